@@ -1,0 +1,98 @@
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand};
+use nnksc_core::Result;
+use nnksc_pipeline::{Exportable, Manifest, Options, Override, SimdLevel, Stage};
+
+/// Learns sparse, readable models of motion recordings
+#[derive(Parser)]
+#[command(name = "nnksc", version)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    /// Print JSON in place of tables
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// How many threads to use [default: all cores]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
+    pub threads: Option<u16>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run what is not cached, and print the results
+    Run {
+        #[command(flatten)]
+        job: Job,
+        #[command(flatten)]
+        until: Until,
+    },
+    /// Say what would run and why, with pairs, memory and disk
+    Plan {
+        #[command(flatten)]
+        job: Job,
+        #[command(flatten)]
+        until: Until,
+    },
+    /// Write one of a run's products to a file, computing what is missing
+    Export {
+        #[command(flatten)]
+        job: Job,
+        /// What to write
+        #[arg(value_parser = one_of(Exportable::ALL, Exportable::name))]
+        what: Exportable,
+        /// The file to write; its ending chooses the format
+        out: PathBuf,
+        /// Which split's gram, model or codes
+        #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
+        split: u32,
+    },
+    /// Describe recordings as they are in their files
+    Inspect {
+        /// A .csv or .ts file, or a folder of them
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+    },
+}
+
+#[derive(Args)]
+pub struct Job {
+    /// The TOML file that names the recordings and the settings
+    manifest: PathBuf,
+    /// Override a manifest key, as in model.alpha=0.5 (repeatable)
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<Override>,
+    /// The cache folder
+    #[arg(long, value_name = "DIR", default_value = "artifacts")]
+    artifacts: PathBuf,
+    /// Compute this stage even if it is cached (repeatable)
+    #[arg(long, value_name = "STAGE", value_parser = one_of(Stage::ALL, Stage::name))]
+    force: Vec<Stage>,
+    /// The instruction set for DTW: avx512, avx2, neon or scalar. All give the same distances
+    #[arg(long, value_name = "LEVEL", env = "NNKSC_SIMD", default_value_t = SimdLevel::fastest())]
+    simd: SimdLevel,
+}
+
+#[derive(Args)]
+pub struct Until {
+    /// Stop after this stage
+    #[arg(long, value_name = "STAGE", default_value = "evaluate", value_parser = one_of(Stage::ALL, Stage::name))]
+    pub until: Stage,
+}
+
+impl Job {
+    pub fn resolve(self) -> Result<(Manifest, Options)> {
+        let Self { manifest, set, artifacts, force, simd } = self;
+        Ok((Manifest::load(&manifest, &set)?, Options { artifacts, force, simd }))
+    }
+}
+
+fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
+    all: [T; N],
+    name: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(all.map(name)).try_map(move |given| {
+        all.into_iter().find(|&one| name(one) == given).ok_or("not one of the possible values")
+    })
+}

@@ -1,0 +1,90 @@
+//! The `nnksc` command. Results go to stdout; progress and messages go to stderr.
+
+mod args;
+mod render;
+mod terminal;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+use nnksc_core::{Error, Progress, Result};
+use serde::Serialize;
+
+use args::{Cli, Command};
+use terminal::{Terminal, printable};
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let terminal = Terminal::default();
+    let result = set_threads(cli.threads).and_then(|()| execute(cli.command, cli.json, &terminal));
+    terminal.finish();
+    match result.and_then(|output| print(&output)) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            terminal.say(&format!("error: {}", printable(&error.to_string())));
+            terminal.say(&format!("  hint: {}", printable(&error.remedy)));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+/// Returns what goes to stdout.
+fn execute(command: Command, json: bool, terminal: &Terminal) -> Result<String> {
+    Ok(match command {
+        Command::Run { job, until } => {
+            let (manifest, options) = job.resolve()?;
+            let outcome = nnksc_pipeline::run(&manifest, until.until, &options, terminal)?;
+            show(&outcome, json, render::outcome)
+        }
+        Command::Plan { job, until } => {
+            let (manifest, options) = job.resolve()?;
+            show(
+                &nnksc_pipeline::plan(&manifest, until.until, &options, terminal)?,
+                json,
+                render::plan,
+            )
+        }
+        Command::Export { job, what, out, split } => {
+            let (manifest, options) = job.resolve()?;
+            let outcome =
+                nnksc_pipeline::export(&manifest, what, &out, split as usize, &options, terminal)?;
+            terminal.say(&format!("wrote {}", printable(&out.to_string_lossy())));
+            show(&outcome, json, |_| String::new())
+        }
+        Command::Inspect { files } => {
+            show(&nnksc_pipeline::inspect(&files)?, json, render::inspection)
+        }
+    })
+}
+
+fn show<T: Serialize>(value: &T, json: bool, render: fn(&T) -> String) -> String {
+    if json {
+        serde_json::to_string_pretty(value).expect("results have text keys") + "\n"
+    } else {
+        render(value)
+    }
+}
+
+fn print(output: &str) -> Result<()> {
+    match io::stdout().lock().write_all(output.as_bytes()) {
+        // A reader such as `head` has seen enough.
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::unwritable("standard output".as_ref(), cause))
+        }
+        _ => Ok(()),
+    }
+}
+
+#[expect(unsafe_code, reason = "polars takes the size of its own pool from the environment alone")]
+fn set_threads(threads: Option<u16>) -> Result<()> {
+    if let Some(threads) = threads {
+        // SAFETY: no other thread has been started yet.
+        unsafe { std::env::set_var("POLARS_MAX_THREADS", threads.to_string()) };
+    }
+    // With the main thread in the pool, short parallel loops need not wake another.
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0).into());
+    pool.use_current_thread().build_global().map_err(|cause| {
+        Error::new(format!("the threads cannot be started: {cause}"), "lower --threads")
+    })
+}

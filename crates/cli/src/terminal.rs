@@ -1,0 +1,73 @@
+//! Progress bars and messages, on stderr. indicatif draws nothing when that is not a terminal.
+
+use std::io::{self, Write};
+use std::sync::RwLock;
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use nnksc_core::Progress;
+
+const TEMPLATE: &str = "{prefix:>8} [{bar:32}] {percent:>3}%  {eta} left";
+
+#[derive(Default)]
+pub struct Terminal {
+    bar: RwLock<Option<ProgressBar>>,
+}
+
+impl Terminal {
+    pub fn say(&self, message: &str) {
+        // With stderr closed there is no one left to tell.
+        let say = || drop(writeln!(io::stderr(), "{message}"));
+        match self.bar() {
+            Some(bar) => bar.suspend(say),
+            None => say(),
+        }
+    }
+
+    fn bar(&self) -> Option<ProgressBar> {
+        self.bar.read().ok()?.clone()
+    }
+
+    fn replace_bar(&self, bar: Option<ProgressBar>) {
+        if let Ok(mut slot) = self.bar.write()
+            && let Some(old) = std::mem::replace(&mut *slot, bar)
+        {
+            old.finish_and_clear();
+        }
+    }
+}
+
+impl Progress for Terminal {
+    fn start(&self, task: &str, total: u64) {
+        let style = ProgressStyle::with_template(TEMPLATE).expect("the template is valid");
+        let bar = ProgressBar::new(total)
+            .with_style(style.progress_chars("=> "))
+            .with_prefix(task.to_owned());
+        if !bar.is_hidden() {
+            // One eigendecomposition can take minutes without a step.
+            bar.enable_steady_tick(Duration::from_millis(200));
+            self.replace_bar(Some(bar));
+        }
+    }
+
+    fn advance(&self, units: u64) {
+        if let Some(bar) = self.bar() {
+            bar.inc(units);
+        }
+    }
+
+    fn finish(&self) {
+        self.replace_bar(None);
+    }
+
+    fn warn(&self, message: &str) {
+        self.say(&format!("warning: {}", printable(message)));
+    }
+}
+
+/// Users' text with its control characters spelled out, so that it cannot steer the terminal.
+pub fn printable(text: &str) -> String {
+    let spell =
+        |c: char| if c.is_control() { c.escape_default().to_string() } else { c.to_string() };
+    text.chars().map(spell).collect()
+}

@@ -1,0 +1,142 @@
+//! NN-KOMP: greedy non-negative coding. Once G = AᵀKA is formed, no step touches a training sample.
+
+use ndarray::{Array2, ArrayView2};
+use rayon::prelude::*;
+
+use crate::dictionary::{Dictionary, NewSamples};
+use crate::nnls::Nnls;
+use crate::sparse::{Sparse, add_scaled, argmax, dot, row};
+
+const SAMPLES_PER_TASK: usize = 512;
+/// A residual above this is 0 or more, up to rounding.
+const CLAMPED_BELOW: f64 = -1e-9;
+
+/// When a code is complete.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Pursuit {
+    /// The most atoms in one code: the paper's T.
+    pub sparsity: usize,
+    /// An atom after the first must lower the residual by this share of the sample's own value.
+    pub min_gain: f64,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Code {
+    pub weights: Sparse,
+    /// The squared distance from the sample to its reconstruction, at least 0.
+    pub residual: f64,
+    /// The sample's own kernel value.
+    pub own: f64,
+    /// The residual came out negative, as it can for a new sample under a clipped kernel.
+    pub clamped: bool,
+}
+
+/// Σ residual / Σ own kernel value.
+pub fn reconstruction_error(codes: &[Code]) -> f64 {
+    let residual: f64 = codes.iter().map(|code| code.residual).sum();
+    residual / codes.iter().map(|code| code.own).sum::<f64>()
+}
+
+/// Codes samples with one dictionary under one kernel.
+pub struct Coder<'a> {
+    dictionary: &'a Dictionary,
+    kernel: ArrayView2<'a, f64>,
+    pursuit: Pursuit,
+    /// Atoms × training samples.
+    responses: Array2<f64>,
+    gram: Array2<f64>,
+    inverse_lengths: Vec<f64>,
+}
+
+#[derive(Default)]
+struct Scratch {
+    nnls: Nnls,
+    products: Vec<f64>,
+    correlations: Vec<f64>,
+    chosen: Vec<usize>,
+}
+
+impl<'a> Coder<'a> {
+    /// `kernel` is that of the training samples, row-major.
+    pub fn new(dictionary: &'a Dictionary, kernel: ArrayView2<'a, f64>, pursuit: Pursuit) -> Self {
+        let responses = dictionary.responses(kernel);
+        let count = dictionary.atoms.len();
+        let mut gram = Array2::zeros((count, count));
+        for a in 0..count {
+            let response = row(responses.view(), a);
+            for (b, atom) in dictionary.atoms[..=a].iter().enumerate() {
+                let product = dot(atom, response);
+                (gram[[a, b]], gram[[b, a]]) = (product, product);
+            }
+        }
+        let inverse = |&square: &f64| if square > 0.0 { square.sqrt().recip() } else { 0.0 };
+        let inverse_lengths = gram.diag().iter().map(inverse).collect();
+        Self { dictionary, kernel, pursuit, responses, gram, inverse_lengths }
+    }
+
+    pub fn code_training(&self) -> Vec<Code> {
+        self.code_all(self.responses.view(), |sample| self.kernel[[sample, sample]])
+    }
+
+    pub fn code_new(&self, samples: &NewSamples) -> Vec<Code> {
+        self.code_all(self.dictionary.responses(samples.kernel.view()).view(), |_| 1.0)
+    }
+
+    /// The cosine between two atoms.
+    pub(crate) fn cosine(&self, a: usize, b: usize) -> f64 {
+        self.gram[[a, b]] * self.inverse_lengths[a] * self.inverse_lengths[b]
+    }
+
+    pub(crate) fn into_responses(self) -> Array2<f64> {
+        self.responses
+    }
+
+    fn code_all(&self, responses: ArrayView2<f64>, own: impl Fn(usize) -> f64 + Sync) -> Vec<Code> {
+        (0..responses.ncols())
+            .into_par_iter()
+            .with_min_len(SAMPLES_PER_TASK)
+            .map_init(Scratch::default, |scratch, sample| {
+                scratch.products.clear();
+                responses.column(sample).for_each(|&product| scratch.products.push(product));
+                self.code(own(sample), scratch)
+            })
+            .collect()
+    }
+
+    fn code(&self, own: f64, scratch: &mut Scratch) -> Code {
+        let Scratch { nnls, products, correlations, chosen } = scratch;
+        let mut weights = Sparse::new();
+        let mut explained = 0.0;
+        nnls.reset();
+        chosen.clear();
+        while weights.len() < self.pursuit.sparsity {
+            correlations.clone_from(products);
+            for &(atom, weight) in &weights {
+                add_scaled(correlations, -weight, row(self.gram.view(), atom));
+            }
+            for &atom in chosen.iter() {
+                correlations[atom] = 0.0;
+            }
+            let scores =
+                correlations.iter().zip(&self.inverse_lengths).map(|(c, inverse)| c * inverse);
+            let Some((atom, _)) = argmax(scores.enumerate()).filter(|best| best.1 > 0.0) else {
+                break;
+            };
+            // Only atoms in use are kept, so that one more can never take the code past T.
+            chosen.clear();
+            chosen.extend(weights.iter().map(|&(atom, _)| atom).chain([atom]));
+            nnls.solve(self.gram.view(), products, chosen);
+            // At the minimum xᵀGx = bᵀx, so the residual is own − bᵀx.
+            let now_explained = dot(nnls.weights(), products);
+            let gain = now_explained - explained;
+            if gain <= 0.0 || (!weights.is_empty() && gain < self.pursuit.min_gain * own) {
+                break;
+            }
+            explained = now_explained;
+            weights.clear();
+            weights.extend_from_slice(nnls.weights());
+        }
+        let residual = own - explained;
+        Code { weights, residual: residual.max(0.0), own, clamped: residual < CLAMPED_BELOW }
+    }
+}

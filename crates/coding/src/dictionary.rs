@@ -1,0 +1,57 @@
+use ndarray::{Array2, ArrayView2};
+use nnksc_core::Labels;
+
+use crate::sparse::{Sparse, add_rows, argmax, row_mut};
+
+/// The matrix A: each atom's weights on the training samples.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Dictionary {
+    pub atoms: Vec<Sparse>,
+}
+
+impl Dictionary {
+    /// Atoms × samples inner products, from a kernel of training samples × samples.
+    pub(crate) fn responses(&self, kernel: ArrayView2<f64>) -> Array2<f64> {
+        let mut responses = Array2::zeros((self.atoms.len(), kernel.ncols()));
+        for (index, atom) in self.atoms.iter().enumerate() {
+            add_rows(row_mut(&mut responses, index), atom, kernel);
+        }
+        responses
+    }
+
+    /// H·a for each atom: how much weight it has on each class.
+    pub fn class_weights(&self, labels: &Labels) -> Vec<Vec<f64>> {
+        self.atoms.iter().map(|atom| class_weights(atom, labels)).collect()
+    }
+
+    /// The class that each atom has most weight on.
+    pub fn classes(&self, labels: &Labels) -> Vec<usize> {
+        self.atoms.iter().map(|atom| dominant_class(atom, labels)).collect()
+    }
+}
+
+fn class_weights(atom: &Sparse, labels: &Labels) -> Vec<f64> {
+    let mut weights = vec![0.0; labels.names().len()];
+    for &(sample, weight) in atom {
+        weights[labels.classes()[sample]] += weight;
+    }
+    weights
+}
+
+pub(crate) fn dominant_class(atom: &Sparse, labels: &Labels) -> usize {
+    argmax(class_weights(atom, labels).into_iter().enumerate()).map_or(0, |(class, _)| class)
+}
+
+/// Samples outside the training set. Each one's own kernel value is 1.
+#[derive(Clone, Debug)]
+pub struct NewSamples {
+    /// Training samples × new samples, so that an atom's responses are a sum of rows.
+    pub(crate) kernel: Array2<f64>,
+}
+
+impl NewSamples {
+    /// `rows` holds each new sample's kernel values against the training samples.
+    pub fn new(rows: ArrayView2<f64>) -> Self {
+        Self { kernel: rows.t().as_standard_layout().into_owned() }
+    }
+}

@@ -1,0 +1,59 @@
+//! The training loop: code the samples, update the atoms, and repeat.
+
+use nnksc_core::Seed;
+
+use crate::coder::reconstruction_error;
+use crate::dictionary::{Dictionary, NewSamples};
+use crate::merge::merge_duplicates;
+use crate::problem::Problem;
+use crate::seeding::seed;
+use crate::update::update_atoms;
+
+const MIN_ITERATIONS: usize = 3;
+/// An iteration has stalled when it lowers the tune error by less than this share of it.
+const STALLED_BELOW: f64 = 0.001;
+
+#[derive(Clone, Copy)]
+pub enum Schedule<'a> {
+    /// Stop when the reconstruction error of these samples has stalled twice running. Their
+    /// accuracy would be no guide: it peaks before the atoms are pure.
+    UntilStalled(&'a NewSamples),
+    Iterations(usize),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Learned {
+    pub dictionary: Dictionary,
+    pub iterations: usize,
+    /// False when the iteration limit cut training short, or an atom's last update fell short.
+    pub converged: bool,
+}
+
+/// Learns a dictionary from `start`, which is topped up with seeded atoms and may be empty.
+pub fn learn(problem: &Problem, start: &Dictionary, schedule: Schedule, from: Seed) -> Learned {
+    let mut dictionary = seed(problem, start, &mut from.generator());
+    let mut previous_error = f64::INFINITY;
+    let (mut iterations, mut stalls) = (0, 0);
+    let converged = loop {
+        let coder = problem.labelled_coder(&dictionary);
+        let codes = coder.code_training();
+        let responses = coder.into_responses();
+        let solved = update_atoms(problem, &mut dictionary, responses, codes);
+        iterations += 1;
+
+        let finished = match schedule {
+            Schedule::Iterations(count) => iterations >= count,
+            Schedule::UntilStalled(tune) => {
+                let error = reconstruction_error(&problem.coder(&dictionary).code_new(tune));
+                let stalled = previous_error - error <= STALLED_BELOW * error;
+                stalls = if stalled { stalls + 1 } else { 0 };
+                previous_error = error;
+                stalls >= 2 && iterations >= MIN_ITERATIONS
+            }
+        };
+        if finished || iterations >= problem.learning.max_iterations {
+            break finished && solved;
+        }
+    };
+    Learned { dictionary: merge_duplicates(problem, &dictionary), iterations, converged }
+}

@@ -1,0 +1,26 @@
+//! Non-negative kernel sparse coding and dictionary learning, after Hosseini, Hülsmann, Botsch and
+//! Hammer, "Non-Negative Kernel Sparse Coding for the Analysis of Motion Data" (ICANN 2016).
+//!
+//! An atom is a non-negative mix of training samples, and a code is a sparse non-negative mix of
+//! atoms. Samples are known only through kernel values.
+
+mod classify;
+mod coder;
+mod dictionary;
+pub mod fista;
+mod learn;
+mod merge;
+pub mod nnls;
+mod params;
+mod problem;
+mod seeding;
+mod sparse;
+mod update;
+
+pub use classify::{Classifier, LabelRule};
+pub use coder::{Code, Coder, Pursuit, reconstruction_error};
+pub use dictionary::{Dictionary, NewSamples};
+pub use learn::{Learned, Schedule, learn};
+pub use params::{AtomGroup, Learning, Params};
+pub use problem::Problem;
+pub use sparse::Sparse;

@@ -1,0 +1,32 @@
+use std::collections::BTreeMap;
+
+use crate::dictionary::Dictionary;
+use crate::problem::Problem;
+use crate::seeding::normalized;
+
+const SAME_ABOVE_COSINE: f64 = 0.99;
+
+/// Replaces atoms that point the same way by their mean. Atoms of different classes stay apart,
+/// however close, so that no class loses its prototype.
+pub(crate) fn merge_duplicates(problem: &Problem, dictionary: &Dictionary) -> Dictionary {
+    let coder = problem.labelled_coder(dictionary);
+    let classes = problem.labels.map(|labels| dictionary.classes(labels));
+    let same = |a: usize, b: usize| {
+        classes.as_ref().is_none_or(|classes| classes[a] == classes[b])
+            && coder.cosine(a, b) > SAME_ABOVE_COSINE
+    };
+    let mut sums: Vec<(usize, BTreeMap<usize, f64>)> = Vec::new();
+    for (index, atom) in dictionary.atoms.iter().enumerate() {
+        let position =
+            sums.iter().position(|&(first, _)| same(first, index)).unwrap_or_else(|| {
+                sums.push((index, BTreeMap::new()));
+                sums.len() - 1
+            });
+        for &(sample, weight) in atom {
+            *sums[position].1.entry(sample).or_default() += weight;
+        }
+    }
+    let kernel = problem.labelled_kernel.view();
+    let atoms = sums.into_iter().map(|(_, sum)| normalized(sum.into_iter().collect(), kernel));
+    Dictionary { atoms: atoms.collect() }
+}

@@ -1,0 +1,112 @@
+use nnksc_core::{Labels, OutOfRange};
+
+use crate::classify::LabelRule;
+use crate::coder::Pursuit;
+
+/// The label terms are added to kernel values of about 1, which larger weights would drown.
+const MAX_WEIGHT: f64 = 1e4;
+
+/// What a user may choose. [`Params::resolve`] turns it into what a training depends on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Params {
+    pub alpha: f64,
+    pub beta: f64,
+    pub sparsity: usize,
+    pub min_gain: f64,
+    pub atoms_per_class: usize,
+    /// The dictionary's size without labels. By default, the square root of the training rows.
+    pub atoms: Option<usize>,
+    /// The weight of the L1 penalty on atoms.
+    pub lambda: f64,
+    /// Whether that penalty also falls on an atom's own class, so that it uses fewer recordings.
+    pub shrink_own_class: bool,
+    pub max_iterations: usize,
+    pub restarts: usize,
+    pub label_rule: LabelRule,
+}
+
+impl Default for Params {
+    fn default() -> Self {
+        Self { label_rule: LabelRule::Largest, ..Self::PAPER }
+    }
+}
+
+/// Samples that atoms are seeded from: a class, or everything when there are no labels.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct AtomGroup {
+    pub atoms: usize,
+    /// `atoms · α + β`: what the label terms add to the kernel value of two of its samples.
+    pub label_weight: f64,
+}
+
+/// The settings that one dictionary depends on. Only [`Params::resolve`] makes one.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Learning {
+    pub groups: Vec<AtomGroup>,
+    pub pursuit: Pursuit,
+    pub lambda: f64,
+    pub shrink_own_class: bool,
+    pub max_iterations: usize,
+}
+
+impl Params {
+    pub const PAPER: Self = Self {
+        alpha: 1.0,
+        beta: 1.0,
+        sparsity: 4,
+        min_gain: 0.01,
+        atoms_per_class: 2,
+        atoms: None,
+        lambda: 0.1,
+        shrink_own_class: false,
+        max_iterations: 30,
+        restarts: 10,
+        label_rule: LabelRule::NearestOne,
+    };
+
+    pub fn check(&self) -> Result<(), OutOfRange> {
+        let weight = |value: f64| (0.0..=MAX_WEIGHT).contains(&value);
+        let count = |value: usize| (1..=100_000).contains(&value);
+        let (weights, counts) = ("a number from 0 to 10000", "a whole number from 1 to 100000");
+        OutOfRange::check(&[
+            ("alpha", weight(self.alpha), weights),
+            ("beta", weight(self.beta), weights),
+            ("lambda", weight(self.lambda), weights),
+            ("min_gain", (0.0..1.0).contains(&self.min_gain), "a number from 0 to below 1"),
+            ("sparsity", count(self.sparsity), counts),
+            ("atoms_per_class", count(self.atoms_per_class), counts),
+            ("atoms", self.atoms.is_none_or(count), counts),
+            ("max_iterations", count(self.max_iterations), counts),
+            ("restarts", count(self.restarts), counts),
+        ])
+    }
+
+    pub fn pursuit(&self) -> Pursuit {
+        Pursuit { sparsity: self.sparsity, min_gain: self.min_gain }
+    }
+
+    /// For `samples` training rows. A group never has more atoms than samples.
+    pub fn resolve(&self, samples: usize, labels: Option<&Labels>) -> Learning {
+        let of_class = |members: Vec<usize>| {
+            let atoms = self.atoms_per_class.min(members.len());
+            // Rounded, so that 2·0.1 + 0.5 and 2·0.2 + 0.3 are one training.
+            let label_weight = ((atoms as f64 * self.alpha + self.beta) * 1e9).round() / 1e9;
+            AtomGroup { atoms, label_weight }
+        };
+        let groups = match labels {
+            Some(labels) => labels.members().into_iter().map(of_class).collect(),
+            None => {
+                let atoms = self.atoms.unwrap_or((samples as f64).sqrt().ceil() as usize);
+                vec![AtomGroup { atoms: atoms.min(samples), label_weight: 0.0 }]
+            }
+        };
+        Learning {
+            groups,
+            pursuit: self.pursuit(),
+            lambda: self.lambda,
+            shrink_own_class: self.shrink_own_class,
+            max_iterations: self.max_iterations,
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! A path's cost C and the distance d = √C are separate types, so that nothing is squared twice.
+
+use ndarray::{Array2, ArrayView2};
+
+use crate::Block;
+
+/// The sum of squared frame distances along the cheapest warping path.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub struct Cost(pub f64);
+
+/// The square root of a [`Cost`].
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub struct Distance(pub f64);
+
+impl Cost {
+    pub fn distance(self) -> Distance {
+        Distance(self.0.sqrt())
+    }
+}
+
+/// The distances among a set of series. Only one triangle is held.
+#[derive(Clone, Debug, PartialEq)]
+pub struct DistanceMatrix {
+    size: usize,
+    triangle: Vec<f64>,
+}
+
+/// Distances from some series (rows) to others (columns).
+#[derive(Clone, Debug, PartialEq)]
+pub struct DistanceRows(Array2<f64>);
+
+impl DistanceMatrix {
+    pub fn zeros(size: usize) -> Self {
+        Self { size, triangle: vec![0.0; Block::pairs_among(size)] }
+    }
+
+    /// Calls `distance` once for each pair.
+    pub fn from_fn(size: usize, mut distance: impl FnMut(usize, usize) -> Distance) -> Self {
+        let all = Block::Triangle((0..size).collect());
+        Self { size, triangle: all.pairs().map(|(a, b)| distance(a, b).0).collect() }
+    }
+
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
+    pub fn get(&self, a: usize, b: usize) -> Distance {
+        Distance(if a == b { 0.0 } else { self.triangle[position(a, b)] })
+    }
+
+    /// Sets the distance between two different series.
+    pub fn set(&mut self, a: usize, b: usize, distance: Distance) {
+        debug_assert_ne!(a, b);
+        self.triangle[position(a, b)] = distance.0;
+    }
+
+    pub fn select(&self, rows: &[usize], columns: &[usize]) -> DistanceRows {
+        let shape = (rows.len(), columns.len());
+        DistanceRows(Array2::from_shape_fn(shape, |(i, j)| self.get(rows[i], columns[j]).0))
+    }
+}
+
+fn position(a: usize, b: usize) -> usize {
+    Block::pairs_among(a.max(b)) + a.min(b)
+}
+
+impl DistanceRows {
+    /// The values of d, not d².
+    pub fn view(&self) -> ArrayView2<'_, f64> {
+        self.0.view()
+    }
+
+    pub fn into_array(self) -> Array2<f64> {
+        self.0
+    }
+}

@@ -1,0 +1,14 @@
+/// Where long work reports to. The caller decides what, if anything, is shown.
+pub trait Progress: Sync {
+    /// A task of `total` units of work begins.
+    fn start(&self, _task: &str, _total: u64) {}
+    fn advance(&self, _units: u64) {}
+    fn finish(&self) {}
+    /// Something the user should know, which does not stop the work.
+    fn warn(&self, _message: &str) {}
+}
+
+/// Shows nothing.
+pub struct Silent;
+
+impl Progress for Silent {}

@@ -1,0 +1,53 @@
+use std::fmt;
+use std::str::FromStr;
+
+use pulp::{Arch, WithSimd};
+
+/// An instruction set that this processor has.
+#[derive(Clone, Copy, Debug)]
+pub struct Level {
+    name: &'static str,
+    arch: Arch,
+}
+
+impl Level {
+    /// Every level of this processor, fastest first.
+    pub fn available() -> Vec<Self> {
+        let candidates = [
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            ("avx512", pulp::x86::V4::try_new().map(Arch::V4)),
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            ("avx2", pulp::x86::V3::try_new().map(Arch::V3)),
+            #[cfg(target_arch = "aarch64")]
+            ("neon", pulp::aarch64::Neon::try_new().map(Arch::Neon)),
+            ("scalar", Some(Arch::Scalar)),
+        ];
+        candidates.into_iter().filter_map(|(name, arch)| Some(Self { name, arch: arch? })).collect()
+    }
+
+    pub fn fastest() -> Self {
+        Self::available()[0]
+    }
+
+    pub(crate) fn dispatch<Op: WithSimd>(self, op: Op) -> Op::Output {
+        self.arch.dispatch(op)
+    }
+}
+
+impl fmt::Display for Level {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name)
+    }
+}
+
+impl FromStr for Level {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let available = Self::available();
+        available.iter().copied().find(|level| level.name == name).ok_or_else(|| {
+            let names: Vec<_> = available.iter().map(|level| level.name).collect();
+            format!("this processor has {}", names.join(", "))
+        })
+    }
+}

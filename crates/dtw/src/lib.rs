@@ -1,0 +1,37 @@
+//! Exact dynamic time warping, vectorised across pairs.
+//!
+//! Aligning two frames costs their squared Euclidean distance. With steps right, down and
+//! diagonal, `C[i][j] = cost(i, j) + min(C[i-1][j], C[i][j-1], C[i-1][j-1])`, and the distance is
+//! the square root of the last cell: `[0, 0]` against `[3, 4]` gives 5.
+//!
+//! A distance depends on its two series and the [`Settings`] alone. It has the same bits in
+//! either order, in any block and at any SIMD [`Level`], which is what lets caches be shared.
+//!
+//! A block with fewer columns than the processor has lanes leaves lanes idle.
+
+mod band;
+mod batch;
+mod kernel;
+mod level;
+pub mod oracle;
+mod tasks;
+
+pub use level::Level;
+pub use tasks::{distances, work};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Warping {
+    /// One path for all channels.
+    #[default]
+    Dependent,
+    /// Each channel takes its own path, and the costs add up.
+    Independent,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Settings {
+    pub warping: Warping,
+    /// Keeps paths within `|i - j| <= radius`, widened on the longer series' side by the
+    /// difference in lengths, so that a path always exists.
+    pub radius: Option<usize>,
+}

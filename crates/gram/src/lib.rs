@@ -1,0 +1,89 @@
+//! From distances to a positive semi-definite Gaussian kernel.
+//!
+//! DTW is not a metric, so `K = exp(-d²/σ)` can have negative eigenvalues. A [`GramMap`] holds σ
+//! and the eigenvectors that are clipped away. It is fitted on training rows alone, and gives
+//! both their matrix `K₊` and the rows of new samples.
+
+mod bandwidth;
+mod dense;
+
+pub use bandwidth::Bandwidth;
+
+use ndarray::{Array1, Array2, s};
+use nnksc_core::{DistanceRows, Error, Result};
+
+/// Eigenvalues up to this share of the largest are rounding noise, or negative.
+const KEPT_ABOVE: f64 = 1e-10;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct GramMap {
+    pub sigma: f64,
+    /// Of the training kernel before clipping, in ascending order.
+    pub eigenvalues: Array1<f64>,
+    /// The eigenvectors of the first eigenvalues, one in each row. They are stored in place of the
+    /// kept ones because they are fewer, and often there are none.
+    pub clipped: Array2<f64>,
+}
+
+impl GramMap {
+    /// `train` is the square matrix of distances among the training rows.
+    pub fn fit(train: &DistanceRows, bandwidth: Bandwidth) -> Result<Self> {
+        let sigma = bandwidth.sigma(train)?;
+        let (eigenvalues, vectors) =
+            dense::eigen(gaussian(train, sigma).view()).ok_or_else(|| {
+                let problem = "the eigenvalues of the Gram matrix did not converge";
+                Error::new(problem, "try a slightly different gram.sigma_scale")
+            })?;
+        let floor = noise_floor(&eigenvalues);
+        let count = eigenvalues.iter().take_while(|&&value| value <= floor).count();
+        let mut clipped = vectors.slice(s![..count, ..]).to_owned();
+        for mut vector in clipped.rows_mut() {
+            let largest = vector.fold(0.0, |a: f64, &b| if b.abs() > a.abs() { b } else { a });
+            vector *= largest.signum();
+        }
+        Ok(Self { sigma, eigenvalues, clipped })
+    }
+
+    /// `K₊`, from the distances that the map was fitted on.
+    pub fn train_kernel(&self, train: &DistanceRows) -> Array2<f64> {
+        let mut kernel = gaussian(train, self.sigma);
+        let scaled = &self.clipped.t() * &self.eigenvalues.slice(s![..self.clipped.nrows()]);
+        dense::add_product(kernel.view_mut(), -1.0, scaled.view(), self.clipped.view());
+        for row in 0..kernel.nrows() {
+            for column in 0..row {
+                kernel[[column, row]] = kernel[[row, column]];
+            }
+        }
+        kernel
+    }
+
+    /// The kernel rows of new samples, from their distances to the training rows.
+    /// A training sample presented as new gets its row of `K₊`.
+    pub fn transform(&self, new: &DistanceRows) -> Array2<f64> {
+        let mut rows = gaussian(new, self.sigma);
+        let mut along = Array2::zeros((rows.nrows(), self.clipped.nrows()));
+        dense::add_product(along.view_mut(), 1.0, rows.view(), self.clipped.t());
+        dense::add_product(rows.view_mut(), -1.0, along.view(), self.clipped.view());
+        rows
+    }
+
+    /// How many eigenvalues were negative beyond rounding.
+    pub fn negative_count(&self) -> usize {
+        let floor = noise_floor(&self.eigenvalues);
+        self.eigenvalues.iter().filter(|&&value| value < -floor).count()
+    }
+
+    /// The negative eigenvalues' share of the sum of all eigenvalues' magnitudes.
+    pub fn negative_share(&self) -> f64 {
+        let magnitudes = self.eigenvalues.abs();
+        magnitudes.slice(s![..self.negative_count()]).sum() / magnitudes.sum()
+    }
+}
+
+fn noise_floor(eigenvalues: &Array1<f64>) -> f64 {
+    KEPT_ABOVE * eigenvalues.last().copied().unwrap_or(0.0)
+}
+
+fn gaussian(distances: &DistanceRows, sigma: f64) -> Array2<f64> {
+    distances.view().mapv(|d| (-d * d / sigma).exp())
+}

@@ -1,0 +1,203 @@
+//! A CSV file that holds one recording: a frame in each row and a channel in each column.
+
+use std::collections::HashSet;
+
+use ndarray::Array2;
+use nnksc_core::{Error, Recording, Result};
+
+use crate::columns::{self, Role};
+use crate::layout::Layout;
+use crate::number::{self, excerpt};
+use crate::table::Table;
+use crate::{Entry, Gaps, Origin, numbered_channel};
+
+pub(crate) fn parse(text: &str, name: &str, gaps: Gaps) -> Result<Entry> {
+    let table = Table::parse(text)?;
+    let reader = Reader { layout: Layout::find(&table)?, table: &table };
+    let mut recording = Recording {
+        id: name.to_owned(),
+        channels: Vec::new(),
+        values: Array2::zeros((0, 0)),
+        rate: None,
+        label: None,
+    };
+    let mut origin = Origin::default();
+    let mut channel_columns = Vec::new();
+    for column in 0..table.width() {
+        let Some((name, role)) = reader.describe(column)? else { continue };
+        match role {
+            Role::Channel => {
+                channel_columns.push(column);
+                recording.channels.push(name);
+                continue;
+            }
+            Role::Clock(ticks) => recording.rate = recording.rate.or(reader.rate(column, ticks)),
+            Role::Label if recording.label.is_none() => {
+                (recording.label, origin.label_changes_at) = reader.label(column);
+            }
+            Role::Id => reader.check_single_recording(column, &name)?,
+            _ => {}
+        }
+        origin.other_columns.push(name);
+    }
+    reader.check_names(&recording.channels)?;
+    recording.values = reader.values(&channel_columns, &recording.channels, gaps)?;
+    Ok(Entry { recording, origin })
+}
+
+struct Reader<'a> {
+    table: &'a Table,
+    layout: Layout<'a>,
+}
+
+impl Reader<'_> {
+    fn cells(&self, column: usize) -> impl Iterator<Item = &str> {
+        self.table.column(column, self.layout.frames)
+    }
+
+    fn numbers(&self, column: usize) -> Option<Vec<f64>> {
+        self.cells(column).map(number::parse_either_mark).collect()
+    }
+
+    fn line(&self, frame: usize) -> usize {
+        self.table.line(self.layout.frames[frame])
+    }
+
+    /// A column's name and role, or `None` for the blank ones that spreadsheets add.
+    fn describe(&self, column: usize) -> Result<Option<(String, Role)>> {
+        let first_filled = self.cells(column).position(|cell| !cell.is_empty());
+        let Some(header) = self.layout.header else {
+            return Ok(first_filled.map(|_| (numbered_channel(column), Role::Channel)));
+        };
+        // NumPy writes its header as a comment.
+        let name = self.table.cell(header, column).trim_start_matches("# ");
+        if name.is_empty() {
+            return match first_filled {
+                None => Ok(None),
+                // pandas and R write their row numbers first, with no name.
+                Some(_) if column == 0 => Ok(Some(("(row numbers)".to_owned(), Role::Other))),
+                Some(frame) => Err(Error::new(
+                    format!(
+                        "column {} has a value, but no name on line {}",
+                        column + 1,
+                        self.table.line(header)
+                    ),
+                    "name every column in one header line; with decimal commas, separate the \
+                     columns by semicolons",
+                )
+                .at_line(self.line(frame))),
+            };
+        }
+        let unit = self.layout.units.map_or("", |units| self.table.cell(units, column));
+        let role = match (columns::role(name), columns::role(&format!("{name} {unit}"))) {
+            (_, with_unit @ (Role::Clock(_) | Role::ClockIfRising(_))) => with_unit,
+            (role, _) => role,
+        };
+        let steps_are = |holds: fn(f64) -> bool| {
+            self.numbers(column).is_some_and(|values| values.windows(2).all(|w| holds(w[1] - w[0])))
+        };
+        let role = match role {
+            Role::ClockIfRising(ticks) if steps_are(|step| step >= 0.0) => Role::Clock(ticks),
+            Role::CounterIfCounting if steps_are(|step| step >= 1.0 && step.fract() == 0.0) => {
+                Role::Other
+            }
+            Role::Channel | Role::ClockIfRising(_) | Role::CounterIfCounting => {
+                // Cells such as "12 mm" are values that were written wrongly, not words.
+                let is_word = |cell: &str| {
+                    cell.starts_with(char::is_alphabetic) && number::parse(cell).is_none()
+                };
+                let is_words = self.cells(column).all(|cell| cell.is_empty() || is_word(cell));
+                if is_words && first_filled.is_some() { Role::Other } else { Role::Channel }
+            }
+            role => role,
+        };
+        Ok(Some((name.to_owned(), role)))
+    }
+
+    fn check_names(&self, channels: &[String]) -> Result<()> {
+        let mut seen = HashSet::new();
+        let error = match channels.iter().find(|name| !seen.insert(*name)) {
+            Some(name) => Error::new(
+                format!("two columns are named \"{}\"", excerpt(name)),
+                "give each channel its own name, in one header line",
+            ),
+            None if channels.is_empty() => Error::new(
+                "no column is a channel",
+                "add columns of numbers; if this is the label table, name it as data.labels",
+            ),
+            None => return Ok(()),
+        };
+        Err(error.at_line(self.layout.header.map_or(1, |header| self.table.line(header))))
+    }
+
+    /// An id that is constant names the recording, and one that never repeats numbers its rows.
+    fn check_single_recording(&self, column: usize, name: &str) -> Result<()> {
+        let distinct = self.cells(column).collect::<HashSet<_>>().len();
+        if distinct == 1 || distinct == self.layout.frames.len() {
+            return Ok(());
+        }
+        let problem = format!("column \"{name}\" names {distinct} recordings in one file");
+        Err(Error::new(problem, "save each recording in a file of its own"))
+    }
+
+    fn rate(&self, column: usize, ticks_per_second: Option<f64>) -> Option<f64> {
+        let time = |row: &usize| number::parse_either_mark(self.table.cell(*row, column));
+        let frames = self.layout.frames;
+        let duration = time(frames.last()?)? - time(frames.first()?)?;
+        let rate = ticks_per_second? * (frames.len() - 1) as f64 / duration;
+        // Times are written with few digits, so more than these would be noise.
+        format!("{rate:.4e}").parse().ok().filter(|rate: &f64| rate.is_finite() && *rate > 0.0)
+    }
+
+    /// The column's first label, and the line at which it changes.
+    fn label(&self, column: usize) -> (Option<String>, Option<usize>) {
+        let mut labels = self.cells(column).enumerate().filter(|(_, cell)| !cell.is_empty());
+        let first = labels.next().map(|(_, label)| label);
+        let change = labels.find(|&(_, label)| Some(label) != first);
+        (first.map(str::to_owned), change.map(|(frame, _)| self.line(frame)))
+    }
+
+    fn values(&self, columns: &[usize], names: &[String], gaps: Gaps) -> Result<Array2<f64>> {
+        let mut values = Array2::zeros((self.layout.frames.len(), columns.len()));
+        let mut has_commas = false;
+        for ((mut channel, &column), name) in
+            values.columns_mut().into_iter().zip(columns).zip(names)
+        {
+            for (frame, (value, cell)) in channel.iter_mut().zip(self.cells(column)).enumerate() {
+                let parsed = number::parse(cell).or_else(|| {
+                    has_commas = true;
+                    number::parse_either_mark(cell)
+                });
+                *value = number::accept(cell, parsed, gaps).map_err(|error| {
+                    number::at_value(error, frame, name).at_line(self.line(frame))
+                })?;
+            }
+        }
+        if has_commas {
+            self.check_commas_are_decimal(columns)?;
+        }
+        Ok(values)
+    }
+
+    /// "1,234" is about 1 in Germany and 1234 in Britain. Something in the file must say which.
+    fn check_commas_are_decimal(&self, columns: &[usize]) -> Result<()> {
+        let with = |mark: char| {
+            let cells = columns.iter().flat_map(|&column| self.cells(column).enumerate());
+            cells.filter(move |(_, cell)| cell.contains(mark))
+        };
+        let could_group_thousands = |cell: &str| {
+            let (before, after) = cell.trim_start_matches('-').split_once(',').unwrap_or_default();
+            (1..=3).contains(&before.len()) && !before.starts_with('0') && after.len() == 3
+        };
+        let Some((frame, cell)) = with(',').next() else { return Ok(()) };
+        let problem = if let Some((_, other)) = with('.').next() {
+            format!("\"{cell}\" has a comma, but \"{other}\" has a decimal point")
+        } else if self.table.separator != b';' && with(',').all(|c| could_group_thousands(c.1)) {
+            format!("the comma in \"{cell}\" could be a decimal mark or a thousands separator")
+        } else {
+            return Ok(());
+        };
+        let remedy = "write every number with a decimal point and no thousands separator";
+        Err(Error::new(problem, remedy).at_line(self.line(frame)))
+    }
+}

@@ -1,0 +1,74 @@
+//! Reads users' files and tables into recordings.
+//!
+//! Parsers get their bytes from a [`SourceFile`] and touch no file themselves, so that what is
+//! hashed for the cache is exactly what was parsed.
+
+mod collect;
+mod columns;
+mod csv;
+mod label_table;
+mod labels;
+mod layout;
+mod number;
+mod sources;
+mod table;
+mod ts;
+
+pub use collect::collect;
+pub use labels::{LabelSource, assign_labels};
+pub use sources::{SourceFile, find_files};
+
+use nnksc_core::{Error, Recording, Result};
+
+/// What to do at an empty cell, a NaN or an infinity.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Gaps {
+    Refuse,
+    /// Keep them as NaN, to describe a file as it is.
+    Keep,
+}
+
+/// A recording, with what else its file said about it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Entry {
+    pub recording: Recording,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Origin {
+    /// The file's position among those read.
+    pub file: usize,
+    /// For a file of several recordings, the line of this one.
+    pub line: Option<usize>,
+    /// Time, counter, label and text columns, which are not channels.
+    pub other_columns: Vec<String>,
+    /// The line at which a label column first changes its value.
+    pub label_changes_at: Option<usize>,
+}
+
+impl Origin {
+    /// "walk.csv", or "takes.ts, line 14".
+    pub fn place(&self, files: &[SourceFile]) -> String {
+        let path = files[self.file].path.display();
+        self.line.map_or(path.to_string(), |line| format!("{path}, line {line}"))
+    }
+}
+
+/// The endings that [`read`] knows.
+const ENDINGS: [&str; 2] = ["csv", "ts"];
+
+/// The recordings of one file, with their channels in the file's order.
+pub fn read(file: &SourceFile, gaps: Gaps) -> Result<Vec<Entry>> {
+    let entries = match sources::ending(&file.path).as_str() {
+        "ts" => ts::parse(&file.text(), &file.name, gaps),
+        "csv" => csv::parse(&file.text(), &file.name, gaps).map(|entry| vec![entry]),
+        _ => Err(Error::new("this kind of file cannot be read", "give a .csv or a .ts file")),
+    };
+    entries.map_err(|error| error.in_file(&file.path))
+}
+
+/// The name of a channel in a file that names none.
+fn numbered_channel(position: usize) -> String {
+    format!("dim_{position}")
+}

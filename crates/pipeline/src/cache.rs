@@ -1,0 +1,181 @@
+//! Looks an artifact up, or computes and stores it, and keeps the account of which was done.
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Mutex;
+use std::time::Instant;
+
+use nnksc_core::{Progress, Result};
+use nnksc_store::{Damaged, Digest, Draft, Recipe, Store};
+use rayon::prelude::*;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::run::Options;
+use crate::stage::{Stage, StageReport, Status};
+
+/// A stage's output. Its stored form is its own, so the numeric crates know no wire format.
+pub(crate) trait Stored: Sized + Send {
+    const STAGE: Stage;
+    type Header: Serialize + DeserializeOwned;
+
+    fn encode(&self) -> (Self::Header, Vec<f64>);
+    fn decode(header: Self::Header, values: Vec<f64>) -> Option<Self>;
+}
+
+/// An output, and the digest that later stages are keyed on.
+#[derive(Clone)]
+pub(crate) struct Keyed<T> {
+    pub value: T,
+    pub digest: Digest,
+}
+
+pub(crate) struct Cache<'a> {
+    pub store: Store,
+    pub options: &'a Options,
+    pub progress: &'a dyn Progress,
+    /// What has been computed, but is held back until all input has been checked.
+    held: Mutex<Vec<(Stage, Recipe, Draft)>>,
+    reports: Mutex<BTreeMap<Stage, StageReport>>,
+}
+
+impl<'a> Cache<'a> {
+    pub fn new(options: &'a Options, progress: &'a dyn Progress) -> Self {
+        let store = Store::new(&options.artifacts);
+        Self { store, options, progress, held: Mutex::default(), reports: Mutex::default() }
+    }
+
+    pub fn is_forced(&self, stage: Stage) -> bool {
+        self.options.force.contains(&stage)
+    }
+
+    /// `None` when the artifact is missing or damaged, or its stage is forced.
+    pub fn lookup<T: Stored>(&self, recipe: &Recipe) -> Option<Keyed<T>> {
+        if self.is_forced(T::STAGE) { None } else { self.load(recipe) }
+    }
+
+    fn load<T: Stored>(&self, recipe: &Recipe) -> Option<Keyed<T>> {
+        let artifact =
+            self.store.load(recipe).inspect_err(|file| self.report_damage(file)).ok()??;
+        Some(Keyed {
+            value: T::decode(artifact.content, artifact.values)?,
+            digest: artifact.digest,
+        })
+    }
+
+    pub fn report_damage(&self, file: &Damaged) {
+        self.progress
+            .warn(&format!("{} is damaged, and has to be computed again", file.0.display()));
+    }
+
+    /// Looks up or computes, but writes nothing until [`Self::commit`].
+    pub fn prepare<T: Stored>(
+        &self,
+        recipe: Recipe,
+        compute: impl FnOnce() -> Result<T>,
+    ) -> Result<Keyed<T>> {
+        if let Some(found) = self.lookup(&recipe) {
+            return Ok(found);
+        }
+        let (keyed, draft) = self.draft(&recipe, compute()?);
+        lock(&self.held).push((T::STAGE, recipe, draft));
+        Ok(keyed)
+    }
+
+    /// The recipe of what `stage` is holding back, if anything.
+    pub fn held(&self, stage: Stage) -> Option<Recipe> {
+        lock(&self.held).iter().find(|held| held.0 == stage).map(|held| held.1.clone())
+    }
+
+    pub fn commit(&self) -> Result<()> {
+        let held = std::mem::take(&mut *lock(&self.held));
+        held.into_iter().try_for_each(|(stage, _, draft)| self.timed(stage, || draft.commit()))
+    }
+
+    /// Reads back what an earlier stage made. Should it have gone since, it is made again.
+    pub fn reload<T: Stored>(
+        &self,
+        recipe: &Recipe,
+        compute: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        match self.load(recipe) {
+            Some(found) => Ok(found.value),
+            None => Ok(self.save(recipe, compute()?)?.value),
+        }
+    }
+
+    /// Runs a stage that has one artifact for each recipe, and gives what `keep` takes from each.
+    pub fn obtain_all<T: Stored, Kept: Clone + Send, Input: Sync>(
+        &self,
+        job: Job,
+        keep: impl Fn(Keyed<T>) -> Kept + Sync,
+        load_input: impl FnOnce() -> Result<Input>,
+        compute: impl Fn(&Input, usize) -> Result<T> + Sync,
+    ) -> Result<Vec<Kept>> {
+        let Job { recipes, steps_each, at_once } = job;
+        let keys: Vec<_> = recipes.iter().map(Recipe::key).collect();
+        let mut seen = HashSet::new();
+        let distinct: Vec<_> = (0..keys.len()).filter(|&index| seen.insert(keys[index])).collect();
+        let found = distinct
+            .par_iter()
+            .filter_map(|&index| Some((keys[index], keep(self.lookup(&recipes[index])?))));
+        let mut kept: BTreeMap<Digest, Kept> = found.collect();
+        let missing: Vec<_> =
+            distinct.into_iter().filter(|&i| !kept.contains_key(&keys[i])).collect();
+        if !missing.is_empty() {
+            let input = load_input()?;
+            self.progress.start(T::STAGE.name(), (missing.len() * steps_each) as u64);
+            for group in missing.chunks(at_once) {
+                let made = group.par_iter().with_max_len(1).map(|&index| {
+                    Ok((keys[index], keep(self.save(&recipes[index], compute(&input, index)?)?)))
+                });
+                for made in made.collect::<Vec<Result<_>>>() {
+                    kept.extend([made?]);
+                }
+            }
+            self.progress.finish();
+        }
+        Ok(keys.iter().map(|key| kept[key].clone()).collect())
+    }
+
+    fn save<T: Stored>(&self, recipe: &Recipe, value: T) -> Result<Keyed<T>> {
+        let (keyed, draft) = self.draft(recipe, value);
+        draft.commit()?;
+        Ok(keyed)
+    }
+
+    fn draft<T: Stored>(&self, recipe: &Recipe, value: T) -> (Keyed<T>, Draft) {
+        self.account(T::STAGE, |report| report.status = Status::Computed);
+        let (header, values) = value.encode();
+        let draft = self.store.draft(recipe, &header, values);
+        (Keyed { value, digest: draft.digest() }, draft)
+    }
+
+    pub fn timed<R>(&self, stage: Stage, work: impl FnOnce() -> R) -> R {
+        let start = Instant::now();
+        let result = work();
+        self.account(stage, |report| report.seconds += start.elapsed().as_secs_f64());
+        result
+    }
+
+    pub fn account(&self, name: Stage, update: impl FnOnce(&mut StageReport)) {
+        let blank =
+            StageReport { name, status: Status::Cached, seconds: 0.0, pairs_computed: None };
+        update(lock(&self.reports).entry(name).or_insert(blank));
+    }
+
+    pub fn reports(&self) -> Vec<StageReport> {
+        lock(&self.reports).values().cloned().collect()
+    }
+}
+
+pub(crate) struct Job<'a> {
+    pub recipes: &'a [Recipe],
+    /// How far computing one artifact advances the progress bar.
+    pub steps_each: usize,
+    /// How many fit in memory together.
+    pub at_once: usize,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().expect("no thread panics while it holds the lock")
+}

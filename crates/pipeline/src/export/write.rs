@@ -1,0 +1,145 @@
+//! The file formats of `export`.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use ndarray::ArrayView2;
+use ndarray_npy::WriteNpyExt;
+use nnksc_core::{Error, Result};
+use nnksc_store::write_atomically;
+use polars::prelude::{Column, CsvWriter, DataFrame, ParquetWriter, PolarsResult, SerWriter};
+use serde::Serialize;
+use serde_json::Value;
+
+use super::tables::numbers;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Format {
+    Csv,
+    Json,
+    Npy,
+    Parquet,
+}
+
+impl Format {
+    fn ending(self) -> &'static str {
+        ["csv", "json", "npy", "parquet"][self as usize]
+    }
+}
+
+pub(super) struct Output<'a> {
+    path: &'a Path,
+    format: Format,
+}
+
+impl<'a> Output<'a> {
+    /// Checks the name before any work is done.
+    pub fn new(path: &'a Path, what: &str, formats: &[Format]) -> Result<Self> {
+        let ending = path.extension().unwrap_or_default();
+        let Some(&format) =
+            formats.iter().find(|format| ending.eq_ignore_ascii_case(format.ending()))
+        else {
+            let endings: Vec<_> =
+                formats.iter().map(|format| format!(".{}", format.ending())).collect();
+            let problem = format!("{what} cannot be exported in this format");
+            return Err(Error::new(problem, format!("end the name in {}", endings.join(" or ")))
+                .in_file(path));
+        };
+        if path.parent().is_some_and(|folder| folder != Path::new("") && !folder.is_dir()) {
+            return Err(
+                Error::new("its folder does not exist", "create the folder first").in_file(path)
+            );
+        }
+        Ok(Self { path, format })
+    }
+
+    pub fn table(&self, columns: Vec<Column>) -> Result<()> {
+        self.write(|file| self.write_table(file, columns).map_err(io::Error::other))
+    }
+
+    /// As `.npy` the bare numbers, and otherwise `table`.
+    pub fn matrix(
+        &self,
+        values: ArrayView2<f64>,
+        table: impl FnOnce() -> Vec<Column>,
+    ) -> Result<()> {
+        match self.format {
+            Format::Npy => self.write(|file| values.write_npy(file).map_err(io::Error::other)),
+            _ => self.table(table()),
+        }
+    }
+
+    /// A symmetric matrix. As CSV it has the ids along the top and down the side.
+    pub fn square(&self, values: ArrayView2<f64>, ids: &[&str]) -> Result<()> {
+        self.matrix(values, || {
+            let columns = ids.iter().zip(values.rows());
+            let columns = columns.map(|(id, values)| numbers(&inert(id), values.iter().copied()));
+            let corner = if ids.contains(&"id") { "" } else { "id" };
+            [Column::new(corner.into(), ids)].into_iter().chain(columns).collect()
+        })
+    }
+
+    /// Flat records with the same fields, of which there is at least one.
+    pub fn records(&self, records: &[impl Serialize]) -> Result<()> {
+        let records =
+            serde_json::to_value(records).map_err(|cause| Error::unwritable(self.path, cause))?;
+        if self.format == Format::Json {
+            return self.write(|file| writeln!(file, "{records:#}"));
+        }
+        let fields = records[0].as_object().into_iter().flatten();
+        let columns = fields.map(|(name, first)| {
+            let values = records.as_array().into_iter().flatten().map(|record| &record[name]);
+            match first {
+                Value::String(_) => {
+                    Column::new(name.into(), values.map(Value::as_str).collect::<Vec<_>>())
+                }
+                Value::Bool(_) => {
+                    Column::new(name.into(), values.map(Value::as_bool).collect::<Vec<_>>())
+                }
+                _ if first.is_u64() => {
+                    Column::new(name.into(), values.map(Value::as_i64).collect::<Vec<_>>())
+                }
+                _ => Column::new(name.into(), values.map(Value::as_f64).collect::<Vec<_>>()),
+            }
+        });
+        self.table(columns.collect())
+    }
+
+    fn write_table(&self, file: impl Write, mut columns: Vec<Column>) -> PolarsResult<()> {
+        if self.format == Format::Parquet {
+            return ParquetWriter::new(file)
+                .finish(&mut DataFrame::new_infer_height(columns)?)
+                .map(drop);
+        }
+        for column in &mut columns {
+            if let Ok(texts) = column.str() {
+                let texts: Vec<_> =
+                    texts.iter().map(|text| text.map(|text| inert(text).into_owned())).collect();
+                *column = Column::new(column.name().clone(), texts);
+            }
+        }
+        CsvWriter::new(file).finish(&mut DataFrame::new_infer_height(columns)?)
+    }
+
+    /// Unlike the cache, nothing would notice if this file were torn, so it is synced.
+    fn write(&self, write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>) -> Result<()> {
+        write_atomically(self.path, |file| {
+            let mut buffered = BufWriter::new(file);
+            write(&mut buffered)?;
+            buffered.flush()?;
+            file.sync_all()
+        })
+    }
+}
+
+/// A spreadsheet would run text such as `=1+1` as a formula; after an apostrophe it is text.
+/// Labels such as -1 are numbers, and stay as they are.
+fn inert(text: &str) -> Cow<'_, str> {
+    let is_number = text.parse::<f64>().is_ok_and(f64::is_finite);
+    if text.starts_with(['=', '+', '-', '@', '\t', '\r']) && !is_number {
+        return format!("'{text}").into();
+    }
+    text.into()
+}

@@ -1,0 +1,164 @@
+//! Says what a run would do, and why, without writing anything.
+
+use std::collections::HashSet;
+
+use nnksc_core::{Block, Progress, Result, count_of};
+use nnksc_eval::Selected;
+use nnksc_gram::GramMap;
+use nnksc_store::{Digest, Recipe};
+use serde::Serialize;
+
+use crate::cache::{Cache, Stored};
+use crate::manifest::Manifest;
+use crate::results::Figures;
+use crate::run::{Options, Pipeline};
+use crate::stage::{Stage, Status};
+use crate::study::{DataSummary, Study};
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Plan {
+    pub data: DataSummary,
+    pub stages: Vec<PlannedStage>,
+    /// Of the stages that would run: the pairs, the peak memory and the new files.
+    pub pairs: usize,
+    pub memory_bytes: u64,
+    pub disk_bytes: u64,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct PlannedStage {
+    pub name: Stage,
+    pub status: Status,
+    /// Why it would run.
+    pub reason: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pairs: Option<usize>,
+    pub memory_bytes: u64,
+    pub disk_bytes: u64,
+}
+
+pub fn plan(
+    manifest: &Manifest,
+    until: Stage,
+    options: &Options,
+    progress: &dyn Progress,
+) -> Result<Plan> {
+    let cache = Cache::new(options, progress);
+    let study = Study::prepare(manifest, &cache, until)?;
+    let pipeline = Pipeline::new(&study, &cache, until);
+    if let Err(error) = pipeline.check_fits(pipeline.resources.memory(until)) {
+        progress.warn(&format!("a run would be refused: {error}"));
+    }
+    let mut planner = Planner { pipeline: &pipeline, stages: Vec::new() };
+    planner.plan_all();
+    let mut stages = planner.stages;
+    stages.retain(|stage| stage.name <= until);
+    Ok(Plan {
+        data: study.summary(),
+        pairs: stages.iter().filter_map(|stage| stage.pairs).sum(),
+        memory_bytes: stages.iter().map(|stage| stage.memory_bytes).max().unwrap_or(0),
+        disk_bytes: stages.iter().map(|stage| stage.disk_bytes).sum(),
+        stages,
+    })
+}
+
+struct Planner<'a> {
+    pipeline: &'a Pipeline<'a>,
+    stages: Vec<PlannedStage>,
+}
+
+impl Planner<'_> {
+    fn plan_all(&mut self) {
+        let pipeline = self.pipeline;
+        self.plan_held(Stage::Ingest);
+        self.plan_held(Stage::Segment);
+        self.plan_distance();
+        self.plan_held(Stage::Split);
+
+        let folds = &pipeline.study.folds;
+        let rows = folds.iter().flat_map(Pipeline::gram_rows);
+        let grams = self.plan_parts::<GramMap>(rows.map(|rows| Some(pipeline.gram_recipe(rows))));
+        let recipes = folds
+            .iter()
+            .zip(grams.chunks(2))
+            .map(|(fold, grams)| Some(pipeline.train_recipe(fold, [grams[0]?, grams[1]?])));
+        let models = self.plan_parts::<Selected>(recipes);
+        let recipes =
+            folds.iter().zip(models).map(|(f, model)| Some(pipeline.evaluate_recipe(f, model?)));
+        self.plan_parts::<Figures>(recipes);
+    }
+
+    /// These stages have already been worked out in memory, to check the input.
+    fn plan_held(&mut self, stage: Stage) {
+        let reason = self.pipeline.cache.held(stage).map(|recipe| self.explain(stage, &recipe));
+        self.push(stage, usize::from(reason.is_some()), reason);
+    }
+
+    fn plan_distance(&mut self) {
+        let distances = &self.pipeline.distances;
+        let pairs: usize = distances.missing().iter().map(Block::pair_count).sum();
+        let reason = (pairs > 0).then(|| {
+            let cause = match distances.new_series_count() {
+                0 => "not stored yet".to_owned(),
+                all if all == distances.series_count() => {
+                    self.explain(Stage::Distance, distances.folder.recipe())
+                }
+                new => count_of(new, "new recording"),
+            };
+            format!("{cause}: {}", count_of(pairs, "pair"))
+        });
+        self.push(Stage::Distance, pairs, reason);
+    }
+
+    /// Gives the digest of each part that is cached. A recipe is `None` when it hangs on the
+    /// output of a part that is not, which a dry run cannot know.
+    fn plan_parts<T: Stored>(
+        &mut self,
+        recipes: impl Iterator<Item = Option<Recipe>>,
+    ) -> Vec<Option<Digest>> {
+        let (mut reason, mut unknown, mut missing) = (None, 0, HashSet::new());
+        let digests = recipes.map(|recipe| {
+            let Some(recipe) = recipe else {
+                unknown += 1;
+                reason.get_or_insert_with(|| {
+                    format!("follows {}", Stage::ALL[T::STAGE as usize - 1])
+                });
+                return None;
+            };
+            let found = self.pipeline.cache.lookup::<T>(&recipe);
+            if found.is_none() {
+                missing.insert(recipe.key());
+                reason.get_or_insert_with(|| self.explain(T::STAGE, &recipe));
+            }
+            found.map(|found| found.digest)
+        });
+        let digests = digests.collect();
+        self.push(T::STAGE, unknown + missing.len(), reason);
+        digests
+    }
+
+    /// How a recipe differs from the most similar one in the cache.
+    fn explain(&self, stage: Stage, recipe: &Recipe) -> String {
+        let cache = self.pipeline.cache;
+        if cache.is_forced(stage) {
+            return "forced".to_owned();
+        }
+        let earlier = cache.store.recent_recipes(recipe);
+        match earlier.iter().map(|earlier| recipe.changes_since(earlier)).min_by_key(Vec::len) {
+            Some(changes) if !changes.is_empty() => changes.join("; "),
+            _ => "not stored yet".to_owned(),
+        }
+    }
+
+    fn push(&mut self, name: Stage, parts: usize, reason: Option<String>) {
+        let resources = &self.pipeline.resources;
+        self.stages.push(PlannedStage {
+            name,
+            status: if parts > 0 { Status::WouldRun } else { Status::Cached },
+            reason,
+            pairs: (name == Stage::Distance).then_some(parts),
+            memory_bytes: if parts > 0 { resources.memory(name) } else { 0 },
+            disk_bytes: resources.disk(name, parts),
+        });
+    }
+}

@@ -1,0 +1,118 @@
+//! Estimates of memory and disk, from the sizes of the arrays that each stage holds.
+
+use nnksc_core::{Block, Error, Result};
+
+use crate::stage::Stage;
+use crate::study::Study;
+
+const NUMBER: u64 = size_of::<f64>() as u64;
+/// The program, its threads and the tiles in flight.
+const BASE_MEMORY: u64 = 40_000_000;
+/// A file's footer and header, apart from what it lists.
+const FILE_OVERHEAD: u64 = 1_500;
+/// Square matrices over the training rows that are alive at once, the eigensolver's included.
+const SQUARES_PER_FOLD: u64 = 6;
+
+pub(crate) struct Resources {
+    values: u64,
+    segments: u64,
+    series: usize,
+    folds: u64,
+    fitted: u64,
+    machine_memory: Option<u64>,
+    /// How many folds may be worked on together.
+    pub folds_at_once: usize,
+}
+
+impl Resources {
+    pub fn estimate(study: &Study, series: usize) -> Self {
+        let entries = &study.ingested.entries;
+        let mut resources = Self {
+            values: entries.iter().map(|entry| entry.recording.values.len() as u64).sum(),
+            segments: entries.len().max(study.segments.len()) as u64,
+            series,
+            folds: study.folds.len() as u64,
+            fitted: study.folds.first().map_or(0, |fold| fold.fitted.len() as u64),
+            machine_memory: machine_memory(),
+            folds_at_once: 1,
+        };
+        let spare = resources.machine_memory.unwrap_or(0) / 2;
+        let spare = spare.saturating_sub(resources.matrix_memory());
+        resources.folds_at_once = (spare / resources.fold_memory().max(1)).max(1) as usize;
+        resources
+    }
+
+    /// The peak while a stage runs.
+    pub fn memory(&self, stage: Stage) -> u64 {
+        match stage {
+            Stage::Ingest | Stage::Segment | Stage::Distance | Stage::Split => {
+                // The text, the recordings, and a copy that is being normalised or written.
+                BASE_MEMORY + 3 * NUMBER * self.values + 1_000 * self.segments
+            }
+            Stage::Gram | Stage::Train | Stage::Evaluate => {
+                let together = self.folds_at_once.min(rayon::current_num_threads()) as u64;
+                self.matrix_memory() + self.fold_memory() * together.min(self.folds)
+            }
+        }
+    }
+
+    /// What `parts` new artifacts of a stage take. For distances a part is a pair.
+    pub fn disk(&self, stage: Stage, parts: usize) -> u64 {
+        let contents = match stage {
+            Stage::Distance => return parts as u64 * 82 / 10,
+            Stage::Ingest => NUMBER * self.values + 150 * self.segments,
+            Stage::Segment => 90 * self.segments,
+            Stage::Split => 5 * self.segments * self.folds,
+            // Rarely are more than half of the eigenvectors clipped.
+            Stage::Gram => NUMBER * self.fitted * self.fitted / 2,
+            Stage::Train => 30 * self.fitted,
+            Stage::Evaluate => 0,
+        };
+        parts as u64 * (FILE_OVERHEAD + contents)
+    }
+
+    /// The peak while the whole square matrix is exported.
+    pub fn export_memory(&self) -> u64 {
+        self.matrix_memory() + NUMBER * self.segments * self.segments
+    }
+
+    pub fn check_fits(&self, memory: u64) -> Result<()> {
+        match self.machine_memory {
+            Some(available) if memory > available => Err(Error::new(
+                format!(
+                    "{} recordings ({} pairs, {} on disk) need about {} of memory, and this machine has {}",
+                    self.segments,
+                    Block::pairs_among(self.series),
+                    format_bytes(self.disk(Stage::Distance, Block::pairs_among(self.series))),
+                    format_bytes(memory),
+                    format_bytes(available),
+                ),
+                "use fewer recordings or a larger machine; `run --until distance` needs little memory",
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    fn matrix_memory(&self) -> u64 {
+        self.memory(Stage::Distance) + NUMBER * Block::pairs_among(self.series) as u64
+    }
+
+    fn fold_memory(&self) -> u64 {
+        SQUARES_PER_FOLD * NUMBER * self.fitted * self.fitted
+    }
+}
+
+fn machine_memory() -> Option<u64> {
+    let mut system = sysinfo::System::new();
+    system.refresh_memory();
+    let limit = system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory);
+    (limit > 0).then_some(limit)
+}
+
+pub fn format_bytes(bytes: u64) -> String {
+    let units = [("TB", 1e12), ("GB", 1e9), ("MB", 1e6), ("kB", 1e3)];
+    match units.into_iter().find(|&(_, size)| bytes as f64 >= size) {
+        Some((unit, size)) => format!("{:.1} {unit}", bytes as f64 / size),
+        None => format!("{bytes} B"),
+    }
+}

@@ -1,0 +1,63 @@
+use std::fmt;
+
+use serde::Serialize;
+
+/// The stages, in the order in which they run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(into = "&str")]
+pub enum Stage {
+    Ingest,
+    Segment,
+    Distance,
+    Split,
+    Gram,
+    Train,
+    Evaluate,
+}
+
+impl Stage {
+    pub const ALL: [Self; 7] = [
+        Self::Ingest,
+        Self::Segment,
+        Self::Distance,
+        Self::Split,
+        Self::Gram,
+        Self::Train,
+        Self::Evaluate,
+    ];
+
+    pub fn name(self) -> &'static str {
+        ["ingest", "segment", "distance", "split", "gram", "train", "evaluate"][self as usize]
+    }
+}
+
+impl From<Stage> for &str {
+    fn from(stage: Stage) -> Self {
+        stage.name()
+    }
+}
+
+impl fmt::Display for Stage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Cached,
+    /// Some part of the stage was computed.
+    Computed,
+    /// Only in a plan.
+    WouldRun,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct StageReport {
+    pub name: Stage,
+    pub status: Status,
+    pub seconds: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pairs_computed: Option<usize>,
+}

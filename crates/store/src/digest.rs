@@ -1,0 +1,81 @@
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+// Numbers are hashed as they lie in memory.
+const _: () = assert!(cfg!(target_endian = "little"));
+
+/// The first 128 bits of a BLAKE3 hash.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub struct Digest(u128);
+
+impl Digest {
+    pub fn of_bytes(bytes: &[u8]) -> Self {
+        Hasher::default().bytes(bytes).finish()
+    }
+
+    pub fn of_digests(digests: impl IntoIterator<Item = Digest>) -> Self {
+        let bytes: Vec<u8> = digests.into_iter().flat_map(|one| one.0.to_be_bytes()).collect();
+        Self::of_bytes(&bytes)
+    }
+
+    pub fn of_texts<'a>(texts: impl IntoIterator<Item = &'a str>) -> Self {
+        let mut hasher = Hasher::default();
+        for text in texts {
+            hasher.bytes(text.as_bytes());
+        }
+        hasher.finish()
+    }
+}
+
+impl fmt::Display for Digest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:032x}", self.0)
+    }
+}
+
+impl From<Digest> for String {
+    fn from(digest: Digest) -> Self {
+        digest.to_string()
+    }
+}
+
+impl TryFrom<String> for Digest {
+    type Error = std::num::ParseIntError;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        u128::from_str_radix(&text, 16).map(Self)
+    }
+}
+
+/// Hashes fields, each after its length, so that no two lists of fields run together.
+#[derive(Default)]
+pub struct Hasher(blake3::Hasher);
+
+impl Hasher {
+    pub fn bytes(&mut self, bytes: &[u8]) -> &mut Self {
+        // BLAKE3 is several times faster from the start of a stream, so long fields go in hashed.
+        self.count(bytes.len());
+        match bytes.len() {
+            ..1024 => self.0.update(bytes),
+            _ => self.0.update(blake3::hash(bytes).as_bytes()),
+        };
+        self
+    }
+
+    pub fn count(&mut self, count: usize) -> &mut Self {
+        self.0.update(&(count as u64).to_le_bytes());
+        self
+    }
+
+    pub fn numbers(&mut self, numbers: &[f64]) -> &mut Self {
+        self.bytes(bytemuck::cast_slice(numbers))
+    }
+
+    pub fn finish(&self) -> Digest {
+        let mut bytes = [0; 16];
+        self.0.finalize_xof().fill(&mut bytes);
+        Digest(u128::from_be_bytes(bytes))
+    }
+}

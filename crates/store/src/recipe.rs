@@ -1,0 +1,79 @@
+use std::collections::BTreeMap;
+use std::fmt::Display;
+
+use serde::{Deserialize, Serialize};
+
+use crate::digest::Digest;
+use crate::record::FORMAT;
+
+/// Everything that an artifact depends on. Its digest is the artifact's key.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Recipe {
+    stage: String,
+    /// Raised whenever the stage's code starts to give other output.
+    revision: u32,
+    settings: BTreeMap<String, String>,
+    inputs: BTreeMap<String, Digest>,
+}
+
+impl Recipe {
+    pub fn new(stage: impl Display, revision: u32) -> Self {
+        let stage = stage.to_string();
+        Self { stage, revision, settings: BTreeMap::new(), inputs: BTreeMap::new() }
+    }
+
+    pub fn setting(mut self, name: &str, value: impl Display) -> Self {
+        self.settings.insert(name.to_owned(), value.to_string());
+        self
+    }
+
+    pub fn optional(self, name: &str, value: Option<impl Display>) -> Self {
+        self.setting(name, value.map_or("none".to_owned(), |value| value.to_string()))
+    }
+
+    pub fn input(mut self, name: &str, digest: Digest) -> Self {
+        self.inputs.insert(name.to_owned(), digest);
+        self
+    }
+
+    pub fn stage(&self) -> &str {
+        &self.stage
+    }
+
+    pub fn key(&self) -> Digest {
+        let recipe = serde_json::to_string(self).expect("a recipe is plain text and numbers");
+        Digest::of_texts([FORMAT, &recipe])
+    }
+
+    /// What has changed since `earlier`, in words.
+    pub fn changes_since(&self, earlier: &Self) -> Vec<String> {
+        let settings = self.settings.iter().filter_map(|(name, now)| {
+            let before = earlier.settings.get(name).map_or("none", String::as_str);
+            (before != now).then(|| format!("{name}: {before} → {now}"))
+        });
+        let inputs =
+            self.inputs.iter().filter(|&(name, now)| earlier.inputs.get(name) != Some(now));
+        let revision = (self.revision != earlier.revision).then(|| "a newer algorithm".to_owned());
+        settings.chain(inputs.map(|(name, _)| format!("other {name}"))).chain(revision).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_key_follows_every_part_but_not_their_order() {
+        let rows = Digest::of_bytes(b"rows");
+        let base = || Recipe::new("gram", 1).setting("a", 1).setting("b", 2).input("rows", rows);
+        let reordered = Recipe::new("gram", 1).input("rows", rows).setting("b", 2).setting("a", 1);
+        assert_eq!(base().key(), reordered.key());
+
+        let other_rows = base().input("rows", Digest::of_bytes(b"more rows"));
+        assert_eq!(other_rows.changes_since(&base()), ["other rows"]);
+        assert_eq!(base().setting("b", 3).changes_since(&base()), ["b: 2 → 3"]);
+        for changed in [other_rows, base().setting("b", 3), Recipe { revision: 2, ..base() }] {
+            assert_ne!(changed.key(), base().key());
+        }
+    }
+}
