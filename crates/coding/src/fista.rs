@@ -111,6 +111,8 @@ fn descend(kernel: ArrayView2<f64>, linear: &[f64], working: &mut Sparse, tolera
         ahead.extrapolate(&current, &next, (momentum - 1.0) / next_momentum);
         momentum = next_momentum;
         std::mem::swap(&mut current, &mut next);
+        // The steep directions settle first, after which longer steps are safe.
+        metric.diagonal *= 0.9;
     }
     for ((_, weight), &value) in working.iter_mut().zip(&current.weights) {
         *weight = value;

@@ -24,3 +24,6 @@ pub use learn::{Learned, Schedule, learn};
 pub use params::{AtomGroup, Learning, Params};
 pub use problem::Problem;
 pub use sparse::Sparse;
+
+#[cfg(test)]
+mod tests;

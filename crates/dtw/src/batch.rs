@@ -2,62 +2,69 @@
 
 use std::ops::Range;
 
-use ndarray::ArrayView2;
+use aligned_vec::{AVec, avec};
 use pulp::Simd;
 
 use crate::band::Band;
+use crate::series::Series;
 
-/// Vectors worked on side by side. Each broadcast value then serves twice, and twice as many
-/// independent chains hide the latency of min-then-add.
-pub(crate) const VECTORS: usize = 2;
+/// One number for each series of a batch, in `V` vectors. They are kept in an [`AVec`], since a
+/// load that straddles two cache lines costs double.
+pub(crate) type Lanes<S, const V: usize> = [<S as Simd>::f64s; V];
 
-/// One number for each series of a batch.
-pub(crate) type Lanes<S> = [<S as Simd>::f64s; VECTORS];
-
-pub(crate) const fn lane_count<S: Simd>() -> usize {
-    VECTORS * S::F64_LANES
+#[inline(always)]
+pub(crate) fn splat<S: Simd, const V: usize>(simd: S, value: f64) -> Lanes<S, V> {
+    [simd.splat_f64s(value); V]
 }
 
 #[inline(always)]
-pub(crate) fn splat<S: Simd>(simd: S, value: f64) -> Lanes<S> {
-    [simd.splat_f64s(value); VECTORS]
-}
-
-#[inline(always)]
-pub(crate) fn lanes<S: Simd>(vectors: &Lanes<S>) -> &[f64] {
+pub(crate) fn lanes<S: Simd>(vectors: &[S::f64s]) -> &[f64] {
     bytemuck::cast_slice(vectors)
 }
 
 #[inline(always)]
-fn lanes_mut<S: Simd>(vectors: &mut Lanes<S>) -> &mut [f64] {
+fn lanes_mut<S: Simd>(vectors: &mut [S::f64s]) -> &mut [f64] {
     bytemuck::cast_slice_mut(vectors)
 }
 
-/// Interleaves some channels of several series, frame by frame.
+fn longest(series: &[Series]) -> usize {
+    series.iter().map(Series::len).max().unwrap_or(0)
+}
+
+/// Some channels of several series, interleaved.
 ///
 /// Shorter series are padded with zeros. A cell depends only on the cells before it, so what is
 /// computed past the end of a series never reaches its result.
-#[inline(always)]
-pub(crate) fn interleave<S: Simd>(
-    simd: S,
-    series: &[ArrayView2<f64>],
-    channels: Range<usize>,
-) -> Vec<Lanes<S>> {
-    let longest = series.iter().map(|one| one.nrows()).max().unwrap_or(0);
-    let mut frames = vec![splat(simd, 0.0); longest * channels.len()];
-    for (lane, one) in series.iter().enumerate() {
-        for (frame, slots) in frames.chunks_exact_mut(channels.len()).take(one.nrows()).enumerate()
-        {
-            for (slot, channel) in slots.iter_mut().zip(channels.clone()) {
-                lanes_mut::<S>(slot)[lane] = one[[frame, channel]];
+pub(crate) struct Batch<S: Simd, const V: usize> {
+    pub channels: Range<usize>,
+    /// Frame by frame, and within a frame channel by channel.
+    pub frames: AVec<Lanes<S, V>>,
+    pub half_squares: AVec<Lanes<S, V>>,
+}
+
+impl<S: Simd, const V: usize> Batch<S, V> {
+    #[inline(always)]
+    pub fn new(simd: S, series: &[Series], channels: Range<usize>) -> Self {
+        let mut frames = avec![splat(simd, 0.0); longest(series) * channels.len()];
+        let mut half_squares = avec![splat(simd, 0.0); longest(series)];
+        for (lane, one) in series.iter().enumerate() {
+            for (frame, slots) in
+                frames.chunks_exact_mut(channels.len()).take(one.len()).enumerate()
+            {
+                lanes_mut::<S>(&mut half_squares[frame])[lane] = one.half_squares[frame];
+                for (slot, &value) in
+                    slots.iter_mut().zip(&one.values_from(frame)[channels.clone()])
+                {
+                    lanes_mut::<S>(slot)[lane] = value;
+                }
             }
         }
+        Self { channels, frames, half_squares }
     }
-    frames
 }
 
 /// The bands of a batch against a series of `rows` frames. They differ where the lengths do.
-pub(crate) struct Bands<S: Simd> {
+pub(crate) struct Bands<S: Simd, const V: usize> {
     pub rows: usize,
     /// Holds every lane's band.
     pub outer: Band,
@@ -65,24 +72,22 @@ pub(crate) struct Bands<S: Simd> {
     pub inner: Band,
     /// 0 inside a lane's band and infinity outside it, for each diagonal `column - row + rows`.
     /// Empty when there is no band.
-    pub penalties: Vec<Lanes<S>>,
+    pub penalties: AVec<Lanes<S, V>>,
 }
 
-impl<S: Simd> Bands<S> {
+impl<S: Simd, const V: usize> Bands<S, V> {
     #[inline(always)]
-    pub fn new(simd: S, rows: usize, series: &[ArrayView2<f64>], radius: Option<usize>) -> Self {
-        let longest = series.iter().map(|one| one.nrows()).max().unwrap_or(0);
+    pub fn new(simd: S, rows: usize, series: &[Series], radius: Option<usize>) -> Self {
+        let longest = longest(series);
         let whole = Band::new(rows, longest, None);
         if radius.is_none() {
-            return Self { rows, outer: whole, inner: whole, penalties: Vec::new() };
+            return Self { rows, outer: whole, inner: whole, penalties: avec![] };
         }
-        let mut outer = Band { behind: 0, ahead: 0 };
-        let mut inner = whole;
-        let mut penalties = vec![splat(simd, f64::INFINITY); rows + longest];
+        let (mut outer, mut inner) = (Band { behind: 0, ahead: 0 }, whole);
+        let mut penalties = avec![splat(simd, f64::INFINITY); rows + longest];
         for (lane, one) in series.iter().enumerate() {
-            let band = Band::new(rows, one.nrows(), radius);
-            outer = outer.union(band);
-            inner = inner.intersection(band);
+            let band = Band::new(rows, one.len(), radius);
+            (outer, inner) = (outer.union(band), inner.intersection(band));
             for diagonal in &mut penalties[band.columns(rows, rows + longest)] {
                 lanes_mut::<S>(diagonal)[lane] = 0.0;
             }

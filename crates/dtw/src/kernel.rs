@@ -4,125 +4,100 @@
 //! series, whose values are broadcast. A strip of rows moves along the columns with its running
 //! totals in registers, so only the strip's last row touches memory.
 //!
-//! Everything here must inline into [`WithSimd::with_simd`], which is where the instruction set
-//! is switched on. That rules out closures around vector operations.
+//! Everything here must inline into `WithSimd::with_simd`, which is where the instruction set is
+//! switched on. That rules out closures around vector operations.
 #![expect(clippy::needless_range_loop, reason = "constant bounds unroll into registers")]
 
+use std::hint::black_box;
 use std::ops::Range;
 
-use ndarray::ArrayView2;
+use aligned_vec::{AVec, avec};
 use nnksc_core::Cost;
-use pulp::{Simd, WithSimd};
+use pulp::Simd;
 
-use crate::batch::{Bands, Lanes, VECTORS, interleave, lanes, splat};
-use crate::{Settings, Warping};
+use crate::batch::{Bands, Batch, Lanes, lanes, splat};
+use crate::series::Series;
 
-/// Stands for a channel count that is not known at compile time.
-const ANY: usize = 0;
-
-/// The costs of every row series against every series of one batch, row by row.
-pub(crate) struct RowsAgainstBatch<'a> {
-    pub rows: &'a [ArrayView2<'a, f64>],
-    pub batch: &'a [ArrayView2<'a, f64>],
-    pub settings: Settings,
+/// How the cost of a step is worked out. These stand in for an enum, which cannot be a constant
+/// parameter.
+pub(crate) mod form {
+    /// `(a - b)²`, fused with the running total.
+    pub const ONE_CHANNEL: u8 = 0;
+    /// `Σ(a - b)²`: two operations a channel.
+    pub const DIFFERENCES: u8 = 1;
+    /// `|a|²/2 + |b|²/2 - a·b`: one operation a channel, but digits can cancel.
+    pub const PRODUCTS: u8 = 2;
 }
 
-impl WithSimd for RowsAgainstBatch<'_> {
-    type Output = Vec<Cost>;
-
-    #[inline(always)]
-    fn with_simd<S: Simd>(self, simd: S) -> Vec<Cost> {
-        let channels = self.batch[0].ncols();
-        let per_path = match self.settings.warping {
-            Warping::Dependent => channels,
-            Warping::Independent => 1,
-        };
-        let mut costs = vec![Cost(0.0); self.rows.len() * self.batch.len()];
-        for first in (0..channels).step_by(per_path) {
-            let path = first..first + per_path;
-            // With few channels the loop over them costs as much as the work inside it.
-            match per_path {
-                1 => self.add_costs::<S, 1>(simd, path, &mut costs),
-                2 => self.add_costs::<S, 2>(simd, path, &mut costs),
-                3 => self.add_costs::<S, 3>(simd, path, &mut costs),
-                _ => self.add_costs::<S, ANY>(simd, path, &mut costs),
-            }
-        }
-        costs
-    }
-}
-
-impl RowsAgainstBatch<'_> {
-    #[inline(always)]
-    fn add_costs<S: Simd, const CHANNELS: usize>(
-        &self,
-        simd: S,
-        channels: Range<usize>,
-        costs: &mut [Cost],
-    ) {
-        let frames = interleave(simd, self.batch, channels.clone());
-        let mut matrix = Matrix::<S, CHANNELS> {
-            simd,
-            bands: Bands::new(simd, self.rows[0].nrows(), self.batch, self.settings.radius),
-            totals: vec![splat(simd, 0.0); frames.len() / channels.len()],
-            strip_values: Vec::new(),
-            frames,
-            channels,
-        };
-        for (series, costs) in self.rows.iter().zip(costs.chunks_exact_mut(self.batch.len())) {
-            if series.nrows() != matrix.bands.rows {
-                matrix.bands = Bands::new(simd, series.nrows(), self.batch, self.settings.radius);
-            }
-            matrix.fill(series);
-            for (lane, (cost, column)) in costs.iter_mut().zip(self.batch).enumerate() {
-                cost.0 += lanes::<S>(&matrix.totals[column.nrows() - 1])[lane];
-            }
-        }
-    }
-}
-
-/// A batch's cost matrices, of which only the latest row is kept.
-struct Matrix<S: Simd, const CHANNELS: usize> {
+/// A batch's cost matrices against one series, of which only the latest row is kept.
+/// The alignment makes the compiler align its register spills too.
+#[repr(align(64))]
+pub(crate) struct Kernel<'a, S: Simd, const V: usize> {
     simd: S,
-    channels: Range<usize>,
-    frames: Vec<Lanes<S>>,
-    bands: Bands<S>,
-    totals: Vec<Lanes<S>>,
-    /// The current strip's rows, channel by channel.
-    strip_values: Vec<f64>,
+    columns: &'a [Series<'a>],
+    radius: Option<usize>,
+    batch: Batch<S, V>,
+    bands: Bands<S, V>,
+    totals: AVec<Lanes<S, V>>,
 }
 
 /// What a strip carries from one column to the next.
-struct Strip<S: Simd, const ROWS: usize> {
+struct Strip<'a, S: Simd, const V: usize, const ROWS: usize> {
+    series: &'a Series<'a>,
     first_row: usize,
-    left: [Lanes<S>; ROWS],
-    above_left: Lanes<S>,
+    left: [Lanes<S, V>; ROWS],
+    above_left: Lanes<S, V>,
+    /// Hidden from the optimiser, so that a subtraction runs on the FMA units while the adders are
+    /// busy with the minima. The result is the same.
+    minus_one: S::f64s,
 }
 
-impl<S: Simd, const CHANNELS: usize> Matrix<S, CHANNELS> {
+impl<'a, S: Simd, const V: usize> Kernel<'a, S, V> {
+    /// One path warps the given `channels` together.
     #[inline(always)]
-    fn fill(&mut self, series: &ArrayView2<f64>) {
+    pub fn new(
+        simd: S,
+        columns: &'a [Series],
+        channels: Range<usize>,
+        radius: Option<usize>,
+    ) -> Self {
+        let batch = Batch::new(simd, columns, channels);
+        let totals = avec![splat(simd, 0.0); batch.half_squares.len()];
+        Self { simd, columns, radius, batch, bands: Bands::new(simd, 0, columns, None), totals }
+    }
+
+    /// The cost of the series last filled against the one in `lane`.
+    #[inline(always)]
+    pub fn cost<const FORM: u8>(&self, lane: usize) -> Cost {
+        let total = lanes::<S>(&self.totals[self.columns[lane].len() - 1])[lane];
+        Cost(if FORM == form::PRODUCTS { 2.0 * total } else { total })
+    }
+
+    #[inline(always)]
+    pub fn fill<const FORM: u8>(&mut self, series: &Series) {
+        if series.len() != self.bands.rows {
+            self.bands = Bands::new(self.simd, series.len(), self.columns, self.radius);
+        }
         self.totals.fill(splat(self.simd, f64::INFINITY));
         let mut row = 0;
-        while row < series.nrows() {
-            row += match series.nrows() - row {
-                4.. => self.fill_strip::<4>(series, row),
-                _ => self.fill_strip::<1>(series, row),
+        while row < series.len() {
+            // Eight vectors of sums keep two FMA units busy, and still fit in 16 registers.
+            row += match series.len() - row {
+                8.. if V == 1 => self.fill_strip::<FORM, 8>(series, row),
+                4.. => self.fill_strip::<FORM, 4>(series, row),
+                2.. => self.fill_strip::<FORM, 2>(series, row),
+                _ => self.fill_strip::<FORM, 1>(series, row),
             };
         }
     }
 
     /// Returns the number of rows filled.
     #[inline(always)]
-    fn fill_strip<const ROWS: usize>(&mut self, series: &ArrayView2<f64>, row: usize) -> usize {
-        self.strip_values.resize(ROWS * self.channels.len(), 0.0);
-        let (values, _) = self.strip_values.as_chunks_mut::<ROWS>();
-        for (values, channel) in values.iter_mut().zip(self.channels.clone()) {
-            for r in 0..ROWS {
-                values[r] = series[[row + r, channel]];
-            }
-        }
-
+    fn fill_strip<const FORM: u8, const ROWS: usize>(
+        &mut self,
+        series: &Series,
+        row: usize,
+    ) -> usize {
         let (last_row, width) = (row + ROWS - 1, self.totals.len());
         let Bands { outer, inner, .. } = self.bands;
         let (start, end) = (outer.columns(row, width).start, outer.columns(last_row, width).end);
@@ -135,76 +110,117 @@ impl<S: Simd, const CHANNELS: usize> Matrix<S, CHANNELS> {
             (_, 0) => unreachable,
             _ => self.totals[start - 1],
         };
-        let mut strip = Strip { first_row: row, left: [unreachable; ROWS], above_left };
-        self.advance::<ROWS, true>(&mut strip, start..free_start);
-        self.advance::<ROWS, false>(&mut strip, free_start..free_end);
-        self.advance::<ROWS, true>(&mut strip, free_end..end);
+        let minus_one = self.simd.splat_f64s(black_box(-1.0));
+        let mut strip =
+            Strip { series, first_row: row, left: [unreachable; ROWS], above_left, minus_one };
+        self.advance::<FORM, ROWS, true>(&mut strip, start..free_start);
+        self.advance::<FORM, ROWS, false>(&mut strip, free_start..free_end);
+        self.advance::<FORM, ROWS, true>(&mut strip, free_end..end);
         ROWS
     }
 
     /// Moves a strip over `columns`. At the band's `EDGE` some cells are out of bounds.
     #[inline(always)]
-    fn advance<const ROWS: usize, const EDGE: bool>(
+    fn advance<const FORM: u8, const ROWS: usize, const EDGE: bool>(
         &mut self,
-        strip: &mut Strip<S, ROWS>,
+        strip: &mut Strip<S, V, ROWS>,
         columns: Range<usize>,
     ) {
-        let simd = self.simd;
-        let channels = if CHANNELS == ANY { self.channels.len() } else { CHANNELS };
-        let values = &self.strip_values.as_chunks::<ROWS>().0[..channels];
-        let mut frames = &self.frames[columns.start * channels..columns.end * channels];
-        for (total, column) in self.totals[columns.clone()].iter_mut().zip(columns) {
-            let frame;
-            (frame, frames) = frames.split_at(channels);
-            let penalties = if EDGE {
-                let diagonal = column + self.bands.rows - strip.first_row;
-                &self.bands.penalties[diagonal + 1 - ROWS..][..ROWS]
-            } else {
-                &[]
-            };
-            let steps = if CHANNELS == 1 { None } else { Some(step_costs(simd, values, frame)) };
-            for v in 0..VECTORS {
-                let mut above = total[v];
-                let mut above_left = std::mem::replace(&mut strip.above_left[v], above);
-                for r in 0..ROWS {
-                    let left = strip.left[r][v];
-                    // `above` was computed last, so it joins last.
-                    let cheapest = simd.min_f64s(simd.min_f64s(left, above_left), above);
-                    above = match &steps {
-                        Some(steps) => simd.add_f64s(steps[r][v], cheapest),
-                        None => {
-                            let gap = simd.sub_f64s(simd.splat_f64s(values[0][r]), frame[0][v]);
-                            simd.mul_add_f64s(gap, gap, cheapest)
-                        }
-                    };
-                    if EDGE {
-                        above = simd.max_f64s(above, penalties[ROWS - 1 - r][v]);
+        if columns.is_empty() {
+            return;
+        }
+        let (simd, batch) = (self.simd, &self.batch);
+        let channels = if FORM == form::ONE_CHANNEL { 1 } else { batch.channels.len() };
+        let mut values: [&[f64]; ROWS] = [&[]; ROWS];
+        for r in 0..ROWS {
+            values[r] =
+                &strip.series.values_from(strip.first_row + r)[batch.channels.start..][..channels];
+        }
+        let half_squares = &strip.series.half_squares[strip.first_row..][..ROWS];
+
+        let frames =
+            batch.frames[columns.start * channels..columns.end * channels].chunks_exact(channels);
+        let inputs = frames.zip(&batch.half_squares[columns.clone()]).zip(columns.clone());
+        for (total, ((frame, half_square), column)) in self.totals[columns].iter_mut().zip(inputs) {
+            // With one channel these are only the rows' values; `step` does the rest.
+            let mut steps = [splat::<S, V>(simd, 0.0); ROWS];
+            for r in 0..ROWS {
+                for v in 0..V {
+                    if FORM == form::ONE_CHANNEL {
+                        steps[r][v] = simd.splat_f64s(values[r][0]);
+                    } else if FORM == form::PRODUCTS {
+                        steps[r][v] =
+                            simd.add_f64s(half_square[v], simd.splat_f64s(half_squares[r]));
                     }
-                    strip.left[r][v] = above;
-                    above_left = left;
                 }
-                total[v] = above;
             }
+            if FORM != form::ONE_CHANNEL {
+                add_channels::<S, V, FORM, ROWS>(simd, &mut steps, &values, frame);
+            }
+            if EDGE {
+                let diagonal = column + self.bands.rows - strip.first_row;
+                let penalties = &self.bands.penalties[diagonal + 1 - ROWS..][..ROWS];
+                for r in 0..ROWS {
+                    for v in 0..V {
+                        steps[r][v] = simd.add_f64s(steps[r][v], penalties[ROWS - 1 - r][v]);
+                    }
+                }
+            }
+            strip.step::<FORM>(simd, &steps, &frame[0], total);
         }
     }
 }
 
-/// The squared distances from a strip's rows to one frame of the batch.
+impl<S: Simd, const V: usize, const ROWS: usize> Strip<'_, S, V, ROWS> {
+    /// The recurrence, down one column. `total` is the cell above the strip, and becomes its last.
+    #[inline(always)]
+    fn step<const FORM: u8>(
+        &mut self,
+        simd: S,
+        steps: &[Lanes<S, V>; ROWS],
+        first_channel: &Lanes<S, V>,
+        total: &mut Lanes<S, V>,
+    ) {
+        for v in 0..V {
+            let mut above = total[v];
+            let mut above_left = std::mem::replace(&mut self.above_left[v], above);
+            for r in 0..ROWS {
+                let (left, step) = (self.left[r][v], steps[r][v]);
+                // `above` was computed last, so it joins last.
+                let cheapest = simd.min_f64s(simd.min_f64s(left, above_left), above);
+                above = match FORM {
+                    form::ONE_CHANNEL => {
+                        let gap = simd.mul_add_f64s(first_channel[v], self.minus_one, step);
+                        simd.mul_add_f64s(gap, gap, cheapest)
+                    }
+                    _ => simd.add_f64s(step, cheapest),
+                };
+                (self.left[r][v], above_left) = (above, left);
+            }
+            total[v] = above;
+        }
+    }
+}
+
 #[inline(always)]
-fn step_costs<S: Simd, const ROWS: usize>(
+fn add_channels<S: Simd, const V: usize, const FORM: u8, const ROWS: usize>(
     simd: S,
-    values: &[[f64; ROWS]],
-    frame: &[Lanes<S>],
-) -> [Lanes<S>; ROWS] {
-    let mut sums = [splat(simd, 0.0); ROWS];
-    for (values, frame) in values.iter().zip(frame) {
+    steps: &mut [Lanes<S, V>; ROWS],
+    values: &[&[f64]; ROWS],
+    frame: &[Lanes<S, V>],
+) {
+    for channel in 0..values[0].len() {
         for r in 0..ROWS {
-            let value = simd.splat_f64s(values[r]);
-            for v in 0..VECTORS {
-                let gap = simd.sub_f64s(value, frame[v]);
-                sums[r][v] = simd.mul_add_f64s(gap, gap, sums[r][v]);
+            let a = simd.splat_f64s(values[r][channel]);
+            for v in 0..V {
+                let b = frame[channel][v];
+                steps[r][v] = if FORM == form::PRODUCTS {
+                    simd.negate_mul_add_f64s(a, b, steps[r][v])
+                } else {
+                    let gap = simd.sub_f64s(a, b);
+                    simd.mul_add_f64s(gap, gap, steps[r][v])
+                };
             }
         }
     }
-    sums
 }

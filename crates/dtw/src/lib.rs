@@ -11,13 +11,15 @@
 
 mod band;
 mod batch;
+mod blocks;
 mod kernel;
 mod level;
 pub mod oracle;
-mod tasks;
+mod series;
+mod task;
 
+pub use blocks::{distances, work};
 pub use level::Level;
-pub use tasks::{distances, work};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Warping {
@@ -35,3 +37,6 @@ pub struct Settings {
     /// difference in lengths, so that a path always exists.
     pub radius: Option<usize>,
 }
+
+#[cfg(test)]
+mod tests;

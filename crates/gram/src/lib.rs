@@ -87,3 +87,6 @@ fn noise_floor(eigenvalues: &Array1<f64>) -> f64 {
 fn gaussian(distances: &DistanceRows, sigma: f64) -> Array2<f64> {
     distances.view().mapv(|d| (-d * d / sigma).exp())
 }
+
+#[cfg(test)]
+mod tests;

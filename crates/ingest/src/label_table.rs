@@ -136,7 +136,18 @@ impl<'a> Columns<'a> {
                 (None, &[label], &[a, b]) => (a + b - label, label),
                 _ => continue,
             };
-            return Ok(Self { id, label, rows: &rows[position + 1..] });
+            // An unquoted comma in a label would otherwise cut it short.
+            let rows = &rows[position + 1..];
+            let width = used.iter().rfind(|&&column| !name(column).is_empty()).map_or(0, |c| c + 1);
+            let is_long =
+                |&&row: &&usize| table.cells(row).skip(width).any(|cell| !cell.is_empty());
+            if let Some(&row) = rows.iter().find(is_long) {
+                let remedy =
+                    "name every column, and put quotes around a label that holds a separator";
+                return Err(Error::new("this row has more cells than the header", remedy)
+                    .at_line(table.line(row)));
+            }
+            return Ok(Self { id, label, rows });
         }
         match used[..] {
             [id, label] => Ok(Self { id, label, rows: &rows[first_match..] }),

@@ -58,6 +58,18 @@ impl<'a> Layout<'a> {
             [.., header] => (Some(header), None),
             [] => (None, None),
         };
+        if let Some(header) = header
+            && let Some(&above) = rows.iter().find(|&&row| row + 1 == header)
+            && numeric.len() > 1
+            && is_text(&above)
+            && names_all(above)
+        {
+            return Err(Error::new(
+                format!("this line and line {} could both name the channels", table.line(above)),
+                "keep one line of names; put units in brackets, and a blank line after a title",
+            )
+            .at_line(table.line(header)));
+        }
         Ok(Self { header, units, frames: &rows[first..] })
     }
 }

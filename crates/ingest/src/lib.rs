@@ -72,3 +72,6 @@ pub fn read(file: &SourceFile, gaps: Gaps) -> Result<Vec<Entry>> {
 fn numbered_channel(position: usize) -> String {
     format!("dim_{position}")
 }
+
+#[cfg(test)]
+mod tests;

@@ -50,7 +50,9 @@ impl SourceFile {
 
     pub fn text(&self) -> Cow<'_, str> {
         let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-        detector.feed(&self.bytes, true);
+        // Plain ASCII tells the detector nothing, and it would read it at 10 MB/s.
+        let telling: Vec<_> = self.bytes.chunks(64).filter(|part| !part.is_ascii()).collect();
+        detector.feed(&telling.concat(), true);
         Encoding::decode(detector.guess(None, Utf8Detection::Allow), &self.bytes).0
     }
 
@@ -112,7 +114,7 @@ fn expand(base: &Path, pattern: &str) -> Result<Vec<PathBuf>> {
             }
         }
     }
-    files.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
+    files.sort();
     Ok(files)
 }
 

@@ -16,3 +16,6 @@ pub use digest::{Digest, Hasher};
 pub use recipe::Recipe;
 pub use record::Damaged;
 pub use tiles::{Tile, TileFolder};
+
+#[cfg(test)]
+mod tests;

@@ -1,1 +1,111 @@
+use nnksc_coding::LabelRule;
 
+use super::*;
+
+const DATA: &str = "[data]\npath = \"recordings\"\n";
+
+fn parse(text: &str, overrides: &[&str]) -> Result<Manifest> {
+    let overrides: Vec<Override> = overrides.iter().map(|text| text.parse().unwrap()).collect();
+    Manifest::parse(text, Path::new("study.toml"), &overrides)
+}
+
+fn refusal(text: &str) -> String {
+    let error = parse(text, &[]).unwrap_err();
+    format!("{error} / {}", error.remedy)
+}
+
+#[test]
+fn keys_override_the_preset_and_the_command_line_overrides_both() {
+    let text =
+        format!("preset = \"paper\"\n{DATA}[model]\nalpha = 2\nbeta = 3.5\n[distance]\nradius = 4");
+    let manifest = parse(&text, &["model.beta=0.25", "distance.warping=independent"]).unwrap();
+    assert_eq!(manifest.model, Params { alpha: 2.0, beta: 0.25, ..Params::PAPER });
+    assert_eq!((manifest.normalize, manifest.dtw.radius), (Normalize::ZScore, Some(4)));
+    assert_eq!(manifest.dtw.warping, nnksc_dtw::Warping::Independent);
+    assert_eq!(parse(&text, &["distance.radius=none"]).unwrap().dtw.radius, None);
+}
+
+#[test]
+fn the_default_keeps_posture_and_takes_the_largest_score() {
+    let manifest = parse(DATA, &[]).unwrap();
+    assert_eq!(
+        (manifest.normalize, manifest.model.label_rule),
+        (Normalize::None, LabelRule::Largest)
+    );
+}
+
+#[test]
+fn an_unknown_key_gets_its_line_and_the_near_name() {
+    for (written, near) in [
+        ("[model]\nalpah = 1", "model.alpha"),
+        ("[modle]\nalpha = 1", "model.alpha"),
+        ("[gram]\nalpha = 1", "model.alpha"),
+        ("[distance]\nnormalise = \"none\"", "distance.normalize"),
+        ("[model]\npreset = \"paper\"", "preset"),
+    ] {
+        let message = refusal(&format!("{DATA}{written}"));
+        assert!(message.starts_with("study.toml, line 4: unknown key"), "{message}");
+        assert!(message.contains(&format!("did you mean {near}?")), "{message}");
+    }
+    let error = parse(DATA, &["model.zzz=1"]).unwrap_err();
+    assert_eq!(error.to_string(), "--set model.zzz: unknown key model.zzz");
+}
+
+#[test]
+fn a_value_out_of_range_gets_its_line_and_the_range() {
+    for (section, written, range) in [
+        ("model", "alpha = -1", "from 0 to 10000"),
+        ("model", "beta = nan", "from 0 to 10000"),
+        ("model", "alpha = \"0,5\"", "without quotes"),
+        ("model", "sparsity = 0", "from 1 to"),
+        ("model", "sparsity = 2.5", "whole number"),
+        ("model", "min_gain = 1", "below 1"),
+        ("gram", "sigma_scale = 0", "above 0"),
+        ("distance", "radius = -3", "not negative"),
+        ("distance", "warping = \"both\"", "\"dependent\" or \"independent\""),
+        ("evaluate", "repeats = 0", "from 1 to"),
+    ] {
+        let message = refusal(&format!("{DATA}[{section}]\n{written}"));
+        assert!(message.starts_with(&format!("study.toml, line 4: {section}.")), "{message}");
+        assert!(message.contains(range), "{message}");
+    }
+}
+
+#[test]
+fn data_are_named_in_exactly_one_way() {
+    assert!(refusal("").contains("no recordings are named"));
+    assert!(refusal("[data]\ntrain = \"a\"").contains("needs both"));
+    assert!(refusal(&format!("{DATA}test = \"a\"")).contains("cannot stand beside"));
+    let replaced = parse("[data]\ntrain = \"a\"\ntest = \"b\"", &["data.path=c/*.csv"]).unwrap();
+    assert_eq!(replaced.data.path.unwrap().patterns, ["c/*.csv"]);
+}
+
+#[test]
+fn windows_paths_work_or_are_explained() {
+    assert_eq!(
+        parse(r"data.path = 'takes\new'", &[]).unwrap().data.path.unwrap().patterns,
+        ["takes/new"]
+    );
+    assert!(refusal(r#"data.path = "takes\new""#).contains("with / between"));
+    assert!(refusal(r#"data.path = "C:\Users""#).contains("line 1: this is not valid TOML"));
+}
+
+#[test]
+fn a_sweep_and_empty_sections_do_not_disturb_a_run() {
+    let text =
+        format!("{DATA}[gram]\n[evaluate]\nbaselines = []\n[sweep]\n\"model.alpha\" = [2, 3]");
+    assert_eq!(parse(&text, &[]).unwrap().model, Params::default());
+}
+
+#[test]
+fn deep_nesting_is_refused() {
+    assert!(refusal(&format!("a = {}", "[".repeat(100_000))).contains("not valid TOML"));
+}
+
+#[test]
+fn the_manual_describes_every_key() {
+    let manual = include_str!("../../../../docs/manifest.md");
+    for (key, _) in keys::KEYS {
+        assert!(manual.contains(&format!("| `{key}` |")), "docs/manifest.md lacks {key}");
+    }
+}

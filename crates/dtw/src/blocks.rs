@@ -1,26 +1,17 @@
 //! Cuts a block of pairs into tasks for the kernel and runs them on all cores.
 
-use std::ops::Range;
-
 use ndarray::ArrayView2;
 use nnksc_core::{Block, Distance, Progress};
-use pulp::{Simd, WithSimd};
 use rayon::prelude::*;
 
-use crate::batch::lane_count;
-use crate::kernel::RowsAgainstBatch;
+use crate::series::Series;
+use crate::task::{BatchWidth, Costs, Task};
 use crate::{Level, Settings};
 
 /// Cells × channels in one task: a few milliseconds, so that cores finish together.
-const TASK_WORK: usize = 1 << 26;
+const TASK_WORK: usize = 1 << 27;
 /// Fewer rows than this would not repay interleaving the batch.
 const MIN_TASK_ROWS: usize = 16;
-
-/// Positions in a block.
-struct Task {
-    rows: Range<usize>,
-    columns: Range<usize>,
-}
 
 /// The distances of a block's pairs, in the block's order.
 ///
@@ -34,15 +25,16 @@ pub fn distances(
     level: Level,
     progress: &dyn Progress,
 ) -> Vec<Distance> {
-    let views = |indices: &[usize]| indices.iter().map(|&i| series[i].view()).collect::<Vec<_>>();
-    let (rows, columns) = (views(block.rows()), views(block.columns()));
-    let tasks = cut(block, &rows, &columns, level.dispatch(LaneCount));
+    let prepare = |side: &[usize]| {
+        side.par_iter().map(|&i| Series::new(series[i].view())).collect::<Vec<_>>()
+    };
+    let (rows, columns) = (&prepare(block.rows()), &prepare(block.columns()));
+    let tasks = cut(block, rows, columns, level.dispatch(BatchWidth));
     let costs: Vec<_> = tasks
         .par_iter()
         .with_max_len(1)
         .map(|task| {
-            let (rows, batch) = (&rows[task.rows.clone()], &columns[task.columns.clone()]);
-            let costs = level.dispatch(RowsAgainstBatch { rows, batch, settings });
+            let costs = level.dispatch(Costs { block, rows, columns, task, settings });
             progress.advance(task_work(series, block, task));
             costs
         })
@@ -51,8 +43,8 @@ pub fn distances(
     let mut distances = vec![Distance(0.0); block.pair_count()];
     for (task, costs) in tasks.iter().zip(costs) {
         for (row, costs) in task.rows.clone().zip(costs.chunks_exact(task.columns.len())) {
-            let slots = &mut distances[block.row_start(row)..block.row_start(row + 1)];
-            for (slot, cost) in slots[task.columns.start..].iter_mut().zip(costs) {
+            let slots = &mut distances[block.row_start(row)..][task.columns_of(block, row)];
+            for (slot, cost) in slots.iter_mut().zip(costs) {
                 *slot = cost.distance();
             }
         }
@@ -69,7 +61,7 @@ pub fn work(series: &[ArrayView2<f64>], block: &Block) -> u64 {
 fn task_work(series: &[ArrayView2<f64>], block: &Block, task: &Task) -> u64 {
     let (mut work, mut column_frames, mut next) = (0, 0, task.columns.start);
     for row in task.rows.clone() {
-        while next < block.row_width(row).min(task.columns.end) {
+        while next < task.columns_of(block, row).end {
             column_frames += series[block.columns()[next]].nrows() as u64;
             next += 1;
         }
@@ -78,20 +70,16 @@ fn task_work(series: &[ArrayView2<f64>], block: &Block, task: &Task) -> u64 {
     work
 }
 
-fn cut(
-    block: &Block,
-    rows: &[ArrayView2<f64>],
-    columns: &[ArrayView2<f64>],
-    lanes: usize,
-) -> Vec<Task> {
-    let longest_row = rows.iter().map(|row| row.nrows()).max().unwrap_or(1);
+fn cut(block: &Block, rows: &[Series], columns: &[Series], width: usize) -> Vec<Task> {
+    let longest_row = rows.iter().map(Series::len).max().unwrap_or(1);
     let mut tasks = Vec::new();
     let mut first_row = 0;
-    for (first, batch) in (0..).step_by(lanes).zip(columns.chunks(lanes)) {
+    for (first, batch) in (0..).step_by(width).zip(columns.chunks(width)) {
         while first_row < rows.len() && block.row_width(first_row) <= first {
             first_row += 1;
         }
-        let row_work = longest_row * batch.iter().map(|column| column.len()).sum::<usize>();
+        let row_work =
+            longest_row * batch.iter().map(|one| one.len() * one.channels).sum::<usize>();
         let height = (TASK_WORK / row_work).max(MIN_TASK_ROWS);
         tasks.extend((first_row..rows.len()).step_by(height).map(|row| Task {
             rows: row..rows.len().min(row + height),
@@ -99,14 +87,4 @@ fn cut(
         }));
     }
     tasks
-}
-
-struct LaneCount;
-
-impl WithSimd for LaneCount {
-    type Output = usize;
-
-    fn with_simd<S: Simd>(self, _: S) -> usize {
-        lane_count::<S>()
-    }
 }

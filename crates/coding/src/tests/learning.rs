@@ -1,0 +1,160 @@
+use ndarray::Array2;
+use nnksc_core::{Labels, Seed};
+
+use super::{gaussian, random_matrix};
+use crate::seeding::seed;
+use crate::update::update_atoms;
+use crate::{
+    Classifier, Code, Dictionary, LabelRule, Learned, NewSamples, Params, Problem, Schedule, learn,
+    reconstruction_error,
+};
+
+/// Three overlapping clusters, one for each class.
+struct Clusters {
+    kernel: Array2<f64>,
+    labels: Labels,
+    new: NewSamples,
+}
+
+impl Clusters {
+    fn new(case: u64) -> Self {
+        let mut random = Seed(case).generator();
+        let mut points = |count| {
+            let centres = Array2::from_shape_fn((count, 8), |(i, c)| f64::from(i % 3 == c));
+            random_matrix(&mut random, (count, 8), 0.0) + 1.2 * centres
+        };
+        let (train, new) = (points(60), points(30));
+        Self {
+            kernel: gaussian(&train, &train, 4.0),
+            labels: Labels::new((0..60).map(|i| ["a", "b", "c"][i % 3])),
+            new: NewSamples::new(gaussian(&new, &train, 4.0).view()),
+        }
+    }
+
+    fn learn(&self, params: Params, labels: Option<&Labels>) -> (Learned, Vec<Code>) {
+        let learning = params.resolve(60, labels);
+        let problem = Problem::new(self.kernel.view(), labels, &learning);
+        let learned =
+            learn(&problem, &Dictionary::default(), Schedule::UntilStalled(&self.new), Seed(0));
+        let codes = problem.coder(&learned.dictionary).code_new(&self.new);
+        (learned, codes)
+    }
+}
+
+fn weights(dictionary: &Dictionary) -> usize {
+    dictionary.atoms.iter().map(Vec::len).sum()
+}
+
+#[test]
+fn labelled_atoms_are_pure_and_classify_new_samples() {
+    for case in 0..10 {
+        let data = Clusters::new(case);
+        let (learned, codes) = data.learn(Params::default(), Some(&data.labels));
+        assert!(learned.converged && learned.iterations >= 3);
+        for weights in learned.dictionary.class_weights(&data.labels) {
+            assert!(weights.iter().any(|weight| weight / weights.iter().sum::<f64>() > 0.99));
+        }
+        let classifier = Classifier::new(&learned.dictionary, &data.labels, LabelRule::Largest);
+        for (sample, code) in codes.iter().enumerate() {
+            assert_eq!(classifier.classify(code), Some(sample % 3), "case {case}");
+        }
+    }
+}
+
+#[test]
+fn a_pass_over_the_atoms_lowers_the_error_and_leaves_them_of_unit_length() {
+    for case in 0..10 {
+        let data = Clusters::new(case);
+        let learning = Params { lambda: 0.0, ..Params::default() }.resolve(60, Some(&data.labels));
+        let problem = Problem::new(data.kernel.view(), Some(&data.labels), &learning);
+        let mut dictionary = seed(&problem, &Dictionary::default(), &mut Seed(case).generator());
+        assert_eq!(dictionary.classes(&data.labels), [0, 0, 1, 1, 2, 2]);
+
+        let coder = problem.labelled_coder(&dictionary);
+        let (codes, responses) = (coder.code_training(), coder.into_responses());
+        let before = reconstruction_error(&codes);
+        assert!(update_atoms(&problem, &mut dictionary, responses, codes));
+        let after = reconstruction_error(&problem.labelled_coder(&dictionary).code_training());
+        assert!(after < 0.8 * before, "{before} → {after}");
+        for atom in &dictionary.atoms {
+            let terms = atom.iter().flat_map(|a| atom.iter().map(move |b| (a, b)));
+            let square: f64 =
+                terms.map(|(a, b)| a.1 * b.1 * problem.labelled_kernel[[a.0, b.0]]).sum();
+            assert!((square - 1.0).abs() < 1e-12 && atom.iter().all(|&(_, weight)| weight > 0.0));
+        }
+    }
+}
+
+#[test]
+fn without_labels_atoms_find_the_clusters() {
+    let data = Clusters::new(1);
+    let (learned, codes) = data.learn(Params { atoms: Some(3), ..Params::default() }, None);
+    let mut classes = learned.dictionary.classes(&data.labels);
+    classes.sort_unstable();
+    assert_eq!(classes, [0, 1, 2]);
+    assert!(reconstruction_error(&codes) < 0.35);
+}
+
+#[test]
+fn shrinking_the_own_class_gives_atoms_of_fewer_recordings() {
+    let data = Clusters::new(2);
+    let params = Params { lambda: 10.0, ..Params::default() };
+    let (plain, _) = data.learn(params, Some(&data.labels));
+    let (shrunk, _) = data.learn(Params { shrink_own_class: true, ..params }, Some(&data.labels));
+    assert!(weights(&shrunk.dictionary) < weights(&plain.dictionary));
+}
+
+#[test]
+fn an_iteration_limit_of_one_is_not_convergence() {
+    let data = Clusters::new(3);
+    let (learned, _) =
+        data.learn(Params { max_iterations: 1, ..Params::default() }, Some(&data.labels));
+    assert_eq!((learned.iterations, learned.converged), (1, false));
+}
+
+#[test]
+fn copies_become_one_atom_within_a_class_but_not_across_classes() {
+    let (kernel, labels) = (Array2::ones((6, 6)), Labels::new(["a", "a", "a", "b", "b", "b"]));
+    let learning = Params { alpha: 0.0, beta: 0.0, ..Params::default() }.resolve(6, Some(&labels));
+    let problem = Problem::new(kernel.view(), Some(&labels), &learning);
+    let twins = Dictionary { atoms: vec![vec![(0, 1.0)], vec![(1, 1.0)], vec![(4, 1.0)]] };
+    let merged = crate::merge::merge_duplicates(&problem, &twins);
+    assert_eq!(merged.atoms, [vec![(0, 0.5), (1, 0.5)], vec![(4, 1.0)]]);
+}
+
+#[test]
+fn an_unused_atom_becomes_the_sample_that_is_reconstructed_worst() {
+    let kernel = Array2::eye(3);
+    let learning = Params { atoms: Some(2), lambda: 0.0, ..Params::default() }.resolve(3, None);
+    let problem = Problem::new(kernel.view(), None, &learning);
+    let mut dictionary = Dictionary { atoms: vec![vec![(0, 0.6), (1, 0.8)]; 2] };
+    let coder = problem.coder(&dictionary);
+    let (codes, responses) = (coder.code_training(), coder.into_responses());
+    update_atoms(&problem, &mut dictionary, responses, codes);
+    assert_eq!(dictionary.atoms[1], [(2, 1.0)]);
+}
+
+#[test]
+fn alpha_and_beta_act_through_one_weight() {
+    let labels = Labels::new(["a", "a", "a", "b"]);
+    let resolve =
+        |alpha, beta| Params { alpha, beta, ..Params::default() }.resolve(4, Some(&labels));
+    assert_eq!(resolve(0.1, 0.5).groups[0], resolve(0.2, 0.3).groups[0]);
+    let groups: Vec<_> =
+        resolve(1.0, 0.5).groups.iter().map(|g| (g.atoms, g.label_weight)).collect();
+    assert_eq!(groups, [(2, 2.5), (1, 1.5)]);
+}
+
+#[test]
+fn the_papers_rule_differs_once_a_score_passes_two() {
+    let (dictionary, labels) =
+        (Dictionary { atoms: vec![vec![(0, 1.0)], vec![(1, 1.0)]] }, Labels::new(["a", "b"]));
+    let classify = |rule, weights| {
+        let code = Code { weights, residual: 0.0, own: 1.0, clamped: false };
+        Classifier::new(&dictionary, &labels, rule).classify(&code)
+    };
+    assert_eq!(classify(LabelRule::Largest, vec![(1, 2.5)]), Some(1));
+    assert_eq!(classify(LabelRule::NearestOne, vec![(1, 2.5)]), Some(0));
+    assert_eq!(classify(LabelRule::NearestOne, vec![(0, 0.2), (1, 0.9)]), Some(1));
+    assert_eq!(classify(LabelRule::Largest, vec![]), None);
+}

@@ -1,0 +1,108 @@
+//! Some rows of a block against one batch of its columns: what one call of the kernel works on.
+
+use std::ops::Range;
+
+use nnksc_core::{Block, Cost};
+use pulp::{Simd, WithSimd};
+
+use crate::kernel::{Kernel, form};
+use crate::series::Series;
+use crate::{Settings, Warping};
+
+/// From this many lanes on, one vector is a batch. Narrower vectors go in twos, so that each
+/// broadcast value serves twice.
+const WIDE: usize = 8;
+
+/// Positions in a block.
+pub(crate) struct Task {
+    pub rows: Range<usize>,
+    pub columns: Range<usize>,
+}
+
+impl Task {
+    /// The columns that are paired with a row: on a triangle's edge, not all.
+    pub fn columns_of(&self, block: &Block, row: usize) -> Range<usize> {
+        self.columns.start..self.columns.end.min(block.row_width(row))
+    }
+}
+
+/// How many series make a batch.
+pub(crate) struct BatchWidth;
+
+impl WithSimd for BatchWidth {
+    type Output = usize;
+
+    fn with_simd<S: Simd>(self, _: S) -> usize {
+        if S::F64_LANES >= WIDE { S::F64_LANES } else { 2 * S::F64_LANES }
+    }
+}
+
+/// Gives a cost for each of the task's rows and columns, row by row. Those of pairs that are not
+/// in the block mean nothing.
+pub(crate) struct Costs<'a> {
+    pub block: &'a Block,
+    pub rows: &'a [Series<'a>],
+    pub columns: &'a [Series<'a>],
+    pub task: &'a Task,
+    pub settings: Settings,
+}
+
+impl WithSimd for Costs<'_> {
+    type Output = Vec<Cost>;
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> Vec<Cost> {
+        let mut costs = vec![Cost(0.0); self.task.rows.len() * self.task.columns.len()];
+        let by_channel =
+            self.settings.warping == Warping::Independent || self.columns[0].channels == 1;
+        match (by_channel, S::F64_LANES >= WIDE) {
+            (true, true) => self.by_channel::<S, 1>(simd, &mut costs),
+            (true, false) => self.by_channel::<S, 2>(simd, &mut costs),
+            (false, true) => self.together::<S, 1>(simd, &mut costs),
+            (false, false) => self.together::<S, 2>(simd, &mut costs),
+        }
+        costs
+    }
+}
+
+impl Costs<'_> {
+    #[inline(always)]
+    fn by_channel<S: Simd, const V: usize>(&self, simd: S, costs: &mut [Cost]) {
+        let batch = &self.columns[self.task.columns.clone()];
+        for channel in 0..batch[0].channels {
+            let mut kernel =
+                Kernel::<S, V>::new(simd, batch, channel..channel + 1, self.settings.radius);
+            for (row, costs) in self.task.rows.clone().zip(costs.chunks_exact_mut(batch.len())) {
+                kernel.fill::<{ form::ONE_CHANNEL }>(&self.rows[row]);
+                for (lane, cost) in costs.iter_mut().enumerate() {
+                    cost.0 += kernel.cost::<{ form::ONE_CHANNEL }>(lane).0;
+                }
+            }
+        }
+    }
+
+    /// Each pair alone decides which form it gets, so its bits never depend on its batch.
+    #[inline(always)]
+    fn together<S: Simd, const V: usize>(&self, simd: S, costs: &mut [Cost]) {
+        let batch = &self.columns[self.task.columns.clone()];
+        let mut kernel =
+            Kernel::<S, V>::new(simd, batch, 0..batch[0].channels, self.settings.radius);
+        let mut doubtful = Vec::new();
+        for (row, costs) in self.task.rows.clone().zip(costs.chunks_exact_mut(batch.len())) {
+            let series = &self.rows[row];
+            kernel.fill::<{ form::PRODUCTS }>(series);
+            for lane in 0..self.task.columns_of(self.block, row).len() {
+                costs[lane] = kernel.cost::<{ form::PRODUCTS }>(lane);
+                if !series.is_accurate(&batch[lane], costs[lane]) {
+                    doubtful.push(lane);
+                }
+            }
+            if !doubtful.is_empty() {
+                kernel.fill::<{ form::DIFFERENCES }>(series);
+                for lane in doubtful.drain(..) {
+                    costs[lane] = kernel.cost::<{ form::DIFFERENCES }>(lane);
+                }
+            }
+        }
+    }
+}

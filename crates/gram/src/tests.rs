@@ -1,0 +1,82 @@
+use ndarray::Array2;
+use nnksc_core::{Distance, DistanceMatrix, DistanceRows, Seed};
+use rand::RngExt;
+
+use crate::{Bandwidth, GramMap, dense};
+
+fn square(matrix: &DistanceMatrix, count: usize) -> DistanceRows {
+    let rows: Vec<_> = (0..count).collect();
+    matrix.select(&rows, &rows)
+}
+
+fn with_sigma(sigma: f64) -> Bandwidth {
+    Bandwidth { sigma: Some(sigma), ..Bandwidth::default() }
+}
+
+/// Random distances break the triangle inequality, and so need clipping.
+fn non_metric(count: usize, seed: u64) -> DistanceMatrix {
+    let mut random = Seed(seed).generator();
+    DistanceMatrix::from_fn(count, |_, _| Distance(random.random_range(1.0..9.0)))
+}
+
+fn largest_gap(a: &Array2<f64>, b: &Array2<f64>) -> f64 {
+    (a - b).fold(0.0, |largest, gap| gap.abs().max(largest))
+}
+
+#[test]
+fn one_negative_eigenvalue_is_clipped_and_reported() {
+    // The DTW distances of [0], [1] and [1, 1, 1, 1].
+    let matrix = DistanceMatrix::from_fn(3, |a, b| Distance([1.0, 2.0, 0.0][a + b - 1]));
+    let map = GramMap::fit(&square(&matrix, 3), with_sigma(1.0)).unwrap();
+    for (found, expected) in map.eigenvalues.iter().zip([-0.0597, 0.9881, 2.0716]) {
+        assert!((found - expected).abs() < 1e-4, "{}", map.eigenvalues);
+    }
+    assert_eq!((map.negative_count(), map.clipped.nrows()), (1, 1));
+    assert!((map.negative_share() - 0.0597 / 3.1194).abs() < 1e-4);
+}
+
+#[test]
+fn clipping_zeroes_the_negative_eigenvalues_and_keeps_the_rest() {
+    let train = square(&non_metric(300, 1), 300);
+    let map = GramMap::fit(&train, Bandwidth::default()).unwrap();
+    assert!(map.negative_count() > 50);
+    let kernel = map.train_kernel(&train);
+    assert_eq!(kernel, kernel.t());
+    let (after, _) = dense::eigen(kernel.view()).unwrap();
+    for (after, before) in after.iter().zip(&map.eigenvalues) {
+        assert!((after - before.max(0.0)).abs() < 1e-10);
+    }
+}
+
+#[test]
+fn a_training_sample_presented_as_new_gets_its_clipped_row() {
+    let matrix = non_metric(40, 2);
+    let train = square(&matrix, 40);
+    let map = GramMap::fit(&train, Bandwidth::default()).unwrap();
+    let kernel = map.train_kernel(&train);
+    assert!(largest_gap(&map.transform(&train), &kernel) < 1e-12);
+    let one = map.transform(&matrix.select(&[7], &(0..40).collect::<Vec<_>>()));
+    assert!(largest_gap(&one, &kernel.select(ndarray::Axis(0), &[7])) < 1e-12);
+}
+
+#[test]
+fn a_kernel_that_needs_no_clipping_is_left_as_it_is() {
+    let matrix = DistanceMatrix::from_fn(3, |a, b| Distance([3.0, 4.0, 5.0][a + b - 1]));
+    let bandwidth = Bandwidth { sigma: None, sigma_scale: 0.5 };
+    let map = GramMap::fit(&square(&matrix, 3), bandwidth).unwrap();
+    assert_eq!((map.sigma, map.negative_count()), (2.0 * 4.0 * 4.0 * 0.5, 0));
+    assert_eq!(map.train_kernel(&square(&matrix, 3))[[0, 2]], (-1.0f64).exp());
+}
+
+#[test]
+fn a_sigma_that_tells_nothing_apart_is_refused() {
+    let train = square(&DistanceMatrix::from_fn(5, |_, _| Distance(30.0)), 5);
+    let error = GramMap::fit(&train, with_sigma(1.0)).unwrap_err();
+    assert_eq!(
+        error.problem,
+        "σ = 1 is so small that the kernel is the identity: the typical distance is 30"
+    );
+    assert!(GramMap::fit(&train, with_sigma(1e12)).unwrap_err().problem.contains("constant"));
+    let error = GramMap::fit(&square(&DistanceMatrix::zeros(4), 4), Bandwidth::default());
+    assert!(error.unwrap_err().problem.contains("distance 0"));
+}

@@ -1,0 +1,110 @@
+use std::fs;
+
+use nnksc_core::{Result, Silent};
+
+use super::file;
+use crate::{LabelSource, SourceFile, assign_labels, collect, find_files};
+
+fn labels(files: &[SourceFile], source: LabelSource) -> Result<Option<Vec<String>>> {
+    let entries = collect(files, None, &Silent)?;
+    assign_labels(&entries, files, source, &Silent)?
+        .map(|all| all.into_iter().collect())
+        .transpose()
+}
+
+fn from_table(text: &str) -> Result<Option<Vec<String>>> {
+    let files = ["takes/rec1.csv", "takes/rec10.csv", "takes/rec2.csv"].map(|path| file(path, "1"));
+    labels(&files, LabelSource::Table(&file("labels.csv", text)))
+}
+
+#[test]
+fn rows_are_joined_by_id_however_the_table_is_written() {
+    for text in [
+        "id,label\nrec2,c\nrec1,a\nrec10,b\n",
+        "rec2,c\nrec1,a\nrec10,b\n",
+        "take,movement\nrec2,c\nrec1,a\nrec10,b\n",
+        "My study\r\n\r\nLabel;Subject;File\r\nc;7;rec2.csv\r\n;;\r\n a ;7;takes\\rec1.csv\r\nb;8;./takes/rec10\r\n",
+        ",id,label\n0,rec2,c\n1,rec1,a\n2,rec10,b\n3,rec1,a\n4,gone,d\n",
+        "id,file,class\n1,rec2,c\n2,rec1,a\n3,rec10,b\n",
+    ] {
+        assert_eq!(from_table(text).expect(text).unwrap(), ["a", "b", "c"], "{text:?}");
+    }
+}
+
+#[test]
+fn faults_in_the_table_are_named() {
+    for (text, expected) in [
+        (
+            "id,label\nrec1,a\nrec2,c\n",
+            "labels.csv: recording \"rec10\" (takes/rec10.csv) has no label",
+        ),
+        ("id,label\nrec1,a\nrec10,\nrec2,c\n", "labels.csv, line 3: recording \"rec10\""),
+        ("id,label\nrec1,a\nrec10,NA\nrec2,c\n", "labels.csv, line 3: recording \"rec10\""),
+        (
+            "id,label\nrec1,a\nrec1,b\n",
+            "labels.csv, line 3: \"rec1\" is \"b\" here, but \"a\" on line 2",
+        ),
+        ("id,label\nrec1,a\nrec10,b,fast\nrec2,c\n", "labels.csv, line 3: this row has more cells"),
+        ("rec1,a,7\n", "labels.csv: it is not clear which columns"),
+        ("", "labels.csv: it is not clear which columns"),
+    ] {
+        let message = from_table(text).unwrap_err().to_string();
+        assert!(message.starts_with(expected), "{text:?} gave: {message}");
+    }
+}
+
+#[test]
+fn folders_are_classes_only_where_the_training_files_lie_in_several() {
+    let by_folder = |paths: [&str; 2], training_files| {
+        labels(&paths.map(|path| file(path, "1")), LabelSource::Recordings { training_files })
+            .unwrap()
+    };
+    assert_eq!(by_folder(["d/run/1.csv", "d/walk/2.csv"], 2).unwrap(), ["run", "walk"]);
+    assert_eq!(by_folder(["d/1.csv", "d/2.csv"], 2), None);
+    assert_eq!(by_folder(["train/1.csv", "test/2.csv"], 1), None);
+}
+
+#[test]
+fn a_label_column_must_be_there_in_every_file_and_hold_one_label() {
+    let own = |second| {
+        let files = [file("a.csv", "x,label\n1,up"), file("b.csv", second)];
+        labels(&files, LabelSource::Recordings { training_files: 2 })
+            .map_err(|error| error.to_string())
+    };
+    assert_eq!(own("x,label\n1,down\n2,down").unwrap().unwrap(), ["up", "down"]);
+    assert!(own("x\n1").unwrap_err().starts_with("b.csv: recording \"b\" has no label"));
+    assert!(
+        own("x,label\n1,up\n2,down").unwrap_err().starts_with("b.csv, line 3: the label changes")
+    );
+}
+
+#[test]
+fn folders_and_globs_find_each_recording_once_and_nothing_else() {
+    let folder = tempfile::tempdir().unwrap();
+    let base = folder.path().join("study [2]");
+    for path in [
+        "run/1.csv",
+        "walk/1.CSV",
+        "walk/._1.csv",
+        "walk/~$1.csv",
+        "walk/notes.txt",
+        "walk/labels.csv",
+        ".git/x.csv",
+    ] {
+        fs::create_dir_all(base.join(path).parent().unwrap()).unwrap();
+        fs::write(base.join(path), "1").unwrap();
+    }
+    for patterns in [vec!["."], vec!["*/*.csv"], vec!["**/*.csv"], vec!["run/1.csv", "*"]] {
+        let patterns: Vec<_> = patterns.into_iter().map(String::from).collect();
+        let paths = find_files(&base, &patterns, Some(&base.join("walk/labels.csv"))).unwrap();
+        let names: Vec<_> =
+            SourceFile::open_all(&paths).unwrap().into_iter().map(|file| file.name).collect();
+        assert_eq!(names, ["run/1", "walk/1"], "{patterns:?}");
+    }
+    assert!(
+        find_files(&base, &["swim".into()], None)
+            .unwrap_err()
+            .problem
+            .contains("no .csv or .ts file")
+    );
+}

@@ -1,0 +1,157 @@
+use std::fs;
+
+use crate::lab::{Lab, fresh_stages, pairs_computed, take};
+
+const EVERY_STAGE: &str = "ingest segment distance split gram train evaluate";
+
+#[test]
+fn a_second_run_computes_nothing_and_gives_the_same_results() {
+    let lab = Lab::with_takes(24);
+    let cold = lab.run(&[]);
+    assert_eq!((fresh_stages(&cold).as_str(), pairs_computed(&cold)), (EVERY_STAGE, 276));
+    let cache = lab.files("artifacts");
+
+    lab.edit("study.toml", "[model]", "# a comment\n[model]\nalpha = 1");
+    let warm = lab.run(&[]);
+    assert_eq!((fresh_stages(&warm).as_str(), pairs_computed(&warm)), ("", 0));
+    assert_eq!(warm["results"], cold["results"]);
+    assert_eq!(lab.files("artifacts"), cache);
+}
+
+#[test]
+fn each_key_redoes_its_own_stage_and_those_after_it() {
+    let lab = Lab::with_takes(24);
+    lab.run(&[]);
+    let (distances, training) = ("distance gram train evaluate", "train evaluate");
+    for (change, expected) in [
+        ("data.rate=10", "ingest segment"),
+        ("data.labels=false", "split gram train evaluate"),
+        ("distance.normalize=zscore", distances),
+        ("distance.warping=independent", distances),
+        ("distance.radius=3", distances),
+        ("gram.sigma=20", "gram train evaluate"),
+        ("gram.sigma_scale=0.5", "gram train evaluate"),
+        ("model.alpha=0.5", training),
+        ("model.beta=0.5", training),
+        ("model.sparsity=2", training),
+        ("model.min_gain=0", training),
+        ("model.atoms_per_class=1", training),
+        ("model.lambda=0.2", training),
+        ("model.shrink_own_class=true", training),
+        ("model.max_iterations=2", training),
+        ("model.restarts=2", training),
+        ("model.label_rule=nearest-one", training),
+        ("evaluate.seed=1", "split gram train evaluate"),
+        ("evaluate.repeats=1", "split"),
+    ] {
+        let plan = lab.json(&["plan", "study.toml", "--set", change]);
+        assert_eq!(fresh_stages(&plan), expected, "plan with {change}");
+        assert_eq!(fresh_stages(&lab.run(&["--set", change])), expected, "run with {change}");
+    }
+    let unlabelled = lab.run(&["--set", "data.labels=false", "--set", "model.atoms=2"]);
+    assert_eq!(fresh_stages(&unlabelled), training);
+    // 2 · 0.5 + 2 is the default's 2 · 1 + 1.
+    assert_eq!(fresh_stages(&lab.run(&["--set", "model.alpha=0.5", "--set", "model.beta=2"])), "");
+}
+
+#[test]
+fn only_new_pairs_are_computed_and_they_equal_a_cold_run() {
+    let lab = Lab::with_takes(40);
+    assert_eq!(pairs_computed(&lab.run(&[])), 780);
+    lab.set_takes(0..45);
+    let plan = lab.json(&["plan", "study.toml"]);
+    assert_eq!(plan["stages"][2]["reason"], "5 new recordings: 210 pairs");
+    assert_eq!(pairs_computed(&lab.run(&[])), 210);
+
+    lab.set_takes((2..44).rev());
+    lab.edit("labels.csv", "wave", "hello");
+    let reused = lab.run(&[]);
+    assert_eq!(pairs_computed(&reused), 0);
+    assert_eq!(reused["results"], lab.run(&["--artifacts", "cold"])["results"]);
+    assert_eq!(lab.matrix("distances", &[]), lab.matrix("distances", &["--artifacts", "cold"]));
+}
+
+#[test]
+fn an_edit_that_keeps_the_size_and_the_time_is_seen() {
+    let lab = Lab::with_takes(12);
+    lab.run(&[]);
+    let path = lab.path("takes/03.csv");
+    let modified = path.metadata().unwrap().modified().unwrap();
+    lab.write("takes/03.csv", take(3).replacen(",0.", ",9.", 1));
+    fs::File::options().write(true).open(path).unwrap().set_modified(modified).unwrap();
+    assert_eq!(pairs_computed(&lab.run(&[])), 11);
+}
+
+#[test]
+fn until_stops_and_force_redoes_one_stage() {
+    let lab = Lab::with_takes(12);
+    let partial = lab.run(&["--until", "distance"]);
+    assert_eq!(fresh_stages(&partial), "ingest segment distance");
+    assert_eq!(partial["stages"].as_array().unwrap().len(), 3);
+    assert_eq!(partial["results"], serde_json::json!([]));
+
+    let whole = lab.run(&[]);
+    assert_eq!(fresh_stages(&whole), "split gram train evaluate");
+    for stage in EVERY_STAGE.split(' ') {
+        let forced = lab.run(&["--force", stage]);
+        assert_eq!(
+            (fresh_stages(&forced).as_str(), &forced["results"]),
+            (stage, &whole["results"])
+        );
+    }
+}
+
+#[test]
+fn a_damaged_or_lost_artifact_is_computed_again() {
+    let lab = Lab::with_takes(12);
+    let clean = lab.run(&[]);
+    for (path, bytes) in lab.files("artifacts") {
+        let mut flipped = bytes.clone();
+        flipped[bytes.len() / 2] ^= 1;
+        let stage = path.strip_prefix(lab.path("artifacts")).unwrap().iter().next().unwrap();
+        for damaged in [Some(bytes[..bytes.len() - 9].to_vec()), Some(flipped), None] {
+            match damaged {
+                Some(damaged) => fs::write(&path, damaged).unwrap(),
+                None => fs::remove_file(&path).unwrap(),
+            }
+            let again = lab.run(&[]);
+            assert_eq!(again["results"], clean["results"]);
+            assert!(["", stage.to_str().unwrap()].contains(&fresh_stages(&again).as_str()));
+            fs::write(&path, &bytes).unwrap();
+        }
+    }
+}
+
+#[test]
+fn a_wrong_number_in_a_tile_is_reported_and_never_used() {
+    let lab = Lab::with_takes(12);
+    let clean = lab.matrix("distances", &[]);
+    let (path, mut bytes) = lab.files("artifacts/distance").pop_first().unwrap();
+    let number = clean[[5, 2]].to_le_bytes();
+    let at = bytes.windows(8).position(|window| window == number).unwrap();
+    bytes[at + 6] ^= 1;
+    fs::write(path, bytes).unwrap();
+
+    let output = lab.call(&["export", "study.toml", "distances", "out.npy"]);
+    assert!(String::from_utf8_lossy(&output.stderr).contains("is damaged"));
+    assert_eq!(
+        ndarray_npy::read_npy::<_, ndarray::Array2<f64>>(lab.path("out.npy")).unwrap(),
+        clean
+    );
+    assert_eq!(pairs_computed(&lab.run(&[])), 0);
+}
+
+/// Keys hold each stage's revision and the digests of its inputs, so these names change when a
+/// stage's output does. If this fails, raise the `REVISION` of the first stage that differs, or
+/// users' caches will serve stale results. Later stages go through faer, whose last bits depend
+/// on the processor; `results::the_figures_of_a_small_study_are_pinned` covers them.
+#[test]
+fn the_early_artifacts_are_pinned() {
+    let lab = Lab::with_takes(12);
+    lab.run(&["--until", "gram", "--set", "preset=paper"]);
+    let names = ["ingest", "segment", "distance", "split", "gram"].map(|stage| {
+        let (path, _) = lab.files(&format!("artifacts/{stage}")).pop_first().unwrap();
+        path.file_stem().unwrap().to_str().unwrap()[..8].to_owned()
+    });
+    assert_eq!(names, ["063a6e6f", "2dfb2dac", "6c8ec243", "6a13a91c", "91ffc1e0"]);
+}

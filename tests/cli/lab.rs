@@ -1,0 +1,153 @@
+//! A scratch folder with a small study in it, and the means to run `nnksc` there.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+
+use ndarray::Array2;
+use nnksc_core::Seed;
+use rand::RngExt;
+use serde_json::Value;
+
+pub const MANIFEST: &str = "\
+[data]
+path = \"takes\"
+labels = \"labels.csv\"
+
+[model]
+restarts = 3
+
+[evaluate]
+repeats = 2
+";
+const CLASSES: [&str; 3] = ["circle", "shake", "wave"];
+
+pub struct Lab(tempfile::TempDir);
+
+/// A file of the repository.
+pub fn shipped(path: &str) -> String {
+    format!("{}/../../{path}", env!("CARGO_MANIFEST_DIR"))
+}
+
+/// Two noisy channels whose frequency is the class. Lengths differ.
+pub fn take(number: usize) -> String {
+    let mut random = Seed(number as u64).generator();
+    let (frames, turns) = (random.random_range(20..36), (number % 3 + 1) as f64);
+    let rows = (0..frames).map(|frame| {
+        let angle = turns * std::f64::consts::TAU * f64::from(frame) / f64::from(frames);
+        let [x, y] = [angle.sin(), angle.cos()].map(|value| value + random.random_range(-0.2..0.2));
+        format!("{},{x:.4},{y:.4}\n", f64::from(frame) / 50.0)
+    });
+    rows.fold("time,x,y\n".to_owned(), |text, row| text + &row)
+}
+
+impl Lab {
+    pub fn empty() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    /// `study.toml`, `takes/00.csv` onwards, and `labels.csv`.
+    pub fn with_takes(count: usize) -> Self {
+        let lab = Self::empty();
+        lab.write("study.toml", MANIFEST);
+        lab.set_takes(0..count);
+        lab
+    }
+
+    /// Replaces the takes by these, numbered in the order given.
+    pub fn set_takes(&self, numbers: impl Iterator<Item = usize>) {
+        fs::remove_dir_all(self.path("takes")).ok();
+        let mut labels = "id,label\n".to_owned();
+        for (position, number) in numbers.enumerate() {
+            self.write(&format!("takes/{position:02}.csv"), take(number));
+            labels += &format!("{position:02},{}\n", CLASSES[number % 3]);
+        }
+        self.write("labels.csv", labels);
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), contents).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn edit(&self, name: &str, from: &str, to: &str) {
+        assert!(self.read(name).contains(from), "{name} has no {from:?}");
+        self.write(name, self.read(name).replace(from, to));
+    }
+
+    pub fn call(&self, arguments: &[&str]) -> Output {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_nnksc"));
+        command.args(arguments).current_dir(self.path("")).output().unwrap()
+    }
+
+    /// Standard output of a call that must succeed.
+    #[track_caller]
+    pub fn text(&self, arguments: &[&str]) -> String {
+        let output = self.call(arguments);
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    #[track_caller]
+    pub fn json(&self, arguments: &[&str]) -> Value {
+        serde_json::from_str(&self.text(&[arguments, &["--json"]].concat())).unwrap()
+    }
+
+    #[track_caller]
+    pub fn run(&self, more: &[&str]) -> Value {
+        self.json(&[&["run", "study.toml"], more].concat())
+    }
+
+    /// Standard error of a call that must end with exit 1 and a hint.
+    #[track_caller]
+    pub fn refusal(&self, arguments: &[&str]) -> String {
+        let output = self.call(arguments);
+        let message = String::from_utf8(output.stderr).unwrap();
+        assert_eq!((output.status.code(), output.stdout.len()), (Some(1), 0), "{message}");
+        assert!(message.contains("\n  hint: "), "{message}");
+        message
+    }
+
+    #[track_caller]
+    pub fn matrix(&self, what: &str, more: &[&str]) -> Array2<f64> {
+        self.text(&[&["export", "study.toml", what, "out.npy"], more].concat());
+        ndarray_npy::read_npy(self.path("out.npy")).unwrap()
+    }
+
+    /// Every file below a folder, with its bytes.
+    pub fn files(&self, folder: &str) -> BTreeMap<PathBuf, Vec<u8>> {
+        fn below(path: &Path) -> Vec<(PathBuf, Vec<u8>)> {
+            match fs::read_dir(path) {
+                Ok(entries) => entries.flat_map(|entry| below(&entry.unwrap().path())).collect(),
+                Err(_) => {
+                    fs::read(path).map(|bytes| (path.to_owned(), bytes)).into_iter().collect()
+                }
+            }
+        }
+        below(&self.path(folder)).into_iter().collect()
+    }
+}
+
+/// The names of the stages that were not cached, joined by spaces.
+pub fn fresh_stages(report: &Value) -> String {
+    let stages = report["stages"].as_array().unwrap().iter();
+    let fresh = stages.filter(|stage| stage["status"] != "cached");
+    fresh.map(|stage| stage["name"].as_str().unwrap()).collect::<Vec<_>>().join(" ")
+}
+
+pub fn pairs_computed(report: &Value) -> u64 {
+    report["stages"][2]["pairs_computed"].as_u64().unwrap()
+}
+
+pub fn figure(report: &Value, name: &str) -> f64 {
+    report["results"][0][name].as_f64().unwrap()
+}

@@ -1,0 +1,134 @@
+use ndarray::{Array2, s};
+
+use crate::lab::{Lab, figure, fresh_stages, shipped, take};
+
+#[test]
+fn the_shipped_pipelines_learn_pure_atoms_that_classify() {
+    let lab = Lab::empty();
+    for (name, clips) in [("basic-motions", false), ("japanese-vowels", true)] {
+        let report = lab.json(&["run", &shipped(&format!("pipelines/{name}.toml"))]);
+        assert_eq!(report["results"][0]["method"], "lc-nnksc");
+        assert!(
+            figure(&report, "accuracy") > 0.93 && figure(&report, "worst_ds") > 0.99,
+            "{report}"
+        );
+        assert_eq!(figure(&report, "negative_eigenvalues") > 0.0, clips);
+    }
+}
+
+/// If this fails, raise the `REVISION` of the stage that changed before updating the figures.
+#[test]
+fn the_figures_of_a_small_study_are_pinned() {
+    let report = Lab::with_takes(36).run(&["--set", "preset=paper"]);
+    let names = [
+        "sigma",
+        "negative_eigenvalue_share",
+        "tune_reconstruction_error",
+        "reconstruction_error",
+        "atoms",
+    ];
+    let found = names.map(|name| figure(&report, name));
+    let pinned = [58.72691, 0.000271688, 0.0634398, 0.0644391, 3.5];
+    assert!(found.iter().zip(pinned).all(|(a, b)| (a - b).abs() <= 1e-4 * b), "{found:?}");
+}
+
+#[test]
+fn threads_and_instruction_sets_do_not_change_a_result() {
+    let (lab, manifest) = (Lab::empty(), shipped("pipelines/japanese-vowels.toml"));
+    let run = |folder, more: &[&str]| {
+        let arguments = ["run", &manifest, "--set", "evaluate.repeats=2", "--artifacts", folder];
+        lab.json(&[&arguments, more].concat())["results"].take()
+    };
+    let one = run("one", &["--threads", "1"]);
+    assert_eq!(run("two", &["--threads", "2", "--simd", "scalar"]), one);
+    assert_eq!(run("seven", &["--threads", "7"]), one);
+    assert_eq!(run("seven", &["--threads", "3", "--force", "evaluate"]), one);
+}
+
+#[test]
+fn a_test_recording_and_its_label_change_nothing_that_is_trained() {
+    let lab = Lab::with_takes(30);
+    lab.edit(
+        "study.toml",
+        "path = \"takes\"",
+        "train = \"takes/[01]*.csv\"\ntest = \"takes/2*.csv\"",
+    );
+    let before = lab.run(&[]);
+    let trained = (lab.files("artifacts/gram"), lab.files("artifacts/train"));
+    assert_eq!(lab.matrix("gram", &[]).dim(), (20, 20));
+
+    lab.write("takes/25.csv", take(25).replace(",0.", ",7."));
+    lab.edit("labels.csv", "27,circle", "27,a class that training never saw");
+    let after = lab.run(&[]);
+    assert_eq!(fresh_stages(&after), "ingest segment distance evaluate");
+    assert_eq!((lab.files("artifacts/gram"), lab.files("artifacts/train")), trained);
+    assert!(figure(&after, "accuracy") < figure(&before, "accuracy"));
+}
+
+#[test]
+fn unlabelled_recordings_give_an_unsupervised_model() {
+    let lab = Lab::with_takes(30);
+    lab.edit("study.toml", "labels = \"labels.csv\"", "");
+    let report = lab.run(&["--set", "model.atoms=3"]);
+    let row = &report["results"][0];
+    assert_eq!(row["method"], "nnksc");
+    assert!(row["accuracy"].is_null() && row["worst_ds"].is_null());
+    assert!(figure(&report, "reconstruction_error") < 0.1 && figure(&report, "atoms") == 3.0);
+}
+
+#[test]
+fn the_smallest_studies_still_run() {
+    let lab = Lab::with_takes(9);
+    assert_eq!(figure(&lab.run(&[]), "accuracy"), 1.0);
+    lab.edit(
+        "study.toml",
+        "path = \"takes\"",
+        "train = \"takes/0[0-2].csv\"\ntest = \"takes/0[3-8].csv\"",
+    );
+    assert_eq!(figure(&lab.run(&[]), "accuracy"), 1.0);
+}
+
+#[test]
+fn a_training_that_is_cut_short_says_so() {
+    let lab = Lab::with_takes(12);
+    assert_eq!(lab.run(&[])["results"][0]["converged"], true);
+    assert_eq!(lab.run(&["--set", "model.max_iterations=1"])["results"][0]["converged"], false);
+    assert!(
+        lab.text(&["run", "study.toml", "--set", "model.max_iterations=1"])
+            .contains("did not converge")
+    );
+}
+
+fn basic_motions() -> Lab {
+    let lab = Lab::empty();
+    let [train, test] =
+        ["TRAIN", "TEST"].map(|half| shipped(&format!("data/BasicMotions/BasicMotions_{half}.ts")));
+    lab.write("study.toml", format!("[data]\ntrain = '{train}'\ntest = '{test}'\n"));
+    lab
+}
+
+#[test]
+fn warping_matters_to_the_nearest_neighbour() {
+    let lab = basic_motions();
+    lab.text(&["export", "study.toml", "segments", "segments.csv"]);
+    let segments = lab.read("segments.csv");
+    let labels: Vec<_> = segments.lines().skip(1).map(|line| line.rsplit(',').next()).collect();
+    let right = |distances: Array2<f64>| {
+        let is_right = |&test: &usize| {
+            let row = distances.slice(s![test, ..40]);
+            labels[(0..40).min_by(|&a, &b| row[a].total_cmp(&row[b])).unwrap()] == labels[test]
+        };
+        (40..80).filter(is_right).count()
+    };
+    assert_eq!(right(lab.matrix("distances", &["--set", "distance.radius=0"])), 24);
+    assert_eq!(right(lab.matrix("distances", &[])), 39);
+}
+
+#[test]
+fn a_sigma_that_makes_the_kernel_the_identity_is_refused() {
+    let message = basic_motions().refusal(&["run", "study.toml", "--set", "gram.sigma=1"]);
+    assert!(
+        message.contains("σ = 1 is so small") && message.contains("the typical distance is"),
+        "{message}"
+    );
+}

@@ -1,0 +1,72 @@
+"""Holds the exported distances against dtaidistance's and tslearn's, at every SIMD level."""
+
+import itertools
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import peers
+from study import Array, Shape, Study, write_ts, z_scores
+
+TOLERANCE = 1e-9
+# Warping, normalisation, and an offset that makes inner products lose digits.
+VIEWS = [
+    ("dependent", "none", 0.0),
+    ("dependent", "none", 500.0),
+    ("dependent", "none", 1e6),
+    ("dependent", "zscore", 0.0),
+    ("independent", "none", 0.0),
+]
+
+
+def levels() -> list[str]:
+    """The binary names them when it is asked for one that it lacks."""
+    call = [os.environ["NNKSC"], "run", "-", "--simd", "list"]
+    message = subprocess.run(call, capture_output=True, text=True, check=False).stderr
+    return message.split("this processor has ")[1].splitlines()[0].split(", ")
+
+
+def expected(peer: peers.Peer, series: list[Array], radius: int | None, warping: str) -> Array:
+    if warping == "dependent":
+        return peer(series, radius)
+    channels = range(series[0].shape[1])
+    costs = [peer([one[:, [c]] for one in series], radius) ** 2 for c in channels]
+    return np.asarray(np.sqrt(np.sum(costs, axis=0)))
+
+
+def main(folder: Path) -> int:
+    passed = failed = 0
+    worst = 0.0
+    cases = itertools.product([50, 7], [1, 3, 20], [None, 0, 6], VIEWS)
+    for seed, (shortest, channels, radius, (warping, normalize, offset)) in enumerate(cases):
+        shape = Shape(19, shortest, 50, channels, radius)
+        series = [one + offset for one in shape.series(seed)]
+        view = {"radius": radius, "warping": warping, "normalize": normalize}
+        settings: dict[str, object] = {f"distance.{key}": value for key, value in view.items()}
+        study = Study(folder, [write_ts(folder / "data.ts", series)], settings)
+        ours = {
+            level: study.matrix("distances", "--simd", level, "--force", "distance")
+            for level in levels()
+        }
+        prepared = z_scores(series) if normalize == "zscore" else series
+        for peer in (peers.dtaidistance, peers.tslearn):
+            theirs = expected(peer, prepared, radius, warping)
+            for level, matrix in ours.items():
+                error = float(np.max(np.abs(matrix - theirs) / np.where(theirs > 0, theirs, 1)))
+                worst = max(worst, error)
+                if error <= TOLERANCE:
+                    passed += 1
+                else:
+                    failed += 1
+                    print(f"{shape}, {view}, +{offset}, {level}: {error:.1e} off {peer.__name__}")
+    print(f"levels: {', '.join(levels())}; largest relative difference: {worst:.1e}")
+    print(f"{passed} passed, {failed} failed")
+    return int(failed > 0)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        sys.exit(main(Path(scratch)))

@@ -1,0 +1,152 @@
+"""Times nnksc and its peers on the same input, and prints how many times faster nnksc is."""
+
+import argparse
+import functools
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import peers
+from aeon.datasets import load_from_ts_file
+from study import Array, Shape, Study, write_ts, z_scores
+
+RUNS = 3
+DTW_SHAPES = [
+    Shape(300, 256, 256, 1),
+    Shape(300, 144, 144, 9),
+    Shape(200, 200, 200, 60),
+    Shape(300, 400, 400, 3, radius=40),
+    Shape(300, 60, 300, 3),
+]
+WHOLE_RUN_SHAPE = Shape(575, 144, 144, 9)
+# A child's peak memory starts at its parent's, so a bare interpreter has to stand between.
+PEAK_MEMORY = (
+    "import resource, subprocess, sys;"
+    "subprocess.run(sys.argv[1:], check=True, capture_output=True);"
+    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+)
+
+
+def timed(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def best(measure: Callable[[], float]) -> float:
+    return min(measure() for _ in range(RUNS))
+
+
+def report(name: str, ours: float, peer_work: dict[str, Callable[[], object]]) -> None:
+    """Every peer runs once, and the fastest as often as nnksc did."""
+    times = {peer: timed(work) for peer, work in peer_work.items()}
+    fastest = min(times, key=times.__getitem__)
+    times[fastest] = min(times[fastest], *(timed(peer_work[fastest]) for _ in range(RUNS - 1)))
+    ratios = [f"{peer} {times[peer] / ours:.1f}×" for peer in sorted(times, key=times.__getitem__)]
+    print(f"  {name:<32}{ours:8.3f} s   {', '.join(ratios)}", flush=True)
+
+
+def distances(folder: Path) -> None:
+    print("The distance stage, storing included, on one thread")
+    scaling = []
+    for shape in DTW_SHAPES:
+        series, radius = shape.series(), shape.radius
+        study = Study(folder, [write_ts(folder / "data.ts", series)], {"distance.radius": radius})
+        one, two = (best(functools.partial(study.seconds, "distance", n)) for n in (1, 2))
+        scaling.append(f"{one / two:.2f}×")
+        corner = study.matrix("distances")[:6, :6]
+        work: dict[str, Callable[[], object]] = {}
+        for peer in peers.able_to_do(shape):
+            # This also compiles the peers that need it.
+            if not np.allclose(peer(series[:6], radius), corner, rtol=1e-9, atol=0):
+                print(f"  ({peer.__name__} gives other distances for {shape})")
+            work[peer.__name__] = functools.partial(peer, series, radius)
+        report(f"{shape.count} of {shape}", one, work)
+    print(f"  two threads against one: {', '.join(scaling)}")
+
+
+def whole_run(folder: Path, files: list[Path]) -> None:
+    print("A whole run (paper preset, one split, one thread) against the peer's matrix alone")
+    files = files or [write_ts(folder / "data.ts", WHOLE_RUN_SHAPE.series())]
+    study = Study(folder, files, {"preset": "paper", "evaluate.repeats": 1})
+    run = functools.partial(study.call, "run", "--threads", "1")
+
+    def cold() -> float:
+        study.clear()
+        return timed(run)
+
+    first, second = best(cold), best(lambda: timed(run))
+    series = z_scores([case.T for file in files for case in load_from_ts_file(str(file))[0]])
+    report("cold", first, {"dtaidistance": lambda: peers.dtaidistance(series, None)})
+    print(f"  {'cached':<32}{second:8.3f} s   cold {first / second:.0f}×")
+    study.clear()
+    command = [sys.executable, "-c", PEAK_MEMORY, *study.command("run", "--threads", "1")]
+    peak = int(subprocess.run(command, capture_output=True, check=True).stdout)
+    print(f"  {'peak memory':<32}{peak * (1 if sys.platform == 'darwin' else 1024) / 1e6:8.0f} MB")
+
+
+def reading(folder: Path) -> None:
+    print("The ingest stage, hashing and storing included, on one thread")
+    for number, shape in enumerate([WHOLE_RUN_SHAPE, Shape(20, 20_000, 20_000, 30)]):
+        series, takes = shape.series(), folder / f"takes{number}"
+        archive = write_ts(folder / "data.ts", series)
+        ours = best(functools.partial(Study(folder, [archive], {}).seconds, "ingest"))
+        load = functools.partial(load_from_ts_file, str(archive))
+        report(f".ts, {shape.count} of {shape}", ours, {"aeon": load})
+
+        takes.mkdir()
+        paths = [takes / f"{position}.csv" for position in range(shape.count)]
+        for path, one in zip(paths, series, strict=True):
+            pd.DataFrame(one).add_prefix("c").to_csv(path, index=False)
+        ours = best(functools.partial(Study(folder, [takes], {}).seconds, "ingest"))
+        loadtxt = functools.partial(np.loadtxt, delimiter=",", skiprows=1)
+        readers = {"pandas": pd.read_csv, "numpy": loadtxt}
+        work = {name: reader_of_all(read, paths) for name, read in readers.items()}
+        report(f"CSV, {shape.count} of {shape}", ours, work)
+
+
+def reader_of_all(read: Callable[[Path], object], paths: list[Path]) -> Callable[[], object]:
+    return lambda: [read(path) for path in paths]
+
+
+def clip_with_numpy(distances: Array) -> Array:
+    sigma = 2 * (distances.sum() / (distances.size - len(distances))) ** 2
+    return np.asarray(np.linalg.eigh(np.exp(-(distances**2) / sigma))[1])
+
+
+def gram(folder: Path) -> None:
+    print("The Gram stage, reading and storing included, on one thread")
+    for count in (600, 4000):
+        data = write_ts(folder / "data.ts", Shape(count, 12, 12, 3).series())
+        study = Study(folder, [data], {"evaluate.repeats": 1})
+        rows = len(study.matrix("gram"))
+        clip = functools.partial(clip_with_numpy, study.matrix("distances")[:rows, :rows])
+        ours = best(functools.partial(study.seconds, "gram"))
+        report(f"{rows} training rows", ours, {"numpy": clip})
+
+
+def main(folder: Path) -> None:
+    parts: dict[str, Callable[[], None]] = {
+        "distances": lambda: distances(folder),
+        "run": lambda: whole_run(folder, arguments.data),
+        "reading": lambda: reading(folder),
+        "gram": lambda: gram(folder),
+    }
+    parser = argparse.ArgumentParser(prog="tests/peers/run benchmark", description=__doc__)
+    parser.add_argument("--only", choices=parts, action="append", help="run just this part")
+    parser.add_argument(
+        "--data", nargs="+", type=Path, default=[], help="labelled .ts files for the whole run"
+    )
+    arguments = parser.parse_args()
+    for name in arguments.only or parts:
+        parts[name]()
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(scratch))

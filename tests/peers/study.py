@@ -1,0 +1,89 @@
+"""Synthetic recordings, and the means to run nnksc on them."""
+
+import json
+import os
+import shutil
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+CLASSES = 25
+
+
+@dataclass(frozen=True)
+class Shape:
+    count: int
+    shortest: int
+    longest: int
+    channels: int
+    radius: int | None = None
+
+    def __str__(self) -> str:
+        frames = f"{self.shortest} to " * (self.shortest < self.longest) + str(self.longest)
+        band = "" if self.radius is None else f", radius {self.radius}"
+        return f"{frames} × {self.channels}{band}"
+
+    def series(self, seed: int = 0) -> list[Array]:
+        """Frames × channels: a random walk for each class, plus one for each recording."""
+        random = np.random.default_rng(seed)
+        steps = random.normal(size=(CLASSES, self.longest, self.channels))
+        lengths = random.integers(self.shortest, self.longest, self.count, endpoint=True)
+        return [
+            (steps[i % CLASSES, :n] + random.normal(size=(n, self.channels))).cumsum(0).round(5)
+            for i, n in enumerate(lengths)
+        ]
+
+
+def z_scores(series: list[Array]) -> list[Array]:
+    return [(one - one.mean(0)) / np.where(one.std(0) > 0, one.std(0), 1) for one in series]
+
+
+def write_ts(path: Path, series: list[Array]) -> Path:
+    labels = " ".join(map(str, range(CLASSES)))
+    lines = ["@problemName walks", "@timeStamps false", "@missing false", "@equalLength false"]
+    lines += [f"@univariate {series[0].shape[1] == 1}".lower(), f"@classLabel true {labels}"]
+    lines += ["@data"]
+    for i, one in enumerate(series):
+        channels = [",".join(map(repr, channel.tolist())) for channel in one.T]
+        lines.append(":".join([*channels, str(i % CLASSES)]))
+    path.write_text("\n".join(lines) + "\n")
+    return path
+
+
+class Study:
+    """A manifest with a cache of its own."""
+
+    def __init__(self, folder: Path, data: list[Path], settings: dict[str, object]) -> None:
+        self.manifest, self.cache = folder / "study.toml", folder / "artifacts"
+        keys = {"data.path": [str(path.resolve()) for path in data], **settings}
+        lines = [f"{key} = {json.dumps(value)}" for key, value in keys.items() if value is not None]
+        self.manifest.write_text("\n".join(lines))
+        self.clear()
+
+    def clear(self) -> None:
+        shutil.rmtree(self.cache, ignore_errors=True)
+
+    def command(self, name: str, *more: str) -> list[str]:
+        common = ["--artifacts", str(self.cache), "--json"]
+        return [os.environ["NNKSC"], name, str(self.manifest), *more, *common]
+
+    def call(self, name: str, *more: str) -> Any:
+        done = subprocess.run(self.command(name, *more), capture_output=True, check=False)
+        if done.returncode != 0:
+            raise RuntimeError(done.stderr.decode())
+        return json.loads(done.stdout)
+
+    def seconds(self, stage: str, threads: int = 1) -> float:
+        """Computes one stage afresh, storing included."""
+        report = self.call("run", "--until", stage, "--force", stage, "--threads", str(threads))
+        return float(report["stages"][-1]["seconds"])
+
+    def matrix(self, what: str, *more: str) -> Array:
+        out = self.manifest.with_name("out.npy")
+        self.call("export", what, str(out), *more)
+        return np.asarray(np.load(out))
