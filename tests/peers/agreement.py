@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+
 import peers
 from study import Array, Shape, Study, write_ts, z_scores
 

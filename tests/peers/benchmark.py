@@ -11,8 +11,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import peers
 from aeon.datasets import load_from_ts_file
+
+import peers
 from study import Array, Shape, Study, write_ts, z_scores
 
 RUNS = 3

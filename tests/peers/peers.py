@@ -4,19 +4,24 @@ from collections.abc import Callable
 
 import numpy as np
 from dtaidistance import dtw, dtw_ndim
-from study import Array, Shape
 from tslearn.metrics import cdist_dtw
+
+from study import Array, Shape
 
 Peer = Callable[[list[Array], int | None], Array]
 
 
-def dtaidistance(series: list[Array], radius: int | None) -> Array:
-    # Its pruning can return infinity for a pair that has a path.
-    options = {"window": None if radius is None else radius + 1, "use_c": True, "parallel": False}
+def dtaidistance(series: list[Array], radius: int | None, pruning: bool = False) -> Array:
+    window = None if radius is None else radius + 1
+    options = {"window": window, "use_pruning": pruning, "use_c": True, "parallel": False}
     if series[0].shape[1] == 1:
-        flat = [one[:, 0].copy() for one in series]
-        return np.asarray(dtw.distance_matrix(flat, use_pruning=False, **options))
+        return np.asarray(dtw.distance_matrix([one[:, 0].copy() for one in series], **options))
     return np.asarray(dtw_ndim.distance_matrix([one.copy() for one in series], **options))
+
+
+def dtaidistance_pruned(series: list[Array], radius: int | None) -> Array:
+    """No oracle: pruning can return infinity for a pair that has a path."""
+    return dtaidistance(series, radius, pruning=True)
 
 
 def tslearn(series: list[Array], radius: int | None) -> Array:
@@ -44,4 +49,5 @@ def tsdistances(series: list[Array], radius: int | None) -> Array:
 def able_to_do(shape: Shape) -> list[Peer]:
     """tsdistances takes only one channel and one length."""
     is_flat = shape.channels == 1 and shape.shortest == shape.longest
-    return [dtaidistance, tslearn, aeon] + [tsdistances] * is_flat
+    able: list[Peer] = [dtaidistance, dtaidistance_pruned, tslearn, aeon]
+    return [*able, tsdistances] if is_flat else able
