@@ -14,6 +14,10 @@ use serde::Serialize;
 use args::{Cli, Command};
 use terminal::{Terminal, printable};
 
+/// It keeps freed pages for reuse, where the system's allocator faults each large array in anew.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     let cli = Cli::parse();
     let terminal = Terminal::default();

@@ -10,12 +10,14 @@ pub enum Block {
 }
 
 impl Block {
+    #[inline]
     pub fn rows(&self) -> &[usize] {
         match self {
             Self::Rectangle { rows, .. } | Self::Triangle(rows) => rows,
         }
     }
 
+    #[inline]
     pub fn columns(&self) -> &[usize] {
         match self {
             Self::Rectangle { columns, .. } | Self::Triangle(columns) => columns,
@@ -23,6 +25,7 @@ impl Block {
     }
 
     /// Where the values of the row at position `row` start.
+    #[inline]
     pub fn row_start(&self, row: usize) -> usize {
         match self {
             Self::Rectangle { columns, .. } => row * columns.len(),
@@ -31,6 +34,7 @@ impl Block {
     }
 
     /// How many leading columns the row at position `row` is paired with.
+    #[inline]
     pub fn row_width(&self, row: usize) -> usize {
         self.row_start(row + 1) - self.row_start(row)
     }
@@ -46,6 +50,7 @@ impl Block {
         })
     }
 
+    #[inline]
     pub fn pairs_among(count: usize) -> usize {
         count * count.saturating_sub(1) / 2
     }

@@ -44,11 +44,13 @@ impl DistanceMatrix {
         self.size
     }
 
+    #[inline]
     pub fn get(&self, a: usize, b: usize) -> Distance {
         Distance(if a == b { 0.0 } else { self.triangle[position(a, b)] })
     }
 
     /// Sets the distance between two different series.
+    #[inline]
     pub fn set(&mut self, a: usize, b: usize, distance: Distance) {
         debug_assert_ne!(a, b);
         self.triangle[position(a, b)] = distance.0;
@@ -60,6 +62,7 @@ impl DistanceMatrix {
     }
 }
 
+#[inline]
 fn position(a: usize, b: usize) -> usize {
     Block::pairs_among(a.max(b)) + a.min(b)
 }

@@ -3,31 +3,63 @@
 
 use faer::diag::Diag;
 use faer::dyn_stack::{MemBuffer, MemStack};
-use faer::linalg::evd::{ComputeEigenvectors, self_adjoint_evd, self_adjoint_evd_scratch};
+use faer::linalg::evd::{self, ComputeEigenvectors, SelfAdjointEvdParams, tridiag};
+use faer::linalg::householder::apply_block_householder_sequence_on_the_left_in_place_with_conj as reflect;
 use faer::linalg::matmul::matmul;
-use faer::{Accum, MatMut, MatRef, Par};
+use faer::linalg::qr::no_pivoting::factor::recommended_block_size;
+use faer::{Accum, Auto, Conj, Mat, MatMut, MatRef, Par, Spec};
 use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut2, Axis};
 use rayon::prelude::*;
 
 const ROWS_PER_TASK: usize = 256;
 
-/// The ascending eigenvalues of a symmetric matrix, and its eigenvectors, one in each row.
-pub(crate) fn eigen(matrix: ArrayView2<f64>) -> Option<(Array1<f64>, Array2<f64>)> {
+/// The ascending eigenvalues of a symmetric matrix, and the eigenvectors of as many of the first
+/// as `wanted` asks for, one in each row.
+///
+/// These are the three steps of faer's `self_adjoint_evd`, with the last spared the other vectors.
+pub(crate) fn eigen(
+    mut matrix: Array2<f64>,
+    wanted: impl FnOnce(&Array1<f64>) -> usize,
+) -> Option<(Array1<f64>, Array2<f64>)> {
     let size = matrix.nrows();
-    let mut values = Diag::<f64>::zeros(size);
-    let mut vectors = Array2::zeros((size, size));
-    let params = Default::default();
-    let scratch = self_adjoint_evd_scratch::<f64>(size, ComputeEigenvectors::Yes, Par::Seq, params);
-    self_adjoint_evd(
-        as_faer(matrix),
-        values.as_mut(),
-        Some(as_faer_mut(vectors.view_mut()).transpose_mut()),
+    // Below the default of 128, dividing further still beats the QR algorithm.
+    let params = Spec::new(SelfAdjointEvdParams { recursion_threshold: 32, ..Auto::<f64>::auto() });
+    let scratch =
+        evd::self_adjoint_evd_scratch::<f64>(size, ComputeEigenvectors::Yes, Par::Seq, params);
+    let mut scratch = MemBuffer::new(scratch);
+    let stack = MemStack::new(&mut scratch);
+
+    let mut reduced = as_faer_mut(matrix.view_mut()).transpose_mut();
+    let mut factors = Mat::zeros(recommended_block_size::<f64>(size, size), size - 1);
+    tridiag::tridiag_in_place(
+        reduced.as_mut(),
+        factors.as_mut(),
         Par::Seq,
-        MemStack::new(&mut MemBuffer::new(scratch)),
+        stack,
+        Default::default(),
+    );
+    let reflectors = reduced.as_ref().submatrix(1, 0, size - 1, size - 1);
+
+    let (mut values, mut vectors) = (Diag::<f64>::zeros(size), Mat::zeros(size, size));
+    let (diagonal, below) = (reduced.as_ref().diagonal(), reflectors.diagonal());
+    evd::tridiagonal_self_adjoint_evd(
+        diagonal,
+        below,
+        values.as_mut(),
+        Some(vectors.as_mut()),
+        Par::Seq,
+        stack,
         params,
     )
     .ok()?;
-    Some((values.column_vector().iter().copied().collect(), vectors))
+    let values = values.column_vector().iter().copied().collect();
+
+    let count = wanted(&values);
+    if count > 0 {
+        let vectors = vectors.submatrix_mut(1, 0, size - 1, count);
+        reflect(reflectors, factors.as_ref(), Conj::No, vectors, Par::Seq, stack);
+    }
+    Some((values, Array2::from_shape_fn((count, size), |(vector, row)| vectors[(row, vector)])))
 }
 
 /// `target += factor · left · right`

@@ -29,14 +29,14 @@ impl GramMap {
     /// `train` is the square matrix of distances among the training rows.
     pub fn fit(train: &DistanceRows, bandwidth: Bandwidth) -> Result<Self> {
         let sigma = bandwidth.sigma(train)?;
-        let (eigenvalues, vectors) =
-            dense::eigen(gaussian(train, sigma).view()).ok_or_else(|| {
+        let not_kept = |values: &Array1<f64>| {
+            values.iter().take_while(|&&value| value <= noise_floor(values)).count()
+        };
+        let (eigenvalues, mut clipped) = dense::eigen(gaussian(train, sigma), not_kept)
+            .ok_or_else(|| {
                 let problem = "the eigenvalues of the Gram matrix did not converge";
                 Error::new(problem, "try a slightly different gram.sigma_scale")
             })?;
-        let floor = noise_floor(&eigenvalues);
-        let count = eigenvalues.iter().take_while(|&&value| value <= floor).count();
-        let mut clipped = vectors.slice(s![..count, ..]).to_owned();
         for mut vector in clipped.rows_mut() {
             let largest = vector.fold(0.0, |a: f64, &b| if b.abs() > a.abs() { b } else { a });
             vector *= largest.signum();

@@ -42,7 +42,7 @@ fn clipping_zeroes_the_negative_eigenvalues_and_keeps_the_rest() {
     assert!(map.negative_count() > 50);
     let kernel = map.train_kernel(&train);
     assert_eq!(kernel, kernel.t());
-    let (after, _) = dense::eigen(kernel.view()).unwrap();
+    let (after, _) = dense::eigen(kernel, |_| 0).unwrap();
     for (after, before) in after.iter().zip(&map.eigenvalues) {
         assert!((after - before.max(0.0)).abs() < 1e-10);
     }

@@ -11,7 +11,7 @@ use polars::prelude::{
 
 /// In order of preference: a comma may also be a decimal mark, so it comes last.
 const SEPARATORS: [u8; 4] = *b"\t;|,";
-const SAMPLED_LINES: usize = 40;
+const SAMPLED_LINES: usize = 20;
 const MAX_COLUMNS: usize = 20_000;
 
 pub(crate) struct Table {
@@ -95,8 +95,9 @@ fn find_separator(text: &str, line_end: char) -> u8 {
             |line: &str| line.split('"').step_by(2).any(|part| part.contains(separator as char));
         lines.iter().filter(|line| has_it(line)).count()
     };
-    let most = SEPARATORS.map(count).into_iter().max().unwrap_or(0).max(1);
-    SEPARATORS.into_iter().find(|&separator| 10 * count(separator) >= 8 * most).unwrap_or(b',')
+    let counts = SEPARATORS.map(count);
+    let most = counts.into_iter().max().unwrap_or(0).max(1);
+    counts.iter().position(|count| 10 * count >= 8 * most).map_or(b',', |first| SEPARATORS[first])
 }
 
 fn read_columns(
