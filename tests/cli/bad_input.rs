@@ -20,7 +20,7 @@ fn bad_input_is_refused_with_its_place_and_leaves_the_cache_as_it_was() {
         ),
         (
             |lab| lab.edit("labels.csv", "07,shake", "07,shaek"),
-            "labels.csv: class \"shaek\" has only 1 recording",
+            "labels.csv, id \"07\": class \"shaek\" has only 1 distinct recording",
         ),
         (|lab| lab.edit("study.toml", "labels.csv", "lables.csv"), "lables.csv: cannot be read"),
         (

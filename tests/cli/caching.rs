@@ -153,5 +153,5 @@ fn the_early_artifacts_are_pinned() {
         let (path, _) = lab.files(&format!("artifacts/{stage}")).pop_first().unwrap();
         path.file_stem().unwrap().to_str().unwrap()[..8].to_owned()
     });
-    assert_eq!(names, ["063a6e6f", "2dfb2dac", "6c8ec243", "6a13a91c", "91ffc1e0"]);
+    assert_eq!(names, ["063a6e6f", "2dfb2dac", "6c8ec243", "b84607f8", "91ffc1e0"]);
 }

@@ -66,6 +66,17 @@ fn a_test_recording_and_its_label_change_nothing_that_is_trained() {
 }
 
 #[test]
+fn a_copy_is_never_tested_against_its_original() {
+    let lab = Lab::with_takes(0);
+    lab.set_takes((0..12).chain(0..12));
+    lab.text(&["export", "study.toml", "codes", "codes.csv"]);
+    let codes = lab.read("codes.csv");
+    let roles: Vec<_> = codes.lines().skip(1).map(|line| line.split(',').nth(1)).collect();
+    assert_eq!(roles[..12], roles[12..]);
+    assert!(roles.contains(&Some("test")));
+}
+
+#[test]
 fn unlabelled_recordings_give_an_unsupervised_model() {
     let lab = Lab::with_takes(30);
     lab.edit("study.toml", "labels = \"labels.csv\"", "");

@@ -10,7 +10,7 @@ const NONE: &str = "-";
 
 pub fn outcome(outcome: &Outcome) -> String {
     let stages = outcome.stages.iter().map(|stage| {
-        let pairs = stage.pairs_computed.filter(|&pairs| pairs > 0);
+        let pairs = Some(stage.pairs_computed).filter(|&pairs| pairs > 0);
         vec![
             stage.name.to_string(),
             status(stage.status).to_owned(),

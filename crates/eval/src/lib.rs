@@ -8,4 +8,4 @@ mod split;
 pub use assess::{HeldOut, Scores, assess};
 pub use metrics::{Extremes, Spread};
 pub use select::{Selected, TuneScore, best_of_restarts, refit};
-pub use split::{Protocol, Split};
+pub use split::{Pool, Protocol, Split};

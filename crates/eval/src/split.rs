@@ -23,6 +23,27 @@ impl Protocol {
     }
 }
 
+/// The samples to be split.
+#[derive(Clone, Copy)]
+pub struct Pool<'a> {
+    /// For each sample, the first of its class with the same content: itself, unless it is a
+    /// copy. A copy goes where its original goes, or it would be tested on what was learned.
+    pub originals: &'a [usize],
+    pub labels: Option<&'a Labels>,
+}
+
+impl Pool<'_> {
+    /// The samples of each class that are not copies.
+    pub fn classes(self) -> Vec<Vec<usize>> {
+        let all = || vec![(0..self.originals.len()).collect()];
+        let mut classes = self.labels.map_or_else(all, Labels::members);
+        for class in &mut classes {
+            class.retain(|&sample| self.originals[sample] == sample);
+        }
+        classes
+    }
+}
+
 /// Samples by their role, each in ascending order.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Split {
@@ -34,11 +55,11 @@ pub struct Split {
 
 impl Split {
     /// Half of each class trains, a quarter tunes and a quarter tests.
-    pub fn stratified(samples: usize, labels: Option<&Labels>, seed: Seed) -> Result<Self> {
-        let classes = members(samples, labels);
-        if let Some(class) = classes.iter().position(|class| class.len() < SMALLEST_CLASS) {
-            let size = count_of(classes[class].len(), "recording");
-            let subject = match labels {
+    pub fn stratified(pool: Pool, seed: Seed) -> Result<Self> {
+        let smallest = pool.classes().iter().map(Vec::len).zip(0..).min();
+        if let Some((size, class)) = smallest.filter(|&(size, _)| size < SMALLEST_CLASS) {
+            let size = count_of(size, "distinct recording");
+            let subject = match pool.labels {
                 Some(labels) => format!("class \"{}\" has", labels.names()[class]),
                 None => "the data have".to_owned(),
             };
@@ -50,49 +71,50 @@ impl Split {
                 ),
             ));
         }
-        Ok(Self::deal(classes, seed, |size| {
+        Ok(Self::deal(pool, seed, |size| {
             let test = (size + 2) / 4;
             ((size / 2 - test).max(1), test)
         }))
     }
 
-    /// Keeps a given division into the first `train` samples and the rest. A third of each
-    /// training class tunes, so `tune` is empty when every class has fewer than three.
-    /// `labels` are those of the training samples alone.
-    pub fn fixed(train: usize, samples: usize, labels: Option<&Labels>, seed: Seed) -> Self {
-        let inside = Self::deal(members(train, labels), seed, |size| (size / 3, 0));
-        Self { test: (train..samples).collect(), ..inside }
+    /// Keeps a given division of `samples` into the first, which are the `pool`, and the rest.
+    /// A third of each class of the pool tunes, so `tune` is empty when all have fewer than three.
+    pub fn fixed(pool: Pool, samples: usize, seed: Seed) -> Self {
+        let inside = Self::deal(pool, seed, |size| (size / 3, 0));
+        Self { test: (pool.originals.len()..samples).collect(), ..inside }
     }
 
     /// `shares` gives the numbers to tune and to test in a class of some size.
-    fn deal(classes: Vec<Vec<usize>>, seed: Seed, shares: fn(usize) -> (usize, usize)) -> Self {
+    fn deal(pool: Pool, seed: Seed, shares: fn(usize) -> (usize, usize)) -> Self {
         let mut generator = seed.generator();
-        let mut split = Self::default();
-        for mut class in classes {
+        let (mut tunes, mut tests) =
+            (vec![false; pool.originals.len()], vec![false; pool.originals.len()]);
+        for mut class in pool.classes() {
             class.shuffle(&mut generator);
             let (tune, test) = shares(class.len());
-            split.tune.extend(class.drain(..tune));
-            split.test.extend(class.drain(..test));
-            split.train.extend(class);
+            class.drain(..tune).for_each(|sample| tunes[sample] = true);
+            class.drain(..test).for_each(|sample| tests[sample] = true);
         }
-        for role in [&mut split.train, &mut split.tune, &mut split.test] {
-            role.sort_unstable();
+        let mut split = Self::default();
+        for (sample, &original) in pool.originals.iter().enumerate() {
+            match (tunes[original], tests[original]) {
+                (true, _) => split.tune.push(sample),
+                (_, true) => split.test.push(sample),
+                _ => split.train.push(sample),
+            }
         }
         split
     }
-}
-
-fn members(samples: usize, labels: Option<&Labels>) -> Vec<Vec<usize>> {
-    labels.map_or_else(|| vec![(0..samples).collect()], Labels::members)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn labels(sizes: &[usize]) -> Labels {
+    fn study(sizes: &[usize]) -> (Vec<usize>, Labels) {
         let names = ["a", "b", "c"].into_iter().zip(sizes);
-        Labels::new(names.flat_map(|(name, &size)| std::iter::repeat_n(name, size)))
+        let labels = Labels::new(names.flat_map(|(name, &size)| std::iter::repeat_n(name, size)));
+        ((0..labels.classes().len()).collect(), labels)
     }
 
     fn sizes(samples: &[usize], labels: &Labels) -> Vec<usize> {
@@ -101,27 +123,44 @@ mod tests {
 
     #[test]
     fn every_class_is_in_every_role_and_every_sample_in_one() {
-        let labels = labels(&[3, 20, 23]);
-        let split = Split::stratified(46, Some(&labels), Seed(1)).unwrap();
+        let (originals, labels) = study(&[3, 20, 23]);
+        let pool = Pool { originals: &originals, labels: Some(&labels) };
+        let split = Split::stratified(pool, Seed(1)).unwrap();
         assert_eq!(sizes(&split.train, &labels), [1, 10, 12]);
         assert_eq!(sizes(&split.tune, &labels), [1, 5, 5]);
         assert_eq!(sizes(&split.test, &labels), [1, 5, 6]);
         let mut all = [split.train.clone(), split.tune.clone(), split.test.clone()].concat();
         all.sort_unstable();
-        assert_eq!(all, (0..46).collect::<Vec<_>>());
-        assert_ne!(split, Split::stratified(46, Some(&labels), Seed(2)).unwrap());
+        assert_eq!(all, originals);
+        assert_ne!(split, Split::stratified(pool, Seed(2)).unwrap());
+    }
+
+    #[test]
+    fn a_copy_goes_where_its_original_goes() {
+        let originals: Vec<_> = (0..8).chain(0..8).collect();
+        let split =
+            Split::stratified(Pool { originals: &originals, labels: None }, Seed(0)).unwrap();
+        for (role, size) in [(split.train, 8), (split.tune, 4), (split.test, 4)] {
+            assert_eq!(role.len(), size);
+            assert!(role.iter().all(|sample| role.contains(&((sample + 8) % 16))));
+        }
     }
 
     #[test]
     fn a_small_class_is_named() {
-        let error = Split::stratified(7, Some(&labels(&[5, 2])), Seed(0)).unwrap_err();
-        assert!(error.problem.starts_with("class \"b\" has only 2 recordings"), "{error}");
+        let (originals, labels) = study(&[5, 2]);
+        let error =
+            Split::stratified(Pool { originals: &originals, labels: Some(&labels) }, Seed(0));
+        assert!(
+            error.unwrap_err().problem.starts_with("class \"b\" has only 2 distinct recordings")
+        );
     }
 
     #[test]
     fn a_fixed_split_tunes_inside_train() {
-        let labels = labels(&[9, 1]);
-        let split = Split::fixed(10, 14, Some(&labels), Seed(0));
+        let (originals, labels) = study(&[9, 1]);
+        let split =
+            Split::fixed(Pool { originals: &originals, labels: Some(&labels) }, 14, Seed(0));
         assert_eq!(split.test, [10, 11, 12, 13]);
         assert_eq!(sizes(&split.train, &labels), [6, 1]);
         assert_eq!(sizes(&split.tune, &labels), [3]);

@@ -59,7 +59,8 @@ pub(crate) enum Role {
     Channel,
     /// With its ticks per second, where the name says.
     Clock(Option<f64>),
-    /// A counter, or a note on the recording.
+    Counter,
+    /// A note on the recording.
     Other,
     /// "t" and "index" also name temperatures and fingers, so their values must agree.
     ClockIfRising(Option<f64>),
@@ -90,7 +91,8 @@ pub(crate) fn role(name: &str) -> Role {
         stem if CLOCKS.contains(&stem) => Role::Clock(unit),
         _ if LABELS.contains(&whole.as_str()) => Role::Label,
         _ if IDS.contains(&whole.as_str()) => Role::Id,
-        _ if is_numbered(&COUNTERS) || is_numbered(&NOTES) || is_numbered(&LABELS) => Role::Other,
+        _ if is_numbered(&COUNTERS) => Role::Counter,
+        _ if is_numbered(&NOTES) || is_numbered(&LABELS) => Role::Other,
         _ => Role::Channel,
     }
 }
@@ -117,9 +119,10 @@ mod tests {
         assert_eq!(role("Time (s)"), Role::Clock(Some(1.0)));
         assert_eq!(role("time_ms"), Role::Clock(Some(1e3)));
         assert_eq!(role("Timestamp"), Role::Clock(None));
-        for name in ["Frame#", "frame_number", "Sub Frame", "Unnamed: 0", "subject_id"] {
-            assert_eq!(role(name), Role::Other, "{name}");
+        for name in ["Frame#", "frame_number", "Sub Frame", "Unnamed: 0"] {
+            assert_eq!(role(name), Role::Counter, "{name}");
         }
+        assert_eq!(role("subject_id"), Role::Other);
     }
 
     #[test]

@@ -9,7 +9,7 @@ use crate::columns::{self, Role};
 use crate::layout::Layout;
 use crate::number::{self, excerpt};
 use crate::table::Table;
-use crate::{Entry, Gaps, Origin, numbered_channel};
+use crate::{Entry, Gaps, Origin, composed, numbered_channel};
 
 pub(crate) fn parse(text: &str, name: &str, gaps: Gaps) -> Result<Entry> {
     let table = Table::parse(text)?;
@@ -25,6 +25,9 @@ pub(crate) fn parse(text: &str, name: &str, gaps: Gaps) -> Result<Entry> {
     let mut channel_columns = Vec::new();
     for column in 0..table.width() {
         let Some((name, role)) = reader.describe(column)? else { continue };
+        if matches!(role, Role::Clock(_) | Role::Counter) {
+            reader.check_rows_are_frames(column)?;
+        }
         match role {
             Role::Channel => {
                 channel_columns.push(column);
@@ -75,7 +78,7 @@ impl Reader<'_> {
             return match first_filled {
                 None => Ok(None),
                 // pandas and R write their row numbers first, with no name.
-                Some(_) if column == 0 => Ok(Some(("(row numbers)".to_owned(), Role::Other))),
+                Some(_) if column == 0 => Ok(Some(("(row numbers)".to_owned(), Role::Counter))),
                 Some(frame) => Err(Error::new(
                     format!(
                         "column {} has a value, but no name on line {}",
@@ -99,19 +102,15 @@ impl Reader<'_> {
         let role = match role {
             Role::ClockIfRising(ticks) if steps_are(|step| step >= 0.0) => Role::Clock(ticks),
             Role::CounterIfCounting if steps_are(|step| step >= 1.0 && step.fract() == 0.0) => {
-                Role::Other
+                Role::Counter
             }
             Role::Channel | Role::ClockIfRising(_) | Role::CounterIfCounting => {
-                // Cells such as "12 mm" are values that were written wrongly, not words.
-                let is_word = |cell: &str| {
-                    cell.starts_with(char::is_alphabetic) && number::parse(cell).is_none()
-                };
                 let is_words = self.cells(column).all(|cell| cell.is_empty() || is_word(cell));
                 if is_words && first_filled.is_some() { Role::Other } else { Role::Channel }
             }
             role => role,
         };
-        Ok(Some((name.to_owned(), role)))
+        Ok(Some((composed(name), role)))
     }
 
     fn check_names(&self, channels: &[String]) -> Result<()> {
@@ -128,6 +127,21 @@ impl Reader<'_> {
             None => return Ok(()),
         };
         Err(error.at_line(self.layout.header.map_or(1, |header| self.table.line(header))))
+    }
+
+    /// A word among the times marks a row such as "mean" or "total", which is no frame.
+    fn check_rows_are_frames(&self, column: usize) -> Result<()> {
+        let starts_with_digit = |cell: &str| cell.starts_with(|c: char| c.is_ascii_digit());
+        if !self.cells(column).next().is_some_and(starts_with_digit) {
+            return Ok(());
+        }
+        let Some((frame, word)) = self.cells(column).enumerate().find(|(_, cell)| is_word(cell))
+        else {
+            return Ok(());
+        };
+        let problem =
+            format!("\"{}\" stands where a time or a frame number belongs", excerpt(word));
+        Err(Error::new(problem, "remove the rows that are not frames").at_line(self.line(frame)))
     }
 
     /// An id that is constant names the recording, and one that never repeats numbers its rows.
@@ -200,4 +214,9 @@ impl Reader<'_> {
         let remedy = "write every number with a decimal point and no thousands separator";
         Err(Error::new(problem, remedy).at_line(self.line(frame)))
     }
+}
+
+/// Cells such as "12 mm" are values that were written wrongly, not words.
+fn is_word(cell: &str) -> bool {
+    cell.starts_with(char::is_alphabetic) && number::parse(cell).is_none()
 }

@@ -7,7 +7,7 @@ use nnksc_core::{Error, Progress, Result, count_of, some_of};
 use crate::columns::{self, Role};
 use crate::labels::is_missing;
 use crate::table::Table;
-use crate::{Entry, SourceFile};
+use crate::{Entry, SourceFile, composed};
 
 /// For each recording its label, or why it has none.
 pub(crate) fn join(
@@ -56,7 +56,7 @@ pub(crate) fn join(
         if let Some(label) =
             row.map(|row| table.cell(row, label)).filter(|label| !is_missing(label))
         {
-            return Ok(label.to_owned());
+            return Ok(composed(label));
         }
         // Only the first is ever shown, and finding a line takes a pass over the table.
         let fault = first_fault.get_or_insert_with(|| {
@@ -98,6 +98,7 @@ impl Ids {
     }
 
     fn find(&self, name: &str) -> &[usize] {
+        let name = &composed(name);
         let as_path = || self.0.get(name.replace('\\', "/").trim_start_matches(['.', '/']));
         self.0.get(name).or_else(as_path).map_or(&[], Vec::as_slice)
     }

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use nnksc_core::{Error, Progress, Result};
 
-use crate::{Entry, SourceFile, label_table};
+use crate::{Entry, SourceFile, composed, label_table};
 
 const MISSING_MARKS: [&str; 7] = ["", "?", "NA", "N/A", "#N/A", "NaN", "nan"];
 
@@ -50,7 +50,7 @@ pub(crate) fn is_missing(label: &str) -> bool {
 
 fn own_label(entry: &Entry, files: &[SourceFile]) -> Result<String> {
     let error = match (&entry.recording.label, entry.origin.label_changes_at) {
-        (Some(label), None) if !is_missing(label) => return Ok(label.clone()),
+        (Some(label), None) if !is_missing(label) => return Ok(composed(label)),
         (_, Some(line)) => Error::new(
             "the label changes within the recording",
             "save each movement in a file of its own, or name a label table as data.labels",

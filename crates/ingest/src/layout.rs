@@ -35,7 +35,7 @@ impl<'a> Layout<'a> {
             return Err(Error::new(
                 "the recording is empty: there is no row of numbers",
                 "write one frame a line, with commas, semicolons or tabs between the channels, or \
-                 remove the file",
+                 remove the file; if this is the label table, name it as data.labels",
             ));
         };
 

@@ -19,6 +19,7 @@ pub use labels::{LabelSource, assign_labels};
 pub use sources::{SourceFile, find_files};
 
 use nnksc_core::{Error, Recording, Result};
+use unicode_normalization::UnicodeNormalization;
 
 /// What to do at an empty cell, a NaN or an infinity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,6 +67,12 @@ pub fn read(file: &SourceFile, gaps: Gaps) -> Result<Vec<Entry>> {
         _ => Err(Error::new("this kind of file cannot be read", "give a .csv or a .ts file")),
     };
     entries.map_err(|error| error.in_file(&file.path))
+}
+
+/// "é" can be one code point or two, and macOS writes file names with two. Names are compared
+/// in the first form.
+fn composed(name: &str) -> String {
+    if name.is_ascii() { name.to_owned() } else { name.nfc().collect() }
 }
 
 /// The name of a channel in a file that names none.

@@ -10,7 +10,7 @@ use nnksc_core::{Error, Result};
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
-use crate::ENDINGS;
+use crate::{ENDINGS, composed};
 
 #[derive(Clone, Debug)]
 pub struct SourceFile {
@@ -23,7 +23,7 @@ pub struct SourceFile {
 impl SourceFile {
     pub fn open(path: &Path) -> Result<Self> {
         let bytes = std::fs::read(path).map_err(|cause| Error::unreadable(path, cause))?;
-        let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        let name = composed(&path.file_stem().unwrap_or_default().to_string_lossy());
         Ok(Self { path: path.to_owned(), name, bytes })
     }
 
@@ -61,7 +61,7 @@ impl SourceFile {
         let mut parts = Vec::new();
         for part in std::path::absolute(&self.path).unwrap_or(self.path.clone()).components() {
             match part {
-                Component::Normal(name) => parts.push(name.to_string_lossy().into_owned()),
+                Component::Normal(name) => parts.push(composed(&name.to_string_lossy())),
                 Component::ParentDir => drop(parts.pop()),
                 _ => {}
             }

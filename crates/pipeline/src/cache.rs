@@ -158,8 +158,7 @@ impl<'a> Cache<'a> {
     }
 
     pub fn account(&self, name: Stage, update: impl FnOnce(&mut StageReport)) {
-        let blank =
-            StageReport { name, status: Status::Cached, seconds: 0.0, pairs_computed: None };
+        let blank = StageReport { name, status: Status::Cached, seconds: 0.0, pairs_computed: 0 };
         update(lock(&self.reports).entry(name).or_insert(blank));
     }
 

@@ -58,6 +58,5 @@ pub struct StageReport {
     pub name: Stage,
     pub status: Status,
     pub seconds: f64,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub pairs_computed: Option<usize>,
+    pub pairs_computed: usize,
 }

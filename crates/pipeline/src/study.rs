@@ -1,8 +1,8 @@
 //! All that is known before any DTW: the recordings, their labels and their splits, all checked.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
-use nnksc_core::{Error, Labels, Result, count_of, some_of};
+use nnksc_core::{Error, Labels, Result};
 use nnksc_ingest::{LabelSource, SourceFile, assign_labels};
 use serde::Serialize;
 
@@ -102,49 +102,8 @@ impl<'a> Study<'a> {
             self.labels =
                 Some(Labels::new(self.segments.iter().map(|s| labels[s.recording].as_str())));
         }
-        let (entries, samples) = (&self.ingested.entries, self.segments.len());
-        let training = self.ingested.training_files.map(|files| {
-            self.segments.partition_point(|segment| entries[segment.recording].origin.file < files)
-        });
-        let trainable = self.labels_of(&(0..training.unwrap_or(samples)).collect::<Vec<_>>());
         self.check_size_key(cache)?;
-        self.folds = self
-            .check_classes(trainable.as_ref(), cache)
-            .and_then(|()| {
-                split::run(samples, training, trainable.as_ref(), self.manifest.protocol, cache)
-            })
-            .and_then(check_enough_to_train)
-            .map_err(|error| error.at(self.place_of_labels(trainable.as_ref())))?;
-        self.warn_of_copies(cache);
-        Ok(())
-    }
-
-    /// The label table, or else a recording of the smallest class.
-    fn place_of_labels(&self, labels: Option<&Labels>) -> String {
-        if let Some(table) = self.manifest.label_table() {
-            return table.display().to_string();
-        }
-        let smallest = labels.and_then(|labels| labels.members().into_iter().min_by_key(Vec::len));
-        let segment = &self.segments[smallest.map_or(0, |members| members[0])];
-        self.ingested.entries[segment.recording].origin.place(&self.ingested.files)
-    }
-
-    fn check_classes(&self, trainable: Option<&Labels>, cache: &Cache) -> Result<()> {
-        let (Some(all), Some(trainable)) = (&self.labels, trainable) else { return Ok(()) };
-        if let [only] = trainable.names() {
-            return Err(Error::new(
-                format!("every training recording has the label \"{only}\""),
-                "add a second class, or set data.labels = false to learn without labels",
-            ));
-        }
-        let unseen: Vec<_> =
-            all.names().iter().filter(|n| !trainable.names().contains(n)).collect();
-        if !unseen.is_empty() {
-            let names = some_of(unseen);
-            cache
-                .progress
-                .warn(&format!("only test recordings are labelled {names}; they count as wrong"));
-        }
+        self.folds = split::run(self, cache)?;
         Ok(())
     }
 
@@ -169,22 +128,6 @@ impl<'a> Study<'a> {
         Ok(())
     }
 
-    fn warn_of_copies(&self, cache: &Cache) {
-        let mut first_with = HashMap::new();
-        let copies = self.segments.iter().enumerate().filter_map(|(position, segment)| {
-            let first = *first_with.entry(segment.content).or_insert(position);
-            (first != position).then_some((position, first))
-        });
-        if let copies @ &[(copy, first), ..] = copies.collect::<Vec<_>>().as_slice() {
-            cache.progress.warn(&format!(
-                "the data hold {} of others, such as \"{}\" of \"{}\"",
-                count_of(copies.len(), "exact duplicate"),
-                self.id(copy),
-                self.id(first),
-            ));
-        }
-    }
-
     fn warn_of_mixed_rates(&self, cache: &Cache) {
         let recordings = self.ingested.entries.iter().map(|entry| &entry.recording);
         let rated = recordings.filter_map(|recording| Some((recording.rate?, &recording.id)));
@@ -199,12 +142,4 @@ impl<'a> Study<'a> {
             ));
         }
     }
-}
-
-/// σ comes from the distances between training rows, so there must be two.
-fn check_enough_to_train(folds: Vec<Fold>) -> Result<Vec<Fold>> {
-    if folds.iter().all(|fold| fold.split.train.len() >= 2) {
-        return Ok(folds);
-    }
-    Err(Error::new("the split leaves only one recording to train on", "add recordings"))
 }

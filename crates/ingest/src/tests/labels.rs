@@ -32,6 +32,13 @@ fn rows_are_joined_by_id_however_the_table_is_written() {
 }
 
 #[test]
+fn an_accent_matches_however_it_is_composed() {
+    let files = [file("pli\u{e9}1.csv", "1"), file("plie\u{301}2.csv", "1")];
+    let table = file("labels.csv", "plie\u{301}1,pli\u{e9}\npli\u{e9}2,plie\u{301}");
+    assert_eq!(labels(&files, LabelSource::Table(&table)).unwrap().unwrap(), ["pli\u{e9}"; 2]);
+}
+
+#[test]
 fn faults_in_the_table_are_named() {
     for (text, expected) in [
         (

@@ -111,7 +111,7 @@ impl<'a> Distances<'a> {
         let missing = self.missing();
         let pairs: usize = missing.iter().map(Block::pair_count).sum();
         self.cache.account(Stage::Distance, |report| {
-            *report.pairs_computed.get_or_insert(0) += pairs;
+            report.pairs_computed += pairs;
             if pairs > 0 {
                 report.status = Status::Computed;
             }
