@@ -89,6 +89,10 @@ fn unlabelled_recordings_give_an_unsupervised_model() {
 
 #[test]
 fn the_smallest_studies_still_run() {
+    let two_to_train = Lab::with_takes(4).run(&["--set", "data.labels=false"]);
+    assert_eq!(figure(&two_to_train, "atoms"), 2.0);
+    assert_eq!(Lab::with_takes(1).matrix("distances", &[]), Array2::<f64>::zeros((1, 1)));
+
     let lab = Lab::with_takes(9);
     assert_eq!(figure(&lab.run(&[]), "accuracy"), 1.0);
     lab.edit(

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 
@@ -115,7 +116,7 @@ def reader_of_all(read: Callable[[Path], object], paths: list[Path]) -> Callable
     return lambda: [read(path) for path in paths]
 
 
-def clip_with_numpy(distances: Array) -> Array:
+def decompose_with_numpy(distances: Array) -> Array:
     sigma = 2 * (distances.sum() / (distances.size - len(distances))) ** 2
     return np.asarray(np.linalg.eigh(np.exp(-(distances**2) / sigma))[1])
 
@@ -126,7 +127,7 @@ def gram(folder: Path) -> None:
         data = write_ts(folder / "data.ts", Shape(count, 12, 12, 3).series())
         study = Study(folder, [data], {"evaluate.repeats": 1})
         rows = len(study.matrix("gram"))
-        clip = functools.partial(clip_with_numpy, study.matrix("distances")[:rows, :rows])
+        clip = functools.partial(decompose_with_numpy, study.matrix("distances")[:rows, :rows])
         ours = best(functools.partial(study.seconds, "gram"))
         report(f"{rows} training rows", ours, {"numpy": clip})
 
@@ -144,6 +145,7 @@ def main(folder: Path) -> None:
         "--data", nargs="+", type=Path, default=[], help="labelled .ts files for the whole run"
     )
     arguments = parser.parse_args()
+    warnings.filterwarnings("ignore", module="aeon")
     for name in arguments.only or parts:
         parts[name]()
 

@@ -6,7 +6,7 @@ use aligned_vec::{AVec, avec};
 use pulp::Simd;
 
 use crate::band::Band;
-use crate::series::Series;
+use crate::series::{GROUP, Series};
 
 /// One number for each series of a batch, in `V` vectors. They are kept in an [`AVec`], since a
 /// load that straddles two cache lines costs double.
@@ -52,10 +52,8 @@ impl<S: Simd, const V: usize> Batch<S, V> {
                 frames.chunks_exact_mut(channels.len()).take(one.len()).enumerate()
             {
                 lanes_mut::<S>(&mut half_squares[frame])[lane] = one.half_squares[frame];
-                for (slot, &value) in
-                    slots.iter_mut().zip(&one.values_from(frame)[channels.clone()])
-                {
-                    lanes_mut::<S>(slot)[lane] = value;
+                for (slot, values) in slots.iter_mut().zip(one.group(frame, channels.clone())) {
+                    lanes_mut::<S>(slot)[lane] = values[frame % GROUP];
                 }
             }
         }

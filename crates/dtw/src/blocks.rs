@@ -10,8 +10,8 @@ use crate::{Level, Settings};
 
 /// Cells × channels in one task: a few milliseconds, so that cores finish together.
 const TASK_WORK: usize = 1 << 27;
-/// Fewer rows than this would not repay interleaving the batch.
-const MIN_TASK_ROWS: usize = 16;
+/// Rows with fewer frames than this in all would not repay interleaving the batch.
+const MIN_TASK_FRAMES: usize = 4096;
 
 /// The distances of a block's pairs, in the block's order.
 ///
@@ -80,7 +80,7 @@ fn cut(block: &Block, rows: &[Series], columns: &[Series], width: usize) -> Vec<
         }
         let row_work =
             longest_row * batch.iter().map(|one| one.len() * one.channels).sum::<usize>();
-        let height = (TASK_WORK / row_work).max(MIN_TASK_ROWS);
+        let height = (TASK_WORK / row_work).max(MIN_TASK_FRAMES.div_ceil(longest_row));
         tasks.extend((first_row..rows.len()).step_by(height).map(|row| Task {
             rows: row..rows.len().min(row + height),
             columns: first..first + batch.len(),

@@ -8,7 +8,6 @@
 //! switched on. That rules out closures around vector operations.
 #![expect(clippy::needless_range_loop, reason = "constant bounds unroll into registers")]
 
-use std::hint::black_box;
 use std::ops::Range;
 
 use aligned_vec::{AVec, avec};
@@ -16,7 +15,7 @@ use nnksc_core::Cost;
 use pulp::Simd;
 
 use crate::batch::{Bands, Batch, Lanes, lanes, splat};
-use crate::series::Series;
+use crate::series::{GROUP, Series};
 
 /// How the cost of a step is worked out. These stand in for an enum, which cannot be a constant
 /// parameter.
@@ -34,7 +33,7 @@ pub(crate) mod form {
 #[repr(align(64))]
 pub(crate) struct Kernel<'a, S: Simd, const V: usize> {
     simd: S,
-    columns: &'a [Series<'a>],
+    columns: &'a [Series],
     radius: Option<usize>,
     batch: Batch<S, V>,
     bands: Bands<S, V>,
@@ -43,13 +42,10 @@ pub(crate) struct Kernel<'a, S: Simd, const V: usize> {
 
 /// What a strip carries from one column to the next.
 struct Strip<'a, S: Simd, const V: usize, const ROWS: usize> {
-    series: &'a Series<'a>,
+    series: &'a Series,
     first_row: usize,
     left: [Lanes<S, V>; ROWS],
     above_left: Lanes<S, V>,
-    /// Hidden from the optimiser, so that a subtraction runs on the FMA units while the adders are
-    /// busy with the minima. The result is the same.
-    minus_one: S::f64s,
 }
 
 impl<'a, S: Simd, const V: usize> Kernel<'a, S, V> {
@@ -110,9 +106,7 @@ impl<'a, S: Simd, const V: usize> Kernel<'a, S, V> {
             (_, 0) => unreachable,
             _ => self.totals[start - 1],
         };
-        let minus_one = self.simd.splat_f64s(black_box(-1.0));
-        let mut strip =
-            Strip { series, first_row: row, left: [unreachable; ROWS], above_left, minus_one };
+        let mut strip = Strip { series, first_row: row, left: [unreachable; ROWS], above_left };
         self.advance::<FORM, ROWS, true>(&mut strip, start..free_start);
         self.advance::<FORM, ROWS, false>(&mut strip, free_start..free_end);
         self.advance::<FORM, ROWS, true>(&mut strip, free_end..end);
@@ -131,11 +125,9 @@ impl<'a, S: Simd, const V: usize> Kernel<'a, S, V> {
         }
         let (simd, batch) = (self.simd, &self.batch);
         let channels = if FORM == form::ONE_CHANNEL { 1 } else { batch.channels.len() };
-        let mut values: [&[f64]; ROWS] = [&[]; ROWS];
-        for r in 0..ROWS {
-            values[r] =
-                &strip.series.values_from(strip.first_row + r)[batch.channels.start..][..channels];
-        }
+        let group = &strip.series.group(strip.first_row, batch.channels.clone())[..channels];
+        // Strips only get shorter, so none straddles two groups; the `min` tells the compiler.
+        let offset = (strip.first_row % GROUP).min(GROUP - ROWS);
         let half_squares = &strip.series.half_squares[strip.first_row..][..ROWS];
 
         let frames =
@@ -147,7 +139,7 @@ impl<'a, S: Simd, const V: usize> Kernel<'a, S, V> {
             for r in 0..ROWS {
                 for v in 0..V {
                     if FORM == form::ONE_CHANNEL {
-                        steps[r][v] = simd.splat_f64s(values[r][0]);
+                        steps[r][v] = simd.splat_f64s(group[0][offset + r]);
                     } else if FORM == form::PRODUCTS {
                         steps[r][v] =
                             simd.add_f64s(half_square[v], simd.splat_f64s(half_squares[r]));
@@ -155,7 +147,7 @@ impl<'a, S: Simd, const V: usize> Kernel<'a, S, V> {
                 }
             }
             if FORM != form::ONE_CHANNEL {
-                add_channels::<S, V, FORM, ROWS>(simd, &mut steps, &values, frame);
+                add_channels::<S, V, FORM, ROWS>(simd, &mut steps, group, offset, frame);
             }
             if EDGE {
                 let diagonal = column + self.bands.rows - strip.first_row;
@@ -190,7 +182,7 @@ impl<S: Simd, const V: usize, const ROWS: usize> Strip<'_, S, V, ROWS> {
                 let cheapest = simd.min_f64s(simd.min_f64s(left, above_left), above);
                 above = match FORM {
                     form::ONE_CHANNEL => {
-                        let gap = simd.mul_add_f64s(first_channel[v], self.minus_one, step);
+                        let gap = simd.sub_f64s(first_channel[v], step);
                         simd.mul_add_f64s(gap, gap, cheapest)
                     }
                     _ => simd.add_f64s(step, cheapest),
@@ -206,14 +198,15 @@ impl<S: Simd, const V: usize, const ROWS: usize> Strip<'_, S, V, ROWS> {
 fn add_channels<S: Simd, const V: usize, const FORM: u8, const ROWS: usize>(
     simd: S,
     steps: &mut [Lanes<S, V>; ROWS],
-    values: &[&[f64]; ROWS],
+    group: &[[f64; GROUP]],
+    offset: usize,
     frame: &[Lanes<S, V>],
 ) {
-    for channel in 0..values[0].len() {
+    for (values, frame) in group.iter().zip(frame) {
         for r in 0..ROWS {
-            let a = simd.splat_f64s(values[r][channel]);
+            let a = simd.splat_f64s(values[offset + r]);
             for v in 0..V {
-                let b = frame[channel][v];
+                let b = frame[v];
                 steps[r][v] = if FORM == form::PRODUCTS {
                     simd.negate_mul_add_f64s(a, b, steps[r][v])
                 } else {

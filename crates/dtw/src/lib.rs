@@ -7,7 +7,8 @@
 //! A distance depends on its two series and the [`Settings`] alone. It has the same bits in
 //! either order, in any block and at any SIMD [`Level`], which is what lets caches be shared.
 //!
-//! A block with fewer columns than the processor has lanes leaves lanes idle.
+//! It is slower where a block has fewer than eight columns, which leaves lanes idle, and where
+//! series lie so far from 0 that a pair has to be computed twice to keep its digits.
 
 mod band;
 mod batch;

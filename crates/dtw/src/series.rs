@@ -1,34 +1,41 @@
 //! A series as the kernel reads it, and the rounding bound that guards the kernel's fast form.
 
+use std::ops::Range;
+
 use ndarray::ArrayView2;
 use nnksc_core::Cost;
 
 /// A cost from inner products is kept only if its relative error is provably below this.
 const PROVEN_WITHIN: f64 = 1e-9;
 
-pub(crate) struct Series<'a> {
-    values: std::borrow::Cow<'a, [f64]>,
+/// Frames are stored in groups of this many, the height of the kernel's tallest strip.
+pub(crate) const GROUP: usize = 8;
+
+pub(crate) struct Series {
+    /// Group by group, and within a group channel by channel, so that one pointer reaches all of
+    /// a strip's rows.
+    values: Vec<[f64; GROUP]>,
     pub channels: usize,
     /// Half of each frame's squared length.
     pub half_squares: Vec<f64>,
     largest_square: f64,
 }
 
-impl<'a> Series<'a> {
-    pub fn new(frames: ArrayView2<'a, f64>) -> Self {
-        let values = frames.to_slice().map_or_else(|| frames.iter().copied().collect(), Into::into);
-        let mut series = Self {
-            values,
-            channels: frames.ncols(),
-            half_squares: Vec::new(),
-            largest_square: 0.0,
-        };
-        for frame in series.values.chunks_exact(series.channels) {
-            let square: f64 = frame.iter().map(|value| value * value).sum();
-            series.half_squares.push(square / 2.0);
-            series.largest_square = series.largest_square.max(square);
+impl Series {
+    pub fn new(frames: ArrayView2<f64>) -> Self {
+        let (length, channels) = frames.dim();
+        let mut values = vec![[0.0; GROUP]; length.div_ceil(GROUP) * channels];
+        let mut half_squares = vec![0.0; length];
+        for (frame, half_square) in half_squares.iter_mut().enumerate() {
+            for (slot, &value) in
+                values[frame / GROUP * channels..].iter_mut().zip(frames.row(frame))
+            {
+                slot[frame % GROUP] = value;
+                *half_square += value * value / 2.0;
+            }
         }
-        series
+        let largest_square = 2.0 * half_squares.iter().copied().fold(0.0, f64::max);
+        Self { values, channels, half_squares, largest_square }
     }
 
     #[inline(always)]
@@ -36,10 +43,10 @@ impl<'a> Series<'a> {
         self.half_squares.len()
     }
 
-    /// The values from the start of a frame onwards.
+    /// Some channels of the group that holds a frame. The frame is at `frame % GROUP` in each.
     #[inline(always)]
-    pub fn values_from(&self, frame: usize) -> &[f64] {
-        &self.values[frame * self.channels..]
+    pub fn group(&self, frame: usize, channels: Range<usize>) -> &[[f64; GROUP]] {
+        &self.values[frame / GROUP * self.channels..][channels]
     }
 
     /// Whether a `cost` against `other`, summed from `|a|² + |b|² - 2a·b`, can be trusted.

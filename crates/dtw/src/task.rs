@@ -41,8 +41,8 @@ impl WithSimd for BatchWidth {
 /// in the block mean nothing.
 pub(crate) struct Costs<'a> {
     pub block: &'a Block,
-    pub rows: &'a [Series<'a>],
-    pub columns: &'a [Series<'a>],
+    pub rows: &'a [Series],
+    pub columns: &'a [Series],
     pub task: &'a Task,
     pub settings: Settings,
 }

@@ -87,7 +87,11 @@ impl Ids {
             let parts = files[entry.origin.file].path_parts();
             for tail in (0..parts.len()).map(|start| parts[start..].join("/")) {
                 let bare = tail.rsplit_once('.').map(|(bare, _)| bare.to_owned());
-                for name in bare.into_iter().chain([tail]) {
+                // A spreadsheet saves the id 007 as 7.
+                let number = bare.as_ref().and_then(|bare| bare.parse::<u64>().ok());
+                let number =
+                    number.map(|number| number.to_string()).filter(|n| Some(n) != bare.as_ref());
+                for name in [bare, number, Some(tail)].into_iter().flatten() {
                     names.entry(name).or_default().push(position);
                 }
             }

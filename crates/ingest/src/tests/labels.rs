@@ -39,6 +39,18 @@ fn an_accent_matches_however_it_is_composed() {
 }
 
 #[test]
+fn ids_that_lost_their_leading_zeros_match_unless_that_is_ambiguous() {
+    let table = file("labels.csv", "id,label\n10,b\n7,a");
+    let join =
+        |paths: [&str; 2]| labels(&paths.map(|path| file(path, "1")), LabelSource::Table(&table));
+    assert_eq!(join(["007.csv", "010.csv"]).unwrap().unwrap(), ["a", "b"]);
+    assert_eq!(
+        join(["007.csv", "07.csv"]).unwrap_err().problem,
+        "\"7\" could be any of \"007\", \"07\""
+    );
+}
+
+#[test]
 fn faults_in_the_table_are_named() {
     for (text, expected) in [
         (
