@@ -52,6 +52,15 @@ fn plan_states_the_size_of_a_huge_job() {
 }
 
 #[test]
+fn thousands_of_files_are_read_on_several_threads() {
+    let lab = Lab::with_takes(6000);
+    for threads in ["2", "16"] {
+        let plan = lab.json(&["plan", "study.toml", "--threads", threads]);
+        assert_eq!(plan["data"]["recordings"], 6000);
+    }
+}
+
+#[test]
 fn distances_are_d_in_input_order_with_train_before_test() {
     let lab = Lab::empty();
     for (name, text) in [("z.csv", "0\n0"), ("a.csv", "3\n4"), ("b.csv", "0\n0")] {

@@ -21,7 +21,6 @@ impl Cost {
 /// The distances among a set of series. Only one triangle is held.
 #[derive(Clone, Debug, PartialEq)]
 pub struct DistanceMatrix {
-    size: usize,
     triangle: Vec<f64>,
 }
 
@@ -31,17 +30,13 @@ pub struct DistanceRows(Array2<f64>);
 
 impl DistanceMatrix {
     pub fn zeros(size: usize) -> Self {
-        Self { size, triangle: vec![0.0; Block::pairs_among(size)] }
+        Self { triangle: vec![0.0; Block::pairs_among(size)] }
     }
 
     /// Calls `distance` once for each pair.
     pub fn from_fn(size: usize, mut distance: impl FnMut(usize, usize) -> Distance) -> Self {
         let all = Block::Triangle((0..size).collect());
-        Self { size, triangle: all.pairs().map(|(a, b)| distance(a, b).0).collect() }
-    }
-
-    pub fn size(&self) -> usize {
-        self.size
+        Self { triangle: all.pairs().map(|(a, b)| distance(a, b).0).collect() }
     }
 
     #[inline]
@@ -71,9 +66,5 @@ impl DistanceRows {
     /// The values of d, not d².
     pub fn view(&self) -> ArrayView2<'_, f64> {
         self.0.view()
-    }
-
-    pub fn into_array(self) -> Array2<f64> {
-        self.0
     }
 }

@@ -4,9 +4,8 @@ use std::collections::HashMap;
 
 use ndarray::Array2;
 use nnksc_core::{Error, Progress, Recording, Result, count_of, some_of};
-use rayon::prelude::*;
 
-use crate::{Entry, Gaps, SourceFile, read};
+use crate::{Entry, Gaps, SourceFile, read_all};
 
 /// Gives recordings with the same channels in the same order, and no gaps.
 /// `rate` is given to recordings that state none. `progress` advances by each file's bytes.
@@ -15,22 +14,10 @@ pub fn collect(
     rate: Option<f64>,
     progress: &dyn Progress,
 ) -> Result<Vec<Entry>> {
-    let by_file: Vec<_> = files
-        .par_iter()
-        .map(|file| {
-            let entries = read(file, Gaps::Refuse);
-            progress.advance(file.bytes.len() as u64);
-            entries
-        })
-        .collect();
-    let mut entries = Vec::new();
-    for (file, own) in by_file.into_iter().enumerate() {
-        for mut entry in own? {
-            entry.origin.file = file;
-            entry.recording.rate = entry.recording.rate.or(rate);
-            sort_channels(&mut entry.recording);
-            entries.push(entry);
-        }
+    let mut entries = read_all(files, Gaps::Refuse, progress)?;
+    for Entry { recording, .. } in &mut entries {
+        recording.rate = recording.rate.or(rate);
+        sort_channels(recording);
     }
     check_channels(&entries, files)?;
     Ok(entries)

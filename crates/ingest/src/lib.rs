@@ -18,7 +18,10 @@ pub use collect::collect;
 pub use labels::{LabelSource, assign_labels};
 pub use sources::{SourceFile, find_files};
 
-use nnksc_core::{Error, Recording, Result};
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use nnksc_core::{Error, Progress, Recording, Result};
 use unicode_normalization::UnicodeNormalization;
 
 /// What to do at an empty cell, a NaN or an infinity.
@@ -56,11 +59,35 @@ impl Origin {
     }
 }
 
-/// The endings that [`read`] knows.
+/// The endings that can be read.
 const ENDINGS: [&str; 2] = ["csv", "ts"];
 
-/// The recordings of one file, with their channels in the file's order.
-pub fn read(file: &SourceFile, gaps: Gaps) -> Result<Vec<Entry>> {
+/// The recordings of some files, each with its channels in its file's order.
+/// `progress` advances by each file's bytes.
+pub fn read_all(files: &[SourceFile], gaps: Gaps, progress: &dyn Progress) -> Result<Vec<Entry>> {
+    // Not a parallel iterator: a thread that waits for polars' pool would take on one more file
+    // after another, until its stack ran out.
+    let next = AtomicUsize::new(0);
+    let by_thread = rayon::broadcast(|_| {
+        let claimed = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        let parsed = claimed.take_while(|&file| file < files.len()).map(|file| {
+            let entries = read(&files[file], gaps);
+            progress.advance(files[file].bytes.len() as u64);
+            (file, entries)
+        });
+        parsed.collect::<Vec<_>>()
+    });
+    let mut all = Vec::new();
+    for (file, entries) in by_thread.into_iter().flatten().collect::<BTreeMap<_, _>>() {
+        for mut entry in entries? {
+            entry.origin.file = file;
+            all.push(entry);
+        }
+    }
+    Ok(all)
+}
+
+fn read(file: &SourceFile, gaps: Gaps) -> Result<Vec<Entry>> {
     let entries = match sources::ending(&file.path).as_str() {
         "ts" => ts::parse(&file.text(), &file.name, gaps),
         "csv" => csv::parse(&file.text(), &file.name, gaps).map(|entry| vec![entry]),

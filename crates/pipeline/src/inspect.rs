@@ -2,9 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use nnksc_core::Result;
-use nnksc_ingest::{Entry, Gaps, SourceFile, find_files, read};
-use rayon::prelude::*;
+use nnksc_core::{Result, Silent};
+use nnksc_ingest::{Entry, Gaps, SourceFile, find_files, read_all};
 use serde::Serialize;
 
 #[derive(Clone, Debug, Serialize)]
@@ -38,12 +37,8 @@ pub fn inspect(paths: &[PathBuf]) -> Result<Inspection> {
             found.extend(find_files(Path::new(""), &[path.to_string_lossy().into_owned()], None)?);
         }
     }
-    let files = SourceFile::open_all(&found)?;
-    let mut recordings = Vec::new();
-    for entries in files.par_iter().map(|file| read(file, Gaps::Keep)).collect::<Vec<_>>() {
-        recordings.extend(entries?.into_iter().map(summarize));
-    }
-    Ok(Inspection { recordings })
+    let entries = read_all(&SourceFile::open_all(&found)?, Gaps::Keep, &Silent)?;
+    Ok(Inspection { recordings: entries.into_iter().map(summarize).collect() })
 }
 
 fn summarize(Entry { recording, origin }: Entry) -> RecordingSummary {
