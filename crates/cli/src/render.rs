@@ -10,12 +10,12 @@ const NONE: &str = "-";
 
 pub fn outcome(outcome: &Outcome) -> String {
     let stages = outcome.stages.iter().map(|stage| {
-        let pairs = Some(stage.pairs_computed).filter(|&pairs| pairs > 0);
+        let pairs = stage.pairs_computed;
         vec![
             stage.name.to_string(),
             status(stage.status).to_owned(),
             format!("{:.3}", stage.seconds),
-            pairs.map_or(String::new(), |pairs| count_of(pairs, "pair")),
+            if pairs > 0 { count_of(pairs, "pair") } else { String::new() },
         ]
     });
     let mut parts =

@@ -24,7 +24,7 @@ impl<'a> Problem<'a> {
         labels: Option<&'a Labels>,
         learning: &'a Learning,
     ) -> Self {
-        let members = labels.map_or_else(|| vec![(0..kernel.nrows()).collect()], Labels::members);
+        let members = Labels::members_or_all(labels, kernel.nrows());
         let mut labelled_kernel = CowArray::from(kernel);
         for (members, group) in members.iter().zip(&learning.groups) {
             if group.label_weight > 0.0 {

@@ -37,6 +37,11 @@ impl Labels {
         &self.names[self.classes[sample]]
     }
 
+    /// The samples of each class or, without labels, all `samples` as one class.
+    pub fn members_or_all(labels: Option<&Self>, samples: usize) -> Vec<Vec<usize>> {
+        labels.map_or_else(|| vec![(0..samples).collect()], Self::members)
+    }
+
     /// The samples of each class.
     pub fn members(&self) -> Vec<Vec<usize>> {
         let mut members = vec![Vec::new(); self.names.len()];

@@ -28,7 +28,11 @@ pub fn distances(
     let prepare = |side: &[usize]| {
         side.par_iter().map(|&i| Series::new(series[i].view())).collect::<Vec<_>>()
     };
-    let (rows, columns) = (&prepare(block.rows()), &prepare(block.columns()));
+    let rows = &prepare(block.rows());
+    let columns = match block {
+        Block::Rectangle { columns, .. } => &prepare(columns),
+        Block::Triangle(_) => rows,
+    };
     let tasks = cut(block, rows, columns, level.dispatch(BatchWidth));
     let costs: Vec<_> = tasks
         .par_iter()

@@ -35,13 +35,19 @@ pub struct Pool<'a> {
 impl Pool<'_> {
     /// The samples of each class that are not copies.
     pub fn classes(self) -> Vec<Vec<usize>> {
-        let all = || vec![(0..self.originals.len()).collect()];
-        let mut classes = self.labels.map_or_else(all, Labels::members);
+        let mut classes = Labels::members_or_all(self.labels, self.originals.len());
         for class in &mut classes {
             class.retain(|&sample| self.originals[sample] == sample);
         }
         classes
     }
+}
+
+#[derive(Clone, Copy)]
+enum Role {
+    Train,
+    Tune,
+    Test,
 }
 
 /// Samples by their role, each in ascending order.
@@ -87,20 +93,19 @@ impl Split {
     /// `shares` gives the numbers to tune and to test in a class of some size.
     fn deal(pool: Pool, seed: Seed, shares: fn(usize) -> (usize, usize)) -> Self {
         let mut generator = seed.generator();
-        let (mut tunes, mut tests) =
-            (vec![false; pool.originals.len()], vec![false; pool.originals.len()]);
+        let mut roles = vec![Role::Train; pool.originals.len()];
         for mut class in pool.classes() {
             class.shuffle(&mut generator);
             let (tune, test) = shares(class.len());
-            class.drain(..tune).for_each(|sample| tunes[sample] = true);
-            class.drain(..test).for_each(|sample| tests[sample] = true);
+            class.drain(..tune).for_each(|sample| roles[sample] = Role::Tune);
+            class.drain(..test).for_each(|sample| roles[sample] = Role::Test);
         }
         let mut split = Self::default();
         for (sample, &original) in pool.originals.iter().enumerate() {
-            match (tunes[original], tests[original]) {
-                (true, _) => split.tune.push(sample),
-                (_, true) => split.test.push(sample),
-                _ => split.train.push(sample),
+            match roles[original] {
+                Role::Train => split.train.push(sample),
+                Role::Tune => split.tune.push(sample),
+                Role::Test => split.test.push(sample),
             }
         }
         split

@@ -59,7 +59,7 @@ impl<'a> Layout<'a> {
             [] => (None, None),
         };
         if let Some(header) = header
-            && let Some(&above) = rows.iter().find(|&&row| row + 1 == header)
+            && let Some(&above) = rows[..first].iter().find(|&&row| row + 1 == header)
             && numeric.len() > 1
             && is_text(&above)
             && names_all(above)

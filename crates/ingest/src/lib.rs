@@ -102,6 +102,11 @@ fn composed(name: &str) -> String {
     if name.is_ascii() { name.to_owned() } else { name.nfc().collect() }
 }
 
+/// Excel's "CSV (Macintosh)" ends lines with a carriage return alone.
+fn line_end_of(text: &str) -> char {
+    if text.contains('\n') { '\n' } else { '\r' }
+}
+
 /// The name of a channel in a file that names none.
 fn numbered_channel(position: usize) -> String {
     format!("dim_{position}")

@@ -9,6 +9,8 @@ use polars::prelude::{
     StringChunked,
 };
 
+use crate::line_end_of;
+
 /// In order of preference: a comma may also be a decimal mark, so it comes last.
 const SEPARATORS: [u8; 4] = *b"\t;|,";
 const SAMPLED_LINES: usize = 20;
@@ -26,7 +28,7 @@ impl Table {
         if text.contains('\0') {
             return Err(Error::new("this is not a text table", "save it as \"CSV UTF-8\""));
         }
-        let line_end = if text.contains('\n') { '\n' } else { '\r' };
+        let line_end = line_end_of(text);
         let separator = find_separator(text, line_end);
         let widths =
             text.split(line_end).map(|line| line.bytes().filter(|&b| b == separator).count() + 1);

@@ -6,7 +6,7 @@ use nnksc_core::{Error, Recording, Result, count_of, some_of};
 use rayon::prelude::*;
 
 use crate::number::{self, excerpt};
-use crate::{Entry, Gaps, Origin, numbered_channel};
+use crate::{Entry, Gaps, Origin, line_end_of, numbered_channel};
 
 #[derive(Default)]
 struct Header<'a> {
@@ -26,8 +26,7 @@ enum LastField<'a> {
 }
 
 pub(crate) fn parse(text: &str, name: &str, gaps: Gaps) -> Result<Vec<Entry>> {
-    let line_end = if text.contains('\n') { '\n' } else { '\r' };
-    let lines = (1..).zip(text.split(line_end).map(str::trim));
+    let lines = (1..).zip(text.split(line_end_of(text)).map(str::trim));
     let mut lines = lines.filter(|(_, line)| !line.is_empty() && !line.starts_with(['#', '%']));
     let header = Header::parse(&mut lines)?;
     let lines: Vec<_> = lines.collect();
