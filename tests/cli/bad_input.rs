@@ -83,6 +83,7 @@ fn a_wrong_call_exits_with_2() {
         &["run", "study.toml", "--threads", "0"],
         &["run", "study.toml", "--simd", "mmx"],
         &["export", "study.toml", "everything", "out.csv"],
+        &["export", "study.toml", "model", "out.csv", "--baseline", "knn"],
     ] {
         assert_eq!(lab.call(arguments).status.code(), Some(2), "{arguments:?}");
     }

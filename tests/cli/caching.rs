@@ -43,6 +43,8 @@ fn each_key_redoes_its_own_stage_and_those_after_it() {
         ("model.label_rule=nearest-one", training),
         ("evaluate.seed=1", "split gram train evaluate"),
         ("evaluate.repeats=1", "split"),
+        ("evaluate.folds=3", "split gram train evaluate"),
+        ("evaluate.baselines=all", "evaluate"),
     ] {
         let plan = lab.json(&["plan", "study.toml", "--set", change]);
         assert_eq!(fresh_stages(&plan), expected, "plan with {change}");
@@ -153,5 +155,5 @@ fn the_early_artifacts_are_pinned() {
         let (path, _) = lab.files(&format!("artifacts/{stage}")).pop_first().unwrap();
         path.file_stem().unwrap().to_str().unwrap()[..8].to_owned()
     });
-    assert_eq!(names, ["063a6e6f", "2dfb2dac", "6c8ec243", "b84607f8", "91ffc1e0"]);
+    assert_eq!(names, ["9f94ecae", "3212dfb0", "6c8ec243", "f184e124", "91ffc1e0"]);
 }

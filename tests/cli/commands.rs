@@ -80,10 +80,6 @@ fn distances_are_d_in_input_order_with_train_before_test() {
     );
 }
 
-fn rows(text: &str) -> Vec<Vec<&str>> {
-    text.lines().skip(1).map(|line| line.split(',').collect()).collect()
-}
-
 /// Rebuilds the residuals from the exported Gram matrix, atoms and codes.
 #[test]
 fn the_exports_agree_with_each_other_and_with_the_run() {
@@ -97,22 +93,22 @@ fn the_exports_agree_with_each_other_and_with_the_run() {
     let report = lab.run(&[]);
     assert_eq!(fresh_stages(&report), "");
     let (gram, weights) = (lab.matrix("gram", &[]), lab.matrix("codes", &[]));
-    let (model, codes) = (lab.read("model.csv"), lab.read("codes.csv"));
-    let (model, codes) = (rows(&model), rows(&codes));
-    let in_role = |role| codes.iter().enumerate().filter(move |(_, code)| code[1] == role);
+    let (model, codes) = (lab.rows("model.csv"), lab.rows("codes.csv"));
+    let in_role =
+        |role: &'static str| codes.iter().enumerate().filter(move |(_, code)| code[1] == role);
     let number = |text: &str| text.parse::<f64>().unwrap();
 
     let mut atoms = ndarray::Array2::<f64>::zeros((gram.nrows(), weights.ncols()));
     for row in &model {
         let sample = in_role("train").position(|(_, code)| code[0] == row[2]).unwrap();
-        atoms[[sample, number(row[0]) as usize - 1]] = number(row[4]);
+        atoms[[sample, number(&row[0]) as usize - 1]] = number(&row[4]);
     }
     for (position, (sample, code)) in in_role("train").enumerate() {
         let mix = atoms.dot(&weights.row(sample));
         let residual = 1.0 - 2.0 * gram.row(position).dot(&mix) + mix.dot(&gram.dot(&mix));
-        assert!((residual.max(0.0) - number(code[4])).abs() < 1e-9);
+        assert!((residual.max(0.0) - number(&code[4])).abs() < 1e-9);
     }
-    let residuals: Vec<_> = in_role("test").map(|(_, code)| number(code[4])).collect();
+    let residuals: Vec<_> = in_role("test").map(|(_, code)| number(&code[4])).collect();
     let error = residuals.iter().sum::<f64>() / residuals.len() as f64;
     assert!((error - figure(&report, "reconstruction_error")).abs() < 1e-12);
     assert!(in_role("test").all(|(_, code)| code[2] == code[3]));

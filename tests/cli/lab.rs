@@ -79,14 +79,29 @@ impl Lab {
         fs::read_to_string(self.path(name)).unwrap()
     }
 
+    pub fn append(&self, name: &str, text: &str) {
+        self.write(name, self.read(name) + text);
+    }
+
+    /// The cells of an exported CSV file, below its header.
+    pub fn rows(&self, name: &str) -> Vec<Vec<String>> {
+        let cells = |line: &str| line.split(',').map(String::from).collect();
+        self.read(name).lines().skip(1).map(cells).collect()
+    }
+
     pub fn edit(&self, name: &str, from: &str, to: &str) {
         assert!(self.read(name).contains(from), "{name} has no {from:?}");
         self.write(name, self.read(name).replace(from, to));
     }
 
-    pub fn call(&self, arguments: &[&str]) -> Output {
+    pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_nnksc"));
-        command.args(arguments).current_dir(self.path("")).output().unwrap()
+        command.args(arguments).current_dir(self.path(""));
+        command
+    }
+
+    pub fn call(&self, arguments: &[&str]) -> Output {
+        self.command(arguments).output().unwrap()
     }
 
     /// Standard output of a call that must succeed.
@@ -146,6 +161,16 @@ pub fn fresh_stages(report: &Value) -> String {
 
 pub fn pairs_computed(report: &Value) -> u64 {
     report["stages"][2]["pairs_computed"].as_u64().unwrap()
+}
+
+pub fn artifacts_computed(report: &Value, stage: &str) -> u64 {
+    let stage = report["stages"].as_array().unwrap().iter().find(|one| one["name"] == stage);
+    stage.unwrap()["artifacts_computed"].as_u64().unwrap()
+}
+
+/// One field of every row.
+pub fn column(rows: &Value, name: &str) -> Vec<Value> {
+    rows.as_array().unwrap().iter().map(|row| row[name].clone()).collect()
 }
 
 pub fn figure(report: &Value, name: &str) -> f64 {

@@ -1,5 +1,6 @@
-"""Holds the exported distances against dtaidistance's and tslearn's, at every SIMD level."""
+"""Holds the distances against dtaidistance and tslearn, and the baselines against scikit-learn."""
 
+import argparse
 import itertools
 import os
 import subprocess
@@ -9,10 +10,12 @@ from pathlib import Path
 
 import numpy as np
 
+import baselines
 import peers
 from study import Array, Shape, Study, write_ts, z_scores
 
 TOLERANCE = 1e-9
+SHIPPED = Path(__file__).resolve().parents[2] / "data"
 # Warping, normalisation, and an offset that makes inner products lose digits.
 VIEWS = [
     ("dependent", "none", 0.0),
@@ -38,8 +41,8 @@ def expected(peer: peers.Peer, series: list[Array], radius: int | None, warping:
     return np.asarray(np.sqrt(np.sum(costs, axis=0)))
 
 
-def main(folder: Path) -> int:
-    passed = failed = 0
+def distances(folder: Path) -> list[bool]:
+    checks = []
     worst = 0.0
     cases = itertools.product([50, 7], [1, 3, 20], [None, 0, 6], VIEWS)
     for seed, (shortest, channels, radius, (warping, normalize, offset)) in enumerate(cases):
@@ -58,14 +61,29 @@ def main(folder: Path) -> int:
             for level, matrix in ours.items():
                 error = float(np.max(np.abs(matrix - theirs) / np.where(theirs > 0, theirs, 1)))
                 worst = max(worst, error)
-                if error <= TOLERANCE:
-                    passed += 1
-                else:
-                    failed += 1
+                checks.append(error <= TOLERANCE)
+                if not checks[-1]:
                     print(f"{shape}, {view}, +{offset}, {level}: {error:.1e} off {peer.__name__}")
     print(f"levels: {', '.join(levels())}; largest relative difference: {worst:.1e}")
-    print(f"{passed} passed, {failed} failed")
-    return int(failed > 0)
+    return checks
+
+
+def main(folder: Path) -> int:
+    parser = argparse.ArgumentParser(prog="tests/peers/run agreement", description=__doc__)
+    parser.add_argument(
+        "--data",
+        nargs="+",
+        type=Path,
+        help="labelled .ts files: check just the baselines, on these",
+    )
+    if files := parser.parse_args().data:
+        checks = baselines.agreement(folder, files)
+    else:
+        checks = distances(folder)
+        for name in ("BasicMotions", "JapaneseVowels"):
+            checks += baselines.agreement(folder, sorted((SHIPPED / name).glob("*.ts")))
+    print(f"{checks.count(True)} passed, {checks.count(False)} failed")
+    return int(not all(checks))
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 from aeon.datasets import load_from_ts_file
 
+import baselines
 import peers
 from study import Array, Shape, Study, write_ts, z_scores
 
@@ -25,7 +26,20 @@ DTW_SHAPES = [
     Shape(300, 400, 400, 3, radius=40),
     Shape(300, 60, 300, 3),
 ]
+BASELINE_SHAPES = [
+    Shape(180, 30, 30, 3, classes=12),
+    Shape(600, 30, 30, 3, classes=25),
+    Shape(600, 30, 30, 3, classes=4),
+    Shape(4000, 30, 30, 3, classes=25),
+    Shape(4000, 30, 30, 3, classes=4),
+]
 WHOLE_RUN_SHAPE = Shape(575, 144, 144, 9)
+# No two pairs have the same 2α + β, so all 75 points are trained.
+GRID = {
+    "model.alpha": [0.1, 0.25, 0.5, 1, 2],
+    "model.beta": [0.01, 0.12, 0.53, 1.04, 5],
+    "model.sparsity": [2, 4, 8],
+}
 # A child's peak memory starts at its parent's, so a bare interpreter has to stand between.
 PEAK_MEMORY = (
     "import resource, subprocess, sys;"
@@ -44,13 +58,14 @@ def best(measure: Callable[[], float]) -> float:
     return min(measure() for _ in range(RUNS))
 
 
-def report(name: str, ours: float, peer_work: dict[str, Callable[[], object]]) -> None:
-    """Every peer runs once, and the fastest as often as nnksc did."""
+def report(name: str, ours: float, peer_work: dict[str, Callable[[], object]]) -> float:
+    """Every peer runs once, and the fastest as often as nnksc did. Returns that one's time."""
     times = {peer: timed(work) for peer, work in peer_work.items()}
     fastest = min(times, key=times.__getitem__)
     times[fastest] = min(times[fastest], *(timed(peer_work[fastest]) for _ in range(RUNS - 1)))
     ratios = [f"{peer} {times[peer] / ours:.1f}×" for peer in sorted(times, key=times.__getitem__)]
-    print(f"  {name:<32}{ours:8.3f} s   {', '.join(ratios)}", flush=True)
+    print(f"  {name:<32}{ours:8.4f} s   {', '.join(ratios)}", flush=True)
+    return times[fastest]
 
 
 def distances(folder: Path) -> None:
@@ -75,7 +90,8 @@ def distances(folder: Path) -> None:
 def whole_run(folder: Path, files: list[Path]) -> None:
     print("A whole run (paper preset, one split, one thread) against the peer's matrix alone")
     files = files or [write_ts(folder / "data.ts", WHOLE_RUN_SHAPE.series())]
-    study = Study(folder, files, {"preset": "paper", "evaluate.repeats": 1})
+    settings: dict[str, object] = {"preset": "paper", "evaluate.repeats": 1}
+    study = Study(folder, files, settings)
     run = functools.partial(study.call, "run", "--threads", "1")
 
     def cold() -> float:
@@ -84,8 +100,19 @@ def whole_run(folder: Path, files: list[Path]) -> None:
 
     first, second = best(cold), best(lambda: timed(run))
     series = z_scores([case.T for file in files for case in load_from_ts_file(str(file))[0]])
-    report("cold", first, {"dtaidistance": lambda: peers.dtaidistance(series, None)})
+    theirs = report("cold", first, {"dtaidistance": lambda: peers.dtaidistance(series, None)})
     print(f"  {'cached':<32}{second:8.3f} s   cold {first / second:.0f}×")
+    axes = {f"sweep.{key}": values for key, values in GRID.items()}
+    swept = Study(folder, files, {**settings, **axes})
+
+    def cold_sweep() -> float:
+        swept.clear()
+        return timed(lambda: swept.call("sweep", "--threads", "1"))
+
+    seconds = best(cold_sweep)
+    print(
+        f"  {'cold sweep of 75 points':<32}{seconds:8.3f} s   dtaidistance {theirs / seconds:.1f}×"
+    )
     study.clear()
     command = [sys.executable, "-c", PEAK_MEMORY, *study.command("run", "--threads", "1")]
     peak = int(subprocess.run(command, capture_output=True, check=True).stdout)
@@ -132,12 +159,57 @@ def gram(folder: Path) -> None:
         report(f"{rows} training rows", ours, {"numpy": clip})
 
 
+def classifiers(folder: Path) -> None:
+    print("Each baseline on a given Gram matrix: fit, then predict the tune and test rows")
+    for shape in BASELINE_SHAPES:
+        data = write_ts(folder / "data.ts", shape.series(), shape.classes)
+        study = Study(folder, [data], {"evaluate.repeats": 1})
+        split = baselines.Split(study, 1)
+        for name, peer in baselines.PEERS.items():
+            ours = best(functools.partial(baselines.seconds, study, name))
+            title = f"{name}, {len(split.kernel)} in {shape.classes}"
+            report(title, ours, {peer.__name__: functools.partial(peer, split)})
+
+
+def importing(folder: Path) -> None:
+    print("Importing a matrix, checking and storing included, on one thread")
+    for size in (300, 3000):
+        points = np.random.default_rng(0).normal(size=(size, 1))
+        matrix, path = np.abs(points - points.T), folder / "matrix"
+        np.save(npy := path.with_suffix(".npy"), matrix)
+        pd.DataFrame(matrix).to_csv(csv := path.with_suffix(".csv"), index=False, header=False)
+        readers: dict[Path, dict[str, Callable[[Path], object]]] = {
+            npy: {"numpy": np.load},
+            csv: {
+                "numpy": functools.partial(np.loadtxt, delimiter=","),
+                "pandas": functools.partial(pd.read_csv, header=None),
+            },
+        }
+        for file, reads in readers.items():
+            keys: dict[str, object] = {"distance.import": str(file), "distance.values": "distance"}
+            ours = best(functools.partial(Study(folder, [], keys).seconds, "ingest"))
+            work = {name: checked_reader(read, file) for name, read in reads.items()}
+            report(f"{file.suffix}, {size} rows", ours, work)
+
+
+def checked_reader(read: Callable[[Path], object], path: Path) -> Callable[[], object]:
+    def work() -> bool:
+        matrix = np.asarray(read(path))
+        return bool(
+            np.isfinite(matrix).all() and matrix.min() >= 0 and np.allclose(matrix, matrix.T)
+        )
+
+    return work
+
+
 def main(folder: Path) -> None:
     parts: dict[str, Callable[[], None]] = {
         "distances": lambda: distances(folder),
         "run": lambda: whole_run(folder, arguments.data),
         "reading": lambda: reading(folder),
         "gram": lambda: gram(folder),
+        "baselines": lambda: classifiers(folder),
+        "import": lambda: importing(folder),
     }
     parser = argparse.ArgumentParser(prog="tests/peers/run benchmark", description=__doc__)
     parser.add_argument("--only", choices=parts, action="append", help="run just this part")

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
@@ -22,6 +23,7 @@ class Shape:
     longest: int
     channels: int
     radius: int | None = None
+    classes: int = CLASSES
 
     def __str__(self) -> str:
         frames = f"{self.shortest} to " * (self.shortest < self.longest) + str(self.longest)
@@ -31,10 +33,12 @@ class Shape:
     def series(self, seed: int = 0) -> list[Array]:
         """Frames × channels: a random walk for each class, plus one for each recording."""
         random = np.random.default_rng(seed)
-        steps = random.normal(size=(CLASSES, self.longest, self.channels))
+        steps = random.normal(size=(self.classes, self.longest, self.channels))
         lengths = random.integers(self.shortest, self.longest, self.count, endpoint=True)
         return [
-            (steps[i % CLASSES, :n] + random.normal(size=(n, self.channels))).cumsum(0).round(5)
+            (steps[i % self.classes, :n] + random.normal(size=(n, self.channels)))
+            .cumsum(0)
+            .round(5)
             for i, n in enumerate(lengths)
         ]
 
@@ -43,14 +47,14 @@ def z_scores(series: list[Array]) -> list[Array]:
     return [(one - one.mean(0)) / np.where(one.std(0) > 0, one.std(0), 1) for one in series]
 
 
-def write_ts(path: Path, series: list[Array]) -> Path:
-    labels = " ".join(map(str, range(CLASSES)))
+def write_ts(path: Path, series: list[Array], classes: int = CLASSES) -> Path:
+    labels = " ".join(map(str, range(classes)))
     lines = ["@problemName walks", "@timeStamps false", "@missing false", "@equalLength false"]
     lines += [f"@univariate {series[0].shape[1] == 1}".lower(), f"@classLabel true {labels}"]
     lines += ["@data"]
     for i, one in enumerate(series):
         channels = [",".join(map(repr, channel.tolist())) for channel in one.T]
-        lines.append(":".join([*channels, str(i % CLASSES)]))
+        lines.append(":".join([*channels, str(i % classes)]))
     path.write_text("\n".join(lines) + "\n")
     return path
 
@@ -60,7 +64,7 @@ class Study:
 
     def __init__(self, folder: Path, data: list[Path], settings: dict[str, object]) -> None:
         self.manifest, self.cache = folder / "study.toml", folder / "artifacts"
-        keys = {"data.path": [str(path.resolve()) for path in data], **settings}
+        keys = {"data.path": [str(path.resolve()) for path in data] or None, **settings}
         lines = [f"{key} = {json.dumps(value)}" for key, value in keys.items() if value is not None]
         self.manifest.write_text("\n".join(lines))
         self.clear()
@@ -87,3 +91,8 @@ class Study:
         out = self.manifest.with_name("out.npy")
         self.call("export", what, str(out), *more)
         return np.asarray(np.load(out))
+
+    def table(self, what: str, *more: str) -> pd.DataFrame:
+        out = self.manifest.with_name("out.csv")
+        self.call("export", what, str(out), *more)
+        return pd.read_csv(out, dtype={"label": str, "predicted": str})

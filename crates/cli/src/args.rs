@@ -1,9 +1,10 @@
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand};
+use clap::error::ErrorKind;
+use clap::{Args, CommandFactory, Parser, Subcommand};
 use nnksc_core::Result;
-use nnksc_pipeline::{Exportable, Manifest, Options, Override, SimdLevel, Stage};
+use nnksc_pipeline::{Baseline, Exportable, Manifest, Options, Override, SimdLevel, Stage};
 
 /// Learns sparse, readable models of motion recordings
 #[derive(Parser)]
@@ -35,6 +36,14 @@ pub enum Command {
         #[command(flatten)]
         until: Until,
     },
+    /// Run every point of the [sweep] grid, and rank them by their tune scores
+    Sweep {
+        #[command(flatten)]
+        job: Job,
+        /// Also write the results to this .csv, .parquet or .json file
+        #[arg(long, value_name = "FILE")]
+        out: Option<PathBuf>,
+    },
     /// Write one of a run's products to a file, computing what is missing
     Export {
         #[command(flatten)]
@@ -47,6 +56,9 @@ pub enum Command {
         /// Which split's gram, model or codes
         #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
         split: u32,
+        /// Write this baseline's codes and predictions, in place of the dictionary's
+        #[arg(long, value_name = "NAME", value_parser = one_of(Baseline::ALL, Baseline::name))]
+        baseline: Option<Baseline>,
     },
     /// Describe recordings as they are in their files
     Inspect {
@@ -54,15 +66,47 @@ pub enum Command {
         #[arg(required = true, value_name = "FILE")]
         files: Vec<PathBuf>,
     },
+    /// Print the paper's two tables, with the published figures beside ours
+    Paper {
+        /// The folder of the paper's manifests
+        #[arg(default_value = "pipelines/paper")]
+        folder: PathBuf,
+        #[command(flatten)]
+        how: How,
+    },
+    /// Work with public data sets
+    #[command(subcommand)]
+    Data(Data),
+}
+
+#[derive(Subcommand)]
+pub enum Data {
+    /// Download a set of the UEA or UCR archive
+    Get {
+        /// Its name in the archive, such as RacketSports
+        name: String,
+        /// The folder that gets a subfolder of that name
+        #[arg(long, value_name = "DIR", default_value = "data")]
+        into: PathBuf,
+        /// A mirror to ask in place of zenodo.org and timeseriesclassification.com
+        #[arg(long, value_name = "URL", env = "NNKSC_DATA_SERVER")]
+        server: Option<String>,
+    },
 }
 
 #[derive(Args)]
 pub struct Job {
     /// The TOML file that names the recordings and the settings
-    manifest: PathBuf,
+    pub manifest: PathBuf,
+    #[command(flatten)]
+    pub how: How,
+}
+
+#[derive(Args)]
+pub struct How {
     /// Override a manifest key, as in model.alpha=0.5 (repeatable)
     #[arg(long, value_name = "KEY=VALUE")]
-    set: Vec<Override>,
+    pub set: Vec<Override>,
     /// The cache folder
     #[arg(long, value_name = "DIR", default_value = "artifacts")]
     artifacts: PathBuf,
@@ -81,10 +125,30 @@ pub struct Until {
     pub until: Stage,
 }
 
+impl Cli {
+    /// Exits with 2 on a wrong call.
+    pub fn from_arguments() -> Self {
+        let cli = Self::parse();
+        if let Command::Export { what, baseline: Some(_), .. } = cli.command
+            && what != Exportable::Codes
+        {
+            Self::command()
+                .error(ErrorKind::ArgumentConflict, "--baseline is only for codes")
+                .exit();
+        }
+        cli
+    }
+}
+
 impl Job {
     pub fn resolve(self) -> Result<(Manifest, Options)> {
-        let Self { manifest, set, artifacts, force, simd } = self;
-        Ok((Manifest::load(&manifest, &set)?, Options { artifacts, force, simd }))
+        Ok((Manifest::load(&self.manifest, &self.how.set)?, self.how.options()))
+    }
+}
+
+impl How {
+    pub fn options(&self) -> Options {
+        Options { artifacts: self.artifacts.clone(), force: self.force.clone(), simd: self.simd }
     }
 }
 

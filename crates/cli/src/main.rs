@@ -7,11 +7,11 @@ mod terminal;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::Parser;
 use nnksc_core::{Error, Progress, Result};
+use nnksc_pipeline::{Export, Grid};
 use serde::Serialize;
 
-use args::{Cli, Command};
+use args::{Cli, Command, Data};
 use terminal::{Terminal, printable};
 
 /// It keeps freed pages for reuse, where the system's allocator faults each large array in anew.
@@ -19,7 +19,7 @@ use terminal::{Terminal, printable};
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = Cli::from_arguments();
     let terminal = Terminal::default();
     let result = set_threads(cli.threads).and_then(|()| execute(cli.command, cli.json, &terminal));
     terminal.finish();
@@ -49,15 +49,29 @@ fn execute(command: Command, json: bool, terminal: &Terminal) -> Result<String> 
                 render::plan,
             )
         }
-        Command::Export { job, what, out, split } => {
+        Command::Sweep { job, out } => {
+            let grid = Grid::load(&job.manifest, &job.how.set)?;
+            let sweep = nnksc_pipeline::sweep(&grid, out.as_deref(), &job.how.options(), terminal)?;
+            out.inspect(|out| terminal.wrote(out));
+            show(&sweep, json, render::sweep)
+        }
+        Command::Export { job, what, out, split, baseline } => {
             let (manifest, options) = job.resolve()?;
-            let outcome =
-                nnksc_pipeline::export(&manifest, what, &out, split as usize, &options, terminal)?;
-            terminal.say(&format!("wrote {}", printable(&out.to_string_lossy())));
+            let request = Export { what, out: &out, split: split as usize, baseline };
+            let outcome = nnksc_pipeline::export(&manifest, request, &options, terminal)?;
+            terminal.wrote(&out);
             show(&outcome, json, |_| String::new())
         }
         Command::Inspect { files } => {
             show(&nnksc_pipeline::inspect(&files)?, json, render::inspection)
+        }
+        Command::Paper { folder, how } => {
+            let comparison = nnksc_pipeline::paper(&folder, &how.set, &how.options(), terminal)?;
+            show(&comparison, json, render::comparison)
+        }
+        Command::Data(Data::Get { name, into, server }) => {
+            let fetched = nnksc_fetch::get(&name, &into, server.as_deref(), terminal)?;
+            show(&fetched, json, render::fetched)
         }
     })
 }

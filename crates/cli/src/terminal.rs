@@ -1,17 +1,23 @@
 //! Progress bars and messages, on stderr. indicatif draws nothing when that is not a terminal.
 
+use std::collections::HashSet;
 use std::io::{self, Write};
-use std::sync::RwLock;
+use std::path::Path;
+use std::sync::{Mutex, RwLock};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use nnksc_core::Progress;
 
 const TEMPLATE: &str = "{prefix:>8} [{bar:32}] {percent:>3}%  {eta} left";
+/// For a download whose size the server does not give.
+const OPEN_ENDED: &str = "{prefix:>8} {decimal_bytes}";
 
 #[derive(Default)]
 pub struct Terminal {
     bar: RwLock<Option<ProgressBar>>,
+    /// The points of a sweep would each give the same warning.
+    warned: Mutex<HashSet<String>>,
 }
 
 impl Terminal {
@@ -22,6 +28,10 @@ impl Terminal {
             Some(bar) => bar.suspend(say),
             None => say(),
         }
+    }
+
+    pub fn wrote(&self, path: &Path) {
+        self.say(&format!("wrote {}", printable(&path.to_string_lossy())));
     }
 
     fn bar(&self) -> Option<ProgressBar> {
@@ -39,7 +49,8 @@ impl Terminal {
 
 impl Progress for Terminal {
     fn start(&self, task: &str, total: u64) {
-        let style = ProgressStyle::with_template(TEMPLATE).expect("the template is valid");
+        let template = if total > 0 { TEMPLATE } else { OPEN_ENDED };
+        let style = ProgressStyle::with_template(template).expect("the template is valid");
         let bar = ProgressBar::new(total)
             .with_style(style.progress_chars("=> "))
             .with_prefix(task.to_owned());
@@ -61,7 +72,9 @@ impl Progress for Terminal {
     }
 
     fn warn(&self, message: &str) {
-        self.say(&format!("warning: {}", printable(message)));
+        if self.warned.lock().is_ok_and(|mut warned| warned.insert(message.to_owned())) {
+            self.say(&format!("warning: {}", printable(message)));
+        }
     }
 }
 

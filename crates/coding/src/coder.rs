@@ -11,13 +11,15 @@ const SAMPLES_PER_TASK: usize = 512;
 /// A residual above this is 0 or more, up to rounding.
 const CLAMPED_BELOW: f64 = -1e-9;
 
-/// When a code is complete.
+/// What a code may hold, and when it is complete.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pursuit {
     /// The most atoms in one code: the paper's T.
     pub sparsity: usize,
     /// An atom after the first must lower the residual by this share of the sample's own value.
     pub min_gain: f64,
+    /// Whether weights may be negative, which makes this plain KOMP.
+    pub signed: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -46,6 +48,12 @@ pub struct Coder<'a> {
     responses: Array2<f64>,
     gram: Array2<f64>,
     inverse_lengths: Vec<f64>,
+}
+
+/// The atoms' inner products: with the training samples, and with each other.
+pub(crate) struct Products {
+    pub responses: Array2<f64>,
+    pub gram: Array2<f64>,
 }
 
 #[derive(Default)]
@@ -87,8 +95,8 @@ impl<'a> Coder<'a> {
         self.gram[[a, b]] * self.inverse_lengths[a] * self.inverse_lengths[b]
     }
 
-    pub(crate) fn into_responses(self) -> Array2<f64> {
-        self.responses
+    pub(crate) fn into_products(self) -> Products {
+        Products { responses: self.responses, gram: self.gram }
     }
 
     fn code_all(&self, responses: ArrayView2<f64>, own: impl Fn(usize) -> f64 + Sync) -> Vec<Code> {
@@ -117,6 +125,9 @@ impl<'a> Coder<'a> {
             for &atom in chosen.iter() {
                 correlations[atom] = 0.0;
             }
+            if self.pursuit.signed {
+                correlations.iter_mut().for_each(|correlation| *correlation = correlation.abs());
+            }
             let scores =
                 correlations.iter().zip(&self.inverse_lengths).map(|(c, inverse)| c * inverse);
             let Some((atom, _)) = argmax(scores.enumerate()).filter(|best| best.1 > 0.0) else {
@@ -125,7 +136,10 @@ impl<'a> Coder<'a> {
             // Only atoms in use are kept, so that one more can never take the code past T.
             chosen.clear();
             chosen.extend(weights.iter().map(|&(atom, _)| atom).chain([atom]));
-            nnls.solve(self.gram.view(), products, chosen);
+            match self.pursuit.signed {
+                true => nnls.extend_signed(self.gram.view(), products, atom),
+                false => nnls.solve(self.gram.view(), products, chosen),
+            }
             // At the minimum xᵀGx = bᵀx, so the residual is own − bᵀx.
             let now_explained = dot(nnls.weights(), products);
             let gain = now_explained - explained;

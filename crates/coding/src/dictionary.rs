@@ -11,7 +11,7 @@ pub struct Dictionary {
 
 impl Dictionary {
     /// Atoms × samples inner products, from a kernel of training samples × samples.
-    pub(crate) fn responses(&self, kernel: ArrayView2<f64>) -> Array2<f64> {
+    pub fn responses(&self, kernel: ArrayView2<f64>) -> Array2<f64> {
         let mut responses = Array2::zeros((self.atoms.len(), kernel.ncols()));
         for (index, atom) in self.atoms.iter().enumerate() {
             add_rows(row_mut(&mut responses, index), atom, kernel);
@@ -39,7 +39,8 @@ fn class_weights(atom: &Sparse, labels: &Labels) -> Vec<f64> {
 }
 
 pub(crate) fn dominant_class(atom: &Sparse, labels: &Labels) -> usize {
-    argmax(class_weights(atom, labels).into_iter().enumerate()).map_or(0, |(class, _)| class)
+    let magnitudes = class_weights(atom, labels).into_iter().map(f64::abs);
+    argmax(magnitudes.enumerate()).map_or(0, |(class, _)| class)
 }
 
 /// Samples outside the training set. Each one's own kernel value is 1.
@@ -53,5 +54,10 @@ impl NewSamples {
     /// `rows` holds each new sample's kernel values against the training samples.
     pub fn new(rows: ArrayView2<f64>) -> Self {
         Self { kernel: rows.t().as_standard_layout().into_owned() }
+    }
+
+    /// Training samples × new samples.
+    pub fn kernel(&self) -> ArrayView2<'_, f64> {
+        self.kernel.view()
     }
 }

@@ -37,8 +37,8 @@ pub fn learn(problem: &Problem, start: &Dictionary, schedule: Schedule, from: Se
     let converged = loop {
         let coder = problem.labelled_coder(&dictionary);
         let codes = coder.code_training();
-        let responses = coder.into_responses();
-        let solved = update_atoms(problem, &mut dictionary, responses, codes);
+        let products = coder.into_products();
+        let solved = update_atoms(problem, &mut dictionary, products, codes);
         iterations += 1;
 
         let finished = match schedule {

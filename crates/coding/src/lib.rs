@@ -2,7 +2,8 @@
 //! Hammer, "Non-Negative Kernel Sparse Coding for the Analysis of Motion Data" (ICANN 2016).
 //!
 //! An atom is a non-negative mix of training samples, and a code is a sparse non-negative mix of
-//! atoms. Samples are known only through kernel values.
+//! atoms. Samples are known only through kernel values. With signs allowed, the same loop is the
+//! baseline LC-KKSVD, so that the two differ in non-negativity alone.
 
 mod classify;
 mod coder;
@@ -13,6 +14,7 @@ mod merge;
 pub mod nnls;
 mod params;
 mod problem;
+mod rank_one;
 mod seeding;
 mod sparse;
 mod update;
@@ -23,7 +25,7 @@ pub use dictionary::{Dictionary, NewSamples};
 pub use learn::{Learned, Schedule, learn};
 pub use params::{AtomGroup, Learning, Params};
 pub use problem::Problem;
-pub use sparse::Sparse;
+pub use sparse::{Sparse, argmax};
 
 #[cfg(test)]
 mod tests;

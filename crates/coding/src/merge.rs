@@ -9,7 +9,8 @@ const SAME_ABOVE_COSINE: f64 = 0.99;
 /// Replaces atoms that point the same way by their mean. Atoms of different classes stay apart,
 /// however close, so that no class loses its prototype.
 pub(crate) fn merge_duplicates(problem: &Problem, dictionary: &Dictionary) -> Dictionary {
-    let coder = problem.labelled_coder(dictionary);
+    // Not under K̃: a large label weight would make all the atoms of a class look alike.
+    let coder = problem.coder(dictionary);
     let classes = problem.labels.map(|labels| dictionary.classes(labels));
     let same = |a: usize, b: usize| {
         classes.as_ref().is_none_or(|classes| classes[a] == classes[b])

@@ -47,7 +47,7 @@ impl Nnls {
                 (gradient > GRADIENT_NOISE * explained.abs()).then_some((index, gradient))
             });
             let Some((index, _)) = argmax(gradients) else { return };
-            if self.admit(gram, b, index) {
+            if self.admit(gram, b, index, |weight| weight > 0.0) {
                 self.step_to_target(gram, b);
             } else {
                 self.refused.push(index);
@@ -55,13 +55,27 @@ impl Nnls {
         }
     }
 
-    /// Makes `index` passive, unless it depends on the others or would get no weight.
-    fn admit(&mut self, gram: ArrayView2<f64>, b: &[f64], index: usize) -> bool {
+    /// Drops the constraint: x becomes the plain least-squares fit on its indices and `index`.
+    /// It stays as it is if `index` depends on the others.
+    pub(crate) fn extend_signed(&mut self, gram: ArrayView2<f64>, b: &[f64], index: usize) {
+        if self.admit(gram, b, index, |_| true) {
+            self.move_to_target();
+        }
+    }
+
+    /// Makes `index` passive, unless it depends on the others or its weight would not be allowed.
+    fn admit(
+        &mut self,
+        gram: ArrayView2<f64>,
+        b: &[f64],
+        index: usize,
+        allows: impl Fn(f64) -> bool,
+    ) -> bool {
         let (position, factor_length) = (self.weights.len(), self.factor.len());
         self.weights.push((index, 0.0));
         if self.extend_factor(gram, position) {
             self.find_target(b);
-            if self.target[position] > 0.0 {
+            if allows(self.target[position]) {
                 return true;
             }
         }
@@ -88,6 +102,10 @@ impl Nnls {
             }
             self.find_target(b);
         }
+        self.move_to_target();
+    }
+
+    fn move_to_target(&mut self) {
         for ((_, x), &s) in self.weights.iter_mut().zip(&self.target) {
             *x = s;
         }

@@ -23,6 +23,8 @@ pub struct Params {
     pub max_iterations: usize,
     pub restarts: usize,
     pub label_rule: LabelRule,
+    /// Lets atoms and codes be negative, with no penalty: the baseline LC-KKSVD.
+    pub signed: bool,
 }
 
 impl Default for Params {
@@ -50,6 +52,13 @@ pub struct Learning {
     pub max_iterations: usize,
 }
 
+impl Learning {
+    /// The dictionary's size before any atoms are merged.
+    pub fn atoms(&self) -> usize {
+        self.groups.iter().map(|group| group.atoms).sum()
+    }
+}
+
 impl Params {
     pub const PAPER: Self = Self {
         alpha: 1.0,
@@ -63,6 +72,7 @@ impl Params {
         max_iterations: 30,
         restarts: 10,
         label_rule: LabelRule::NearestOne,
+        signed: false,
     };
 
     pub fn check(&self) -> Result<(), OutOfRange> {
@@ -83,7 +93,7 @@ impl Params {
     }
 
     pub fn pursuit(&self) -> Pursuit {
-        Pursuit { sparsity: self.sparsity, min_gain: self.min_gain }
+        Pursuit { sparsity: self.sparsity, min_gain: self.min_gain, signed: self.signed }
     }
 
     /// For `samples` training rows. A group never has more atoms than samples.

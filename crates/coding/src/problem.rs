@@ -39,10 +39,6 @@ impl<'a> Problem<'a> {
         Self { kernel, labelled_kernel, labels, members, learning }
     }
 
-    pub fn labels(&self) -> Option<&Labels> {
-        self.labels
-    }
-
     /// Codes under K₊, as for samples whose labels are unknown.
     pub fn coder<'b>(&'b self, dictionary: &'b Dictionary) -> Coder<'b> {
         Coder::new(dictionary, self.kernel.view(), self.learning.pursuit)

@@ -1,6 +1,6 @@
 use ndarray::{Array2, ArrayView2};
 
-/// The positive entries of a non-negative vector, as (index, weight).
+/// The entries of a vector that are not 0, as (index, weight).
 pub type Sparse = Vec<(usize, f64)>;
 
 pub(crate) fn dot(sparse: &[(usize, f64)], dense: &[f64]) -> f64 {
@@ -40,6 +40,6 @@ pub(crate) fn row_mut(matrix: &mut Array2<f64>, index: usize) -> &mut [f64] {
 }
 
 /// The index of the largest score; the first of several equal ones.
-pub(crate) fn argmax(scores: impl IntoIterator<Item = (usize, f64)>) -> Option<(usize, f64)> {
+pub fn argmax(scores: impl IntoIterator<Item = (usize, f64)>) -> Option<(usize, f64)> {
     scores.into_iter().reduce(|best, next| if next.1 > best.1 { next } else { best })
 }

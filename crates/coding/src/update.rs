@@ -1,24 +1,23 @@
 //! One pass over the atoms: the paper's Eq. 5 for each atom, then Eq. 4 for its row of codes.
 //! The error matrix E_j is never built; all that is needed of it follows from K·A.
 
-use ndarray::Array2;
-
-use crate::coder::Code;
+use crate::coder::{Code, Products};
 use crate::dictionary::{Dictionary, dominant_class};
-use crate::fista;
+use crate::fista::{self, Solution};
 use crate::problem::Problem;
+use crate::rank_one;
 use crate::seeding::single_sample;
-use crate::sparse::{Sparse, add_rows, argmax, dot, row_mut};
+use crate::sparse::{Sparse, add_rows, argmax, dot, row, row_mut};
 
 /// A sample reconstructed to within this share of its own value has no use for a new atom.
 const EXACT_BELOW: f64 = 1e-9;
 
-/// `responses` is K̃·A and `codes` are the training codes under K̃.
+/// `products` and the training `codes` are under K̃.
 /// Returns whether every atom's subproblem converged.
 pub(crate) fn update_atoms(
     problem: &Problem,
     dictionary: &mut Dictionary,
-    responses: Array2<f64>,
+    products: Products,
     codes: Vec<Code>,
 ) -> bool {
     let mut users = vec![Vec::new(); dictionary.atoms.len()];
@@ -27,7 +26,7 @@ pub(crate) fn update_atoms(
             users[atom].push((sample, slot));
         }
     }
-    let mut pass = Pass { problem, dictionary, responses, codes, converged: true };
+    let mut pass = Pass { problem, dictionary, products, codes, converged: true };
     for (atom, users) in users.iter().enumerate() {
         if users.is_empty() {
             pass.reseed(atom);
@@ -41,17 +40,35 @@ pub(crate) fn update_atoms(
 struct Pass<'a, 'p> {
     problem: &'a Problem<'p>,
     dictionary: &'a mut Dictionary,
-    responses: Array2<f64>,
+    products: Products,
     codes: Vec<Code>,
     converged: bool,
+}
+
+/// What the other atoms leave of an atom's users, summed under its weights in their codes.
+struct Target {
+    /// It is this mix of samples, plus this mix of the other atoms.
+    samples: Sparse,
+    atoms: Sparse,
+    /// Its products with the samples.
+    response: Vec<f64>,
+    /// The sum of the squared weights.
+    square: f64,
+}
+
+fn non_zero(dense: Vec<f64>) -> Sparse {
+    dense.into_iter().enumerate().filter(|&(_, weight)| weight != 0.0).collect()
 }
 
 impl Pass<'_, '_> {
     /// `users` gives each sample that uses the atom, and the atom's slot in that sample's code.
     fn refit(&mut self, atom: usize, users: &[(usize, usize)]) {
-        let kernel = self.problem.labelled_kernel.view();
-        let linear = self.linear_term(atom, users);
-        let solution = fista::solve(kernel, &linear, &self.dictionary.atoms[atom]);
+        let signed = self.problem.learning.pursuit.signed;
+        let solution = if signed {
+            self.signed_atom(atom, users)
+        } else {
+            self.non_negative_atom(atom, users)
+        };
         self.converged &= solution.converged;
         let (mut weights, mut response) = (solution.atom, solution.response);
         let length = dot(&weights, &response).sqrt();
@@ -62,39 +79,60 @@ impl Pass<'_, '_> {
         }
         weights.iter_mut().for_each(|(_, weight)| *weight /= length);
         response.iter_mut().for_each(|value| *value /= length);
+        self.dictionary.atoms[atom] = weights;
 
+        let Products { responses, gram } = &mut self.products;
+        for (other, weights) in self.dictionary.atoms.iter().enumerate() {
+            let overlap = dot(weights, &response);
+            (gram[[atom, other]], gram[[other, atom]]) = (overlap, overlap);
+        }
         for &(sample, slot) in users {
             let code = &mut self.codes[sample].weights;
             code[slot].1 = 0.0;
-            let overlap = |other: usize| dot(&self.dictionary.atoms[other], &response);
-            let others = code.iter().filter(|&&(_, weight)| weight > 0.0);
-            let explained: f64 = others.map(|&(other, weight)| weight * overlap(other)).sum();
-            code[slot].1 = (response[sample] - explained).max(0.0);
+            let weight = response[sample] - dot(code, row(gram.view(), atom));
+            code[slot].1 = if signed { weight } else { weight.max(0.0) };
         }
-        row_mut(&mut self.responses, atom).copy_from_slice(&response);
-        self.dictionary.atoms[atom] = weights;
+        row_mut(responses, atom).copy_from_slice(&response);
     }
 
-    /// The c of `½aᵀKa - cᵀa`: with x the atom's row of codes, `(K·E_j·xᵀ - λ/2) / |x|²`.
-    fn linear_term(&self, atom: usize, users: &[(usize, usize)]) -> Vec<f64> {
-        let kernel = self.problem.labelled_kernel.view();
-        let usage: Sparse = users
+    /// `E_j·xᵀ`, with x the atom's row of codes.
+    fn target(&self, atom: usize, users: &[(usize, usize)]) -> Target {
+        let samples: Sparse = users
             .iter()
             .map(|&(sample, slot)| (sample, self.codes[sample].weights[slot].1))
             .collect();
         let mut shared = vec![0.0; self.dictionary.atoms.len()];
-        for &(sample, x) in &usage {
+        for &(sample, x) in &samples {
             for &(other, weight) in &self.codes[sample].weights {
                 shared[other] -= x * weight;
             }
         }
         let square = -std::mem::take(&mut shared[atom]);
-        let shared: Sparse = shared.into_iter().enumerate().filter(|&(_, x)| x != 0.0).collect();
+        let atoms = non_zero(shared);
 
-        let mut linear = vec![0.0; kernel.ncols()];
-        add_rows(&mut linear, &usage, kernel);
-        add_rows(&mut linear, &shared, self.responses.view());
+        let kernel = self.problem.labelled_kernel.view();
+        let mut response = vec![0.0; kernel.ncols()];
+        add_rows(&mut response, &samples, kernel);
+        add_rows(&mut response, &atoms, self.products.responses.view());
+        Target { samples, atoms, response, square }
+    }
 
+    /// With no constraint, the atom is the target itself.
+    fn signed_atom(&mut self, atom: usize, users: &[(usize, usize)]) -> Solution {
+        let kernel = self.problem.labelled_kernel.view();
+        let converged = rank_one::align_codes(kernel, &self.products, &mut self.codes, users);
+        let Target { samples, atoms, response, .. } = self.target(atom, users);
+        let mut weights = vec![0.0; kernel.ncols()];
+        let parts = atoms.iter().map(|&(other, factor)| (&self.dictionary.atoms[other], factor));
+        for (part, factor) in parts.chain([(&samples, 1.0)]) {
+            part.iter().for_each(|&(sample, weight)| weights[sample] += factor * weight);
+        }
+        Solution { atom: non_zero(weights), response, converged }
+    }
+
+    /// The c of `½aᵀKa - cᵀa` is `(K·E_j·xᵀ - λ/2) / |x|²`.
+    fn non_negative_atom(&self, atom: usize, users: &[(usize, usize)]) -> Solution {
+        let Target { response: mut linear, square, .. } = self.target(atom, users);
         let learning = self.problem.learning;
         let spared =
             self.problem.labels.filter(|_| !learning.shrink_own_class).map(|labels| {
@@ -104,7 +142,7 @@ impl Pass<'_, '_> {
             let is_spared = spared.is_some_and(|(classes, own)| classes[sample] == own);
             *value = (*value - if is_spared { 0.0 } else { learning.lambda / 2.0 }) / square;
         }
-        linear
+        fista::solve(self.problem.labelled_kernel.view(), &linear, &self.dictionary.atoms[atom])
     }
 
     /// Makes an unused atom the sample that is reconstructed worst.

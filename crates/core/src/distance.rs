@@ -39,6 +39,15 @@ impl DistanceMatrix {
         Self { triangle: all.pairs().map(|(a, b)| distance(a, b).0).collect() }
     }
 
+    /// `triangle` holds d for each series against those before it. `None` if it has another length.
+    pub fn from_triangle(size: usize, triangle: Vec<f64>) -> Option<Self> {
+        (triangle.len() == Block::pairs_among(size)).then_some(Self { triangle })
+    }
+
+    pub fn triangle(&self) -> &[f64] {
+        &self.triangle
+    }
+
     #[inline]
     pub fn get(&self, a: usize, b: usize) -> Distance {
         Distance(if a == b { 0.0 } else { self.triangle[position(a, b)] })

@@ -1,6 +1,6 @@
 /// Where long work reports to. The caller decides what, if anything, is shown.
 pub trait Progress: Sync {
-    /// A task of `total` units of work begins.
+    /// A task of `total` units of work begins. A total of 0 means an unknown number of bytes.
     fn start(&self, _task: &str, _total: u64) {}
     fn advance(&self, _units: u64) {}
     fn finish(&self) {}

@@ -1,70 +1,89 @@
 //! Scores a finished dictionary on its test rows.
 
-use nnksc_coding::{
-    Classifier, Code, Dictionary, LabelRule, NewSamples, Problem, reconstruction_error,
-};
+use nnksc_coding::{Classifier, Code, Dictionary, LabelRule, Params, Sparse, reconstruction_error};
 use nnksc_core::Labels;
 
-use crate::metrics::{Extremes, accuracy, class_sparsity, dictionary_sparseness};
+use crate::course::{HeldOut, TrainingSet};
+use crate::metrics::{Extremes, accuracy, class_sparsity, dictionary_sparseness, mean_length};
+use crate::select::{Selected, TuneScore};
 
-/// Samples that a dictionary was not fitted on.
-pub struct HeldOut {
-    pub samples: NewSamples,
-    pub labels: Option<Labels>,
-}
-
-impl HeldOut {
-    /// `codes` are those of these samples.
-    pub(crate) fn accuracy(
-        &self,
-        codes: &[Code],
-        problem: &Problem,
-        dictionary: &Dictionary,
-        rule: LabelRule,
-    ) -> Option<f64> {
-        let (trained, truth) = (problem.labels()?, self.labels.as_ref()?);
-        let classifier = Classifier::new(dictionary, trained, rule);
-        let predicted: Vec<_> = codes.iter().map(|code| classifier.classify(code)).collect();
-        Some(accuracy(&predicted, trained, truth))
-    }
-}
-
-/// Of the test rows, unless the name says otherwise. What needs labels is `None` without them.
-#[derive(Clone, Debug, PartialEq)]
+/// Of the test rows, unless the name says otherwise. What a method lacks is `None`, as is what
+/// needs labels when there are none.
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Scores {
     pub accuracy: Option<f64>,
-    pub reconstruction_error: f64,
-    pub train_reconstruction_error: f64,
-    /// Of the training codes under K̃, which have seen the labels.
+    pub reconstruction_error: Option<f64>,
+    pub train_reconstruction_error: Option<f64>,
+    /// A dictionary's training codes are under K̃, and have seen the labels.
     pub train_sp: Option<Extremes>,
     pub test_sp: Option<Extremes>,
     pub ds: Option<Extremes>,
-    pub atoms_per_code: f64,
+    pub atoms: Option<usize>,
+    pub atoms_per_code: Option<f64>,
     /// Samples that resemble no atom, and so get no label.
-    pub empty_codes: usize,
-    pub clamped_residuals: usize,
+    pub empty_codes: Option<usize>,
+    pub clamped_residuals: Option<usize>,
+    pub tune: TuneScore,
+    pub iterations: Option<usize>,
+    pub converged: bool,
 }
 
-pub fn assess(
-    problem: &Problem,
-    dictionary: &Dictionary,
-    test: &HeldOut,
-    rule: LabelRule,
-) -> Scores {
+/// What a method makes of some samples.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Verdict {
+    pub scores: Scores,
+    /// Each sample in the method's own terms, which have `width` entries.
+    pub codes: Vec<Sparse>,
+    pub width: usize,
+    /// Among the training classes. `None` where there is no answer.
+    pub predicted: Vec<Option<usize>>,
+    /// Empty for a method that reconstructs nothing.
+    pub residuals: Vec<f64>,
+}
+
+/// `set` holds the rows that the dictionary is made of.
+pub fn assess(set: &TrainingSet, params: &Params, model: &Selected, test: &HeldOut) -> Verdict {
+    let (dictionary, labels) = (&model.learned.dictionary, set.labels.as_ref());
+    let learning = set.learning(params);
+    let problem = set.problem(&learning);
     let coder = problem.coder(dictionary);
     let codes = coder.code_new(&test.samples);
-    let train_sp =
-        |labels| class_sparsity(&problem.labelled_coder(dictionary).code_training(), labels);
-    let used: usize = codes.iter().map(|code| code.weights.len()).sum();
-    Scores {
-        accuracy: test.accuracy(&codes, problem, dictionary, rule),
-        reconstruction_error: reconstruction_error(&codes),
-        train_reconstruction_error: reconstruction_error(&coder.code_training()),
-        train_sp: problem.labels().map(train_sp),
+    let predicted = predict(&codes, dictionary, labels, params.label_rule);
+    let train_sp = |labels| {
+        class_sparsity(&weights_of(problem.labelled_coder(dictionary).code_training()), labels)
+    };
+    let (error, clamped) =
+        (reconstruction_error(&codes), codes.iter().filter(|c| c.clamped).count());
+    let residuals = codes.iter().map(|code| code.residual).collect();
+    let codes = weights_of(codes);
+    let scores = Scores {
+        accuracy: accuracy(&predicted, labels, test.labels.as_ref()),
+        reconstruction_error: Some(error),
+        train_reconstruction_error: Some(reconstruction_error(&coder.code_training())),
+        train_sp: labels.map(train_sp),
         test_sp: test.labels.as_ref().map(|labels| class_sparsity(&codes, labels)),
-        ds: problem.labels().map(|labels| dictionary_sparseness(dictionary, labels)),
-        atoms_per_code: used as f64 / codes.len() as f64,
-        empty_codes: codes.iter().filter(|code| code.weights.is_empty()).count(),
-        clamped_residuals: codes.iter().filter(|code| code.clamped).count(),
-    }
+        ds: labels.map(|labels| dictionary_sparseness(dictionary, labels)),
+        atoms: Some(dictionary.atoms.len()),
+        atoms_per_code: Some(mean_length(&codes)),
+        empty_codes: Some(codes.iter().filter(|code| code.is_empty()).count()),
+        clamped_residuals: Some(clamped),
+        tune: model.score,
+        iterations: Some(model.learned.iterations),
+        converged: model.learned.converged,
+    };
+    Verdict { scores, codes, width: dictionary.atoms.len(), predicted, residuals }
+}
+
+pub(crate) fn predict(
+    codes: &[Code],
+    dictionary: &Dictionary,
+    trained: Option<&Labels>,
+    rule: LabelRule,
+) -> Vec<Option<usize>> {
+    let classifier = trained.map(|labels| Classifier::new(dictionary, labels, rule));
+    codes.iter().map(|code| classifier.as_ref()?.classify(code)).collect()
+}
+
+fn weights_of(codes: Vec<Code>) -> Vec<Sparse> {
+    codes.into_iter().map(|code| code.weights).collect()
 }

@@ -1,15 +1,24 @@
 use std::collections::BTreeSet;
 
-use nnksc_coding::{Code, Dictionary};
+use nnksc_coding::{Dictionary, Sparse};
 use nnksc_core::Labels;
 
 /// The share of samples given their true label. Classes are matched by name, so a class that
 /// training never saw counts as wrong, as does a sample with no prediction.
-pub(crate) fn accuracy(predicted: &[Option<usize>], trained: &Labels, truth: &Labels) -> f64 {
+pub(crate) fn accuracy(
+    predicted: &[Option<usize>],
+    trained: Option<&Labels>,
+    truth: Option<&Labels>,
+) -> Option<f64> {
+    let (trained, truth) = (trained?, truth?);
     let right = predicted.iter().enumerate().filter(|&(sample, class)| {
         class.is_some_and(|class| trained.names()[class] == truth.name_of(sample))
     });
-    right.count() as f64 / predicted.len() as f64
+    Some(right.count() as f64 / predicted.len() as f64)
+}
+
+pub(crate) fn mean_length(codes: &[Sparse]) -> f64 {
+    codes.iter().map(Vec::len).sum::<usize>() as f64 / codes.len() as f64
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,9 +28,9 @@ pub struct Extremes {
 }
 
 /// SP: the number of atoms that the codes of one class use. Fewer is better.
-pub(crate) fn class_sparsity(codes: &[Code], labels: &Labels) -> Extremes {
+pub(crate) fn class_sparsity(codes: &[Sparse], labels: &Labels) -> Extremes {
     let counts = labels.members().into_iter().map(|members| {
-        let atoms = members.iter().flat_map(|&sample| &codes[sample].weights);
+        let atoms = members.iter().flat_map(|&sample| &codes[sample]);
         atoms.map(|&(atom, _)| atom).collect::<BTreeSet<_>>().len() as f64
     });
     let (best, worst) = range(counts);
@@ -30,10 +39,10 @@ pub(crate) fn class_sparsity(codes: &[Code], labels: &Labels) -> Extremes {
 
 /// DS: the share of an atom's weight that lies on its own class. More is better.
 pub(crate) fn dictionary_sparseness(dictionary: &Dictionary, labels: &Labels) -> Extremes {
-    let shares = dictionary
-        .class_weights(labels)
-        .into_iter()
-        .map(|weights| weights.iter().copied().fold(0.0, f64::max) / weights.iter().sum::<f64>());
+    let shares = dictionary.class_weights(labels).into_iter().map(|weights| {
+        let magnitudes = weights.into_iter().map(f64::abs);
+        magnitudes.clone().fold(0.0, f64::max) / magnitudes.sum::<f64>()
+    });
     let (worst, best) = range(shares);
     Extremes { best, worst }
 }
@@ -66,16 +75,18 @@ impl Spread {
 mod tests {
     use super::*;
 
-    fn code(atoms: &[usize]) -> Code {
-        let weights = atoms.iter().map(|&atom| (atom, 1.0)).collect();
-        Code { weights, residual: 0.0, own: 1.0, clamped: false }
+    fn code(atoms: &[usize]) -> Sparse {
+        atoms.iter().map(|&atom| (atom, 1.0)).collect()
     }
 
     #[test]
     fn unknown_samples_and_unseen_classes_count_as_wrong() {
         let trained = Labels::new(["run", "walk"]);
         let truth = Labels::new(["walk", "jump", "run", "run"]);
-        assert_eq!(accuracy(&[Some(1), Some(0), None, Some(0)], &trained, &truth), 0.5);
+        assert_eq!(
+            accuracy(&[Some(1), Some(0), None, Some(0)], Some(&trained), Some(&truth)),
+            Some(0.5)
+        );
     }
 
     #[test]
@@ -88,7 +99,7 @@ mod tests {
     #[test]
     fn ds_is_the_dominant_share_of_weight() {
         let dictionary =
-            Dictionary { atoms: vec![vec![(0, 1.0), (1, 2.0), (2, 1.0)], vec![(2, 0.2)]] };
+            Dictionary { atoms: vec![vec![(0, 1.0), (1, 2.0), (2, -1.0)], vec![(2, 0.2)]] };
         let ds = dictionary_sparseness(&dictionary, &Labels::new(["a", "a", "b"]));
         assert_eq!(ds, Extremes { best: 1.0, worst: 0.75 });
     }

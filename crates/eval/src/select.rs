@@ -2,26 +2,29 @@
 
 use std::cmp::Ordering;
 
-use nnksc_coding::{
-    Dictionary, LabelRule, Learned, Problem, Schedule, learn, reconstruction_error,
-};
+use nnksc_coding::{Dictionary, Learned, Params, Schedule, learn, reconstruction_error};
 use nnksc_core::{Progress, Seed};
 use rayon::prelude::*;
 
-use crate::assess::HeldOut;
+use crate::assess::predict;
+use crate::course::{Course, Whole};
+use crate::metrics::accuracy;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct TuneScore {
     /// `None` without labels.
     pub accuracy: Option<f64>,
-    pub reconstruction_error: f64,
+    /// `None` for a baseline that reconstructs nothing.
+    pub reconstruction_error: Option<f64>,
 }
 
 impl TuneScore {
     /// Better scores sort first: by accuracy, and then by the lower error.
     pub fn rank(&self, other: &Self) -> Ordering {
-        let by_accuracy = other.accuracy.unwrap_or(0.0).total_cmp(&self.accuracy.unwrap_or(0.0));
-        by_accuracy.then(self.reconstruction_error.total_cmp(&other.reconstruction_error))
+        // Means of equal accuracies, summed in another order, differ in their last bits.
+        let accuracy = |score: &Self| (score.accuracy.unwrap_or(0.0) * 1e12).round();
+        let error = |score: &Self| score.reconstruction_error.unwrap_or(0.0);
+        accuracy(other).total_cmp(&accuracy(self)).then(error(self).total_cmp(&error(other)))
     }
 }
 
@@ -31,43 +34,62 @@ pub struct Selected {
     pub score: TuneScore,
 }
 
-/// `progress` advances by one for each restart, of which there is at least one.
-pub fn best_of_restarts(
-    problem: &Problem,
-    tune: &HeldOut,
-    restarts: usize,
-    rule: LabelRule,
+/// `progress` advances by one for each restart.
+pub fn train_dictionary(
+    course: &Course,
+    params: &Params,
     seed: Seed,
     progress: &dyn Progress,
 ) -> Selected {
-    let attempt = |restart| {
-        let schedule = Schedule::UntilStalled(&tune.samples);
-        let learned = learn(problem, &Dictionary::default(), schedule, seed.derive(restart));
-        let score = score(problem, &learned.dictionary, tune, rule);
-        progress.advance(1);
-        (restart, Selected { learned, score })
-    };
-    let attempts = (0..restarts.max(1)).into_par_iter().with_max_len(1).map(attempt);
-    let best = attempts.min_by(|a, b| a.1.score.rank(&b.1.score).then(a.0.cmp(&b.0)));
-    best.expect("there is at least one restart").1
-}
-
-/// The final fit of a fixed split: the winner goes on for as many iterations again, on a problem
-/// that also holds the tune rows. `positions` says where its own samples are in that problem.
-pub fn refit(whole: &Problem, winner: Selected, positions: &[usize], seed: Seed) -> Selected {
-    let Learned { mut dictionary, iterations, converged } = winner.learned;
-    for (sample, _) in dictionary.atoms.iter_mut().flatten() {
-        *sample = positions[*sample];
-    }
-    let mut learned = learn(whole, &dictionary, Schedule::Iterations(iterations), seed);
+    let winner = choose_dictionary(course, params, seed, progress);
+    let Some(Whole { set, positions }) = &course.whole else { return winner };
+    // The winner goes on for as many iterations again, with the tune rows.
+    let Learned { dictionary, iterations, converged } = winner.learned;
+    let (learning, start) = (set.learning(params), moved(dictionary, positions));
+    let mut learned =
+        learn(&set.problem(&learning), &start, Schedule::Iterations(iterations), seed);
     learned.converged &= converged;
     Selected { learned, score: winner.score }
 }
 
-fn score(problem: &Problem, dictionary: &Dictionary, tune: &HeldOut, rule: LabelRule) -> TuneScore {
-    let codes = problem.coder(dictionary).code_new(&tune.samples);
-    let accuracy = tune.accuracy(&codes, problem, dictionary, rule);
-    TuneScore { accuracy, reconstruction_error: reconstruction_error(&codes) }
+fn choose_dictionary(
+    Course { train, tune, .. }: &Course,
+    params: &Params,
+    seed: Seed,
+    progress: &dyn Progress,
+) -> Selected {
+    let (learning, labels) = (train.learning(params), train.labels.as_ref());
+    let problem = train.problem(&learning);
+    let (learned, score) = best_of(params.restarts, seed, |seed| {
+        let schedule = Schedule::UntilStalled(&tune.samples);
+        let learned = learn(&problem, &Dictionary::default(), schedule, seed);
+        let codes = problem.coder(&learned.dictionary).code_new(&tune.samples);
+        let predicted = predict(&codes, &learned.dictionary, labels, params.label_rule);
+        progress.advance(1);
+        let accuracy = accuracy(&predicted, labels, tune.labels.as_ref());
+        (learned, TuneScore { accuracy, reconstruction_error: Some(reconstruction_error(&codes)) })
+    });
+    Selected { learned, score }
+}
+
+/// The first of the attempts with the best score. There is at least one.
+pub(crate) fn best_of<T: Send>(
+    restarts: usize,
+    seed: Seed,
+    attempt: impl Fn(Seed) -> (T, TuneScore) + Sync,
+) -> (T, TuneScore) {
+    let restarts = (0..restarts.max(1)).into_par_iter().with_max_len(1);
+    let attempts = restarts.map(|restart| (restart, attempt(seed.derive(restart))));
+    let best = attempts.min_by(|a, b| a.1.1.rank(&b.1.1).then(a.0.cmp(&b.0)));
+    best.expect("there is at least one restart").1
+}
+
+/// The same atoms over a larger set, in which their samples are at `positions`.
+pub(crate) fn moved(mut dictionary: Dictionary, positions: &[usize]) -> Dictionary {
+    for (sample, _) in dictionary.atoms.iter_mut().flatten() {
+        *sample = positions[*sample];
+    }
+    dictionary
 }
 
 #[cfg(test)]
@@ -76,9 +98,10 @@ mod tests {
 
     #[test]
     fn accuracy_ranks_first_and_error_breaks_ties() {
-        let score = |accuracy, reconstruction_error| TuneScore { accuracy, reconstruction_error };
+        let score = |accuracy, error| TuneScore { accuracy, reconstruction_error: Some(error) };
         assert!(score(Some(0.9), 0.5).rank(&score(Some(0.8), 0.1)).is_lt());
         assert!(score(Some(0.9), 0.1).rank(&score(Some(0.9), 0.2)).is_lt());
+        assert!(score(Some(0.3), 0.1).rank(&score(Some(0.1 + 0.2), 0.2)).is_lt());
         assert!(score(None, 0.3).rank(&score(None, 0.2)).is_gt());
     }
 }

@@ -62,6 +62,27 @@ pub(crate) fn eigen(
     Some((values, Array2::from_shape_fn((count, size), |(vector, row)| vectors[(row, vector)])))
 }
 
+/// Makes the entry of largest magnitude in each row positive, as an eigenvector's sign is free.
+pub(crate) fn fix_signs(vectors: &mut Array2<f64>) {
+    for mut vector in vectors.rows_mut() {
+        let largest = vector.fold(0.0, |a: f64, &b| if b.abs() > a.abs() { b } else { a });
+        vector *= largest.signum();
+    }
+}
+
+/// Subtracts from each row its part along the orthonormal `basis`, and gives those coordinates.
+pub(crate) fn remove_span(rows: &mut Array2<f64>, basis: ArrayView2<f64>) -> Array2<f64> {
+    let along = product(rows.view(), basis.t());
+    add_product(rows.view_mut(), -1.0, along.view(), basis);
+    along
+}
+
+pub(crate) fn product(left: ArrayView2<f64>, right: ArrayView2<f64>) -> Array2<f64> {
+    let mut product = Array2::zeros((left.nrows(), right.ncols()));
+    add_product(product.view_mut(), 1.0, left, right);
+    product
+}
+
 /// `target += factor · left · right`
 pub(crate) fn add_product(
     mut target: ArrayViewMut2<f64>,

@@ -1,4 +1,4 @@
-//! From distances to a positive semi-definite Gaussian kernel.
+//! From distances to a positive semi-definite Gaussian kernel, and its principal components.
 //!
 //! DTW is not a metric, so `K = exp(-d²/σ)` can have negative eigenvalues. A [`GramMap`] holds σ
 //! and the eigenvectors that are clipped away. It is fitted on training rows alone, and gives
@@ -6,8 +6,11 @@
 
 mod bandwidth;
 mod dense;
+mod leading;
+mod pca;
 
 pub use bandwidth::Bandwidth;
+pub use pca::KernelPca;
 
 use ndarray::{Array1, Array2, s};
 use nnksc_core::{DistanceRows, Error, Result};
@@ -37,10 +40,7 @@ impl GramMap {
                 let problem = "the eigenvalues of the Gram matrix did not converge";
                 Error::new(problem, "try a slightly different gram.sigma_scale")
             })?;
-        for mut vector in clipped.rows_mut() {
-            let largest = vector.fold(0.0, |a: f64, &b| if b.abs() > a.abs() { b } else { a });
-            vector *= largest.signum();
-        }
+        dense::fix_signs(&mut clipped);
         Ok(Self { sigma, eigenvalues, clipped })
     }
 
@@ -61,9 +61,7 @@ impl GramMap {
     /// A training sample presented as new gets its row of `K₊`.
     pub fn transform(&self, new: &DistanceRows) -> Array2<f64> {
         let mut rows = gaussian(new, self.sigma);
-        let mut along = Array2::zeros((rows.nrows(), self.clipped.nrows()));
-        dense::add_product(along.view_mut(), 1.0, rows.view(), self.clipped.t());
-        dense::add_product(rows.view_mut(), -1.0, along.view(), self.clipped.view());
+        dense::remove_span(&mut rows, self.clipped.view());
         rows
     }
 

@@ -1,8 +1,8 @@
-use ndarray::Array2;
+use ndarray::{Array2, Axis, array};
 use nnksc_core::{Distance, DistanceMatrix, DistanceRows, Seed};
 use rand::RngExt;
 
-use crate::{Bandwidth, GramMap, dense};
+use crate::{Bandwidth, GramMap, KernelPca, dense, leading};
 
 fn square(matrix: &DistanceMatrix, count: usize) -> DistanceRows {
     let rows: Vec<_> = (0..count).collect();
@@ -56,7 +56,7 @@ fn a_training_sample_presented_as_new_gets_its_clipped_row() {
     let kernel = map.train_kernel(&train);
     assert!(largest_gap(&map.transform(&train), &kernel) < 1e-12);
     let one = map.transform(&matrix.select(&[7], &(0..40).collect::<Vec<_>>()));
-    assert!(largest_gap(&one, &kernel.select(ndarray::Axis(0), &[7])) < 1e-12);
+    assert!(largest_gap(&one, &kernel.select(Axis(0), &[7])) < 1e-12);
 }
 
 #[test]
@@ -79,4 +79,44 @@ fn a_sigma_that_tells_nothing_apart_is_refused() {
     assert!(GramMap::fit(&train, with_sigma(1e12)).unwrap_err().problem.contains("constant"));
     let error = GramMap::fit(&square(&DistanceMatrix::zeros(4), 4), Bandwidth::default());
     assert!(error.unwrap_err().problem.contains("distance 0"));
+}
+
+fn gaussian_of_points(count: usize, dimensions: usize, seed: u64) -> Array2<f64> {
+    let mut random = Seed(seed).generator();
+    let points = Array2::from_shape_simple_fn((count, dimensions), || random.random::<f64>());
+    Array2::from_shape_fn((count, count), |(a, b)| {
+        (-(&points.row(a) - &points.row(b)).pow2().sum()).exp()
+    })
+}
+
+#[test]
+fn lanczos_finds_the_eigenpairs_of_the_direct_solver() {
+    for (size, dimensions, count) in [(400, 3, 5), (500, 12, 30), (300, 1, 4)] {
+        let matrix = gaussian_of_points(size, dimensions, 3);
+        let fast = leading::lanczos(matrix.view(), count).unwrap();
+        let direct = leading::direct(matrix, count).unwrap();
+        assert!((&fast.values - &direct.values).abs().sum() < 1e-9);
+        let cosines = fast.vectors.dot(&direct.vectors.t()).abs();
+        assert!(largest_gap(&cosines, &Array2::eye(count)) < 1e-7);
+    }
+}
+
+#[test]
+fn repeated_and_vanishing_eigenvalues_are_all_found() {
+    for (classes, expected) in [(20, 25.0 * 12.0), (4, 500.0), (1, 500.0)] {
+        let matrix =
+            Array2::from_shape_fn((500, 500), |(a, b)| f64::from(a % classes == b % classes));
+        let found = leading::leading(matrix, 12).unwrap();
+        assert!((found.values.sum() - expected).abs() < 1e-8, "{}", found.values);
+        assert!(largest_gap(&found.vectors.dot(&found.vectors.t()), &Array2::eye(12)) < 1e-9);
+    }
+}
+
+#[test]
+fn kernel_pca_of_a_linear_kernel_is_plain_pca() {
+    let points = array![[14.0, 5.0], [9.0, 7.0], [9.0, 4.0], [9.0, 4.0], [9.0, 5.0]];
+    let pca = KernelPca::fit(points.dot(&points.t()).view(), 3).unwrap();
+    let new = array![[14.0, 5.0], [12.0, 2.0]];
+    let projected = pca.project(points.dot(&new.t()).view());
+    assert!(largest_gap(&projected, &array![[4.0, 0.0, 0.0], [2.0, -3.0, 0.0]]) < 1e-9);
 }

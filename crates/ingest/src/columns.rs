@@ -33,8 +33,8 @@ const COUNTERS: [&str; 12] = [
     "unnamed0",
 ];
 const COUNTER_ENDINGS: [&str; 8] = ["", "no", "nr", "num", "number", "id", "idx", "index"];
-const NOTES: [&str; 9] =
-    ["subject", "participant", "user", "person", "trial", "note", "notes", "comment", "comments"];
+const PEOPLE: [&str; 5] = ["subject", "subj", "participant", "user", "person"];
+const NOTES: [&str; 5] = ["trial", "note", "notes", "comment", "comments"];
 const LABELS: [&str; 9] = [
     "label",
     "labels",
@@ -71,18 +71,14 @@ pub(crate) enum Role {
 
 pub(crate) fn role(name: &str) -> Role {
     let name = name.to_lowercase();
-    let mut words: Vec<_> =
-        name.split(|c: char| !c.is_alphanumeric()).filter(|w| !w.is_empty()).collect();
+    let mut words: Vec<_> = words(&name).collect();
     let unit = words.last().and_then(|word| ticks_per_second(word));
     let whole = words.concat();
     if unit.is_some() {
         words.pop();
     }
     let stem = words.concat();
-    let is_numbered = |names: &[&str]| {
-        let endings = names.iter().filter_map(|name| whole.strip_prefix(name));
-        endings.into_iter().any(|ending| COUNTER_ENDINGS.contains(&ending))
-    };
+    let is_numbered = |names: &[&str]| is_numbered(&whole, names);
     match stem.as_str() {
         "time" | "times" | "secondselapsed" => Role::Clock(unit.or(Some(1.0))),
         "t" => Role::ClockIfRising(unit.or(Some(1.0))),
@@ -92,9 +88,24 @@ pub(crate) fn role(name: &str) -> Role {
         _ if LABELS.contains(&whole.as_str()) => Role::Label,
         _ if IDS.contains(&whole.as_str()) => Role::Id,
         _ if is_numbered(&COUNTERS) => Role::Counter,
-        _ if is_numbered(&NOTES) || is_numbered(&LABELS) => Role::Other,
+        _ if is_numbered(&PEOPLE) || is_numbered(&NOTES) || is_numbered(&LABELS) => Role::Other,
         _ => Role::Channel,
     }
+}
+
+/// Whether a column says who made a recording.
+pub(crate) fn names_a_person(name: &str) -> bool {
+    is_numbered(&words(&name.to_lowercase()).collect::<String>(), &PEOPLE)
+}
+
+fn words(name: &str) -> impl Iterator<Item = &str> {
+    name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
+}
+
+/// Whether `whole` is one of `names`, bare or with an ending such as "id".
+fn is_numbered(whole: &str, names: &[&str]) -> bool {
+    let mut endings = names.iter().filter_map(|name| whole.strip_prefix(name));
+    endings.any(|ending| COUNTER_ENDINGS.contains(&ending))
 }
 
 fn ticks_per_second(unit: &str) -> Option<f64> {

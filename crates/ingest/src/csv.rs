@@ -36,7 +36,12 @@ pub(crate) fn parse(text: &str, name: &str, gaps: Gaps) -> Result<Entry> {
             }
             Role::Clock(ticks) => recording.rate = recording.rate.or(reader.rate(column, ticks)),
             Role::Label if recording.label.is_none() => {
-                (recording.label, origin.label_changes_at) = reader.label(column);
+                (recording.label, origin.label_changes_at) = reader.first_text(column);
+            }
+            Role::Other => {
+                if let (Some(note), None) = reader.first_text(column) {
+                    origin.notes.push((name.clone(), note));
+                }
             }
             Role::Id => reader.check_single_recording(column, &name)?,
             _ => {}
@@ -163,8 +168,8 @@ impl Reader<'_> {
         format!("{rate:.4e}").parse().ok().filter(|rate: &f64| rate.is_finite() && *rate > 0.0)
     }
 
-    /// The column's first label, and the line at which it changes.
-    fn label(&self, column: usize) -> (Option<String>, Option<usize>) {
+    /// The column's first text, and the line at which it changes.
+    fn first_text(&self, column: usize) -> (Option<String>, Option<usize>) {
         let mut labels = self.cells(column).enumerate().filter(|(_, cell)| !cell.is_empty());
         let first = labels.next().map(|(_, label)| label);
         let change = labels.find(|&(_, label)| Some(label) != first);
@@ -178,41 +183,16 @@ impl Reader<'_> {
             values.columns_mut().into_iter().zip(columns).zip(names)
         {
             for (frame, (value, cell)) in channel.iter_mut().zip(self.cells(column)).enumerate() {
-                let parsed = number::parse(cell).or_else(|| {
-                    has_commas = true;
-                    number::parse_either_mark(cell)
-                });
+                let parsed = number::parse_noting_commas(cell, &mut has_commas);
                 *value = number::accept(cell, parsed, gaps).map_err(|error| {
                     number::at_value(error, frame, name).at_line(self.line(frame))
                 })?;
             }
         }
         if has_commas {
-            self.check_commas_are_decimal(columns)?;
+            number::check_commas_are_decimal(self.table, self.layout.frames, columns)?;
         }
         Ok(values)
-    }
-
-    /// "1,234" is about 1 in Germany and 1234 in Britain. Something in the file must say which.
-    fn check_commas_are_decimal(&self, columns: &[usize]) -> Result<()> {
-        let with = |mark: char| {
-            let cells = columns.iter().flat_map(|&column| self.cells(column).enumerate());
-            cells.filter(move |(_, cell)| cell.contains(mark))
-        };
-        let could_group_thousands = |cell: &str| {
-            let (before, after) = cell.trim_start_matches('-').split_once(',').unwrap_or_default();
-            (1..=3).contains(&before.len()) && !before.starts_with('0') && after.len() == 3
-        };
-        let Some((frame, cell)) = with(',').next() else { return Ok(()) };
-        let problem = if let Some((_, other)) = with('.').next() {
-            format!("\"{cell}\" has a comma, but \"{other}\" has a decimal point")
-        } else if self.table.separator != b';' && with(',').all(|c| could_group_thousands(c.1)) {
-            format!("the comma in \"{cell}\" could be a decimal mark or a thousands separator")
-        } else {
-            return Ok(());
-        };
-        let remedy = "write every number with a decimal point and no thousands separator";
-        Err(Error::new(problem, remedy).at_line(self.line(frame)))
     }
 }
 

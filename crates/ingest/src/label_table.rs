@@ -1,165 +1,223 @@
-//! Joins a table of `id,label` to the recordings. Rows are matched by id, never by position.
+//! Joins a table of `id,label` to the samples. Rows are matched by id, and by position only for
+//! a matrix that has no ids.
 
-use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 
 use nnksc_core::{Error, Progress, Result, count_of, some_of};
 
-use crate::columns::{self, Role};
-use crate::labels::is_missing;
+use crate::ids::Ids;
+use crate::label_columns::Columns;
+use crate::labels::{is_missing, warn_of_near_twins};
+use crate::matrix::counting_prefix;
 use crate::table::Table;
-use crate::{Entry, SourceFile, composed};
+use crate::{Entry, ForeignMatrix, SourceFile, composed};
 
-/// For each recording its label, or why it has none.
-pub(crate) fn join(
-    source: &SourceFile,
-    entries: &[Entry],
-    files: &[SourceFile],
-    progress: &dyn Progress,
-) -> Result<Vec<Result<String>>> {
-    let table = Table::parse(&source.text())?;
-    let ids = Ids::new(entries, files);
-    let Columns { id, label, rows } = Columns::find(&table, &ids)?;
-
-    let mut row_of: Vec<Option<usize>> = vec![None; entries.len()];
-    let mut strays = Vec::new();
-    for &row in rows {
-        let name = table.cell(row, id);
-        match ids.find(name) {
-            [] => strays.push(name),
-            &[entry] => {
-                let earlier = *row_of[entry].get_or_insert(row);
-                let (before, now) = (table.cell(earlier, label), table.cell(row, label));
-                if before != now {
-                    let line = table.line(earlier);
-                    let problem =
-                        format!("\"{name}\" is \"{now}\" here, but \"{before}\" on line {line}");
-                    return Err(Error::new(problem, "keep one row for each recording")
-                        .at_line(table.line(row)));
-                }
-            }
-            several => {
-                let names = some_of(several.iter().map(|&entry| &entries[entry].recording.id));
-                let problem = format!("\"{name}\" could be any of {names}");
-                return Err(Error::new(problem, "write one of those ids").at_line(table.line(row)));
-            }
-        }
-    }
-    let stray_note = (!strays.is_empty()).then(|| {
-        format!("no recording is found for {}: {}", count_of(strays.len(), "id"), some_of(&strays))
-    });
-    if let Some(note) = &stray_note {
-        progress.warn(&format!("{}: {note}", source.path.display()));
-    }
-
-    let mut first_fault = None;
-    let labels = entries.iter().zip(row_of).map(|(entry, row)| {
-        if let Some(label) =
-            row.map(|row| table.cell(row, label)).filter(|label| !is_missing(label))
-        {
-            return Ok(composed(label));
-        }
-        // Only the first is ever shown, and finding a line takes a pass over the table.
-        let fault = first_fault.get_or_insert_with(|| {
-            let (id, file) = (&entry.recording.id, files[entry.origin.file].path.display());
-            let problem = format!("recording \"{id}\" ({file}) has no label");
-            match row {
-                Some(row) => Error::new(problem, "fill in its label").at_line(table.line(row)),
-                None => {
-                    Error::new(problem, format!("add a row {id},LABEL, or remove the recording"))
-                }
-            }
-            .in_file(&source.path)
-        });
-        Err(fault.clone())
-    });
-    Ok(labels.collect())
+pub struct LabelTable {
+    path: PathBuf,
+    table: Table,
+    columns: Columns,
+    samples: Vec<Sample>,
 }
 
-/// The names that a recording goes by: its id and, for a file that is one recording, every tail
-/// of its path, with or without the ending.
-struct Ids(HashMap<String, Vec<usize>>);
+struct Sample {
+    id: String,
+    /// The file that it comes from.
+    file: PathBuf,
+    rows: Vec<usize>,
+}
 
-impl Ids {
-    fn new(entries: &[Entry], files: &[SourceFile]) -> Self {
-        let mut names = HashMap::<String, Vec<usize>>::new();
-        for (position, entry) in entries.iter().enumerate().filter(|(_, e)| e.origin.line.is_none())
-        {
-            let parts = files[entry.origin.file].path_parts();
-            for tail in (0..parts.len()).map(|start| parts[start..].join("/")) {
-                let bare = tail.rsplit_once('.').map(|(bare, _)| bare.to_owned());
-                // A spreadsheet saves the id 007 as 7.
-                let number = bare.as_ref().and_then(|bare| bare.parse::<u64>().ok());
-                let number =
-                    number.map(|number| number.to_string()).filter(|n| Some(n) != bare.as_ref());
-                for name in [bare, number, Some(tail)].into_iter().flatten() {
-                    names.entry(name).or_default().push(position);
-                }
+impl LabelTable {
+    /// A row for a recording that is not there is only warned of: studies are often run in part.
+    pub fn for_recordings(
+        source: &SourceFile,
+        entries: &[Entry],
+        files: &[SourceFile],
+        progress: &dyn Progress,
+    ) -> Result<Self> {
+        let samples =
+            entries.iter().map(|e| Sample::new(&e.recording.id, &files[e.origin.file].path));
+        let join = || {
+            let ids = Ids::of_recordings(entries, files);
+            let mut joined = Self::new(source, &ids, samples.collect())?;
+            let strays = joined.join(&ids)?;
+            if !strays.is_empty() {
+                let (path, count) = (source.path.display(), count_of(strays.len(), "id"));
+                let strays = some_of(strays.iter().map(|&row| joined.id_in(row)));
+                progress.warn(&format!("{path}: no recording is found for {count}: {strays}"));
             }
-        }
-        // An id is never ambiguous, even where it is also the tail of a longer path.
-        names.extend((0..).zip(entries).map(|(at, entry)| (entry.recording.id.clone(), vec![at])));
-        Self(names)
-    }
-
-    fn find(&self, name: &str) -> &[usize] {
-        let name = &composed(name);
-        let as_path = || self.0.get(name.replace('\\', "/").trim_start_matches(['.', '/']));
-        self.0.get(name).or_else(as_path).map_or(&[], Vec::as_slice)
-    }
-}
-
-struct Columns<'a> {
-    id: usize,
-    label: usize,
-    /// The rows below the header.
-    rows: &'a [usize],
-}
-
-impl<'a> Columns<'a> {
-    /// By the header's names. A table of two columns needs none: it is `id,label`.
-    fn find(table: &'a Table, ids: &Ids) -> Result<Self> {
-        let rows = table.rows.as_slice();
-        let matches = |column: usize| {
-            table.column(column, rows).filter(|id| !ids.find(id).is_empty()).count()
+            Ok(joined)
         };
-        let is_used = |&column: &usize| table.column(column, rows).any(|cell| !cell.is_empty());
-        let used: Vec<usize> = (0..table.width()).filter(is_used).collect();
-        let names_recording = |row| used.iter().any(|&c| !ids.find(table.cell(row, c)).is_empty());
-        let first_match = rows.iter().position(|&row| names_recording(row)).unwrap_or(rows.len());
+        join().map_err(|error: Error| error.in_file(&source.path))
+    }
 
-        for (position, &row) in rows[..first_match].iter().enumerate().rev() {
-            let name = |column| table.cell(row, column).trim_start_matches("# ");
-            let named =
-                |role| used.iter().copied().filter(move |&c| columns::role(name(c)) == role);
-            let id = named(Role::Id).rev().max_by_key(|&column| matches(column));
-            let plain =
-                named(Role::Label).find(|&column| name(column).eq_ignore_ascii_case("label"));
-            let labels: Vec<_> = plain.map_or_else(|| named(Role::Label).collect(), |c| vec![c]);
-            let (id, label) = match (id, labels.as_slice(), used.as_slice()) {
-                (Some(id), &[label], _) => (id, label),
-                (Some(id), [], &[a, b]) => (id, a + b - id),
-                (None, &[label], &[a, b]) => (a + b - label, label),
-                _ => continue,
-            };
-            // An unquoted comma in a label would otherwise cut it short.
-            let rows = &rows[position + 1..];
-            let width = used.iter().rfind(|&&column| !name(column).is_empty()).map_or(0, |c| c + 1);
-            let is_long =
-                |&&row: &&usize| table.cells(row).skip(width).any(|cell| !cell.is_empty());
-            if let Some(&row) = rows.iter().find(is_long) {
-                let remedy =
-                    "name every column, and put quotes around a label that holds a separator";
-                return Err(Error::new("this row has more cells than the header", remedy)
-                    .at_line(table.line(row)));
+    /// The table must have a row for each of the matrix's, which is in `file`, and no other.
+    pub fn for_matrix(
+        source: &SourceFile,
+        matrix: &ForeignMatrix,
+        file: &Path,
+        progress: &dyn Progress,
+    ) -> Result<Self> {
+        let names = matrix.ids.as_deref().unwrap_or_default();
+        let join = || {
+            let (ids, samples) =
+                (Ids::of_names(names), names.iter().map(|id| Sample::new(id, file)));
+            let mut joined = Self::new(source, &ids, samples.collect())?;
+            let only_counts = names.is_empty() || counting_prefix(names).is_some();
+            let is_known = |&row: &usize| !ids.find(joined.id_in(row)).is_empty();
+            if only_counts && !joined.columns.rows.iter().any(is_known) {
+                if let Some(first) = names.first() {
+                    progress.warn(&format!(
+                        "{} only numbers its rows (\"{first}\", …), so they are taken in the order of {}",
+                        file.display(),
+                        source.path.display(),
+                    ));
+                }
+                return joined.take_in_order(matrix.size, file).map(|()| joined);
             }
-            return Ok(Self { id, label, rows });
+            let strays = joined.join(&ids)?;
+            joined.check_complete(&strays, file).map(|()| joined)
+        };
+        join().map_err(|error| error.in_file(&source.path))
+    }
+
+    pub fn ids(&self) -> Vec<String> {
+        self.samples.iter().map(|sample| sample.id.clone()).collect()
+    }
+
+    /// For each sample its label, or why it has none.
+    pub fn labels(&self, progress: &dyn Progress) -> Result<Vec<Result<String>>> {
+        let labels = self.values(self.columns.label, "label")?;
+        warn_of_near_twins(&labels, progress);
+        Ok(labels)
+    }
+
+    /// The columns that have a name, apart from the ids.
+    pub(crate) fn names(&self) -> impl Iterator<Item = (usize, &str)> {
+        let names =
+            self.columns.header.into_iter().flat_map(|row| self.table.cells(row).enumerate());
+        names.filter(|&(column, name)| Some(column) != self.columns.id && !name.is_empty())
+    }
+
+    pub(crate) fn label_column(&self) -> usize {
+        self.columns.label
+    }
+
+    /// Each sample's cell in a column, which holds its `what`.
+    pub(crate) fn values(&self, column: usize, what: &str) -> Result<Vec<Result<String>>> {
+        let (table, mut first_fault) = (&self.table, None);
+        let cell = |row: usize| composed(table.cell(row, column));
+        let values = self.samples.iter().map(|Sample { id, file, rows }| {
+            let value = rows.first().map(|&row| cell(row)).unwrap_or_default();
+            if let Some(&row) = rows.iter().find(|&&row| cell(row) != value) {
+                let (name, now, line) = (self.id_in(row), cell(row), table.line(rows[0]));
+                let problem =
+                    format!("\"{name}\" is \"{now}\" here, but \"{value}\" on line {line}");
+                return Err(Error::new(problem, "keep one row for each recording")
+                    .at_line(table.line(row))
+                    .in_file(&self.path));
+            }
+            if !is_missing(&value) {
+                return Ok(Ok(value));
+            }
+            // Only the first is ever shown, and finding a line takes a pass over the table.
+            let fault = first_fault.get_or_insert_with(|| {
+                let problem = format!("recording \"{id}\" ({}) has no {what}", file.display());
+                match rows.first() {
+                    Some(&row) => {
+                        Error::new(problem, format!("fill in its {what}")).at_line(table.line(row))
+                    }
+                    None => Error::new(
+                        problem,
+                        format!("add a row {id},LABEL, or remove the recording"),
+                    ),
+                }
+                .in_file(&self.path)
+            });
+            Ok(Err(fault.clone()))
+        });
+        values.collect()
+    }
+
+    fn new(source: &SourceFile, ids: &Ids, samples: Vec<Sample>) -> Result<Self> {
+        let table = Table::parse(&source.text())?;
+        let columns = Columns::find(&table, |name| !ids.find(name).is_empty())?;
+        Ok(Self { path: source.path.clone(), table, columns, samples })
+    }
+
+    /// Empty where the table has no ids.
+    fn id_in(&self, row: usize) -> &str {
+        self.columns.id.map_or("", |column| self.table.cell(row, column))
+    }
+
+    /// Returns the rows that name no sample.
+    fn join(&mut self, ids: &Ids) -> Result<Vec<usize>> {
+        if self.columns.id.is_none() {
+            return Err(Columns::unclear());
         }
-        match used[..] {
-            [id, label] => Ok(Self { id, label, rows: &rows[first_match..] }),
-            _ => Err(Error::new(
-                "it is not clear which columns hold the ids and the labels",
-                "start the table with the line id,label, and give each recording a row",
-            )),
+        let mut strays = Vec::new();
+        for &row in &self.columns.rows {
+            match ids.find(self.id_in(row)) {
+                [] => strays.push(row),
+                &[sample] => self.samples[sample].rows.push(row),
+                several => {
+                    let names = some_of(several.iter().map(|&sample| &self.samples[sample].id));
+                    let problem = format!("\"{}\" could be any of {names}", self.id_in(row));
+                    return Err(
+                        Error::new(problem, "write one of those ids").at_line(self.table.line(row))
+                    );
+                }
+            }
         }
+        Ok(strays)
+    }
+
+    fn check_complete(&self, strays: &[usize], matrix: &Path) -> Result<()> {
+        let lacking: Vec<_> = self.samples.iter().filter(|sample| sample.rows.is_empty()).collect();
+        let faults = [
+            (lacking.len(), "lacks", some_of(lacking.iter().map(|sample| &sample.id))),
+            (strays.len(), "adds", some_of(strays.iter().map(|&row| self.id_in(row)))),
+        ];
+        let faults = faults.iter().filter(|(count, ..)| *count > 0);
+        let faults: Vec<_> = faults.map(|(_, verb, ids)| format!("{verb} {ids}")).collect();
+        if faults.is_empty() {
+            return Ok(());
+        }
+        Err(Error::new(
+            format!(
+                "the ids differ from those of {}: the table {}",
+                matrix.display(),
+                faults.join(" and ")
+            ),
+            "give both the same ids, or save the matrix without ids to take it in the table's order",
+        ))
+    }
+
+    fn take_in_order(&mut self, size: usize, matrix: &Path) -> Result<()> {
+        let rows = &self.columns.rows;
+        if rows.len() != size {
+            let remedy = match self.columns.header {
+                None if rows.len() == size + 1 => {
+                    "if its first line is a header, write it as id,label"
+                }
+                _ => "give the table one row for each row of the matrix, in the same order",
+            };
+            let (rows, matrix) = (count_of(rows.len(), "row"), matrix.display());
+            return Err(Error::new(
+                format!("the table has {rows}, but {matrix} has {size}"),
+                remedy,
+            ));
+        }
+        let sample = |(number, &row): (usize, &usize)| {
+            let id = self.columns.id.map_or(number.to_string(), |_| composed(self.id_in(row)));
+            Sample { id, file: matrix.to_owned(), rows: vec![row] }
+        };
+        self.samples = (1..).zip(rows).map(sample).collect();
+        Ok(())
+    }
+}
+
+impl Sample {
+    fn new(id: &str, file: &Path) -> Self {
+        Self { id: id.to_owned(), file: file.to_owned(), rows: Vec::new() }
     }
 }

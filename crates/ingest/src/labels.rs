@@ -1,47 +1,41 @@
-//! Gives each recording its label: from a table, from its own file, or from its folder's name.
+//! Labels that recordings bring with them: in their own files, or as their folders' names.
 
 use std::collections::{HashMap, HashSet};
 
 use nnksc_core::{Error, Progress, Result};
 
-use crate::{Entry, SourceFile, composed, label_table};
+use crate::{Entry, SourceFile, composed};
 
 const MISSING_MARKS: [&str; 7] = ["", "?", "NA", "N/A", "#N/A", "NaN", "nan"];
 
-pub enum LabelSource<'a> {
-    Table(&'a SourceFile),
-    /// The recordings' own labels. Where none has one, the names of their folders, provided that
-    /// the first `training_files` lie in several: "train" and "test" are not classes.
-    Recordings {
-        training_files: usize,
-    },
-}
-
 /// For each recording its label, or why it has none. `None` when the data are unlabelled.
-pub fn assign_labels(
+///
+/// Where no recording has a label, the folders' names serve, provided that the first
+/// `training_files` lie in several: "train" and "test" are not classes.
+pub fn labels_of_recordings(
     entries: &[Entry],
     files: &[SourceFile],
-    source: LabelSource,
+    training_files: usize,
     progress: &dyn Progress,
-) -> Result<Option<Vec<Result<String>>>> {
-    let labels = match source {
-        LabelSource::Table(table) => label_table::join(table, entries, files, progress)
-            .map_err(|e| e.in_file(&table.path))?,
-        LabelSource::Recordings { .. } if entries.iter().any(|e| e.recording.label.is_some()) => {
-            entries.iter().map(|entry| own_label(entry, files)).collect()
+) -> Option<Vec<Result<String>>> {
+    let labels: Vec<_> = if entries.iter().any(|entry| entry.recording.label.is_some()) {
+        entries.iter().map(|entry| own_label(entry, files)).collect()
+    } else {
+        let folder =
+            |file: &SourceFile| file.path_parts().into_iter().nth_back(1).unwrap_or_default();
+        let folders: Vec<_> = files.iter().map(folder).collect();
+        if folders[..training_files].iter().collect::<HashSet<_>>().len() < 2 {
+            return None;
         }
-        LabelSource::Recordings { training_files } => {
-            let folder =
-                |file: &SourceFile| file.path_parts().into_iter().nth_back(1).unwrap_or_default();
-            let folders: Vec<_> = files.iter().map(folder).collect();
-            if folders[..training_files].iter().collect::<HashSet<_>>().len() < 2 {
-                return Ok(None);
-            }
-            entries.iter().map(|entry| Ok(folders[entry.origin.file].clone())).collect()
-        }
+        entries.iter().map(|entry| Ok(folders[entry.origin.file].clone())).collect()
     };
     warn_of_near_twins(&labels, progress);
-    Ok(Some(labels))
+    Some(labels)
+}
+
+/// One spelling for "S1" and "s1", and for "07" and "7".
+pub(crate) fn folded(name: &str) -> String {
+    name.parse::<f64>().map_or(name.to_lowercase(), |number| number.to_string())
 }
 
 pub(crate) fn is_missing(label: &str) -> bool {
@@ -65,12 +59,11 @@ fn own_label(entry: &Entry, files: &[SourceFile]) -> Result<String> {
 }
 
 /// "a" and "A" can be two handwritten letters, so they stay two classes.
-fn warn_of_near_twins(labels: &[Result<String>], progress: &dyn Progress) {
+pub(crate) fn warn_of_near_twins(labels: &[Result<String>], progress: &dyn Progress) {
     let mut spellings = HashMap::new();
     let mut distinct = HashSet::new();
     for label in labels.iter().flatten().filter(|label| distinct.insert(*label)) {
-        let folded = label.parse::<f64>().map_or(label.to_lowercase(), |number| number.to_string());
-        if let Some(other) = spellings.insert(folded, label) {
+        if let Some(other) = spellings.insert(folded(label), label) {
             progress.warn(&format!("the labels \"{other}\" and \"{label}\" are two classes"));
         }
     }

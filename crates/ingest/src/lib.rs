@@ -1,4 +1,4 @@
-//! Reads users' files and tables into recordings.
+//! Reads users' files and tables into recordings, labels and distance matrices.
 //!
 //! Parsers get their bytes from a [`SourceFile`] and touch no file themselves, so that what is
 //! hashed for the cache is exactly what was parsed.
@@ -6,16 +6,23 @@
 mod collect;
 mod columns;
 mod csv;
+mod groups;
+mod ids;
+mod label_columns;
 mod label_table;
 mod labels;
 mod layout;
+mod matrix;
 mod number;
 mod sources;
 mod table;
 mod ts;
 
 pub use collect::collect;
-pub use labels::{LabelSource, assign_labels};
+pub use groups::{Groups, find_groups};
+pub use label_table::LabelTable;
+pub use labels::labels_of_recordings;
+pub use matrix::{ForeignMatrix, Values, read_matrix};
 pub use sources::{SourceFile, find_files};
 
 use std::collections::BTreeMap;
@@ -47,6 +54,8 @@ pub struct Origin {
     pub line: Option<usize>,
     /// Time, counter, label and text columns, which are not channels.
     pub other_columns: Vec<String>,
+    /// The name and the value of each text column that holds one value throughout.
+    pub notes: Vec<(String, String)>,
     /// The line at which a label column first changes its value.
     pub label_changes_at: Option<usize>,
 }

@@ -1,8 +1,9 @@
-//! Reads one cell as a number.
+//! Reads cells as numbers.
 
 use nnksc_core::{Error, Result};
 
 use crate::Gaps;
+use crate::table::Table;
 
 /// Far above any measurement, and low enough that sums of squares stay finite.
 const LARGEST: f64 = 1e100;
@@ -26,6 +27,41 @@ pub(crate) fn parse_either_mark(cell: &str) -> Option<f64> {
     copy.copy_from_slice(cell.as_bytes());
     copy[comma] = b'.';
     parse(str::from_utf8(copy).ok()?)
+}
+
+/// As [`parse_either_mark`]. Where `has_commas` gets set, [`check_commas_are_decimal`] is due.
+#[inline]
+pub(crate) fn parse_noting_commas(cell: &str, has_commas: &mut bool) -> Option<f64> {
+    parse(cell).or_else(|| {
+        *has_commas = true;
+        parse_either_mark(cell)
+    })
+}
+
+/// "1,234" is about 1 in Germany and 1234 in Britain. Something in the file must say which.
+pub(crate) fn check_commas_are_decimal(
+    table: &Table,
+    rows: &[usize],
+    columns: &[usize],
+) -> Result<()> {
+    let with = |mark: char| {
+        let cells = columns.iter().flat_map(|&column| rows.iter().zip(table.column(column, rows)));
+        cells.filter(move |(_, cell)| cell.contains(mark))
+    };
+    let could_group_thousands = |cell: &str| {
+        let (before, after) = cell.trim_start_matches('-').split_once(',').unwrap_or_default();
+        (1..=3).contains(&before.len()) && !before.starts_with('0') && after.len() == 3
+    };
+    let Some((&row, cell)) = with(',').next() else { return Ok(()) };
+    let problem = if let Some((_, other)) = with('.').next() {
+        format!("\"{cell}\" has a comma, but \"{other}\" has a decimal point")
+    } else if table.separator != b';' && with(',').all(|c| could_group_thousands(c.1)) {
+        format!("the comma in \"{cell}\" could be a decimal mark or a thousands separator")
+    } else {
+        return Ok(());
+    };
+    let remedy = "write every number with a decimal point and no thousands separator";
+    Err(Error::new(problem, remedy).at_line(table.line(row)))
 }
 
 pub(crate) fn is_usable(value: f64) -> bool {

@@ -103,33 +103,42 @@ impl<'a> Cache<'a> {
         }
     }
 
-    /// Runs a stage that has one artifact for each recipe, and gives what `keep` takes from each.
-    pub fn obtain_all<T: Stored, Kept: Clone + Send, Input: Sync>(
+    /// Runs a stage that has one artifact for each part, and gives what `keep` takes from each.
+    /// Parts with one recipe are computed once. `share` is called with a group's first part.
+    pub fn obtain_all<T: Stored, Kept: Clone + Send, Input: Copy + Sync, Shared: Sync>(
         &self,
-        job: Job,
+        Job { parts, at_once }: Job,
         keep: impl Fn(Keyed<T>) -> Kept + Sync,
         load_input: impl FnOnce() -> Result<Input>,
-        compute: impl Fn(&Input, usize) -> Result<T> + Sync,
+        share: impl Fn(Input, usize) -> Result<Shared> + Sync,
+        compute: impl Fn(&Shared, usize) -> Result<T> + Sync,
     ) -> Result<Vec<Kept>> {
-        let Job { recipes, steps_each, at_once } = job;
-        let keys: Vec<_> = recipes.iter().map(Recipe::key).collect();
+        let keys: Vec<_> = parts.iter().map(|part| part.recipe.key()).collect();
         let mut seen = HashSet::new();
         let distinct: Vec<_> = (0..keys.len()).filter(|&index| seen.insert(keys[index])).collect();
         let found = distinct
             .par_iter()
-            .filter_map(|&index| Some((keys[index], keep(self.lookup(&recipes[index])?))));
+            .filter_map(|&index| Some((keys[index], keep(self.lookup(&parts[index].recipe)?))));
         let mut kept: BTreeMap<Digest, Kept> = found.collect();
-        let missing: Vec<_> =
+        let mut missing: Vec<_> =
             distinct.into_iter().filter(|&i| !kept.contains_key(&keys[i])).collect();
         if !missing.is_empty() {
+            missing.sort_by_key(|&index| parts[index].group);
             let input = load_input()?;
-            self.progress.start(T::STAGE.name(), (missing.len() * steps_each) as u64);
-            for group in missing.chunks(at_once) {
+            let make = |group: &[usize]| {
+                let shared = share(input, group[0])?;
                 let made = group.par_iter().with_max_len(1).map(|&index| {
-                    Ok((keys[index], keep(self.save(&recipes[index], compute(&input, index)?)?)))
+                    let value = compute(&shared, index)?;
+                    Ok((keys[index], keep(self.save(&parts[index].recipe, value)?)))
                 });
-                for made in made.collect::<Vec<Result<_>>>() {
-                    kept.extend([made?]);
+                made.collect::<Result<Vec<_>>>()
+            };
+            self.progress.start(T::STAGE.name(), missing.iter().map(|&i| parts[i].steps).sum());
+            for together in missing.chunks(at_once) {
+                let groups: Vec<_> =
+                    together.chunk_by(|&a, &b| parts[a].group == parts[b].group).collect();
+                for made in groups.into_par_iter().with_max_len(1).map(make).collect::<Vec<_>>() {
+                    kept.extend(made?);
                 }
             }
             self.progress.finish();
@@ -144,7 +153,10 @@ impl<'a> Cache<'a> {
     }
 
     fn draft<T: Stored>(&self, recipe: &Recipe, value: T) -> (Keyed<T>, Draft) {
-        self.account(T::STAGE, |report| report.status = Status::Computed);
+        self.account(T::STAGE, |report| {
+            report.status = Status::Computed;
+            report.artifacts_computed += 1;
+        });
         let (header, values) = value.encode();
         let draft = self.store.draft(recipe, &header, values);
         (Keyed { value, digest: draft.digest() }, draft)
@@ -158,8 +170,7 @@ impl<'a> Cache<'a> {
     }
 
     pub fn account(&self, name: Stage, update: impl FnOnce(&mut StageReport)) {
-        let blank = StageReport { name, status: Status::Cached, seconds: 0.0, pairs_computed: 0 };
-        update(lock(&self.reports).entry(name).or_insert(blank));
+        update(lock(&self.reports).entry(name).or_insert_with(|| StageReport::new(name)));
     }
 
     pub fn reports(&self) -> Vec<StageReport> {
@@ -167,12 +178,25 @@ impl<'a> Cache<'a> {
     }
 }
 
-pub(crate) struct Job<'a> {
-    pub recipes: &'a [Recipe],
-    /// How far computing one artifact advances the progress bar.
-    pub steps_each: usize,
+pub(crate) struct Job {
+    pub parts: Vec<Part>,
     /// How many fit in memory together.
     pub at_once: usize,
+}
+
+pub(crate) struct Part {
+    pub recipe: Recipe,
+    /// The parts of one group are computed from one kernel, which is built once for them all.
+    pub group: Digest,
+    /// How far computing it advances the progress bar.
+    pub steps: u64,
+}
+
+impl Part {
+    /// One step of work that shares nothing.
+    pub fn alone(recipe: Recipe) -> Self {
+        Self { group: recipe.key(), recipe, steps: 1 }
+    }
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {

@@ -11,7 +11,7 @@ use serde::Serialize;
 use crate::cache::{Cache, Stored};
 use crate::manifest::Manifest;
 use crate::results::Figures;
-use crate::run::{Options, Pipeline};
+use crate::run::{Options, Pipeline, Trial};
 use crate::stage::{Stage, Status};
 use crate::study::{DataSummary, Study};
 
@@ -75,17 +75,23 @@ impl Planner<'_> {
         self.plan_distance();
         self.plan_held(Stage::Split);
 
-        let folds = &pipeline.study.folds;
-        let rows = folds.iter().flat_map(Pipeline::gram_rows);
-        let grams = self.plan_parts::<GramMap>(rows.map(|rows| Some(pipeline.gram_recipe(rows))));
-        let recipes = folds
-            .iter()
-            .zip(grams.chunks(2))
-            .map(|(fold, grams)| Some(pipeline.train_recipe(fold, [grams[0]?, grams[1]?])));
-        let models = self.plan_parts::<Selected>(recipes);
+        let manifest = pipeline.study.manifest;
+        let trials = Trial::all(&[manifest], &pipeline.study.folds);
+        let rows = trials.iter().flat_map(|trial| trial.gram_rows());
+        let grams =
+            self.plan_parts::<GramMap>(rows.map(|rows| Some(pipeline.gram_recipe(manifest, rows))));
+        let with_grams =
+            || trials.iter().zip(grams.chunks(2).map(|both| Some([both[0]?, both[1]?])));
         let recipes =
-            folds.iter().zip(models).map(|(f, model)| Some(pipeline.evaluate_recipe(f, model?)));
-        self.plan_parts::<Figures>(recipes);
+            with_grams().map(|(&trial, grams)| Some(pipeline.train_recipe(trial, grams?)));
+        let models = self.plan_parts::<Selected>(recipes);
+        let own =
+            trials.iter().zip(models).map(|(&t, model)| Some(pipeline.evaluate_recipe(t, model?)));
+        let baselines = manifest.baselines.iter().flat_map(|&baseline| {
+            with_grams()
+                .map(move |(&trial, grams)| pipeline.baseline_recipe(baseline, trial, grams))
+        });
+        self.plan_parts::<Figures>(own.chain(baselines));
     }
 
     /// These stages have already been worked out in memory, to check the input.

@@ -27,12 +27,16 @@ pub(crate) struct Resources {
 impl Resources {
     pub fn estimate(study: &Study, series: usize) -> Self {
         let entries = &study.ingested.entries;
+        let values = match &study.imported {
+            Some(imported) => Block::pairs_among(imported.matrix.size),
+            None => entries.iter().map(|entry| entry.recording.values.len()).sum(),
+        };
         let mut resources = Self {
-            values: entries.iter().map(|entry| entry.recording.values.len() as u64).sum(),
-            segments: entries.len().max(study.segments.len()) as u64,
+            values: values as u64,
+            segments: entries.len().max(study.len()) as u64,
             series,
             folds: study.folds.len() as u64,
-            fitted: study.folds.first().map_or(0, |fold| fold.fitted.len() as u64),
+            fitted: study.folds.iter().map(|fold| fold.fitted.len() as u64).max().unwrap_or(0),
             machine_memory: machine_memory(),
             folds_at_once: 1,
         };

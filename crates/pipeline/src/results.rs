@@ -1,12 +1,13 @@
 //! The figures of a run, as `--json` and `export results` give them. Shares are fractions of 1.
 
-use nnksc_eval::Spread;
+use nnksc_eval::{Extremes, Scores, Spread, TuneScore};
+use nnksc_gram::GramMap;
 use serde::{Deserialize, Serialize};
 
 /// Declares the figures once, for the struct and for its mean.
 macro_rules! figures {
     ($($(#[$doc:meta])* $name:ident,)*) => {
-        /// The scores of one split, or their means. Those that need labels are `None` without.
+        /// The scores of one split, or their means. What a method lacks is `None`.
         #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
         pub struct Figures {
             $($(#[$doc])* pub $name: Option<f64>,)*
@@ -49,6 +50,50 @@ figures! {
     negative_eigenvalue_share,
 }
 
+impl Figures {
+    /// `map` is the Gram map of a method that has one.
+    pub(crate) fn new(scores: &Scores, map: Option<&GramMap>) -> Self {
+        let best = |figure: Option<Extremes>| figure.map(|figure| figure.best);
+        let worst = |figure: Option<Extremes>| figure.map(|figure| figure.worst);
+        let count = |count: Option<usize>| count.map(|count| count as f64);
+        Self {
+            accuracy: scores.accuracy,
+            reconstruction_error: scores.reconstruction_error,
+            train_reconstruction_error: scores.train_reconstruction_error,
+            best_sp: best(scores.train_sp),
+            worst_sp: worst(scores.train_sp),
+            test_best_sp: best(scores.test_sp),
+            test_worst_sp: worst(scores.test_sp),
+            best_ds: best(scores.ds),
+            worst_ds: worst(scores.ds),
+            atoms: count(scores.atoms),
+            atoms_per_code: scores.atoms_per_code,
+            empty_codes: count(scores.empty_codes),
+            clamped_residuals: count(scores.clamped_residuals),
+            tune_accuracy: scores.tune.accuracy,
+            tune_reconstruction_error: scores.tune.reconstruction_error,
+            iterations: count(scores.iterations),
+            sigma: map.map(|map| map.sigma),
+            negative_eigenvalues: count(map.map(GramMap::negative_count)),
+            negative_eigenvalue_share: map.map(GramMap::negative_share),
+            converged: scores.converged,
+        }
+    }
+
+    pub(crate) fn tune_score(&self) -> TuneScore {
+        TuneScore {
+            accuracy: self.tune_accuracy,
+            reconstruction_error: self.tune_reconstruction_error,
+        }
+    }
+}
+
+/// One method's figures on each split.
+pub(crate) struct Series {
+    pub method: &'static str,
+    pub splits: Vec<Figures>,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct ResultRow {
     pub method: &'static str,
@@ -59,12 +104,13 @@ pub struct ResultRow {
     pub reconstruction_error_std: Option<f64>,
 }
 
-impl ResultRow {
-    pub(crate) fn new(method: &'static str, splits: &[Figures]) -> Self {
+impl Series {
+    pub fn row(&self) -> ResultRow {
+        let Self { method, splits } = self;
         let deviation = |figure: fn(&Figures) -> Option<f64>| {
             Spread::of(splits.iter().filter_map(figure)).map(|spread| spread.deviation)
         };
-        Self {
+        ResultRow {
             method,
             splits: splits.len(),
             mean: Figures::mean(splits),

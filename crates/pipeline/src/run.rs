@@ -4,16 +4,16 @@ use std::path::PathBuf;
 
 use nnksc_core::{Progress, Result};
 use nnksc_dtw::Level;
-use nnksc_eval::Selected;
 use serde::Serialize;
 
-use crate::cache::{Cache, Keyed};
+use crate::cache::{Cache, Job, Part};
 use crate::manifest::Manifest;
 use crate::resources::Resources;
-use crate::results::{Figures, ResultRow};
+use crate::results::{ResultRow, Series};
 use crate::stage::{Stage, StageReport};
 use crate::stages::distance::Distances;
 use crate::stages::split::Fold;
+use crate::stages::train::Model;
 use crate::study::{DataSummary, Study};
 
 /// How to run. None of this changes a result.
@@ -42,7 +42,7 @@ pub fn run(
     let cache = Cache::new(options, progress);
     let study = Study::prepare(manifest, &cache, until)?;
     let pipeline = Pipeline::new(&study, &cache, until);
-    let products = pipeline.run(&study.folds)?;
+    let products = pipeline.run(&[manifest], &study.folds)?;
     Ok(pipeline.outcome(&products))
 }
 
@@ -54,10 +54,27 @@ pub(crate) struct Pipeline<'a> {
     pub until: Stage,
 }
 
-/// One of each for every fold, or none where the stage did not run.
+/// One split under one manifest's settings.
+#[derive(Clone, Copy)]
+pub(crate) struct Trial<'a> {
+    pub fold: &'a Fold,
+    pub manifest: &'a Manifest,
+}
+
+impl<'a> Trial<'a> {
+    /// Manifest by manifest.
+    pub fn all(manifests: &[&'a Manifest], folds: &'a [Fold]) -> Vec<Self> {
+        let trials = |&manifest| folds.iter().map(move |fold| Self { fold, manifest });
+        manifests.iter().flat_map(trials).collect()
+    }
+}
+
+/// Each is empty where its stage did not run.
 pub(crate) struct Products {
-    pub models: Vec<Keyed<Selected>>,
-    pub figures: Vec<Figures>,
+    /// For each trial.
+    pub models: Vec<Model>,
+    /// For each manifest: the dictionary's figures, and then its baselines'.
+    pub series: Vec<Vec<Series>>,
 }
 
 impl<'a> Pipeline<'a> {
@@ -72,14 +89,32 @@ impl<'a> Pipeline<'a> {
         self.resources.check_fits(memory).map_err(|error| error.in_file(&self.study.manifest.path))
     }
 
-    pub fn run(&self, folds: &[Fold]) -> Result<Products> {
+    /// The manifests agree with the study's on the data, the distances and the splits.
+    pub fn run(&self, manifests: &[&Manifest], folds: &[Fold]) -> Result<Products> {
         self.check_fits(self.resources.memory(self.until))?;
         self.cache.commit()?;
         self.stage(Stage::Distance, || self.distances.run())?;
-        let grams = self.stage(Stage::Gram, || self.run_gram(folds))?;
-        let models = self.stage(Stage::Train, || self.run_train(folds, &grams))?;
-        let figures = self.stage(Stage::Evaluate, || self.run_evaluate(folds, &models))?;
-        Ok(Products { models, figures })
+        let trials = Trial::all(manifests, folds);
+        let grams = self.stage(Stage::Gram, || self.run_gram(&trials))?;
+        let models = self.stage(Stage::Train, || self.run_train(&trials, &grams))?;
+        let series = self.stage(Stage::Evaluate, || {
+            let own = self.run_evaluate(&trials, &grams, &models)?;
+            let mut others = self.run_baselines(&trials, &grams)?;
+            let method = if self.study.labels.is_some() { "lc-nnksc" } else { "nnksc" };
+            let series = |(manifest, own): (&&Manifest, &[_])| {
+                let baselines = manifest.baselines.iter().map(|&baseline| Series {
+                    method: baseline.name(),
+                    splits: others.entry(baseline).or_default().drain(..folds.len()).collect(),
+                });
+                [Series { method, splits: own.to_vec() }].into_iter().chain(baselines).collect()
+            };
+            Ok(manifests.iter().zip(own.chunks(folds.len())).map(series).collect())
+        })?;
+        Ok(Products { models, series })
+    }
+
+    pub fn job(&self, parts: impl Iterator<Item = Part>) -> Job {
+        Job { parts: parts.collect(), at_once: self.resources.folds_at_once }
     }
 
     fn stage<T: Default>(&self, stage: Stage, work: impl FnOnce() -> Result<T>) -> Result<T> {
@@ -87,10 +122,9 @@ impl<'a> Pipeline<'a> {
     }
 
     pub fn outcome(&self, products: &Products) -> Outcome {
-        let method = if self.study.labels.is_some() { "lc-nnksc" } else { "nnksc" };
-        let row = (!products.figures.is_empty()).then(|| ResultRow::new(method, &products.figures));
+        let results = products.series.iter().flatten().map(Series::row).collect();
         let mut stages = self.cache.reports();
         stages.retain(|stage| stage.name <= self.until);
-        Outcome { data: self.study.summary(), stages, results: row.into_iter().collect() }
+        Outcome { data: self.study.summary(), stages, results }
     }
 }

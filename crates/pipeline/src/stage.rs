@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::Serialize;
@@ -59,4 +60,22 @@ pub struct StageReport {
     pub status: Status,
     pub seconds: f64,
     pub pairs_computed: usize,
+    /// For `train`, the trainings. For `distance`, the tiles.
+    pub artifacts_computed: usize,
+    /// Each baseline's own share of `evaluate`, summed over the threads.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub baseline_seconds: BTreeMap<&'static str, f64>,
+}
+
+impl StageReport {
+    pub(crate) fn new(name: Stage) -> Self {
+        Self {
+            name,
+            status: Status::Cached,
+            seconds: 0.0,
+            pairs_computed: 0,
+            artifacts_computed: 0,
+            baseline_seconds: BTreeMap::new(),
+        }
+    }
 }

@@ -6,7 +6,9 @@ use serde::{Deserialize, Serialize};
 const _: () = assert!(cfg!(target_endian = "little"));
 
 /// The first 128 bits of a BLAKE3 hash.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize,
+)]
 #[serde(into = "String", try_from = "String")]
 pub struct Digest(u128);
 
@@ -17,6 +19,12 @@ impl Digest {
 
     pub fn of_digests(digests: impl IntoIterator<Item = Digest>) -> Self {
         let bytes: Vec<u8> = digests.into_iter().flat_map(|one| one.0.to_be_bytes()).collect();
+        Self::of_bytes(&bytes)
+    }
+
+    pub fn of_counts(counts: &[usize]) -> Self {
+        let bytes: Vec<u8> =
+            counts.iter().flat_map(|&count| (count as u64).to_le_bytes()).collect();
         Self::of_bytes(&bytes)
     }
 

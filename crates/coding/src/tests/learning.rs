@@ -71,9 +71,9 @@ fn a_pass_over_the_atoms_lowers_the_error_and_leaves_them_of_unit_length() {
         assert_eq!(dictionary.classes(&data.labels), [0, 0, 1, 1, 2, 2]);
 
         let coder = problem.labelled_coder(&dictionary);
-        let (codes, responses) = (coder.code_training(), coder.into_responses());
+        let (codes, products) = (coder.code_training(), coder.into_products());
         let before = reconstruction_error(&codes);
-        assert!(update_atoms(&problem, &mut dictionary, responses, codes));
+        assert!(update_atoms(&problem, &mut dictionary, products, codes));
         let after = reconstruction_error(&problem.labelled_coder(&dictionary).code_training());
         assert!(after < 0.8 * before, "{before} → {after}");
         for atom in &dictionary.atoms {
@@ -123,14 +123,23 @@ fn copies_become_one_atom_within_a_class_but_not_across_classes() {
 }
 
 #[test]
+fn a_large_label_weight_does_not_merge_atoms_that_differ() {
+    let (kernel, labels) = (Array2::eye(4), Labels::new(["a", "a", "b", "b"]));
+    let learning = Params { beta: 1000.0, ..Params::default() }.resolve(4, Some(&labels));
+    let problem = Problem::new(kernel.view(), Some(&labels), &learning);
+    let distinct = Dictionary { atoms: (0..4).map(|sample| vec![(sample, 1.0)]).collect() };
+    assert_eq!(crate::merge::merge_duplicates(&problem, &distinct).atoms.len(), 4);
+}
+
+#[test]
 fn an_unused_atom_becomes_the_sample_that_is_reconstructed_worst() {
     let kernel = Array2::eye(3);
     let learning = Params { atoms: Some(2), lambda: 0.0, ..Params::default() }.resolve(3, None);
     let problem = Problem::new(kernel.view(), None, &learning);
     let mut dictionary = Dictionary { atoms: vec![vec![(0, 0.6), (1, 0.8)]; 2] };
     let coder = problem.coder(&dictionary);
-    let (codes, responses) = (coder.code_training(), coder.into_responses());
-    update_atoms(&problem, &mut dictionary, responses, codes);
+    let (codes, products) = (coder.code_training(), coder.into_products());
+    update_atoms(&problem, &mut dictionary, products, codes);
     assert_eq!(dictionary.atoms[1], [(2, 1.0)]);
 }
 

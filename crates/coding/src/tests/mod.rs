@@ -1,6 +1,7 @@
 //! Seeded property tests: each solver is held against its own optimality conditions.
 
 mod learning;
+mod signed;
 mod solvers;
 
 use ndarray::Array2;

@@ -108,7 +108,7 @@ fn codes_are_sparse_optimal_on_their_atoms_and_report_their_true_residual() {
         let atom = |first: usize| vec![(first, random.random_range(0.1..2.0)), (first + 12, 0.3)];
         let dictionary = Dictionary { atoms: (0..12).map(atom).collect() };
         let a = Array2::from_shape_fn((30, 12), |(i, j)| dense(&dictionary.atoms[j], 30)[i]);
-        let pursuit = Pursuit { sparsity: random.random_range(1..7), min_gain: 0.0 };
+        let pursuit = Pursuit { sparsity: random.random_range(1..7), min_gain: 0.0, signed: false };
 
         let codes =
             Coder::new(&dictionary, kernel.view(), pursuit).code_new(&NewSamples::new(rows.view()));
@@ -133,7 +133,8 @@ fn the_pursuit_stops_at_a_small_gain_but_always_keeps_its_first_atom() {
     let samples =
         NewSamples::new(array![[0.5, 0.0625], [0.0, 0.03125], [-0.5, 0.0], [1.5, 0.0]].view());
     let code = |min_gain| {
-        Coder::new(&dictionary, kernel.view(), Pursuit { sparsity: 2, min_gain }).code_new(&samples)
+        Coder::new(&dictionary, kernel.view(), Pursuit { sparsity: 2, min_gain, signed: false })
+            .code_new(&samples)
     };
     assert_eq!(code(0.0)[0].weights, [(0, 0.5), (1, 0.0625)]);
     let codes = code(0.01);

@@ -3,18 +3,22 @@ use std::fs;
 use nnksc_core::{Result, Silent};
 
 use super::file;
-use crate::{LabelSource, SourceFile, assign_labels, collect, find_files};
+use crate::{LabelTable, SourceFile, collect, find_files, find_groups, labels_of_recordings};
 
-fn labels(files: &[SourceFile], source: LabelSource) -> Result<Option<Vec<String>>> {
-    let entries = collect(files, None, &Silent)?;
-    assign_labels(&entries, files, source, &Silent)?
-        .map(|all| all.into_iter().collect())
-        .transpose()
+fn own_labels(files: &[SourceFile], training_files: usize) -> Result<Option<Vec<String>>> {
+    let labels =
+        labels_of_recordings(&collect(files, None, &Silent)?, files, training_files, &Silent);
+    labels.map(|all| all.into_iter().collect()).transpose()
 }
 
-fn from_table(text: &str) -> Result<Option<Vec<String>>> {
+fn joined(files: &[SourceFile], table: &SourceFile) -> Result<Vec<String>> {
+    let table = LabelTable::for_recordings(table, &collect(files, None, &Silent)?, files, &Silent)?;
+    table.labels(&Silent)?.into_iter().collect()
+}
+
+fn from_table(text: &str) -> Result<Vec<String>> {
     let files = ["takes/rec1.csv", "takes/rec10.csv", "takes/rec2.csv"].map(|path| file(path, "1"));
-    labels(&files, LabelSource::Table(&file("labels.csv", text)))
+    joined(&files, &file("labels.csv", text))
 }
 
 #[test]
@@ -27,7 +31,7 @@ fn rows_are_joined_by_id_however_the_table_is_written() {
         ",id,label\n0,rec2,c\n1,rec1,a\n2,rec10,b\n3,rec1,a\n4,gone,d\n",
         "id,file,class\n1,rec2,c\n2,rec1,a\n3,rec10,b\n",
     ] {
-        assert_eq!(from_table(text).expect(text).unwrap(), ["a", "b", "c"], "{text:?}");
+        assert_eq!(from_table(text).expect(text), ["a", "b", "c"], "{text:?}");
     }
 }
 
@@ -35,15 +39,14 @@ fn rows_are_joined_by_id_however_the_table_is_written() {
 fn an_accent_matches_however_it_is_composed() {
     let files = [file("pli\u{e9}1.csv", "1"), file("plie\u{301}2.csv", "1")];
     let table = file("labels.csv", "plie\u{301}1,pli\u{e9}\npli\u{e9}2,plie\u{301}");
-    assert_eq!(labels(&files, LabelSource::Table(&table)).unwrap().unwrap(), ["pli\u{e9}"; 2]);
+    assert_eq!(joined(&files, &table).unwrap(), ["pli\u{e9}"; 2]);
 }
 
 #[test]
 fn ids_that_lost_their_leading_zeros_match_unless_that_is_ambiguous() {
     let table = file("labels.csv", "id,label\n10,b\n7,a");
-    let join =
-        |paths: [&str; 2]| labels(&paths.map(|path| file(path, "1")), LabelSource::Table(&table));
-    assert_eq!(join(["007.csv", "010.csv"]).unwrap().unwrap(), ["a", "b"]);
+    let join = |paths: [&str; 2]| joined(&paths.map(|path| file(path, "1")), &table);
+    assert_eq!(join(["007.csv", "010.csv"]).unwrap(), ["a", "b"]);
     assert_eq!(
         join(["007.csv", "07.csv"]).unwrap_err().problem,
         "\"7\" could be any of \"007\", \"07\""
@@ -75,8 +78,7 @@ fn faults_in_the_table_are_named() {
 #[test]
 fn folders_are_classes_only_where_the_training_files_lie_in_several() {
     let by_folder = |paths: [&str; 2], training_files| {
-        labels(&paths.map(|path| file(path, "1")), LabelSource::Recordings { training_files })
-            .unwrap()
+        own_labels(&paths.map(|path| file(path, "1")), training_files).unwrap()
     };
     assert_eq!(by_folder(["d/run/1.csv", "d/walk/2.csv"], 2).unwrap(), ["run", "walk"]);
     assert_eq!(by_folder(["d/1.csv", "d/2.csv"], 2), None);
@@ -87,8 +89,7 @@ fn folders_are_classes_only_where_the_training_files_lie_in_several() {
 fn a_label_column_must_be_there_in_every_file_and_hold_one_label() {
     let own = |second| {
         let files = [file("a.csv", "x,label\n1,up"), file("b.csv", second)];
-        labels(&files, LabelSource::Recordings { training_files: 2 })
-            .map_err(|error| error.to_string())
+        own_labels(&files, 2).map_err(|error| error.to_string())
     };
     assert_eq!(own("x,label\n1,down\n2,down").unwrap().unwrap(), ["up", "down"]);
     assert!(own("x\n1").unwrap_err().starts_with("b.csv: recording \"b\" has no label"));
@@ -126,4 +127,32 @@ fn folders_and_globs_find_each_recording_once_and_nothing_else() {
             .problem
             .contains("no .csv or .ts file")
     );
+}
+
+#[test]
+fn groups_come_from_the_table_or_else_from_the_recordings() {
+    let files = [file("a.csv", "x,Subject ID\n1,07\n2,07"), file("b.csv", "x,Subject ID\n1,7")];
+    let entries = collect(&files, None, &Silent).unwrap();
+    let groups = |wanted, text: &str| {
+        let table =
+            LabelTable::for_recordings(&file("labels.csv", text), &entries, &files, &Silent)?;
+        let groups = find_groups(wanted, Some(&table), &entries, &files)?.unwrap();
+        groups.values.into_iter().collect::<Result<Vec<_>>>()
+    };
+    let table = "id,label,site,participant\nb,up,north,S1\na,down,south,s1";
+    assert_eq!(groups(None, table).unwrap(), ["s1", "s1"]);
+    assert_eq!(groups(Some("Site"), table).unwrap(), ["south", "north"]);
+    assert_eq!(groups(None, "id,label\na,up\nb,up").unwrap(), ["7", "7"]);
+    for (wanted, text, expected) in [
+        (Some("x"), table, "there is no group column \"x\", only \"label\", \"site\""),
+        (
+            None,
+            "id,label,user\na,up,1\nb,up,",
+            "labels.csv, line 3: recording \"b\" (b.csv) has no user",
+        ),
+        (None, "id,label,user\na,up,1\nb,up,1\na,up,2", "labels.csv, line 4: \"a\" is \"2\" here"),
+    ] {
+        let message = groups(wanted, text).unwrap_err().to_string();
+        assert!(message.starts_with(expected), "{message}");
+    }
 }

@@ -1,15 +1,17 @@
 //! Writes one of a run's products to a file of the user's, and computes it first if need be.
 
 mod tables;
-mod write;
+pub(crate) mod write;
 
 use std::path::Path;
 
 use nnksc_core::{Error, Progress, Result, count_of};
+use nnksc_eval::assess;
 
+use crate::Baseline;
 use crate::cache::Cache;
 use crate::manifest::Manifest;
-use crate::run::{Options, Outcome, Pipeline};
+use crate::run::{Options, Outcome, Pipeline, Trial};
 use crate::stage::Stage;
 use crate::study::Study;
 use write::{Format, Output};
@@ -47,58 +49,71 @@ impl Exportable {
             Self::Distances | Self::Gram => &[Format::Npy, Format::Csv],
             Self::Segments | Self::Model => &[Format::Csv, Format::Parquet],
             Self::Codes => &[Format::Csv, Format::Parquet, Format::Npy],
-            Self::Results => &[Format::Csv, Format::Parquet, Format::Json],
+            Self::Results => Format::RECORDS,
         }
     }
 }
 
-/// `split` counts from 1, and says whose Gram matrix, model or codes are meant.
+#[derive(Clone, Copy, Debug)]
+pub struct Export<'a> {
+    pub what: Exportable,
+    pub out: &'a Path,
+    /// Counts from 1, and says whose Gram matrix, model or codes are meant.
+    pub split: usize,
+    /// Whose codes are meant, if not the dictionary's.
+    pub baseline: Option<Baseline>,
+}
+
 pub fn export(
     manifest: &Manifest,
-    what: Exportable,
-    out: &Path,
-    split: usize,
+    request: Export,
     options: &Options,
     progress: &dyn Progress,
 ) -> Result<Outcome> {
+    let Export { what, out, split, baseline } = request;
     let output = Output::new(out, what.name(), what.formats())?;
     let cache = Cache::new(options, progress);
-    let study = Study::prepare(manifest, &cache, what.stage())?;
-    check_is_not_input(out, &study)?;
+    let until = if baseline.is_some() { Stage::Gram } else { what.stage() };
+    let study = Study::prepare(manifest, &cache, until)?;
+    output.check_is_not_input(&study)?;
+    check_exists(request, &study)?;
     let folds = match what {
         Exportable::Segments | Exportable::Distances | Exportable::Results => &study.folds[..],
-        _ => study.folds.get(split.wrapping_sub(1)..split).ok_or_else(|| {
-            let problem = format!(
-                "there is no split {split}: the run has {}",
-                count_of(study.folds.len(), "split")
-            );
-            Error::new(problem, "lower --split, or raise evaluate.repeats").in_file(&manifest.path)
-        })?,
+        _ => &study.folds[split - 1..split],
     };
-    let pipeline = Pipeline::new(&study, &cache, what.stage());
+    let pipeline = Pipeline::new(&study, &cache, until);
     if what == Exportable::Distances {
         pipeline.check_fits(pipeline.resources.export_memory())?;
     }
-    let products = pipeline.run(folds)?;
-    let model = || &products.models[0].value.learned.dictionary;
-    let all: Vec<_> = (0..study.segments.len()).collect();
-    let ids = |segments: &[usize]| segments.iter().map(|&s| study.id(s)).collect::<Vec<_>>();
+    let products = pipeline.run(&[manifest], folds)?;
+    let basis = || pipeline.basis(pipeline.distances.matrix()?, manifest, &folds[0].fitted);
+    let all: Vec<_> = (0..study.len()).collect();
+    let ids = |samples: &[usize]| samples.iter().map(|&s| study.id(s)).collect::<Vec<_>>();
     match what {
-        Exportable::Segments => output.table(tables::segments(&study, &cache))?,
+        Exportable::Segments => output.table(tables::segments(&study, progress))?,
         Exportable::Distances => {
             output.square(pipeline.distances.matrix()?.select(&all, &all).view(), &ids(&all))?;
         }
         Exportable::Gram => {
-            let kernel = pipeline.kernel(pipeline.distances.matrix()?, &folds[0].fitted)?;
-            output.square(kernel.values.view(), &ids(&folds[0].fitted))?;
+            output.square(basis()?.training_set().kernel.view(), &ids(&folds[0].fitted))?;
         }
-        Exportable::Model => output.table(tables::model(&study, &folds[0], model()))?,
+        Exportable::Model => {
+            let dictionary = &products.models[0].value.learned.dictionary;
+            output.table(tables::model(&study, &folds[0], dictionary))?;
+        }
         Exportable::Codes => {
-            let set = pipeline.training_set(pipeline.distances.matrix()?, &folds[0].fitted)?;
-            let codes = set.problem().coder(model()).code_new(&set.kernel.new_samples(&all));
-            let weights = tables::dense(&codes, model());
+            let verdict = match baseline {
+                Some(baseline) => {
+                    pipeline.consult(baseline, Trial { fold: &folds[0], manifest }, &all)?
+                }
+                None => {
+                    let (basis, model) = (basis()?, &products.models[0].value);
+                    assess(&basis.training_set(), &manifest.model, model, &basis.held_out(&all))
+                }
+            };
+            let weights = tables::dense(&verdict);
             output.matrix(weights.view(), || {
-                tables::codes(&study, &folds[0], model(), &codes, &weights)
+                tables::codes(&study, &folds[0], baseline, &verdict, &weights)
             })?;
         }
         Exportable::Results => output.records(&pipeline.outcome(&products).results)?,
@@ -106,13 +121,25 @@ pub fn export(
     Ok(pipeline.outcome(&products))
 }
 
-fn check_is_not_input(out: &Path, study: &Study) -> Result<()> {
-    let Ok(target) = out.canonicalize() else { return Ok(()) };
-    let recordings = study.ingested.files.iter().map(|file| file.path.clone());
-    let mut inputs = recordings.chain(study.manifest.label_table());
-    if inputs.any(|input| input.canonicalize().is_ok_and(|input| input == target)) {
-        let remedy = "export under another name, outside the recordings' folder";
-        return Err(Error::new("this file is an input of the run", remedy).in_file(out));
-    }
-    Ok(())
+fn check_exists(Export { what, split, baseline, .. }: Export, study: &Study) -> Result<()> {
+    let splits = study.folds.len();
+    let (problem, remedy) = match what {
+        Exportable::Codes if baseline.is_some() && study.labels.is_none() => {
+            ("a baseline needs labels".to_owned(), "name a label table as data.labels")
+        }
+        Exportable::Gram | Exportable::Model | Exportable::Codes
+            if !(1..=splits).contains(&split) =>
+        {
+            (
+                format!("there is no split {split}: the run has {}", count_of(splits, "split")),
+                "lower --split, or raise evaluate.repeats",
+            )
+        }
+        Exportable::Segments if study.imported.is_some() => (
+            "an imported matrix has no segments".to_owned(),
+            "export them where the recordings are",
+        ),
+        _ => return Ok(()),
+    };
+    Err(Error::new(problem, remedy).in_file(&study.manifest.path))
 }

@@ -1,10 +1,12 @@
 //! The columns of each exported table. Atoms and frames are counted from 1.
 
 use ndarray::Array2;
-use nnksc_coding::{Classifier, Code, Dictionary};
+use nnksc_coding::Dictionary;
+use nnksc_core::Progress;
+use nnksc_eval::Verdict;
 use polars::prelude::Column;
 
-use crate::cache::Cache;
+use crate::Baseline;
 use crate::stages::split::Fold;
 use crate::study::Study;
 
@@ -21,9 +23,11 @@ pub(super) fn numbers(name: &str, values: impl Iterator<Item = f64>) -> Column {
 }
 
 /// Labels are not needed here, so one that cannot be had is left empty.
-pub(super) fn segments(study: &Study, cache: &Cache) -> Vec<Column> {
-    let labels = study.recording_labels(cache).unwrap_or_else(|error| {
-        cache.progress.warn(&format!("the labels are left empty: {error}"));
+pub(super) fn segments(study: &Study, progress: &dyn Progress) -> Vec<Column> {
+    let table = study.label_table(progress);
+    let labels = table.and_then(|table| study.recording_labels(table.as_ref(), progress));
+    let labels = labels.unwrap_or_else(|error| {
+        progress.warn(&format!("the labels are left empty: {error}"));
         None
     });
     let segments = study.segments.iter();
@@ -55,42 +59,48 @@ pub(super) fn model(study: &Study, fold: &Fold, dictionary: &Dictionary) -> Vec<
     ]
 }
 
-/// Samples × atoms.
-pub(super) fn dense(codes: &[Code], dictionary: &Dictionary) -> Array2<f64> {
-    let mut weights = Array2::zeros((codes.len(), dictionary.atoms.len()));
-    for (sample, code) in codes.iter().enumerate() {
-        code.weights.iter().for_each(|&(atom, weight)| weights[[sample, atom]] = weight);
+/// Samples × the method's own terms.
+pub(super) fn dense(verdict: &Verdict) -> Array2<f64> {
+    let mut weights = Array2::zeros((verdict.codes.len(), verdict.width));
+    for (sample, code) in verdict.codes.iter().enumerate() {
+        code.iter().for_each(|&(atom, weight)| weights[[sample, atom]] = weight);
     }
     weights
 }
 
-/// `codes` has one code for every segment, and `weights` is its dense form.
+/// `verdict` is on every sample, and `weights` is the dense form of its codes.
 pub(super) fn codes(
     study: &Study,
     fold: &Fold,
-    dictionary: &Dictionary,
-    codes: &[Code],
+    baseline: Option<Baseline>,
+    verdict: &Verdict,
     weights: &Array2<f64>,
 ) -> Vec<Column> {
-    let mut roles = vec!["tune"; codes.len()];
-    fold.fitted.iter().for_each(|&segment| roles[segment] = "train");
-    fold.split.test.iter().for_each(|&segment| roles[segment] = "test");
+    let mut roles = vec!["tune"; study.len()];
+    fold.fitted.iter().for_each(|&sample| roles[sample] = "train");
+    fold.split.test.iter().for_each(|&sample| roles[sample] = "test");
     let trained = study.labels_of(&fold.fitted);
-    let rule = study.manifest.model.label_rule;
-    let classifier = trained.as_ref().map(|labels| Classifier::new(dictionary, labels, rule));
-    let predict =
-        |code| Some(trained.as_ref()?.names()[classifier.as_ref()?.classify(code)?].as_str());
+    let class_name = |class: usize| Some(trained.as_ref()?.names()[class].as_str());
 
-    let segments = 0..codes.len();
+    let samples = 0..study.len();
     let mut columns = vec![
-        text("recording", segments.clone().map(|segment| Some(study.id(segment)))),
+        text("recording", samples.clone().map(|sample| Some(study.id(sample)))),
         text("role", roles.into_iter().map(Some)),
-        text("label", segments.map(|s| study.labels.as_ref().map(|labels| labels.name_of(s)))),
-        text("predicted", codes.iter().map(predict)),
-        numbers("residual", codes.iter().map(|code| code.residual)),
+        text("label", samples.map(|s| study.labels.as_ref().map(|labels| labels.name_of(s)))),
+        text("predicted", verdict.predicted.iter().map(|&class| class_name(class?))),
     ];
-    for (atom, weights) in (1..).zip(weights.columns()) {
-        columns.push(numbers(&format!("atom_{atom}"), weights.iter().copied()));
+    if !verdict.residuals.is_empty() {
+        columns.push(numbers("residual", verdict.residuals.iter().copied()));
+    }
+    for (position, weights) in weights.columns().into_iter().enumerate() {
+        let name = match baseline {
+            None | Some(Baseline::LcKksvd) => format!("atom_{}", position + 1),
+            Some(Baseline::Knn) => format!("votes_{}", class_name(position).unwrap_or_default()),
+            Some(Baseline::KernelKmeans) => format!("cluster_{}", position + 1),
+            Some(Baseline::AffinityPropagation) => format!("exemplar_{}", position + 1),
+            Some(Baseline::KernelPca) => format!("component_{}", position + 1),
+        };
+        columns.push(numbers(&name, weights.iter().copied()));
     }
     columns
 }

@@ -14,9 +14,10 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::tables::numbers;
+use crate::study::Study;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Format {
+pub(crate) enum Format {
     Csv,
     Json,
     Npy,
@@ -24,12 +25,15 @@ pub(super) enum Format {
 }
 
 impl Format {
+    /// Those that [`Output::records`] writes.
+    pub const RECORDS: &[Self] = &[Self::Csv, Self::Parquet, Self::Json];
+
     fn ending(self) -> &'static str {
         ["csv", "json", "npy", "parquet"][self as usize]
     }
 }
 
-pub(super) struct Output<'a> {
+pub(crate) struct Output<'a> {
     path: &'a Path,
     format: Format,
 }
@@ -53,6 +57,16 @@ impl<'a> Output<'a> {
             );
         }
         Ok(Self { path, format })
+    }
+
+    pub fn check_is_not_input(&self, study: &Study) -> Result<()> {
+        let Ok(target) = self.path.canonicalize() else { return Ok(()) };
+        if study.input_files().any(|input| input.canonicalize().is_ok_and(|input| input == target))
+        {
+            let remedy = "export under another name, outside the recordings' folder";
+            return Err(Error::new("this file is an input of the run", remedy).in_file(self.path));
+        }
+        Ok(())
     }
 
     pub fn table(&self, columns: Vec<Column>) -> Result<()> {
@@ -81,30 +95,25 @@ impl<'a> Output<'a> {
         })
     }
 
-    /// Flat records with the same fields, of which there is at least one.
+    /// Records with the same fields, of which there is at least one. In a table, a field that
+    /// holds fields gives a column for each.
     pub fn records(&self, records: &[impl Serialize]) -> Result<()> {
         let records =
             serde_json::to_value(records).map_err(|cause| Error::unwritable(self.path, cause))?;
         if self.format == Format::Json {
             return self.write(|file| writeln!(file, "{records:#}"));
         }
-        let fields = records[0].as_object().into_iter().flatten();
-        let columns = fields.map(|(name, first)| {
-            let values = records.as_array().into_iter().flatten().map(|record| &record[name]);
+        let rows = records.as_array().map_or(&[][..], Vec::as_slice);
+        let mut columns = Vec::new();
+        for (name, first) in records[0].as_object().into_iter().flatten() {
             match first {
-                Value::String(_) => {
-                    Column::new(name.into(), values.map(Value::as_str).collect::<Vec<_>>())
-                }
-                Value::Bool(_) => {
-                    Column::new(name.into(), values.map(Value::as_bool).collect::<Vec<_>>())
-                }
-                _ if first.is_u64() => {
-                    Column::new(name.into(), values.map(Value::as_i64).collect::<Vec<_>>())
-                }
-                _ => Column::new(name.into(), values.map(Value::as_f64).collect::<Vec<_>>()),
+                Value::Object(inner) => columns.extend(
+                    inner.keys().map(|key| column(key, rows.iter().map(|row| &row[name][key]))),
+                ),
+                _ => columns.push(column(name, rows.iter().map(|row| &row[name]))),
             }
-        });
-        self.table(columns.collect())
+        }
+        self.table(columns)
     }
 
     fn write_table(&self, file: impl Write, mut columns: Vec<Column>) -> PolarsResult<()> {
@@ -131,6 +140,21 @@ impl<'a> Output<'a> {
             buffered.flush()?;
             file.sync_all()
         })
+    }
+}
+
+/// Of the narrowest type that holds all the values.
+fn column<'v>(name: &str, values: impl Iterator<Item = &'v Value> + Clone) -> Column {
+    let all_are = |is: fn(&Value) -> bool| values.clone().all(is);
+    let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    if all_are(Value::is_boolean) {
+        Column::new(name.into(), values.map(Value::as_bool).collect::<Vec<_>>())
+    } else if all_are(Value::is_i64) {
+        Column::new(name.into(), values.map(Value::as_i64).collect::<Vec<_>>())
+    } else if all_are(|value| value.is_number() || value.is_null()) {
+        Column::new(name.into(), values.map(Value::as_f64).collect::<Vec<_>>())
+    } else {
+        Column::new(name.into(), values.map(text).collect::<Vec<_>>())
     }
 }
 

@@ -6,6 +6,9 @@ use std::str::FromStr;
 use nnksc_core::{Error, OutOfRange, Result};
 use toml::de::{DeTable, DeValue};
 
+/// What the key of each of a grid's axes starts with.
+pub(super) const SWEEP: &str = "sweep.";
+
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Value {
     Text(String),
@@ -33,6 +36,25 @@ impl Value {
         };
         parsed.unwrap_or(Self::Other)
     }
+
+    pub fn to_json(&self) -> serde_json::Value {
+        match self {
+            Self::Text(text) => text.as_str().into(),
+            Self::Integer(whole) => (*whole).into(),
+            Self::Number(number) => (*number).into(),
+            Self::Flag(flag) => (*flag).into(),
+            Self::List(items) => items.iter().map(Self::to_json).collect(),
+            Self::Other => serde_json::Value::Null,
+        }
+    }
+
+    /// A single value stands for a list of one.
+    pub fn items(&self) -> &[Self] {
+        match self {
+            Self::List(items) => items,
+            single => std::slice::from_ref(single),
+        }
+    }
 }
 
 /// One `KEY=VALUE` from the command line. A value that is not TOML is taken as text.
@@ -47,7 +69,8 @@ impl FromStr for Override {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let (key, value) = text.split_once('=').ok_or("write KEY=VALUE, as in model.alpha=0.5")?;
-        Ok(Self { key: key.trim().to_owned(), written: value.trim().to_owned() })
+        // As in the manifest, a swept key may be in quotes.
+        Ok(Self { key: key.trim().replace('"', ""), written: value.trim().to_owned() })
     }
 }
 
@@ -105,11 +128,16 @@ impl Entry {
         )
     }
 
+    /// This entry, as if `value` had been written.
+    pub fn with(&self, value: &Value) -> Self {
+        Self { value: value.clone(), written: value.to_json().to_string(), ..self.clone() }
+    }
+
     /// One path, or a list of them.
     pub fn paths(&self) -> Result<Vec<String>> {
-        let items = match &self.value {
-            Value::List(items) if !items.is_empty() => items.as_slice(),
-            single => std::slice::from_ref(single),
+        let items = match self.value.items() {
+            [] => std::slice::from_ref(&self.value),
+            items => items,
         };
         let path = |item: &Value| match item {
             // In double quotes, "data\new" holds a line break.
@@ -124,10 +152,11 @@ impl Entry {
     }
 }
 
+#[derive(Clone, Debug, Default)]
 pub(super) struct Entries(pub Vec<Entry>);
 
 impl Entries {
-    pub fn parse(text: &str, path: &Path) -> Result<Self> {
+    pub fn parse(text: &str, path: &Path, overrides: &[Override]) -> Result<Self> {
         let place = |offset: usize| {
             let line = text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
             format!("{}, line {line}", path.display())
@@ -139,12 +168,15 @@ impl Entries {
                 .at(place(cause.span().map_or(0, |span| span.start)))
         })?;
         let mut found = Vec::new();
-        for (name, value) in document.get_ref() {
-            match value.get_ref() {
-                DeValue::Table(section) if !section.is_empty() => found.extend(
-                    section.iter().map(|(key, value)| (format!("{name}.{key}"), key.span(), value)),
-                ),
-                _ => found.push((name.to_string(), name.span(), value)),
+        let mut tables = vec![(String::new(), document.get_ref())];
+        while let Some((prefix, table)) = tables.pop() {
+            for (name, value) in table {
+                match value.get_ref() {
+                    DeValue::Table(inner) if !inner.is_empty() => {
+                        tables.push((format!("{prefix}{name}."), inner));
+                    }
+                    _ => found.push((format!("{prefix}{name}"), name.span(), value)),
+                }
             }
         }
         found.sort_by_key(|(_, span, _)| span.start);
@@ -154,20 +186,34 @@ impl Entries {
             written: text.get(value.span()).unwrap_or_default().to_owned(),
             place: place(span.start),
         });
-        Ok(Self(entries.collect()))
+        let mut entries = Self(entries.collect());
+        overrides.iter().for_each(|change| entries.apply(change));
+        Ok(entries)
     }
 
-    pub fn set(&mut self, change: &Override) {
+    fn apply(&mut self, change: &Override) {
         let Override { key, written } = change.clone();
         let value = match DeValue::parse(&written) {
             Ok(value) => Value::from_toml(value.get_ref()),
             Err(_) => Value::Text(written.clone()),
         };
-        self.remove(&key);
-        self.0.push(Entry { place: format!("--set {key}"), key, value, written });
+        // What is set by hand is no longer swept.
+        self.remove(&format!("{SWEEP}{key}"));
+        self.set(Entry { place: format!("--set {key}"), key, value, written });
     }
 
-    pub fn remove(&mut self, key: &str) {
+    pub fn set(&mut self, entry: Entry) {
+        // Naming the data one way replaces the other way.
+        match entry.key.as_str() {
+            "data.path" => ["data.train", "data.test"].iter().for_each(|key| self.remove(key)),
+            "data.train" | "data.test" => self.remove("data.path"),
+            _ => {}
+        }
+        self.remove(&entry.key);
+        self.0.push(entry);
+    }
+
+    fn remove(&mut self, key: &str) {
         self.0.retain(|entry| entry.key != key);
     }
 

@@ -1,13 +1,17 @@
 //! Every key of the manifest, and the setting that it fills. Ranges and defaults belong to the
 //! crates that use the settings.
 
+use std::path::PathBuf;
+
 use nnksc_coding::{LabelRule, Params};
 use nnksc_core::{Error, Result};
 use nnksc_dtw::Warping;
+use nnksc_ingest::Values;
 use nnksc_segment::Normalize;
 
 use super::entries::{Entry, Value};
-use super::{LabelChoice, Manifest, Paths};
+use super::{GroupChoice, LabelChoice, Manifest, Paths};
+use crate::Baseline;
 
 pub(crate) const NORMALIZE: [(&str, Normalize); 2] =
     [("none", Normalize::None), ("zscore", Normalize::ZScore)];
@@ -15,6 +19,19 @@ pub(crate) const WARPING: [(&str, Warping); 2] =
     [("dependent", Warping::Dependent), ("independent", Warping::Independent)];
 pub(crate) const LABEL_RULE: [(&str, LabelRule); 2] =
     [("largest", LabelRule::Largest), ("nearest-one", LabelRule::NearestOne)];
+pub(crate) const VALUES: [(&str, Values); 2] =
+    [("distance", Values::Distance), ("squared", Values::Squared)];
+
+/// The keys that an imported matrix leaves without effect.
+pub(super) const ABOUT_RECORDINGS: [&str; 7] = [
+    "data.path",
+    "data.train",
+    "data.test",
+    "data.rate",
+    "distance.normalize",
+    "distance.warping",
+    "distance.radius",
+];
 
 /// The manifest's word for a choice.
 pub(crate) fn name_of<T: PartialEq>(choices: &[(&'static str, T)], value: T) -> &'static str {
@@ -24,16 +41,19 @@ pub(crate) fn name_of<T: PartialEq>(choices: &[(&'static str, T)], value: T) -> 
 type Setter = fn(&mut Manifest, &Entry) -> Result<()>;
 
 /// Applied in this order, so that any key overrides the preset.
-pub(super) const KEYS: [(&str, Setter); 24] = [
+pub(super) const KEYS: [(&str, Setter); 33] = [
     ("preset", preset),
     ("data.path", |m, e| paths(e).map(|v| m.data.path = v)),
     ("data.train", |m, e| paths(e).map(|v| m.data.train = v)),
     ("data.test", |m, e| paths(e).map(|v| m.data.test = v)),
     ("data.labels", |m, e| labels(e).map(|v| m.data.labels = v)),
+    ("data.group", |m, e| group(e).map(|v| m.data.group = v)),
     ("data.rate", |m, e| rate(e).map(|v| m.data.rate = Some(v))),
     ("distance.normalize", |m, e| e.choice(&NORMALIZE).map(|v| m.normalize = v)),
     ("distance.warping", |m, e| e.choice(&WARPING).map(|v| m.dtw.warping = v)),
     ("distance.radius", |m, e| or_none(e, Entry::count).map(|v| m.dtw.radius = v)),
+    ("distance.import", |m, e| path(e, "the path of one matrix").map(|v| m.import = Some(v))),
+    ("distance.values", |m, e| e.choice(&VALUES).map(|v| m.values = Some(v))),
     ("gram.sigma", |m, e| or_none(e, Entry::number).map(|v| m.bandwidth.sigma = v)),
     ("gram.sigma_scale", |m, e| e.number().map(|v| m.bandwidth.sigma_scale = v)),
     ("model.alpha", |m, e| e.number().map(|v| m.model.alpha = v)),
@@ -49,6 +69,14 @@ pub(super) const KEYS: [(&str, Setter); 24] = [
     ("model.label_rule", |m, e| e.choice(&LABEL_RULE).map(|v| m.model.label_rule = v)),
     ("evaluate.repeats", |m, e| e.count().map(|v| m.protocol.repeats = Some(v))),
     ("evaluate.seed", |m, e| e.count().map(|v| m.protocol.seed = v as u64)),
+    ("evaluate.folds", |m, e| or_none(e, Entry::count).map(|v| m.protocol.folds = v)),
+    ("evaluate.baselines", |m, e| baselines(e).map(|v| m.baselines = v)),
+    ("baselines.neighbours", |m, e| e.count().map(|v| m.baseline_settings.neighbours = v)),
+    ("baselines.svm_c", |m, e| e.number().map(|v| m.baseline_settings.svm_c = v)),
+    ("baselines.damping", |m, e| e.number().map(|v| m.baseline_settings.damping = v)),
+    ("baselines.max_iterations", |m, e| {
+        or_none(e, Entry::count).map(|v| m.baseline_settings.max_iterations = v)
+    }),
 ];
 
 fn preset(manifest: &mut Manifest, entry: &Entry) -> Result<()> {
@@ -63,13 +91,42 @@ fn paths(entry: &Entry) -> Result<Option<Paths>> {
     Ok(Some(Paths { patterns: entry.paths()?, place: entry.place.clone() }))
 }
 
-fn labels(entry: &Entry) -> Result<LabelChoice> {
-    match (&entry.value, entry.paths().as_deref()) {
-        (Value::Flag(false), _) => Ok(LabelChoice::Ignore),
-        (Value::Flag(true), _) => Ok(LabelChoice::FromRecordings),
-        (_, Ok([path])) => Ok(LabelChoice::Table(path.into())),
-        _ => Err(entry.expected("the path of one table, in quotes and with /, or false")),
+fn path(entry: &Entry, what: &str) -> Result<PathBuf> {
+    match entry.paths().as_deref() {
+        Ok([path]) => Ok(path.into()),
+        _ => Err(entry.expected(&format!("{what}, in quotes and with /"))),
     }
+}
+
+fn labels(entry: &Entry) -> Result<LabelChoice> {
+    match entry.value {
+        Value::Flag(false) => Ok(LabelChoice::Ignore),
+        Value::Flag(true) => Ok(LabelChoice::FromRecordings),
+        _ => path(entry, "false, or the path of one table").map(LabelChoice::Table),
+    }
+}
+
+fn group(entry: &Entry) -> Result<GroupChoice> {
+    match &entry.value {
+        Value::Flag(false) => Ok(GroupChoice::Ignore),
+        _ if entry.is_text("none") => Ok(GroupChoice::Ignore),
+        Value::Text(name) if !name.trim().is_empty() => Ok(GroupChoice::Column(name.trim().into())),
+        _ => Err(entry.expected("the name of a column, in quotes, or false")),
+    }
+}
+
+fn baselines(entry: &Entry) -> Result<Vec<Baseline>> {
+    if entry.is_text("all") {
+        return Ok(Baseline::ALL.to_vec());
+    }
+    let mut chosen = Vec::new();
+    for item in entry.value.items().iter().filter(|_| !entry.is_text("none")) {
+        let baseline = entry.with(item).choice(&Baseline::ALL.map(|one| (one.name(), one)))?;
+        if !chosen.contains(&baseline) {
+            chosen.push(baseline);
+        }
+    }
+    Ok(chosen)
 }
 
 fn rate(entry: &Entry) -> Result<f64> {
@@ -91,18 +148,14 @@ pub(super) fn check_known(entry: &Entry) -> Result<()> {
     if is_empty_section || names().any(|name| name == key) {
         return Ok(());
     }
-    let lacking = match (key.split('.').next(), key) {
+    match key.split('.').next() {
         // A grid is no part of a single run.
-        (Some("sweep"), _) => return Ok(()),
-        (_, "evaluate.baselines") if entry.value == Value::List(Vec::new()) => return Ok(()),
-        (_, "evaluate.baselines") => Some("run baselines"),
-        (Some("segment"), _) => Some("cut recordings into segments"),
-        (_, "distance.import" | "distance.values") => Some("import distance matrices"),
-        _ => None,
-    };
-    if let Some(ability) = lacking {
-        let problem = format!("this version of nnksc cannot {ability}");
-        return Err(Error::new(problem, format!("remove {key}")).at(&entry.place));
+        Some("sweep") => return Ok(()),
+        Some("segment") => {
+            let problem = "this version of nnksc cannot cut recordings into segments";
+            return Err(Error::new(problem, format!("remove {key}")).at(&entry.place));
+        }
+        _ => {}
     }
 
     let lower = key.to_lowercase();

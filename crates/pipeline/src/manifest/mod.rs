@@ -1,19 +1,23 @@
 //! Reads a manifest, applies `--set`, and resolves it into checked settings.
 
 mod entries;
+mod grid;
 pub(crate) mod keys;
 
 pub use entries::Override;
+pub(crate) use grid::Point;
+pub use grid::{Grid, Settings};
 
 use std::path::{Path, PathBuf};
 
 use nnksc_coding::Params;
 use nnksc_core::{Error, Result};
-use nnksc_eval::Protocol;
+use nnksc_eval::{Protocol, baselines};
 use nnksc_gram::Bandwidth;
-use nnksc_ingest::SourceFile;
+use nnksc_ingest::{SourceFile, Values};
 use nnksc_segment::Normalize;
 
+use crate::Baseline;
 use entries::Entries;
 
 /// A manifest is a page of settings. Anything far longer is some other file.
@@ -24,22 +28,27 @@ const MAX_BYTES: usize = 4 << 20;
 pub struct Manifest {
     pub(crate) path: PathBuf,
     pub(crate) data: Data,
+    pub(crate) import: Option<PathBuf>,
+    pub(crate) values: Option<Values>,
     pub(crate) normalize: Normalize,
     pub(crate) dtw: nnksc_dtw::Settings,
     pub(crate) bandwidth: Bandwidth,
     pub(crate) model: Params,
     pub(crate) protocol: Protocol,
-    /// Each key that was written, and where.
-    places: Vec<(String, String)>,
+    pub(crate) baselines: Vec<Baseline>,
+    pub(crate) baseline_settings: baselines::Settings,
+    /// What was written, and where.
+    entries: Entries,
 }
 
-/// Either `path`, or both `train` and `test`.
+/// Either `path`, or both `train` and `test`, or none of them beside an imported matrix.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Data {
     pub path: Option<Paths>,
     pub train: Option<Paths>,
     pub test: Option<Paths>,
     pub labels: LabelChoice,
+    pub group: GroupChoice,
     pub rate: Option<f64>,
 }
 
@@ -57,36 +66,32 @@ pub(crate) enum LabelChoice {
     Ignore,
 }
 
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) enum GroupChoice {
+    /// A column such as "subject", if there is one.
+    #[default]
+    Person,
+    Column(String),
+    Ignore,
+}
+
+fn read_entries(path: &Path, overrides: &[Override]) -> Result<Entries> {
+    let file = SourceFile::open(path)?;
+    if file.bytes.len() > MAX_BYTES {
+        let problem = "this is not a manifest: it is larger than the limit of 4 MB";
+        return Err(Error::new(problem, "give the .toml file that names the data").in_file(path));
+    }
+    Entries::parse(&file.text(), path, overrides)
+}
+
 impl Manifest {
     pub fn load(path: &Path, overrides: &[Override]) -> Result<Self> {
-        let file = SourceFile::open(path)?;
-        if file.bytes.len() > MAX_BYTES {
-            let problem = "this is not a manifest: it is larger than the limit of 4 MB";
-            return Err(
-                Error::new(problem, "give the .toml file that names the data").in_file(path)
-            );
-        }
-        Self::parse(&file.text(), path, overrides)
+        Self::resolve(read_entries(path, overrides)?, path)
     }
 
-    fn parse(text: &str, path: &Path, overrides: &[Override]) -> Result<Self> {
-        let mut entries = Entries::parse(text, path)?;
-        for change in overrides {
-            // Naming the data one way replaces the other way.
-            match change.key.as_str() {
-                "data.path" => {
-                    ["data.train", "data.test"].iter().for_each(|key| entries.remove(key))
-                }
-                "data.train" | "data.test" => entries.remove("data.path"),
-                _ => {}
-            }
-            entries.set(change);
-        }
+    fn resolve(entries: Entries, path: &Path) -> Result<Self> {
         entries.0.iter().try_for_each(keys::check_known)?;
-
-        let places =
-            entries.0.iter().map(|entry| (entry.key.clone(), entry.place.clone())).collect();
-        let mut manifest = Self { path: path.to_owned(), places, ..Self::default() };
+        let mut manifest = Self { path: path.to_owned(), ..Self::default() };
         for (key, set) in keys::KEYS {
             if let Some(entry) = entries.get(key) {
                 set(&mut manifest, entry)?;
@@ -95,19 +100,58 @@ impl Manifest {
         manifest.bandwidth.check().map_err(|fault| entries.locate("gram", fault))?;
         manifest.model.check().map_err(|fault| entries.locate("model", fault))?;
         manifest.protocol.check().map_err(|fault| entries.locate("evaluate", fault))?;
-        manifest.check_data()?;
+        manifest.baseline_settings.check().map_err(|fault| entries.locate("baselines", fault))?;
+        manifest.entries = entries;
+        match manifest.import {
+            Some(_) => manifest.check_import()?,
+            None => manifest.check_data()?,
+        }
         Ok(manifest)
     }
 
     fn check_data(&self) -> Result<()> {
+        let fault = |problem: &str, remedy: &str, keys: &[&str]| {
+            Err(Error::new(problem, remedy).at(self.place_of(keys)))
+        };
         let problem = match (&self.data.path, &self.data.train, &self.data.test) {
+            _ if self.values.is_some() => {
+                let remedy = "name the matrix as distance.import, or remove the key";
+                return fault(
+                    "distance.values is about an imported matrix",
+                    remedy,
+                    &["distance.values"],
+                );
+            }
+            (None, Some(_), Some(_)) if self.protocol.folds.is_some() => {
+                let remedy = "remove evaluate.folds, or list all the files as data.path";
+                return fault("a fixed split has no folds", remedy, &["evaluate.folds"]);
+            }
             (Some(_), None, None) | (None, Some(_), Some(_)) => return Ok(()),
             (None, None, None) => "no recordings are named",
             (Some(_), _, _) => "data.path cannot stand beside data.train or data.test",
             (None, _, _) => "a fixed split needs both data.train and data.test",
         };
         let remedy = "under [data], write path = \"recordings/*.csv\", or else train and test";
-        Err(Error::new(problem, remedy).at(self.place_of(&["data.train", "data.test"])))
+        fault(problem, remedy, &["data.train", "data.test"])
+    }
+
+    fn check_import(&self) -> Result<()> {
+        if let Some(entry) = keys::ABOUT_RECORDINGS.iter().find_map(|key| self.entries.get(key)) {
+            return Err(Error::new(
+                format!("{} is about recordings, and distance.import takes their place", entry.key),
+                "remove one of the two",
+            )
+            .at(&entry.place));
+        }
+        if self.values.is_none() {
+            return Err(Error::new(
+                "it is not said whether the imported values are squared",
+                "under [distance], write values = \"distance\" for d (as from dtaidistance and \
+                 tslearn), or values = \"squared\" for d² (as from aeon)",
+            )
+            .at(self.place_of(&["distance.import"])));
+        }
+        Ok(())
     }
 
     /// The folder that the manifest's paths are relative to.
@@ -122,8 +166,12 @@ impl Manifest {
         }
     }
 
+    pub(crate) fn imported_file(&self) -> Option<PathBuf> {
+        self.import.as_ref().map(|path| self.folder().join(path))
+    }
+
     pub(crate) fn written_at(&self, key: &str) -> Option<&str> {
-        self.places.iter().find(|(own, _)| own == key).map(|(_, place)| place.as_str())
+        self.entries.get(key).map(|entry| entry.place.as_str())
     }
 
     /// Where the first of `keys` was written, or else the manifest itself.

@@ -6,7 +6,8 @@ const DATA: &str = "[data]\npath = \"recordings\"\n";
 
 fn parse(text: &str, overrides: &[&str]) -> Result<Manifest> {
     let overrides: Vec<Override> = overrides.iter().map(|text| text.parse().unwrap()).collect();
-    Manifest::parse(text, Path::new("study.toml"), &overrides)
+    let path = Path::new("study.toml");
+    Manifest::resolve(Entries::parse(text, path, &overrides)?, path)
 }
 
 fn refusal(text: &str) -> String {
@@ -64,6 +65,9 @@ fn a_value_out_of_range_gets_its_line_and_the_range() {
         ("distance", "radius = -3", "not negative"),
         ("distance", "warping = \"both\"", "\"dependent\" or \"independent\""),
         ("evaluate", "repeats = 0", "from 1 to"),
+        ("evaluate", "folds = 1", "from 2 to"),
+        ("evaluate", "baselines = [\"knn\", \"svm\"]", "cannot be \"svm\" / write \"lc-kksvd\" or"),
+        ("baselines", "damping = 1", "below 1"),
     ] {
         let message = refusal(&format!("{DATA}[{section}]\n{written}"));
         assert!(message.starts_with(&format!("study.toml, line 4: {section}.")), "{message}");
@@ -95,6 +99,63 @@ fn a_sweep_and_empty_sections_do_not_disturb_a_run() {
     let text =
         format!("{DATA}[gram]\n[evaluate]\nbaselines = []\n[sweep]\n\"model.alpha\" = [2, 3]");
     assert_eq!(parse(&text, &[]).unwrap().model, Params::default());
+}
+
+#[test]
+fn an_import_must_say_what_its_values_are_and_stands_alone() {
+    let import = "preset = 'paper'\n[distance]\nimport = 'd.npy'\n";
+    assert!(refusal(import).starts_with("study.toml, line 3: it is not said whether"));
+    let import = format!("{import}values = 'squared'\n");
+    assert!(parse(&import, &[]).is_ok());
+    assert!(refusal(&format!("{import}radius = 3")).contains("line 5: distance.radius is about"));
+    assert!(refusal(&format!("{import}{DATA}")).contains("line 6: data.path is about"));
+    assert!(
+        refusal(&format!("distance.values = 'squared'\n{DATA}")).contains("an imported matrix")
+    );
+}
+
+fn grid(text: &str, overrides: &[&str]) -> Result<Vec<String>> {
+    let overrides: Vec<Override> = overrides.iter().map(|text| text.parse().unwrap()).collect();
+    let (text, path) = (format!("{DATA}{text}"), Path::new("study.toml"));
+    let grid = Grid::expand(Entries::parse(&text, path, &overrides)?, path)?;
+    let settings =
+        |Point { manifest, .. }| format!("{} {}", manifest.model.alpha, manifest.model.sparsity);
+    Ok(grid.points.into_iter().map(settings).collect())
+}
+
+#[test]
+fn a_grid_is_the_same_however_it_is_written() {
+    let quoted = "[model]\nalpha = 9\n[sweep]\n'model.alpha' = [0.5, 2]\n'model.sparsity' = [1, 3]";
+    for (text, overrides) in [
+        (quoted, &[][..]),
+        ("[sweep]\nmodel.alpha = [0.5, 2, 0.5]\nmodel.sparsity = [1, 3]", &[]),
+        ("[sweep.model]\nalpha = [0.5, 2]\nsparsity = 7", &["sweep.\"model.sparsity\"=[1,3]"]),
+    ] {
+        assert_eq!(grid(text, overrides).unwrap(), ["0.5 1", "0.5 3", "2 1", "2 3"], "{text}");
+    }
+    assert_eq!(grid(quoted, &["model.alpha=7"]).unwrap(), ["7 1", "7 3"]);
+}
+
+#[test]
+fn a_fault_in_any_point_gets_its_line() {
+    let many = format!("{:?}", (0..200).collect::<Vec<_>>());
+    for (text, expected) in [
+        ("'model.alpha' = [1, -2]", "study.toml, line 4: model.alpha cannot be -2"),
+        ("alpha = [1, 2]", "study.toml, line 4: unknown key alpha"),
+        ("'model.alpha' = []", "study.toml, line 4: sweep.model.alpha cannot be []"),
+        (
+            "'model.alpha' = [1]\nmodel.alpha = [2]",
+            "study.toml, line 4: model.alpha is swept twice",
+        ),
+        (
+            &format!("model.alpha = {many}\nmodel.beta = {many}"),
+            "study.toml, line 4: the grid has 40000",
+        ),
+        ("", "study.toml: there is nothing to sweep"),
+    ] {
+        let message = grid(&format!("[sweep]\n{text}"), &[]).unwrap_err().to_string();
+        assert!(message.starts_with(expected), "{message}");
+    }
 }
 
 #[test]

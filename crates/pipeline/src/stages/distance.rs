@@ -1,5 +1,6 @@
 //! Looks each pair up by its content, and computes the rest.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::{Mutex, OnceLock};
 
@@ -31,16 +32,16 @@ pub(crate) struct Distances<'a> {
     numbers: HashMap<Digest, usize>,
     tiles: Mutex<Vec<Tile>>,
     damaged: Vec<Damaged>,
-    matrix: OnceLock<Matrix>,
+    matrix: OnceLock<Matrix<'a>>,
 }
 
 /// The distances among a study's segments.
-pub(crate) struct Matrix {
-    among_series: DistanceMatrix,
+pub(crate) struct Matrix<'a> {
+    among_series: Cow<'a, DistanceMatrix>,
     series_of: Vec<usize>,
 }
 
-impl Matrix {
+impl Matrix<'_> {
     pub fn select(&self, rows: &[usize], columns: &[usize]) -> DistanceRows {
         let series = |side: &[usize]| side.iter().map(|&s| self.series_of[s]).collect::<Vec<_>>();
         self.among_series.select(&series(rows), &series(columns))
@@ -64,25 +65,32 @@ impl<'a> Distances<'a> {
             });
         }
         let folder = cache.store.tiles(recipe);
-        let (tiles, damaged) = if cache.is_forced(Stage::Distance) {
+        let (tiles, damaged) = if cache.is_forced(Stage::Distance) || series.is_empty() {
             Default::default()
         } else {
             folder.scan(&numbers)
         };
         damaged.iter().for_each(|file| cache.report_damage(file));
-        let (tiles, matrix) = (Mutex::new(tiles), OnceLock::new());
+        let imported = study.imported.as_ref().map(|imported| Matrix {
+            among_series: Cow::Borrowed(&imported.matrix.distances),
+            series_of: (0..study.len()).collect(),
+        });
+        let (tiles, matrix) = (Mutex::new(tiles), imported.map_or(OnceLock::new(), OnceLock::from));
         Self { study, cache, folder, contents, series, numbers, tiles, damaged, matrix }
     }
 
     /// Stands for the distances among `segments` in a later stage's key. The settings and the
     /// contents fix every bit of them, on any processor, so they need not be read.
     pub fn fingerprint(&self, segments: &[usize]) -> Digest {
+        if let Some(imported) = &self.study.imported {
+            return Digest::of_digests([imported.digest, Digest::of_counts(segments)]);
+        }
         let contents = segments.iter().map(|&segment| self.study.segments[segment].content);
         Digest::of_digests([self.folder.recipe().key()].into_iter().chain(contents))
     }
 
     pub fn series_count(&self) -> usize {
-        self.series.len()
+        self.study.imported.as_ref().map_or(self.series.len(), |imported| imported.matrix.size)
     }
 
     /// How many series are in no stored tile.
@@ -140,7 +148,9 @@ impl<'a> Distances<'a> {
         });
         let tiles: Result<Vec<_>> = tiles.collect();
         progress.finish();
-        self.tiles().extend(tiles?);
+        let tiles = tiles?;
+        self.cache.account(Stage::Distance, |report| report.artifacts_computed += tiles.len());
+        self.tiles().extend(tiles);
         Ok(())
     }
 
@@ -153,7 +163,7 @@ impl<'a> Distances<'a> {
     }
 
     /// Reads the tiles, the first time that a stage needs them. Not for use inside parallel work.
-    pub fn matrix(&self) -> Result<&Matrix> {
+    pub fn matrix(&self) -> Result<&Matrix<'a>> {
         if let Some(matrix) = self.matrix.get() {
             return Ok(matrix);
         }
@@ -169,7 +179,7 @@ impl<'a> Distances<'a> {
             }
         }
         let series_of = self.study.segments.iter().map(|s| self.numbers[&s.content]).collect();
-        Ok(self.matrix.get_or_init(|| Matrix { among_series, series_of }))
+        Ok(self.matrix.get_or_init(|| Matrix { among_series: Cow::Owned(among_series), series_of }))
     }
 
     /// Returns the tiles that turned out damaged, and forgets them.

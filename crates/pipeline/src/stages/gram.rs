@@ -1,45 +1,62 @@
 use ndarray::{Array1, Array2};
 use nnksc_coding::NewSamples;
 use nnksc_core::Result;
-use nnksc_eval::HeldOut;
+use nnksc_eval::{Course, HeldOut, TrainingSet, Whole};
 use nnksc_gram::{Bandwidth, GramMap};
 use nnksc_store::{Digest, Recipe};
 use serde::{Deserialize, Serialize};
 
 use super::distance::Matrix;
-use super::split::Fold;
-use crate::cache::{Job, Keyed, Stored};
-use crate::run::Pipeline;
+use crate::cache::{Keyed, Part, Stored};
+use crate::manifest::Manifest;
+use crate::run::{Pipeline, Trial};
 use crate::stage::Stage;
+use crate::study::Study;
 
 const REVISION: u32 = 1;
 
-/// The digests of a fold's maps: over its train rows, and over its fitted rows. Only a fixed
-/// split has two.
-pub(crate) type FoldGrams = [Digest; 2];
+/// The digests of a trial's maps: over its train rows, and over its fitted rows. They differ only
+/// where the final fit takes in the tune rows.
+pub(crate) type Grams = [Digest; 2];
 
-/// The kernel of some training rows, ready for use.
-pub(crate) struct Kernel<'a> {
+/// The map of some training rows, which gives kernel values against them.
+pub(crate) struct Basis<'a> {
     pub map: GramMap,
-    /// K₊
-    pub values: Array2<f64>,
     rows: &'a [usize],
-    matrix: &'a Matrix,
+    matrix: &'a Matrix<'a>,
+    study: &'a Study<'a>,
 }
 
-impl Kernel<'_> {
-    pub fn new_samples(&self, segments: &[usize]) -> NewSamples {
-        NewSamples::new(self.map.transform(&self.matrix.select(segments, self.rows)).view())
+impl Basis<'_> {
+    pub fn training_set(&self) -> TrainingSet {
+        let kernel = self.map.train_kernel(&self.matrix.select(self.rows, self.rows));
+        TrainingSet { kernel, labels: self.study.labels_of(self.rows) }
+    }
+
+    pub fn held_out(&self, samples: &[usize]) -> HeldOut {
+        let rows = self.map.transform(&self.matrix.select(samples, self.rows));
+        HeldOut { samples: NewSamples::new(rows.view()), labels: self.study.labels_of(samples) }
+    }
+}
+
+impl<'a> Trial<'a> {
+    pub fn gram_rows(self) -> [&'a [usize]; 2] {
+        [&self.fold.split.train, &self.fold.fitted]
+    }
+
+    /// Trials with one such digest have the same rows and the same kernels.
+    pub fn kernel_group(self, grams: Grams) -> Digest {
+        Digest::of_digests(grams.into_iter().chain([self.seed_digest()]))
+    }
+
+    pub fn seed_digest(self) -> Digest {
+        Digest::of_bytes(&self.fold.seed.0.to_le_bytes())
     }
 }
 
 impl Pipeline<'_> {
-    pub fn gram_rows(fold: &Fold) -> [&[usize]; 2] {
-        [&fold.split.train, &fold.fitted]
-    }
-
-    pub fn gram_recipe(&self, rows: &[usize]) -> Recipe {
-        let Bandwidth { sigma, sigma_scale } = self.study.manifest.bandwidth;
+    pub fn gram_recipe(&self, manifest: &Manifest, rows: &[usize]) -> Recipe {
+        let Bandwidth { sigma, sigma_scale } = manifest.bandwidth;
         Recipe::new(Stage::Gram, REVISION)
             .optional("gram.sigma", sigma)
             .setting("gram.sigma_scale", sigma_scale)
@@ -47,34 +64,56 @@ impl Pipeline<'_> {
     }
 
     /// Keeps only digests, so that memory does not grow with the number of splits.
-    pub fn run_gram(&self, folds: &[Fold]) -> Result<Vec<FoldGrams>> {
-        let rows: Vec<_> = folds.iter().flat_map(Self::gram_rows).collect();
-        let recipes: Vec<_> = rows.iter().map(|rows| self.gram_recipe(rows)).collect();
+    pub fn run_gram(&self, trials: &[Trial]) -> Result<Vec<Grams>> {
+        let wanted = trials.iter().flat_map(|t| t.gram_rows().map(|rows| (t.manifest, rows)));
+        let wanted: Vec<_> = wanted.collect();
+        let parts =
+            wanted.iter().map(|&(manifest, rows)| Part::alone(self.gram_recipe(manifest, rows)));
         let digests = self.cache.obtain_all(
-            Job { recipes: &recipes, steps_each: 1, at_once: self.resources.folds_at_once },
+            self.job(parts),
             |map: Keyed<GramMap>| map.digest,
             || self.distances.matrix(),
+            |matrix, _| Ok(matrix),
             |matrix, index| {
-                self.fit_gram(matrix, rows[index]).inspect(|_| self.cache.progress.advance(1))
+                let (manifest, rows) = wanted[index];
+                fit_gram(matrix, manifest, rows).inspect(|_| self.cache.progress.advance(1))
             },
         )?;
         Ok(digests.as_chunks().0.to_vec())
     }
 
-    fn fit_gram(&self, matrix: &Matrix, rows: &[usize]) -> Result<GramMap> {
-        let manifest = self.study.manifest;
-        GramMap::fit(&matrix.select(rows, rows), manifest.bandwidth)
-            .map_err(|error| error.at(manifest.place_of(&["gram.sigma", "gram.sigma_scale"])))
+    pub fn basis<'m>(
+        &'m self,
+        matrix: &'m Matrix,
+        manifest: &Manifest,
+        rows: &'m [usize],
+    ) -> Result<Basis<'m>> {
+        let recipe = self.gram_recipe(manifest, rows);
+        let map = self.cache.reload(&recipe, || fit_gram(matrix, manifest, rows))?;
+        Ok(Basis { map, rows, matrix, study: self.study })
     }
 
-    pub fn kernel<'m>(&self, matrix: &'m Matrix, rows: &'m [usize]) -> Result<Kernel<'m>> {
-        let map = self.cache.reload(&self.gram_recipe(rows), || self.fit_gram(matrix, rows))?;
-        Ok(Kernel { values: map.train_kernel(&matrix.select(rows, rows)), map, rows, matrix })
+    /// Also gives the basis of the rows that the final model is made of.
+    pub fn course<'m>(
+        &'m self,
+        matrix: &'m Matrix,
+        trial: Trial<'m>,
+    ) -> Result<(Course, Basis<'m>)> {
+        let Trial { fold, manifest } = trial;
+        let mut basis = self.basis(matrix, manifest, &fold.split.train)?;
+        let mut course =
+            Course { train: basis.training_set(), tune: basis.held_out(fold.tune()), whole: None };
+        if let Some(positions) = fold.refit_positions() {
+            basis = self.basis(matrix, manifest, &fold.fitted)?;
+            course.whole = Some(Whole { set: basis.training_set(), positions });
+        }
+        Ok((course, basis))
     }
+}
 
-    pub fn held_out(&self, kernel: &Kernel, segments: &[usize]) -> HeldOut {
-        HeldOut { samples: kernel.new_samples(segments), labels: self.study.labels_of(segments) }
-    }
+fn fit_gram(matrix: &Matrix, manifest: &Manifest, rows: &[usize]) -> Result<GramMap> {
+    GramMap::fit(&matrix.select(rows, rows), manifest.bandwidth)
+        .map_err(|error| error.at(manifest.place_of(&["gram.sigma", "gram.sigma_scale"])))
 }
 
 /// The values are the eigenvalues, then the clipped eigenvectors one after another.

@@ -12,8 +12,9 @@ use crate::cache::{Cache, Keyed, Stored};
 use crate::manifest::{Manifest, Paths};
 use crate::stage::Stage;
 
-const REVISION: u32 = 1;
+const REVISION: u32 = 2;
 
+#[derive(Default)]
 pub(crate) struct Ingested {
     /// Their bytes have been dropped.
     pub files: Vec<SourceFile>,
@@ -84,6 +85,7 @@ struct Row {
     file: usize,
     line: Option<usize>,
     other_columns: Vec<String>,
+    notes: Vec<(String, String)>,
     label_changes_at: Option<usize>,
 }
 
@@ -95,10 +97,10 @@ impl Stored for Recordings {
         let mut values = Vec::with_capacity(self.0.iter().map(|e| e.recording.values.len()).sum());
         let rows = self.0.iter().map(|Entry { recording, origin }| {
             recording.values.iter().for_each(|&value| values.push(value));
-            let Origin { file, line, other_columns, label_changes_at } = origin.clone();
+            let Origin { file, line, other_columns, notes, label_changes_at } = origin.clone();
             let (id, label) = (recording.id.clone(), recording.label.clone());
             let (frames, rate) = (recording.values.nrows(), recording.rate);
-            Row { id, frames, rate, label, file, line, other_columns, label_changes_at }
+            Row { id, frames, rate, label, file, line, other_columns, notes, label_changes_at }
         });
         let channels = self.0.first().map(|e| e.recording.channels.clone()).unwrap_or_default();
         (Header { channels, recordings: rows.collect() }, values)
@@ -106,15 +108,26 @@ impl Stored for Recordings {
 
     fn decode(Header { channels, recordings }: Header, values: Vec<f64>) -> Option<Self> {
         let mut rest = values.as_slice();
-        let entries = recordings.into_iter().map(|row| {
-            let Row { id, frames, rate, label, file, line, other_columns, label_changes_at } = row;
-            let own = rest.split_off(..frames * channels.len())?;
-            let values = Array2::from_shape_vec((frames, channels.len()), own.to_vec()).ok()?;
-            Some(Entry {
-                recording: Recording { id, channels: channels.clone(), values, rate, label },
-                origin: Origin { file, line, other_columns, label_changes_at },
-            })
-        });
+        let entries =
+            recordings.into_iter().map(|row| {
+                let Row {
+                    id,
+                    frames,
+                    rate,
+                    label,
+                    file,
+                    line,
+                    other_columns,
+                    notes,
+                    label_changes_at,
+                } = row;
+                let own = rest.split_off(..frames * channels.len())?;
+                let values = Array2::from_shape_vec((frames, channels.len()), own.to_vec()).ok()?;
+                Some(Entry {
+                    recording: Recording { id, channels: channels.clone(), values, rate, label },
+                    origin: Origin { file, line, other_columns, notes, label_changes_at },
+                })
+            });
         entries.collect::<Option<_>>().map(Self)
     }
 }

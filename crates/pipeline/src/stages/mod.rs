@@ -3,9 +3,11 @@
 //! Each has a `REVISION`, which must be raised when a change alters the stage's output. The
 //! golden test in `tests/` fails until it is.
 
+pub(crate) mod baselines;
 pub(crate) mod distance;
 pub(crate) mod evaluate;
 pub(crate) mod gram;
+pub(crate) mod import;
 pub(crate) mod ingest;
 pub(crate) mod segment;
 pub(crate) mod split;

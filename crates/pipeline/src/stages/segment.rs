@@ -29,6 +29,9 @@ impl Segment {
 }
 
 pub(crate) fn run(ingested: &Ingested, cache: &Cache) -> Result<Vec<Segment>> {
+    if ingested.entries.is_empty() {
+        return Ok(Vec::new());
+    }
     let recipe = Recipe::new(Stage::Segment, REVISION).input("recordings", ingested.digest);
     let entries = &ingested.entries;
     let segment = |Span { recording, frames }| {

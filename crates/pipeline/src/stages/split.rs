@@ -2,7 +2,7 @@ use std::collections::HashMap;
 
 use nnksc_core::{Error, Labels, Result, Seed, count_of, some_of};
 use nnksc_eval::{Pool, Split};
-use nnksc_store::{Digest, Hasher, Recipe};
+use nnksc_store::{Digest, Recipe};
 use serde::{Deserialize, Serialize};
 
 use super::ingest::Ingested;
@@ -10,19 +10,22 @@ use crate::cache::{Cache, Stored};
 use crate::stage::Stage;
 use crate::study::Study;
 
-const REVISION: u32 = 1;
+const REVISION: u32 = 2;
 
-/// One repeat of the experiment.
+/// One repeat of the experiment, or one fold of it.
 pub(crate) struct Fold {
     pub split: Split,
-    /// The rows that the final dictionary is made of: with a fixed split, train and tune together.
+    /// The rows that the final dictionary is made of: with a fixed split or folds, train and tune.
     pub fitted: Vec<usize>,
     pub seed: Seed,
 }
 
 impl Fold {
-    pub fn has_refit(&self) -> bool {
-        self.fitted.len() > self.split.train.len()
+    /// Where each train row is among the fitted rows, if those are more.
+    pub fn refit_positions(&self) -> Option<Vec<usize>> {
+        let position = |row: &usize| self.fitted.partition_point(|other| other < row);
+        (self.fitted.len() > self.split.train.len())
+            .then(|| self.split.train.iter().map(position).collect())
     }
 
     /// Where no class is large enough to spare a row, training is judged on its own rows.
@@ -32,55 +35,87 @@ impl Fold {
 }
 
 pub(crate) fn run(study: &Study, cache: &Cache) -> Result<Vec<Fold>> {
-    let (segments, entries) = (&study.segments, &study.ingested.entries);
-    let training = study.ingested.training_files.map(|files| {
-        segments.partition_point(|segment| entries[segment.recording].origin.file < files)
-    });
+    let (training, protocol) = (study.training_count(), study.manifest.protocol);
     // With a fixed split, nothing about a test recording may reach what follows.
-    let pooled: Vec<_> = (0..training.unwrap_or(segments.len())).collect();
+    let pooled: Vec<_> = (0..training.unwrap_or(study.len())).collect();
     let (originals, labels) = (find_originals(study, cache), study.labels_of(&pooled));
-    let pool = Pool { originals: &originals[..pooled.len()], labels: labels.as_ref() };
+    let groups = study.grouping.as_ref().map(|grouping| grouping.groups.select(&pooled));
+    let groups = groups.filter(|groups| training.is_none() || groups.names().len() > 1);
+    let pool = Pool {
+        originals: &originals[..pooled.len()],
+        labels: labels.as_ref(),
+        groups: groups.as_ref(),
+    };
     let locate = |error: Error| error.at(place_of_smallest_class(study, pool));
     check_classes(study, pool, cache).map_err(locate)?;
-
-    let protocol = study.manifest.protocol;
-    let repeats = protocol.repeats(training.is_some());
-    let mut copies = Hasher::default();
-    for &original in pool.originals {
-        copies.count(original);
+    if training.is_none() {
+        pool.check_class_sizes().map_err(locate)?;
+        check_units(study, pool)?;
     }
+
+    let repeats = protocol.repeats(training.is_some());
     let recipe = Recipe::new(Stage::Split, REVISION)
         .setting("evaluate.repeats", repeats)
+        .optional("evaluate.folds", protocol.folds)
         .setting("evaluate.seed", protocol.seed)
-        .setting("recordings", segments.len())
+        .setting("recordings", study.len())
         .optional("fixed training recordings", training)
-        .input("recordings to split", copies.finish())
-        .input("labels", digest_of(pool.labels));
-    let seed = |stage: Stage, repeat| Seed(protocol.seed).derive(stage as usize).derive(repeat);
-    let split = |repeat| match training {
-        Some(_) => Ok(Split::fixed(pool, segments.len(), seed(Stage::Split, repeat))),
-        None => Split::stratified(pool, seed(Stage::Split, repeat)),
+        .input("recordings to split", Digest::of_counts(pool.originals))
+        .input("labels", digest_of(pool.labels))
+        .input("groups", digest_of(pool.groups));
+    let seed = |stage: Stage, index| Seed(protocol.seed).derive(stage as usize).derive(index);
+    let split = |repeat| match (training, protocol.folds, seed(Stage::Split, repeat)) {
+        (Some(_), _, seed) => vec![Split::fixed(pool, study.len(), seed)],
+        (None, Some(folds), seed) => Split::folds(pool, folds, seed),
+        (None, None, seed) => vec![Split::held_out(pool, seed)],
     };
-    let splits = cache.prepare(recipe, || (0..repeats).map(split).collect());
-    let splits: Vec<Split> = splits.map_err(locate)?.value;
+    let splits: Vec<Split> =
+        cache.prepare(recipe, || Ok((0..repeats).flat_map(split).collect()))?.value;
     // σ comes from the distances between training rows, so there must be two.
     if splits.iter().any(|split| split.train.len() < 2) {
         return Err(locate(Error::new("only one recording is left to train on", "add recordings")));
     }
-    let fold = |(repeat, split): (usize, Split)| Fold {
-        fitted: if training.is_some() { pooled.clone() } else { split.train.clone() },
-        seed: seed(Stage::Train, repeat),
-        split,
+    let fold = |(index, split): (usize, Split)| {
+        let mut fitted = split.train.clone();
+        if protocol.refits(training.is_some()) {
+            fitted.extend(&split.tune);
+            fitted.sort_unstable();
+        }
+        Fold { split, fitted, seed: seed(Stage::Train, index) }
     };
     Ok(splits.into_iter().enumerate().map(fold).collect())
+}
+
+/// Each fold needs a group of its own to test, or a recording.
+fn check_units(study: &Study, pool: Pool) -> Result<()> {
+    let (units, folds) = (pool.unit_count(), study.manifest.protocol.folds);
+    if units >= folds.unwrap_or(2) {
+        return Ok(());
+    }
+    let found = match &study.grouping {
+        Some(grouping) => format!("{} by {}", count_of(units, "separate group"), grouping.column),
+        None => count_of(units, "distinct recording"),
+    };
+    let (aim, remedy, key) = match folds {
+        Some(folds) if units > 1 => {
+            (format!("for {folds} folds"), "lower evaluate.folds", "evaluate.folds")
+        }
+        _ => (
+            "to test on another".to_owned(),
+            "add a group, or set data.group = false",
+            "data.group",
+        ),
+    };
+    Err(Error::new(format!("the data have {found}, too few {aim}"), remedy)
+        .at(study.manifest.place_of(&[key])))
 }
 
 /// For each segment, the first with the same content and label.
 fn find_originals(study: &Study, cache: &Cache) -> Vec<usize> {
     let mut first_with = HashMap::new();
-    let originals = study.segments.iter().enumerate().map(|(position, segment)| {
+    let originals = study.contents().into_iter().enumerate().map(|(position, content)| {
         let class = study.labels.as_ref().map(|labels| labels.classes()[position]);
-        *first_with.entry((segment.content, class)).or_insert(position)
+        *first_with.entry((content, class)).or_insert(position)
     });
     let originals: Vec<_> = originals.collect();
     if let Some(copy) = (0..originals.len()).find(|&segment| originals[segment] != segment) {
@@ -115,7 +150,7 @@ fn check_classes(study: &Study, pool: Pool, cache: &Cache) -> Result<()> {
 fn place_of_smallest_class(study: &Study, pool: Pool) -> String {
     let segment = pool.classes().into_iter().min_by_key(Vec::len).map_or(0, |class| class[0]);
     let Ingested { entries, files, .. } = &study.ingested;
-    match study.manifest.label_table() {
+    match study.manifest.label_table().or(study.manifest.imported_file()) {
         Some(table) => format!("{}, id \"{}\"", table.display(), study.id(segment)),
         None => entries[study.segments[segment].recording].origin.place(files),
     }

@@ -1,58 +1,55 @@
-use nnksc_coding::{Dictionary, Learned, Learning, Problem, Pursuit};
-use nnksc_core::{Labels, Result};
-use nnksc_eval::{Selected, TuneScore, best_of_restarts, refit};
+use std::sync::Arc;
+
+use nnksc_coding::{AtomGroup, Dictionary, Learned, Params};
+use nnksc_core::Result;
+use nnksc_eval::{Selected, TuneScore, train_dictionary};
 use nnksc_store::{Digest, Recipe};
 use serde::{Deserialize, Serialize};
 
-use super::distance::Matrix;
-use super::gram::{FoldGrams, Kernel};
-use super::split::{self, Fold};
-use crate::cache::{Job, Keyed, Stored};
+use super::gram::Grams;
+use super::split;
+use crate::cache::{Keyed, Part, Stored};
 use crate::manifest::keys::{LABEL_RULE, name_of};
-use crate::run::Pipeline;
+use crate::run::{Pipeline, Trial};
 use crate::stage::Stage;
 
-const REVISION: u32 = 1;
+pub(super) const REVISION: u32 = 2;
 
-/// What a dictionary over some rows is learned from.
-pub(crate) struct TrainingSet<'a> {
-    pub kernel: Kernel<'a>,
-    pub labels: Option<Labels>,
-    learning: Learning,
-}
-
-impl TrainingSet<'_> {
-    pub fn problem(&self) -> Problem<'_> {
-        Problem::new(self.kernel.values.view(), self.labels.as_ref(), &self.learning)
-    }
-}
+/// Trials that share a training share its memory too.
+pub(crate) type Model = Arc<Keyed<Selected>>;
 
 impl Pipeline<'_> {
-    pub fn training_set<'m>(
-        &self,
-        matrix: &'m Matrix,
-        rows: &'m [usize],
-    ) -> Result<TrainingSet<'m>> {
-        let labels = self.study.labels_of(rows);
-        let learning = self.study.manifest.model.resolve(rows.len(), labels.as_ref());
-        Ok(TrainingSet { kernel: self.kernel(matrix, rows)?, labels, learning })
+    pub fn train_recipe(&self, trial: Trial, grams: Grams) -> Recipe {
+        let recipe = self.with_course(Recipe::new(Stage::Train, REVISION), trial, grams);
+        self.with_model_settings(recipe, trial)
+    }
+
+    /// Adds all that a method may see of a trial.
+    pub fn with_course(&self, recipe: Recipe, trial: Trial, grams: Grams) -> Recipe {
+        self.with_tuning(recipe, trial)
+            .input("seed", trial.seed_digest())
+            .input("Gram matrix", Digest::of_digests(grams))
+    }
+
+    /// Adds the tune rows, and the labels of all rows that are not tested.
+    pub fn with_tuning(&self, recipe: Recipe, Trial { fold, .. }: Trial) -> Recipe {
+        let labels = [&fold.split.train, fold.tune(), &fold.fitted]
+            .map(|rows| split::digest_of(self.study.labels_of(rows).as_ref()));
+        recipe
+            .input("tune distances", self.distances.fingerprint(fold.tune()))
+            .input("labels", Digest::of_digests(labels))
     }
 
     /// α and β enter as the weights that they add up to, so equal sums share one training.
-    pub fn train_recipe(&self, fold: &Fold, grams: FoldGrams) -> Recipe {
-        let model = &self.study.manifest.model;
-        let labels =
-            [&fold.split.train, fold.tune(), &fold.fitted].map(|rows| self.study.labels_of(rows));
-        let inner = model.resolve(fold.split.train.len(), labels[0].as_ref());
-        let Learning { groups, pursuit, lambda, shrink_own_class, max_iterations, .. } =
-            model.resolve(fold.fitted.len(), labels[2].as_ref());
-        let Pursuit { sparsity, min_gain } = pursuit;
-        let groups = [inner.groups, groups].concat();
-        Recipe::new(Stage::Train, REVISION)
-            .setting(
-                "atoms (in a class, if labelled)",
-                listed(groups.iter().map(|g| g.atoms as f64)),
-            )
+    pub fn with_model_settings(&self, recipe: Recipe, trial: Trial) -> Recipe {
+        #[rustfmt::skip]
+        let Params {
+            sparsity, min_gain, lambda, shrink_own_class, max_iterations, restarts, label_rule,
+            // These four are in the groups, and no key sets the last.
+            alpha: _, beta: _, atoms_per_class: _, atoms: _, signed: _,
+        } = trial.manifest.model;
+        let groups = self.atom_groups(trial);
+        with_size(recipe, &groups)
             .setting(
                 "atoms · model.alpha + model.beta",
                 listed(groups.iter().map(|g| g.label_weight)),
@@ -62,50 +59,39 @@ impl Pipeline<'_> {
             .setting("model.lambda", lambda)
             .setting("model.shrink_own_class", shrink_own_class)
             .setting("model.max_iterations", max_iterations)
-            .setting("model.restarts", model.restarts)
-            .setting("model.label_rule", name_of(&LABEL_RULE, model.label_rule))
-            .input("seed", Digest::of_bytes(&fold.seed.0.to_le_bytes()))
-            .input("Gram matrix", Digest::of_digests(grams))
-            .input("tune distances", self.distances.fingerprint(fold.tune()))
-            .input(
-                "labels",
-                Digest::of_digests(labels.map(|labels| split::digest_of(labels.as_ref()))),
-            )
+            .setting("model.restarts", restarts)
+            .setting("model.label_rule", name_of(&LABEL_RULE, label_rule))
     }
 
-    pub fn run_train(&self, folds: &[Fold], grams: &[FoldGrams]) -> Result<Vec<Keyed<Selected>>> {
-        let recipes: Vec<_> =
-            folds.iter().zip(grams).map(|(f, &g)| self.train_recipe(f, g)).collect();
-        let steps_each = self.study.manifest.model.restarts;
+    /// Those of the train rows, and then those of the fitted rows.
+    pub fn atom_groups(&self, trial: Trial) -> Vec<AtomGroup> {
+        let groups = |rows: &[usize]| {
+            trial.manifest.model.resolve(rows.len(), self.study.labels_of(rows).as_ref()).groups
+        };
+        trial.gram_rows().into_iter().flat_map(groups).collect()
+    }
+
+    pub fn run_train(&self, trials: &[Trial], grams: &[Grams]) -> Result<Vec<Model>> {
+        let parts = trials.iter().zip(grams).map(|(&trial, &grams)| Part {
+            recipe: self.train_recipe(trial, grams),
+            group: trial.kernel_group(grams),
+            steps: trial.manifest.model.restarts as u64,
+        });
         self.cache.obtain_all(
-            Job { recipes: &recipes, steps_each, at_once: self.resources.folds_at_once },
-            |model| model,
+            self.job(parts),
+            Arc::new,
             || self.distances.matrix(),
-            |matrix, index| self.train(matrix, &folds[index]),
+            |matrix, index| Ok(self.course(matrix, trials[index])?.0),
+            |course, index| {
+                let Trial { fold, manifest } = trials[index];
+                Ok(train_dictionary(course, &manifest.model, fold.seed, self.cache.progress))
+            },
         )
     }
+}
 
-    fn train(&self, matrix: &Matrix, fold: &Fold) -> Result<Selected> {
-        let (model, progress) = (&self.study.manifest.model, self.cache.progress);
-        let winner = {
-            let set = self.training_set(matrix, &fold.split.train)?;
-            let tune = self.held_out(&set.kernel, fold.tune());
-            best_of_restarts(
-                &set.problem(),
-                &tune,
-                model.restarts,
-                model.label_rule,
-                fold.seed,
-                progress,
-            )
-        };
-        if !fold.has_refit() {
-            return Ok(winner);
-        }
-        // A fixed split's fitted rows are 0, 1, 2, …, so a row's number is its position.
-        let whole = self.training_set(matrix, &fold.fitted)?;
-        Ok(refit(&whole.problem(), winner, &fold.split.train, fold.seed))
-    }
+pub(crate) fn with_size(recipe: Recipe, groups: &[AtomGroup]) -> Recipe {
+    recipe.setting("atoms (in a class, if labelled)", listed(groups.iter().map(|g| g.atoms as f64)))
 }
 
 /// One number where all are equal, as they usually are.
@@ -126,7 +112,7 @@ pub(crate) struct Header {
     iterations: usize,
     converged: bool,
     tune_accuracy: Option<f64>,
-    tune_reconstruction_error: f64,
+    tune_reconstruction_error: Option<f64>,
 }
 
 impl Stored for Selected {

@@ -1,0 +1,88 @@
+//! The tables that people read. Scripts read `--json`.
+
+mod inspect;
+mod paper;
+mod plan;
+mod run;
+mod sweep;
+
+pub use inspect::inspection;
+pub use paper::comparison;
+pub use plan::plan;
+pub use run::outcome;
+pub use sweep::sweep;
+
+use comfy_table::{CellAlignment, Table, presets};
+use nnksc_core::count_of;
+use nnksc_fetch::Fetched;
+use nnksc_pipeline::{DataSummary, Status};
+
+use crate::terminal::printable;
+
+const NONE: &str = "-";
+
+pub fn fetched(Fetched { name, train, test, downloaded }: &Fetched) -> String {
+    let state = if *downloaded { "is downloaded" } else { "is already there" };
+    let [train, test] = [train, test].map(|path| printable(&path.to_string_lossy()));
+    format!("{name} {state}:\n{train}\n{test}\n")
+}
+
+fn data(data: &DataSummary) -> String {
+    let mut parts = vec![count_of(data.recordings, "recording")];
+    parts.push(match data.min_frames.zip(data.max_frames) {
+        Some((shortest, longest)) if shortest == longest => count_of(longest, "frame"),
+        Some((shortest, longest)) => format!("{shortest} to {longest} frames"),
+        None => "imported distances".to_owned(),
+    });
+    parts.extend(data.channels.map(|channels| count_of(channels, "channel")));
+    parts.extend(data.classes.map(|classes| count_of(classes, "class")));
+    if let (Some(groups), Some(column)) = (data.groups, &data.group_column) {
+        parts.push(format!("split by {} ({})", printable(column), count_of(groups, "group")));
+    }
+    let others: Vec<_> = data.other_columns.iter().map(|name| printable(name)).collect();
+    match others.is_empty() {
+        true => parts.join(", "),
+        false => {
+            format!("{}\nColumns that are not channels: {}", parts.join(", "), others.join(", "))
+        }
+    }
+}
+
+fn status(status: Status) -> &'static str {
+    match status {
+        Status::Cached => "cached",
+        Status::Computed => "computed",
+        Status::WouldRun => "would run",
+    }
+}
+
+/// A share in percent, with its deviation over splits where there is one.
+fn percent(value: Option<f64>, deviation: Option<f64>) -> String {
+    let spread = deviation.map(|deviation| format!(" ± {:.1}", 100.0 * deviation));
+    value.map_or(NONE.to_owned(), |v| format!("{:.1}{}%", 100.0 * v, spread.unwrap_or_default()))
+}
+
+fn convergence(converged: bool) -> String {
+    if converged { "" } else { "did not converge" }.to_owned()
+}
+
+fn tenths(value: f64) -> String {
+    format!("{value:.1}").trim_end_matches(".0").to_owned()
+}
+
+fn table(
+    header: &[&str],
+    right_aligned: &[usize],
+    rows: impl Iterator<Item = Vec<String>>,
+) -> String {
+    let mut table = Table::new();
+    table.load_style(presets::NOTHING).set_header(header);
+    table.add_rows(rows.map(|row| row.iter().map(|cell| printable(cell)).collect::<Vec<_>>()));
+    for (position, column) in table.column_iter_mut().enumerate() {
+        column.set_padding((0, 3));
+        if right_aligned.contains(&position) {
+            column.set_cell_alignment(CellAlignment::Right);
+        }
+    }
+    table.trim_fmt()
+}

@@ -1,0 +1,199 @@
+//! Affinity propagation (Frey and Dueck 2007) with the kernel as the similarity. A sample takes
+//! the label of its most similar exemplar.
+
+use std::array::from_fn;
+
+use ndarray::{Array2, ArrayView2};
+use nnksc_coding::{Sparse, argmax};
+use nnksc_core::Seed;
+use rand::RngExt;
+
+use super::{Model, Settings, labels};
+use crate::course::TrainingSet;
+
+const MAX_ITERATIONS: usize = 200;
+/// The exemplars have settled when they were the same for this many iterations.
+const STEADY_FOR: usize = 15;
+/// Breaks the ties that would keep two equal samples taking turns as the exemplar.
+const JITTER: f64 = 1e-13;
+const LANES: usize = 8;
+
+pub(super) struct Exemplars {
+    samples: Vec<usize>,
+    classes: Vec<usize>,
+    pub iterations: usize,
+    settled: bool,
+}
+
+impl Exemplars {
+    pub fn fit(set: &TrainingSet, settings: Settings, seed: Seed) -> Self {
+        let mut messages = Messages::new(set.kernel.view(), settings.damping, seed);
+        let (mut samples, mut steady, mut iterations, mut settled) = (Vec::new(), 0, 0, false);
+        while !settled && iterations < settings.max_iterations.unwrap_or(MAX_ITERATIONS) {
+            pulp::Arch::new().dispatch(
+                #[inline(always)]
+                || messages.exchange(),
+            );
+            let found = messages.exemplars();
+            steady = if found == samples { steady + 1 } else { 1 };
+            (samples, iterations) = (found, iterations + 1);
+            settled = steady >= STEADY_FOR && iterations > STEADY_FOR && !samples.is_empty();
+        }
+        let samples = medoids(messages.similarities.view(), &samples);
+        let classes = samples.iter().map(|&sample| labels(set).classes()[sample]).collect();
+        Self { samples, classes, iterations, settled }
+    }
+}
+
+impl Model for Exemplars {
+    fn apply(&self, kernel: ArrayView2<f64>) -> (Vec<Sparse>, Vec<Option<usize>>) {
+        let nearest = (0..kernel.ncols()).map(|sample| {
+            argmax(self.samples.iter().map(|&exemplar| kernel[[exemplar, sample]]).enumerate())
+        });
+        let describe = |best: Option<(usize, f64)>| {
+            (Vec::from_iter(best), best.map(|(exemplar, _)| self.classes[exemplar]))
+        };
+        nearest.map(describe).unzip()
+    }
+
+    fn width(&self) -> usize {
+        self.samples.len()
+    }
+
+    fn converged(&self) -> bool {
+        self.settled
+    }
+}
+
+struct Messages {
+    /// With every sample's preference, the median similarity, on the diagonal.
+    similarities: Array2<f64>,
+    responsibilities: Array2<f64>,
+    /// They are one update behind, which [`Self::exchange`] makes as it passes each row.
+    availabilities: Array2<f64>,
+    /// For each column, its own responsibility plus the others' positive ones.
+    support: Vec<f64>,
+    damping: f64,
+}
+
+impl Messages {
+    fn new(kernel: ArrayView2<f64>, damping: f64, seed: Seed) -> Self {
+        let mut similarities = kernel.to_owned();
+        let preference = median(similarities.as_slice_mut().expect("kernels are row-major"));
+        similarities.assign(&kernel);
+        similarities.diag_mut().fill(preference);
+        let (size, mut generator) = (kernel.nrows(), seed.generator());
+        let jitter: Vec<f64> = (0..2 * size).map(|_| generator.random_range(0.0..JITTER)).collect();
+        for (start, mut row) in similarities.rows_mut().into_iter().enumerate() {
+            row.zip_mut_with(&ndarray::aview1(&jitter[size - start..][..size]), |s, j| *s += j);
+        }
+        let zeros = || Array2::zeros(kernel.dim());
+        let support = vec![0.0; size];
+        Self { similarities, responsibilities: zeros(), availabilities: zeros(), support, damping }
+    }
+
+    /// One pass over memory: each row's availabilities are updated, and then its responsibilities.
+    #[inline(always)]
+    fn exchange(&mut self) {
+        let (size, damping) = (self.support.len(), self.damping);
+        let damped = |old: f64, new: f64| damping * old + (1.0 - damping) * new;
+        let (mut support, mut offers) = (vec![0.0; size], vec![0.0; size]);
+        for own in 0..size {
+            let similar = self.similarities.row(own).to_slice().expect("it is row-major");
+            let responsible = row_mut(&mut self.responsibilities, own);
+            let available = row_mut(&mut self.availabilities, own);
+            let old_support = &self.support[..size];
+            let (similar, responsible, available) =
+                (&similar[..size], &mut responsible[..size], &mut available[..size]);
+
+            let own_availability = damped(available[own], old_support[own] - responsible[own]);
+            for other in 0..size {
+                let rest = old_support[other] - positive(responsible[other]);
+                available[other] = damped(available[other], -positive(-rest));
+                offers[other] = available[other] + similar[other];
+            }
+            (available[own], offers[own]) = (own_availability, own_availability + similar[own]);
+
+            let (best, first, second) = two_largest(&offers);
+            let of_best = damped(responsible[best], similar[best] - second);
+            let (before_best, before_own) = (support[best], support[own]);
+            for other in 0..size {
+                responsible[other] = damped(responsible[other], similar[other] - first);
+                support[other] += positive(responsible[other]);
+            }
+            (responsible[best], support[best]) = (of_best, before_best + positive(of_best));
+            support[own] = before_own + responsible[own];
+        }
+        self.support = support;
+    }
+
+    fn exemplars(&self) -> Vec<usize> {
+        let is_exemplar = |&sample: &usize| {
+            let own = self.responsibilities[[sample, sample]];
+            let kept = self.damping * self.availabilities[[sample, sample]];
+            kept + (1.0 - self.damping) * (self.support[sample] - own) + own > 0.0
+        };
+        (0..self.support.len()).filter(is_exemplar).collect()
+    }
+}
+
+#[inline(always)]
+fn row_mut(matrix: &mut Array2<f64>, row: usize) -> &mut [f64] {
+    matrix.row_mut(row).into_slice().expect("it is row-major")
+}
+
+/// Unlike `f64::max`, this is one instruction.
+#[inline(always)]
+fn larger(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
+}
+
+#[inline(always)]
+fn positive(value: f64) -> f64 {
+    larger(value, 0.0)
+}
+
+/// The position of the largest value, that value, and the next.
+#[inline(always)]
+fn two_largest(values: &[f64]) -> (usize, f64, f64) {
+    let (chunks, rest) = values.as_chunks::<LANES>();
+    let (mut firsts, mut seconds) = ([f64::NEG_INFINITY; LANES], [f64::NEG_INFINITY; LANES]);
+    let last = from_fn(|lane| rest.get(lane).copied().unwrap_or(f64::NEG_INFINITY));
+    for chunk in chunks.iter().chain([&last]) {
+        for lane in 0..LANES {
+            let (value, first) = (chunk[lane], firsts[lane]);
+            seconds[lane] = larger(seconds[lane], if value < first { value } else { first });
+            firsts[lane] = larger(value, first);
+        }
+    }
+    let (lane, first) = argmax(firsts.into_iter().enumerate()).expect("there are lanes");
+    firsts[lane] = seconds[lane];
+    let best = (lane..values.len()).step_by(LANES).find(|&at| values[at] == first);
+    (best.unwrap_or(0), first, firsts.into_iter().fold(f64::NEG_INFINITY, larger))
+}
+
+fn median(values: &mut [f64]) -> f64 {
+    let count = values.len();
+    let (below, &mut middle, _) = values.select_nth_unstable_by(count / 2, f64::total_cmp);
+    let lower = below.iter().copied().fold(f64::NEG_INFINITY, larger);
+    if count.is_multiple_of(2) { (lower + middle) / 2.0 } else { middle }
+}
+
+/// Each exemplar gives way to the member of its cluster that is most similar to the others.
+fn medoids(similarities: ArrayView2<f64>, exemplars: &[usize]) -> Vec<usize> {
+    let mut clusters = vec![Vec::new(); exemplars.len()];
+    for (sample, row) in similarities.rows().into_iter().enumerate() {
+        let likeness =
+            |&exemplar: &usize| if exemplar == sample { f64::MAX } else { row[exemplar] };
+        if let Some((cluster, _)) = argmax(exemplars.iter().map(likeness).enumerate()) {
+            clusters[cluster].push(sample);
+        }
+    }
+    let medoid = |members: &Vec<usize>| {
+        let total = |to: usize| members.iter().map(|&from| similarities[[from, to]]).sum();
+        argmax(members.iter().map(|&member| (member, total(member)))).map(|(member, _)| member)
+    };
+    let mut medoids: Vec<_> = clusters.iter().filter_map(medoid).collect();
+    medoids.sort_unstable();
+    medoids
+}

@@ -1,0 +1,47 @@
+//! What a method may see of one split. The test rows are no part of it.
+
+use ndarray::Array2;
+use nnksc_coding::{Learning, NewSamples, Params, Problem};
+use nnksc_core::Labels;
+
+pub struct TrainingSet {
+    /// K₊
+    pub kernel: Array2<f64>,
+    pub labels: Option<Labels>,
+}
+
+/// Samples that a model was not fitted on.
+pub struct HeldOut {
+    pub samples: NewSamples,
+    pub labels: Option<Labels>,
+}
+
+pub struct Course {
+    pub train: TrainingSet,
+    pub tune: HeldOut,
+    /// Where the final fit also takes in the tune rows.
+    pub whole: Option<Whole>,
+}
+
+pub struct Whole {
+    pub set: TrainingSet,
+    /// Where each of the train rows is in it.
+    pub positions: Vec<usize>,
+}
+
+impl TrainingSet {
+    pub(crate) fn learning(&self, params: &Params) -> Learning {
+        params.resolve(self.kernel.nrows(), self.labels.as_ref())
+    }
+
+    pub(crate) fn problem<'a>(&'a self, learning: &'a Learning) -> Problem<'a> {
+        Problem::new(self.kernel.view(), self.labels.as_ref(), learning)
+    }
+}
+
+impl Course {
+    /// The rows that the final model is made of.
+    pub fn fitted(&self) -> &TrainingSet {
+        self.whole.as_ref().map_or(&self.train, |whole| &whole.set)
+    }
+}

@@ -1,0 +1,106 @@
+//! Bare numbers, or with ids along the top, down the side, or both.
+
+use ndarray::{Array2, ShapeBuilder};
+use nnksc_core::{Error, Result};
+
+use super::{Grid, not_square};
+use crate::composed;
+use crate::number::{self, excerpt};
+use crate::table::Table;
+
+pub(super) fn parse(text: &str) -> Result<Grid> {
+    let mut table = Table::parse(text)?;
+    if table.width() == 1 {
+        // `numpy.savetxt` puts spaces between the numbers unless it is told otherwise.
+        let cells = |line: &str| {
+            line.trim_start_matches('#').split_whitespace().collect::<Vec<_>>().join("\t")
+        };
+        table = Table::parse(&text.lines().map(cells).collect::<Vec<_>>().join("\n"))?;
+    }
+    let rows = below_titles(&table);
+    let is_used = |&column: &usize| table.column(column, rows).any(|cell| !cell.is_empty());
+    let used: Vec<usize> = (0..table.width()).filter(is_used).collect();
+    if rows.len() < 2 || used.len() < 2 {
+        let remedy = "write a line for each recording, with commas between its distances";
+        return Err(Error { remedy: remedy.to_owned(), ..not_square(rows.len(), used.len()) });
+    }
+    let cell = |row: usize, column: usize| table.cell(rows[row], used[column]);
+    let (has_header, has_side) = find_ids(rows.len(), used.len(), cell);
+    let (body, columns) = (&rows[usize::from(has_header)..], &used[usize::from(has_side)..]);
+
+    let column_ids = has_header.then(|| {
+        // R leaves out the corner, so its header starts one column early.
+        let is_early = has_side && cell(0, used.len() - 1).is_empty();
+        let named = if is_early { &used[..columns.len()] } else { columns };
+        named.iter().map(|&column| id(table.cell(rows[0], column))).collect()
+    });
+    let row_ids = has_side.then(|| table.column(used[0], body).map(id).collect());
+    Ok(Grid { row_ids, column_ids, values: values(&table, body, columns)? })
+}
+
+/// A title is a line of words that is shorter than the matrix is wide.
+fn below_titles(table: &Table) -> &[usize] {
+    let filled = |row: usize| table.cells(row).filter(|cell| !cell.is_empty());
+    let width = table.rows.last().map_or(0, |&row| filled(row).count());
+    let is_title = |&&row: &&usize| filled(row).count() + 1 < width && filled(row).any(is_text);
+    &table.rows[table.rows.iter().take_while(is_title).count()..]
+}
+
+/// Whether the first row, and the first column, hold ids. Ids can be numbers, so this goes by the
+/// shape, and by where the diagonal's first 0 is.
+fn find_ids<'a>(
+    height: usize,
+    width: usize,
+    cell: impl Fn(usize, usize) -> &'a str,
+) -> (bool, bool) {
+    let is_zero = |row, column| number::parse_either_mark(cell(row, column)) == Some(0.0);
+    let top_is_text = is_text(cell(0, 1)) && is_text(cell(0, width - 2));
+    let side_is_text = is_text(cell(1, 0)) && is_text(cell(height - 1, 0));
+    if height == width {
+        // R's header is one short, but so is the first row of a bare triangle.
+        let lacks_corner = cell(0, width - 1).is_empty() && !cell(1, width - 1).is_empty();
+        let has_corner = cell(0, 0).is_empty() || is_text(cell(0, 0));
+        if (has_corner || lacks_corner) && !cell(1, 1).is_empty() {
+            return (true, true);
+        }
+    }
+    (
+        top_is_text || (height == width + 1 && is_zero(1, 0)),
+        side_is_text || (width == height + 1 && is_zero(0, 1)),
+    )
+}
+
+fn is_text(cell: &str) -> bool {
+    number::parse_either_mark(cell).is_none()
+}
+
+/// NumPy writes its header as a comment, and an export shields formulas with an apostrophe.
+fn id(cell: &str) -> String {
+    let cell = cell.trim_start_matches("# ");
+    composed(
+        cell.strip_prefix('\'').filter(|id| id.starts_with(['=', '+', '-', '@'])).unwrap_or(cell),
+    )
+}
+
+fn values(table: &Table, rows: &[usize], columns: &[usize]) -> Result<Array2<f64>> {
+    let mut values = Array2::zeros((rows.len(), columns.len()).f());
+    let mut has_commas = false;
+    for (mut target, &column) in values.columns_mut().into_iter().zip(columns) {
+        for ((value, cell), &row) in target.iter_mut().zip(table.column(column, rows)).zip(rows) {
+            let parsed = number::parse_noting_commas(cell, &mut has_commas);
+            *value = parsed.filter(|_| !cell.is_empty()).ok_or_else(|| {
+                let problem = match cell {
+                    "" => "the value is missing".to_owned(),
+                    _ => format!("\"{}\" is not a number", excerpt(cell)),
+                };
+                Error::new(problem, "write a plain number for every pair, in both triangles")
+                    .at(format_args!("column {}", column + 1))
+                    .at_line(table.line(row))
+            })?;
+        }
+    }
+    if has_commas {
+        number::check_commas_are_decimal(table, rows, columns)?;
+    }
+    Ok(values)
+}

@@ -1,0 +1,179 @@
+//! A square matrix of distances that some other tool made.
+
+mod csv;
+mod npy;
+mod parquet;
+
+use std::collections::{HashMap, HashSet};
+
+use ndarray::{Array2, Axis};
+use nnksc_core::{Cost, Distance, DistanceMatrix, Error, Result, count_of};
+
+use crate::{SourceFile, number, sources};
+
+/// Two mirrored values may differ by this share of the larger, as sums of 32-bit floats do.
+const MIRRORED_WITHIN: f64 = 1e-5;
+/// A value within this share of the matrix's largest is 0, up to rounding.
+const ZERO_WITHIN: f64 = 1e-7;
+/// What pandas, R, polars and MATLAB put before the numbers of unnamed rows and columns.
+const DEFAULT_PREFIXES: [&str; 5] = ["", "V", "X", "column_", "Var"];
+
+/// What a matrix's numbers are. Nothing in them can tell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Values {
+    Distance,
+    Squared,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ForeignMatrix {
+    pub size: usize,
+    pub ids: Option<Vec<String>>,
+    pub distances: DistanceMatrix,
+}
+
+/// A file's numbers, before anything is checked.
+struct Grid {
+    row_ids: Option<Vec<String>>,
+    column_ids: Option<Vec<String>>,
+    values: Array2<f64>,
+}
+
+pub fn read_matrix(file: &SourceFile, values: Values) -> Result<ForeignMatrix> {
+    let grid = match sources::ending(&file.path).as_str() {
+        "npy" => npy::parse(&file.bytes),
+        "csv" => csv::parse(&file.text()),
+        "parquet" => parquet::parse(&file.bytes),
+        _ => Err(Error::new(
+            "a matrix cannot be read from this kind of file",
+            "save it as .npy, .csv or .parquet",
+        )),
+    };
+    grid.and_then(|grid| grid.check(values)).map_err(|error| error.in_file(&file.path))
+}
+
+/// The text before the numbers, if the names only count up from 0 or 1.
+pub(crate) fn counting_prefix(names: &[String]) -> Option<&str> {
+    let prefix = names.first()?.trim_end_matches(|c: char| c.is_ascii_digit());
+    let counts_from = |first: usize| {
+        let number = |name: &String| name.strip_prefix(prefix)?.parse::<usize>().ok();
+        (first..).zip(names).all(|(expected, name)| number(name) == Some(expected))
+    };
+    (counts_from(0) || counts_from(1)).then_some(prefix)
+}
+
+fn not_square(rows: usize, columns: usize) -> Error {
+    let (rows, columns) = (count_of(rows, "row"), count_of(columns, "column"));
+    Error::new(
+        format!("the matrix is not square: it has {rows} and {columns} of numbers"),
+        "save the distances of every recording to every recording",
+    )
+}
+
+impl Grid {
+    fn check(mut self, values: Values) -> Result<ForeignMatrix> {
+        let (size, columns) = self.values.dim();
+        if size != columns {
+            return Err(not_square(size, columns));
+        }
+        if size < 2 {
+            let remedy = "save the distances among at least two recordings";
+            return Err(Error::new("the matrix holds no pair", remedy));
+        }
+        let ids = self.align()?;
+        let place = |row: usize, column: usize| match &ids {
+            Some(ids) => format!("row \"{}\", column \"{}\"", ids[row], ids[column]),
+            None => format!("row {}, column {}", row + 1, column + 1),
+        };
+        let cells = &self.values;
+        let zero = ZERO_WITHIN * cells.fold(0.0, |largest: f64, value| largest.max(value.abs()));
+        if !cells.iter().all(|&value| number::is_usable(value) && value >= -zero) {
+            return Err(bad_value(cells, zero, place));
+        }
+        if let Some(at) = cells.diag().iter().position(|&value| value > zero) {
+            return Err(Error::new(
+                format!(
+                    "the diagonal holds {}, but a recording is at 0 from itself",
+                    cells[[at, at]]
+                ),
+                "save distances, not similarities, with rows and columns in one order",
+            )
+            .at(place(at, at)));
+        }
+        let mut lopsided = None;
+        let distances = DistanceMatrix::from_fn(size, |row, column| {
+            let (a, b) = (cells[[row, column]], cells[[column, row]]);
+            if (a - b).abs() > zero + MIRRORED_WITHIN * a.max(b) {
+                lopsided.get_or_insert((row, column));
+            }
+            let mean = ((a + b) / 2.0).max(0.0) + 0.0;
+            if values == Values::Squared { Cost(mean).distance() } else { Distance(mean) }
+        });
+        let Some((row, column)) = lopsided else {
+            return Ok(ForeignMatrix { size, ids, distances });
+        };
+        let (a, b, mirror) = (cells[[row, column]], cells[[column, row]], place(column, row));
+        Err(Error::new(
+            format!("the matrix is not symmetric: it has {a} here, but {b} at {mirror}"),
+            "fill in both triangles; if the two directions differ, save their mean",
+        )
+        .at(place(row, column)))
+    }
+
+    /// Puts the columns into the rows' order, and gives the ids.
+    fn align(&mut self) -> Result<Option<Vec<String>>> {
+        let (rows, columns) = (self.row_ids.take(), self.column_ids.take());
+        rows.iter().chain(&columns).try_for_each(|ids| check_ids(ids))?;
+        let (rows, columns) = match (rows, columns) {
+            (Some(rows), Some(columns)) if rows != columns => (rows, columns),
+            (rows, columns) => return Ok(rows.or(columns)),
+        };
+        let positions: HashMap<_, _> = columns.iter().zip(0..).collect();
+        let order: Vec<usize> = rows.iter().map_while(|id| positions.get(id).copied()).collect();
+        let is_default = |ids| counting_prefix(ids).is_some_and(|p| DEFAULT_PREFIXES.contains(&p));
+        let is_shuffled = order.len() == rows.len();
+        // Default names can be the other side's ids in another order, and still mean nothing.
+        let may_count = !is_shuffled || self.values.diag().iter().all(|&own| own == 0.0);
+        if may_count && is_default(&columns) {
+            return Ok(Some(rows));
+        }
+        if may_count && is_default(&rows) {
+            return Ok(Some(columns));
+        }
+        if is_shuffled {
+            self.values = self.values.select(Axis(1), &order);
+        } else if counting_prefix(&columns).is_none() || rows.iter().any(|id| columns.contains(id))
+        {
+            return Err(Error::new(
+                format!("the row \"{}\" has no column", number::excerpt(&rows[order.len()])),
+                "give the rows and the columns the same ids",
+            ));
+        }
+        Ok(Some(rows))
+    }
+}
+
+fn check_ids(ids: &[String]) -> Result<()> {
+    let mut seen = HashSet::new();
+    let problem = match ids.iter().find(|id| id.is_empty() || !seen.insert(*id)) {
+        Some(id) if id.is_empty() => "an id is empty".to_owned(),
+        Some(id) => format!("the id \"{}\" stands twice", number::excerpt(id)),
+        None => return Ok(()),
+    };
+    Err(Error::new(problem, "give every recording an id of its own"))
+}
+
+/// The first value that is not finite or, failing that, the first below 0.
+fn bad_value(cells: &Array2<f64>, zero: f64, place: impl Fn(usize, usize) -> String) -> Error {
+    let unusable = cells.indexed_iter().find(|(_, value)| !number::is_usable(**value));
+    let negative = || cells.indexed_iter().find(|(_, value)| **value < -zero);
+    let ((row, column), value) = unusable.or_else(negative).expect("one of the two was seen");
+    let (problem, remedy) = match value {
+        _ if !value.is_finite() => ("not finite", "compute the distance of every pair"),
+        _ if unusable.is_some() => {
+            ("past the limit of 1e100", "compute the distance of every pair")
+        }
+        _ => ("negative", "save distances, which are never below 0"),
+    };
+    Error::new(format!("the value {value:?} is {problem}"), remedy).at(place(row, column))
+}

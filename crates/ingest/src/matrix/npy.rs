@@ -1,0 +1,45 @@
+use ndarray::Array2;
+use ndarray_npy::npy::header::Header;
+use ndarray_npy::{ReadNpyError, ReadNpyExt, ReadableElement};
+use nnksc_core::{Error, Result};
+
+use super::Grid;
+
+const SAVE: &str = "save it with numpy.save, as an array of floats";
+
+pub(super) fn parse(bytes: &[u8]) -> Result<Grid> {
+    let broken = |cause: &dyn std::fmt::Display| {
+        let cause = cause.to_string();
+        let cause = cause.lines().next().unwrap_or_default();
+        Error::new(format!("this is not a whole .npy file: {cause}"), SAVE)
+    };
+    let Header { shape, type_descriptor, .. } =
+        Header::from_reader(&mut &*bytes).map_err(|cause| broken(&cause))?;
+    let [rows, columns] = shape[..] else {
+        return Err(Error::new(
+            format!("the matrix is not square: its shape is {shape:?}"),
+            "save a square array; scipy.spatial.distance.squareform makes one of a list of pairs",
+        ));
+    };
+    // The reader would set aside whatever the header claims.
+    if rows.saturating_mul(columns) > bytes.len() {
+        return Err(broken(&"it is shorter than its header says"));
+    }
+    let values = read::<f64>(bytes, |value| value)
+        .or_else(|| read::<f32>(bytes, f64::from))
+        .or_else(|| read::<i64>(bytes, |value| value as f64))
+        .or_else(|| read::<i32>(bytes, f64::from))
+        .ok_or_else(|| Error::new(format!("its values are of type {type_descriptor}"), SAVE))?;
+    Ok(Grid { row_ids: None, column_ids: None, values: values.map_err(|cause| broken(&cause))? })
+}
+
+/// `None` when the file holds another type.
+fn read<T: ReadableElement + Copy>(
+    bytes: &[u8],
+    convert: fn(T) -> f64,
+) -> Option<Result<Array2<f64>, ReadNpyError>> {
+    match Array2::<T>::read_npy(bytes) {
+        Err(ReadNpyError::WrongDescriptor(_)) => None,
+        read => Some(read.map(|values| values.mapv(convert))),
+    }
+}

@@ -1,0 +1,90 @@
+//! Decides whether a study is split by group, and checks that it can be.
+
+use std::collections::HashSet;
+
+use nnksc_core::{Error, Labels, Progress, Result, some_of};
+use nnksc_ingest::{Groups, LabelTable, find_groups};
+
+use crate::manifest::GroupChoice;
+use crate::study::Study;
+
+const OPT_OUT: &str = "set data.group = false to split without regard to it";
+
+pub(crate) struct Grouping {
+    pub column: String,
+    /// Of the samples.
+    pub groups: Labels,
+}
+
+pub(crate) fn find(
+    study: &Study,
+    table: Option<&LabelTable>,
+    progress: &dyn Progress,
+) -> Result<Option<Grouping>> {
+    let wanted = match &study.manifest.data.group {
+        GroupChoice::Ignore => return Ok(None),
+        GroupChoice::Person => None,
+        GroupChoice::Column(name) => Some(name.as_str()),
+    };
+    let locate = |error: Error| match error.place {
+        Some(_) => error,
+        None => error.at(study.manifest.place_of(&["data.group"])),
+    };
+    let found = find_groups(wanted, table, &study.ingested.entries, &study.ingested.files);
+    let Some(Groups { column, values }) = found.map_err(locate)? else { return Ok(None) };
+    let grouping = Grouping { column, groups: study.spread(values)? };
+    // A study of one person makes no claim about others.
+    if wanted.is_none() && grouping.groups.names().len() == 1 {
+        return Ok(None);
+    }
+    match study.training_count() {
+        None => grouping.check_classes(study, progress).map_err(locate)?,
+        Some(training) => match grouping.check_sides(training) {
+            Err(error) if wanted.is_some() => return Err(locate(error)),
+            // The user chose these sides, and may mean to test people who are known.
+            Err(error) => progress.warn(&error.problem),
+            Ok(()) => {}
+        },
+    }
+    Ok(Some(grouping))
+}
+
+impl Grouping {
+    fn check_sides(&self, training: usize) -> Result<()> {
+        let (train, test) = self.groups.classes().split_at(training);
+        let train: HashSet<_> = train.iter().collect();
+        let Some(shared) = test.iter().find(|group| train.contains(group)) else { return Ok(()) };
+        Err(Error::new(
+            format!(
+                "{} \"{}\" is in both data.train and data.test",
+                self.column,
+                self.groups.names()[*shared]
+            ),
+            format!("keep each {} on one side, or {OPT_OUT}", self.column),
+        ))
+    }
+
+    /// A class that one group has to itself is never both learned and tested.
+    fn check_classes(&self, study: &Study, progress: &dyn Progress) -> Result<()> {
+        let Some(labels) = &study.labels else { return Ok(()) };
+        let group_of = self.groups.classes();
+        let classes = labels.members().into_iter().zip(labels.names());
+        let lone = classes.filter(|(all, _)| all.iter().all(|&s| group_of[s] == group_of[all[0]]));
+        let lone: Vec<_> = lone.map(|(_, name)| name).collect();
+        let column = &self.column;
+        if lone.len() == labels.names().len() {
+            return Err(Error::new(
+                format!(
+                    "each class comes from one {column} alone, so none can be both learned and tested"
+                ),
+                format!("add recordings of another {column}, or {OPT_OUT}"),
+            ));
+        }
+        if !lone.is_empty() {
+            let lone = some_of(lone);
+            progress
+                .warn(&format!("only one {column} has {lone}; where tested, that counts as wrong"));
+        }
+        Ok(())
+    }
+}

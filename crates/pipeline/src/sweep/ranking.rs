@@ -1,0 +1,128 @@
+//! Orders a sweep's points by their tune scores. No test score is ever looked at.
+
+use std::collections::HashMap;
+
+use nnksc_store::Digest;
+use serde::Serialize;
+
+use crate::manifest::Settings;
+use crate::results::{ResultRow, Series};
+
+pub(super) struct Scored {
+    pub settings: Settings,
+    /// Equal for points that were scored on the same rows.
+    pub splits: Digest,
+    /// The dictionary's first.
+    pub series: Vec<Series>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct SweepRow {
+    /// The point's place, from 1, by its dictionary's mean tune score.
+    pub rank: usize,
+    pub settings: Settings,
+    #[serde(flatten)]
+    pub result: ResultRow,
+}
+
+/// What choosing a point by its tune score achieves.
+///
+/// One split's tune rows are another's test rows, so the best row's own test score has been seen
+/// by the ranking. Here each split is scored by the point that won on its own tune rows.
+#[derive(Clone, Debug, Serialize)]
+pub struct Headline {
+    /// What all the points that took part have in common. Points on other splits get a headline
+    /// of their own.
+    pub settings: Settings,
+    #[serde(flatten)]
+    pub result: ResultRow,
+    /// For each split, the point that won.
+    pub winners: Vec<Settings>,
+}
+
+/// The best point first. Equal points keep their order.
+pub(super) fn rows(points: &[Scored]) -> Vec<SweepRow> {
+    let summarize = |point| (point, rows_of(point));
+    let mut points: Vec<_> = points.iter().map(summarize).collect();
+    points.sort_by(|a, b| a.1[0].mean.tune_score().rank(&b.1[0].mean.tune_score()));
+    let ranked = (1..).zip(points).flat_map(|(rank, (point, rows))| {
+        rows.into_iter().map(move |result| SweepRow {
+            rank,
+            settings: point.settings.clone(),
+            result,
+        })
+    });
+    ranked.collect()
+}
+
+fn rows_of(point: &Scored) -> Vec<ResultRow> {
+    point.series.iter().map(Series::row).collect()
+}
+
+/// One for each method on each set of splits.
+pub(super) fn headlines(points: &[Scored]) -> Vec<Headline> {
+    let (mut contests, mut numbers) = (Vec::<Vec<_>>::new(), HashMap::new());
+    for point in points {
+        for series in &point.series {
+            let number = *numbers.entry((point.splits, series.method)).or_insert(contests.len());
+            contests.resize_with(contests.len().max(number + 1), Vec::new);
+            contests[number].push((&point.settings, series));
+        }
+    }
+    contests.iter().map(|rivals| headline(rivals)).collect()
+}
+
+fn headline(rivals: &[(&Settings, &Series)]) -> Headline {
+    let (mut settings, first) = (rivals[0].0.clone(), rivals[0].1);
+    settings.retain(|key, value| rivals.iter().all(|(other, _)| other[key] == *value));
+    let winner = |split: usize| {
+        let entries = rivals.iter().map(|&(settings, series)| (settings, &series.splits[split]));
+        let best = entries.min_by(|a, b| a.1.tune_score().rank(&b.1.tune_score()));
+        best.map(|(settings, figures)| (settings.clone(), figures.clone()))
+    };
+    let (winners, splits) = (0..first.splits.len()).filter_map(winner).unzip();
+    Headline { settings, result: Series { method: first.method, splits }.row(), winners }
+}
+
+#[cfg(test)]
+mod tests {
+    use nnksc_eval::{Scores, TuneScore};
+    use serde_json::json;
+
+    use super::*;
+    use crate::results::Figures;
+
+    /// `scores` has the tune accuracy and the test accuracy of each split.
+    fn point(alpha: f64, seed: usize, scores: [(f64, f64); 2]) -> Scored {
+        let figures = |(tune, test)| {
+            let tune = TuneScore { accuracy: Some(tune), reconstruction_error: Some(alpha) };
+            Figures::new(&Scores { accuracy: Some(test), tune, ..Scores::default() }, None)
+        };
+        Scored {
+            settings: Settings::from_iter([
+                ("alpha".into(), json!(alpha)),
+                ("seed".into(), json!(seed)),
+            ]),
+            splits: Digest::of_counts(&[seed]),
+            series: vec![Series { method: "lc-nnksc", splits: scores.map(figures).to_vec() }],
+        }
+    }
+
+    #[test]
+    fn each_split_is_scored_by_the_point_that_won_on_its_own_tune_rows() {
+        let points = [
+            point(3.0, 0, [(0.5, 1.0), (0.5, 1.0)]),
+            point(2.0, 0, [(1.0, 0.25), (0.5, 1.0)]),
+            point(1.0, 0, [(0.75, 1.0), (0.75, 0.5)]),
+            point(1.0, 1, [(0.25, 0.0), (0.25, 0.0)]),
+        ];
+        let order: Vec<_> = rows(&points).iter().map(|row| row.settings["alpha"].clone()).collect();
+        assert_eq!(order, [1.0, 2.0, 3.0, 1.0]);
+
+        let [first, other_splits] = &headlines(&points)[..] else { panic!("two sets of splits") };
+        assert_eq!(first.result.mean.accuracy, Some(0.375));
+        assert_eq!(json!(first.settings), json!({"seed": 0}));
+        assert_eq!(first.winners, [1, 2].map(|at| points[at].settings.clone()));
+        assert_eq!(other_splits.result.mean.accuracy, Some(0.0));
+    }
+}
