@@ -159,15 +159,18 @@ def gram(folder: Path) -> None:
         report(f"{rows} training rows", ours, {"numpy": clip})
 
 
-def classifiers(folder: Path) -> None:
+def classifiers(folder: Path, files: list[Path]) -> None:
     print("Each baseline on a given Gram matrix: fit, then predict the tune and test rows")
-    for shape in BASELINE_SHAPES:
-        data = write_ts(folder / "data.ts", shape.series(), shape.classes)
-        study = Study(folder, [data], {"evaluate.repeats": 1})
+    walks = [
+        [write_ts(folder / f"{number}.ts", shape.series(), shape.classes)]
+        for number, shape in enumerate(BASELINE_SHAPES)
+    ]
+    for data in [*walks, files] if files else walks:
+        study = Study(folder, data, {"preset": "paper", "evaluate.repeats": 1})
         split = baselines.Split(study, 1)
         for name, peer in baselines.PEERS.items():
             ours = best(functools.partial(baselines.seconds, study, name))
-            title = f"{name}, {len(split.kernel)} in {shape.classes}"
+            title = f"{name}, {len(split.kernel)} in {len(set(split.labels))}"
             report(title, ours, {peer.__name__: functools.partial(peer, split)})
 
 
@@ -208,16 +211,16 @@ def main(folder: Path) -> None:
         "run": lambda: whole_run(folder, arguments.data),
         "reading": lambda: reading(folder),
         "gram": lambda: gram(folder),
-        "baselines": lambda: classifiers(folder),
+        "baselines": lambda: classifiers(folder, arguments.data),
         "import": lambda: importing(folder),
     }
     parser = argparse.ArgumentParser(prog="tests/peers/run benchmark", description=__doc__)
     parser.add_argument("--only", choices=parts, action="append", help="run just this part")
     parser.add_argument(
-        "--data", nargs="+", type=Path, default=[], help="labelled .ts files for the whole run"
+        "--data", nargs="+", type=Path, default=[], help="labelled .ts files for the whole run and the baselines"
     )
     arguments = parser.parse_args()
-    warnings.filterwarnings("ignore", module="aeon")
+    warnings.filterwarnings("ignore", module="aeon|sklearn")
     for name in arguments.only or parts:
         parts[name]()
 

@@ -25,7 +25,7 @@ pub use dictionary::{Dictionary, NewSamples};
 pub use learn::{Learned, Schedule, learn};
 pub use params::{AtomGroup, Learning, Params};
 pub use problem::Problem;
-pub use sparse::{Sparse, argmax};
+pub use sparse::{Sparse, argmax, dot};
 
 #[cfg(test)]
 mod tests;

@@ -3,7 +3,8 @@ use ndarray::{Array2, ArrayView2};
 /// The entries of a vector that are not 0, as (index, weight).
 pub type Sparse = Vec<(usize, f64)>;
 
-pub(crate) fn dot(sparse: &[(usize, f64)], dense: &[f64]) -> f64 {
+#[inline]
+pub fn dot(sparse: &[(usize, f64)], dense: &[f64]) -> f64 {
     sparse.iter().map(|&(index, weight)| weight * dense[index]).sum()
 }
 

@@ -12,6 +12,7 @@ use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut2, Axis};
 use rayon::prelude::*;
 
 const ROWS_PER_TASK: usize = 256;
+const ROWS_PER_STRIP: usize = 12;
 
 /// The ascending eigenvalues of a symmetric matrix, and the eigenvectors of as many of the first
 /// as `wanted` asks for, one in each row.
@@ -80,6 +81,19 @@ pub(crate) fn remove_span(rows: &mut Array2<f64>, basis: ArrayView2<f64>) -> Arr
 pub(crate) fn product(left: ArrayView2<f64>, right: ArrayView2<f64>) -> Array2<f64> {
     let mut product = Array2::zeros((left.nrows(), right.ncols()));
     add_product(product.view_mut(), 1.0, left, right);
+    product
+}
+
+/// For a `left` of a few rows, where the time goes into reading `right`. Taking a few of its rows
+/// at a time keeps those reads in sequence.
+pub(crate) fn thin_product(left: ArrayView2<f64>, right: ArrayView2<f64>) -> Array2<f64> {
+    let mut product = Array2::zeros((left.nrows(), right.ncols()));
+    let (left, right) = (as_faer(left), as_faer(right));
+    for first in (0..right.nrows()).step_by(ROWS_PER_STRIP) {
+        let rows = ROWS_PER_STRIP.min(right.nrows() - first);
+        let (left, right) = (left.subcols(first, rows), right.subrows(first, rows));
+        matmul(as_faer_mut(product.view_mut()), Accum::Add, left, right, 1.0, Par::Seq);
+    }
     product
 }
 

@@ -1,4 +1,4 @@
-//! The largest eigenpairs of a positive semi-definite matrix, by block Lanczos.
+//! The largest eigenpairs of a centred kernel, by block Lanczos.
 //!
 //! faer's own partial solver takes one vector at a time, so it waits on memory, and it can miss
 //! a repeated eigenvalue. With a block of vectors every step is a matrix product.
@@ -9,7 +9,7 @@ use rand::RngExt;
 
 use crate::dense::{self, product, remove_span};
 
-const BLOCK: usize = 8;
+const BLOCK: usize = 4;
 /// An eigenpair is found when `|Av - λv|` is below this share of the largest eigenvalue.
 const TOLERANCE: f64 = 1e-11;
 
@@ -19,9 +19,16 @@ pub(crate) struct Eigenpairs {
     pub vectors: Array2<f64>,
 }
 
-/// `count` is at most the matrix's size.
-pub(crate) fn leading(matrix: Array2<f64>, count: usize) -> Option<Eigenpairs> {
-    lanczos(matrix.view(), count).or_else(|| direct(matrix, count))
+/// Of `kernel` with its mean taken out. It is positive semi-definite, and has `count` rows or more.
+pub(crate) fn leading(kernel: ArrayView2<f64>, count: usize) -> Option<Eigenpairs> {
+    lanczos(kernel, count).or_else(|| direct(centred(kernel), count))
+}
+
+pub(crate) fn centred(kernel: ArrayView2<f64>) -> Array2<f64> {
+    let means = kernel.sum_axis(Axis(0)) / kernel.nrows() as f64;
+    let mut centred = &kernel - &(&means - means.sum() / means.len() as f64);
+    centred -= &means.insert_axis(Axis(1));
+    centred
 }
 
 pub(crate) fn direct(matrix: Array2<f64>, count: usize) -> Option<Eigenpairs> {
@@ -30,29 +37,31 @@ pub(crate) fn direct(matrix: Array2<f64>, count: usize) -> Option<Eigenpairs> {
 }
 
 /// `None` where the direct solver is the cheaper one, or the safer.
-pub(crate) fn lanczos(matrix: ArrayView2<f64>, count: usize) -> Option<Eigenpairs> {
-    let size = matrix.nrows();
-    let mut next_check = 3 * count + 6 * BLOCK;
-    if next_check > size / 2 {
+pub(crate) fn lanczos(kernel: ArrayView2<f64>, count: usize) -> Option<Eigenpairs> {
+    let size = kernel.nrows();
+    // A Gaussian kernel's pairs are found with two to three times as many vectors, and a few more.
+    let mut next_check = 2 * count + 10 * BLOCK;
+    if next_check + count > size / 2 {
         return None;
     }
     let mut random = Seed(0).generator();
-    let mut basis = Array2::zeros((0, size));
+    // Staying orthogonal to the constant vector is what centres the kernel.
+    let mut basis = Array2::from_elem((1, size), (size as f64).sqrt().recip());
     let mut block = Array2::zeros((BLOCK, size));
     // Each block's rows of the matrix in that basis, up to the diagonal.
     let mut bands: Vec<Array2<f64>> = Vec::new();
     while basis.nrows() < size / 2 {
         orthonormalize(&mut block, basis.view(), &mut random);
         basis.append(Axis(0), block.view()).expect("blocks are as wide as the basis");
-        block = product(block.view(), matrix);
+        block = dense::thin_product(block.view(), kernel);
         bands.push(remove_span(&mut block, basis.view()));
-        let reached = basis.nrows();
+        let reached = bands.len() * BLOCK;
         if reached < next_check {
             continue;
         }
-        next_check = reached + reached / 5;
+        next_check = reached + reached / 8;
         let small = Array2::from_shape_fn((reached, reached), |(a, b)| {
-            bands[a.max(b) / BLOCK][[a.max(b) % BLOCK, a.min(b)]]
+            bands[a.max(b) / BLOCK][[a.max(b) % BLOCK, 1 + a.min(b)]]
         });
         let Eigenpairs { values, vectors } = direct(small, count)?;
         let last = vectors.slice(s![.., reached - BLOCK..]).to_owned();
@@ -63,8 +72,10 @@ pub(crate) fn lanczos(matrix: ArrayView2<f64>, count: usize) -> Option<Eigenpair
                 run[0] - run[BLOCK - 1] < 1e-6 * run[0] && run[0] > TOLERANCE * values[0]
             };
             let is_sure = !values.windows(BLOCK).into_iter().any(is_repeated);
-            return is_sure
-                .then(|| Eigenpairs { vectors: product(vectors.view(), basis.view()), values });
+            return is_sure.then(|| Eigenpairs {
+                vectors: product(vectors.view(), basis.slice(s![1.., ..])),
+                values,
+            });
         }
     }
     None

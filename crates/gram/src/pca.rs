@@ -15,26 +15,25 @@ pub struct KernelPca {
 }
 
 impl KernelPca {
-    /// `kernel` is positive semi-definite. A component with no variance is 0 for every sample.
-    /// `None` when the eigenvalues do not converge.
-    pub fn fit(kernel: ArrayView2<f64>, components: usize) -> Option<Self> {
-        let means = kernel.mean_axis(Axis(0))?;
-        let mut centred = &kernel - &(&means - means.mean()?);
-        centred -= &means.view().insert_axis(Axis(1));
-        let Eigenpairs { values, vectors: mut axes } =
-            leading(centred, components.min(kernel.nrows()))?;
-        dense::fix_signs(&mut axes);
-        for (mut axis, &value) in axes.rows_mut().into_iter().zip(&values) {
+    /// Also gives the training samples' projections. `kernel` is positive semi-definite.
+    /// A component with no variance is 0 for every sample. `None` when the solver fails.
+    pub fn fit(kernel: ArrayView2<f64>, components: usize) -> Option<(Self, Array2<f64>)> {
+        let Eigenpairs { values, mut vectors } = leading(kernel, components.min(kernel.nrows()))?;
+        dense::fix_signs(&mut vectors);
+        let deviations = values.mapv(|v| if v > KEPT_ABOVE * values[0] { v.sqrt() } else { 0.0 });
+        let projections = &vectors.t() * &deviations;
+        for (mut axis, &deviation) in vectors.rows_mut().into_iter().zip(&deviations) {
             // With weights that sum to 0, a new sample's row needs no centring of its own.
             let mean = axis.mean()?;
             axis -= mean;
-            axis *= if value > KEPT_ABOVE * values[0] { value.sqrt().recip() } else { 0.0 };
+            axis *= if deviation > 0.0 { deviation.recip() } else { 0.0 };
         }
-        Some(Self { centre: axes.dot(&means), axes })
+        let centre = vectors.dot(&kernel.mean_axis(Axis(0))?);
+        Some((Self { axes: vectors, centre }, projections))
     }
 
     /// Samples × components, from a kernel of training samples × samples.
     pub fn project(&self, kernel: ArrayView2<f64>) -> Array2<f64> {
-        dense::product(kernel.t(), self.axes.t()) - &self.centre
+        dense::thin_product(self.axes.view(), kernel).reversed_axes() - &self.centre
     }
 }

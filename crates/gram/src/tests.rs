@@ -94,7 +94,7 @@ fn lanczos_finds_the_eigenpairs_of_the_direct_solver() {
     for (size, dimensions, count) in [(400, 3, 5), (500, 12, 30), (300, 1, 4)] {
         let matrix = gaussian_of_points(size, dimensions, 3);
         let fast = leading::lanczos(matrix.view(), count).unwrap();
-        let direct = leading::direct(matrix, count).unwrap();
+        let direct = leading::direct(leading::centred(matrix.view()), count).unwrap();
         assert!((&fast.values - &direct.values).abs().sum() < 1e-9);
         let cosines = fast.vectors.dot(&direct.vectors.t()).abs();
         assert!(largest_gap(&cosines, &Array2::eye(count)) < 1e-7);
@@ -103,10 +103,10 @@ fn lanczos_finds_the_eigenpairs_of_the_direct_solver() {
 
 #[test]
 fn repeated_and_vanishing_eigenvalues_are_all_found() {
-    for (classes, expected) in [(20, 25.0 * 12.0), (4, 500.0), (1, 500.0)] {
+    for (classes, expected) in [(20, 25.0 * 12.0), (4, 375.0), (1, 0.0)] {
         let matrix =
             Array2::from_shape_fn((500, 500), |(a, b)| f64::from(a % classes == b % classes));
-        let found = leading::leading(matrix, 12).unwrap();
+        let found = leading::leading(matrix.view(), 12).unwrap();
         assert!((found.values.sum() - expected).abs() < 1e-8, "{}", found.values);
         assert!(largest_gap(&found.vectors.dot(&found.vectors.t()), &Array2::eye(12)) < 1e-9);
     }
@@ -115,7 +115,8 @@ fn repeated_and_vanishing_eigenvalues_are_all_found() {
 #[test]
 fn kernel_pca_of_a_linear_kernel_is_plain_pca() {
     let points = array![[14.0, 5.0], [9.0, 7.0], [9.0, 4.0], [9.0, 4.0], [9.0, 5.0]];
-    let pca = KernelPca::fit(points.dot(&points.t()).view(), 3).unwrap();
+    let (pca, own) = KernelPca::fit(points.dot(&points.t()).view(), 3).unwrap();
+    assert!(largest_gap(&own, &pca.project(points.dot(&points.t()).view())) < 1e-9);
     let new = array![[14.0, 5.0], [12.0, 2.0]];
     let projected = pca.project(points.dot(&new.t()).view());
     assert!(largest_gap(&projected, &array![[4.0, 0.0, 0.0], [2.0, -3.0, 0.0]]) < 1e-9);

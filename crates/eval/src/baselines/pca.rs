@@ -1,6 +1,6 @@
 //! Kernel PCA into a linear SVM.
 
-use ndarray::ArrayView2;
+use ndarray::{Array2, ArrayView2};
 use nnksc_coding::Sparse;
 use nnksc_core::Seed;
 use nnksc_gram::KernelPca;
@@ -17,17 +17,14 @@ pub(super) struct Components {
 
 impl Components {
     pub fn fit(set: &TrainingSet, count: usize, settings: Settings, seed: Seed) -> Self {
-        let fitted = KernelPca::fit(set.kernel.view(), count).map(|pca| {
-            let svm =
-                Svm::fit(&project(&pca, set.kernel.view()), count, labels(set), settings, seed);
-            (pca, svm)
+        let fitted = KernelPca::fit(set.kernel.view(), count).map(|(pca, projections)| {
+            (pca, Svm::fit(&features(projections), count, labels(set), settings, seed))
         });
         Self { fitted, count }
     }
 }
 
-fn project(pca: &KernelPca, kernel: ArrayView2<f64>) -> Vec<Sparse> {
-    let projections = pca.project(kernel);
+fn features(projections: Array2<f64>) -> Vec<Sparse> {
     projections.rows().into_iter().map(|row| row.iter().copied().enumerate().collect()).collect()
 }
 
@@ -36,7 +33,7 @@ impl Model for Components {
         let Some((pca, svm)) = &self.fitted else {
             return (vec![Sparse::new(); kernel.ncols()], vec![None; kernel.ncols()]);
         };
-        let features = project(pca, kernel);
+        let features = features(pca.project(kernel));
         let predicted = svm.classify(&features);
         (features, predicted)
     }

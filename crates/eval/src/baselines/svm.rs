@@ -5,30 +5,27 @@
 
 use std::array::from_fn;
 
-use nnksc_coding::{Sparse, argmax};
+use nnksc_coding::{Sparse, argmax, dot};
 use nnksc_core::{Labels, Seed};
 use rand::seq::SliceRandom;
 
-use super::Settings;
+use super::{Settings, vectorized};
 
-/// Classes that are trained side by side, so that one pass over a sample serves them all.
-const LANES: usize = 16;
 /// Training ends when no projected gradient is larger. The margins are about 1.
 const TOLERANCE: f64 = 1e-3;
 /// At C = 1. The passes that are needed grow in step with C.
 const MAX_PASSES: f64 = 1000.0;
 
-type Lanes = [f64; LANES];
-
 pub(super) struct Svm {
-    planes: Vec<Planes>,
-    classes: usize,
+    /// For each class, a weight for each feature and then the intercept.
+    planes: Vec<Vec<f64>>,
     pub converged: bool,
 }
 
-struct Planes {
-    weights: Vec<Lanes>,
-    intercepts: Lanes,
+/// The planes of several classes side by side, so that one pass over a sample serves them all.
+struct Planes<const LANES: usize> {
+    weights: Vec<[f64; LANES]>,
+    intercepts: [f64; LANES],
 }
 
 impl Svm {
@@ -40,34 +37,56 @@ impl Svm {
         settings: Settings,
         seed: Seed,
     ) -> Self {
-        let classes = labels.names().len();
-        let mut svm = Self { planes: Vec::new(), classes, converged: true };
-        for first in (0..classes).step_by(LANES) {
-            let mut planes =
-                Planes { weights: vec![[0.0; LANES]; width], intercepts: [0.0; LANES] };
-            // Spare lanes repeat the last class, so they settle when it does.
-            let own = from_fn(|lane| (first + lane).min(classes - 1));
-            svm.converged &= pulp::Arch::new().dispatch(
-                #[inline(always)]
-                || planes.descend(features, labels.classes(), own, settings, seed),
-            );
-            svm.planes.push(planes);
+        let mut svm = Self { planes: Vec::new(), converged: true };
+        while let left @ 1.. = labels.names().len() - svm.planes.len() {
+            let train = match left {
+                ..=4 => Self::train::<4>,
+                5..=8 => Self::train::<8>,
+                _ => Self::train::<16>,
+            };
+            train(&mut svm, features, width, labels, settings, seed);
         }
         svm
     }
 
+    /// Adds the planes of the next few classes.
+    fn train<const LANES: usize>(
+        &mut self,
+        features: &[Sparse],
+        width: usize,
+        labels: &Labels,
+        settings: Settings,
+        seed: Seed,
+    ) {
+        let (first, classes) = (self.planes.len(), labels.names().len());
+        let mut planes = Planes { weights: vec![[0.0; LANES]; width], intercepts: [0.0; LANES] };
+        // Spare lanes repeat the last class, so they settle when it does.
+        let own = from_fn(|lane| (first + lane).min(classes - 1));
+        self.converged &= vectorized(
+            #[inline(always)]
+            || planes.descend(features, labels.classes(), own, settings, seed),
+        );
+        let plane =
+            |lane| planes.weights.iter().chain([&planes.intercepts]).map(|w| w[lane]).collect();
+        self.planes.extend((0..LANES.min(classes - first)).map(plane));
+    }
+
     pub fn classify(&self, features: &[Sparse]) -> Vec<Option<usize>> {
         let classify = |features| {
-            let scores = self.planes.iter().flat_map(|planes| planes.scores(features));
-            argmax(scores.take(self.classes).enumerate()).map(|(class, _)| class)
+            let scores = self.planes.iter().map(|plane| score(plane, features));
+            argmax(scores.enumerate()).map(|(class, _)| class)
         };
         features.iter().map(classify).collect()
     }
 }
 
-impl Planes {
+fn score(plane: &[f64], features: &Sparse) -> f64 {
+    dot(features, plane) + plane[plane.len() - 1]
+}
+
+impl<const LANES: usize> Planes<LANES> {
     #[inline(always)]
-    fn scores(&self, features: &Sparse) -> Lanes {
+    fn scores(&self, features: &Sparse) -> [f64; LANES] {
         let mut scores = self.intercepts;
         for &(feature, value) in features {
             add_scaled(&mut scores, value, &self.weights[feature]);
@@ -121,7 +140,7 @@ impl Planes {
 }
 
 #[inline(always)]
-fn add_scaled(target: &mut Lanes, factor: f64, values: &Lanes) {
+fn add_scaled<const LANES: usize>(target: &mut [f64; LANES], factor: f64, values: &[f64; LANES]) {
     *target = from_fn(|lane| target[lane] + factor * values[lane]);
 }
 
@@ -141,14 +160,12 @@ mod tests {
             (0..200).map(|sample| (0..5).map(|at| (at, feature(sample, at))).collect()).collect();
         let settings = Settings { svm_c: 2.0, ..Settings::default() };
         let svm = Svm::fit(&features, 5, &labels, settings, Seed(1));
-        assert!(svm.converged);
-        for class in 0..20 {
-            let (planes, lane) = (&svm.planes[class / LANES], class % LANES);
-            let weights = planes.weights.iter().chain([&planes.intercepts]);
-            let mut gradient: Vec<_> = weights.map(|weights| weights[lane]).collect();
+        assert!(svm.converged && svm.planes.len() == 20);
+        for (class, plane) in svm.planes.iter().enumerate() {
+            let mut gradient = plane.clone();
             for (sample, features) in features.iter().enumerate() {
                 let sign = if sample % 20 == class { 1.0 } else { -1.0 };
-                let loss = (1.0 - sign * planes.scores(features)[lane]).max(0.0);
+                let loss = (1.0 - sign * score(plane, features)).max(0.0);
                 for &(at, value) in features.iter().chain(&[(5, 1.0)]) {
                     gradient[at] -= 2.0 * settings.svm_c * loss * sign * value;
                 }

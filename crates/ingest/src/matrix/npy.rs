@@ -34,12 +34,12 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Grid> {
 }
 
 /// `None` when the file holds another type.
-fn read<T: ReadableElement + Copy>(
+fn read<T: ReadableElement + Copy + 'static>(
     bytes: &[u8],
     convert: fn(T) -> f64,
 ) -> Option<Result<Array2<f64>, ReadNpyError>> {
     match Array2::<T>::read_npy(bytes) {
         Err(ReadNpyError::WrongDescriptor(_)) => None,
-        read => Some(read.map(|values| values.mapv(convert))),
+        read => Some(read.map(|values| values.mapv_into_any(convert))),
     }
 }
