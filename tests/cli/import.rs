@@ -64,3 +64,21 @@ fn a_matrix_that_disagrees_with_its_table_is_refused_before_any_write() {
     }
     assert!(!lab.path("new").exists());
 }
+
+#[test]
+fn a_damaged_parquet_file_is_read_or_refused_but_never_a_crash() {
+    let lab = Lab::with_takes(9);
+    lab.text(&["export", "study.toml", "codes", "d.parquet"]);
+    lab.write("shared.toml", "[distance]\nimport = 'd.parquet'\nvalues = 'distance'");
+    let whole = std::fs::read(lab.path("d.parquet")).unwrap();
+    let mut damaged = 0;
+    for at in 0..120 {
+        let mut bytes = whole.clone();
+        bytes[at] ^= 0x20;
+        lab.write("d.parquet", bytes);
+        let message = lab.refusal(&["plan", "shared.toml"]);
+        assert!(message.starts_with("error: d.parquet"), "{message}");
+        damaged += usize::from(message.contains("is damaged"));
+    }
+    assert!(damaged > 0, "none of these files makes the reader panic any more");
+}

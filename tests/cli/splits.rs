@@ -74,7 +74,7 @@ fn a_split_that_cannot_keep_people_apart_is_refused() {
         ["data.group=subject", "data.train=takes/[01]*.csv", "data.test=takes/2*.csv"];
     for (changes, expected) in [
         (&["evaluate.folds=7"][..], "6 separate groups by subject, too few for 7 folds"),
-        (&["data.group=subjet"], "no group column \"subjet\", only \"label\", \"subject\""),
+        (&["data.group=subjet"], "no group column \"subjet\", only \"id\", \"label\", \"subject\""),
         (&["data.group=label"], "each class comes from one label alone"),
         (&["data.group=subject", "data.path=takes/0[0-5].csv"], "one subject alone"),
         (&overlapping, "subject \"p3\" is in both data.train and data.test"),

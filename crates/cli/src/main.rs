@@ -1,6 +1,7 @@
 //! The `nnksc` command. Results go to stdout; progress and messages go to stderr.
 
 mod args;
+mod panics;
 mod render;
 mod terminal;
 
@@ -21,8 +22,17 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 fn main() -> ExitCode {
     let cli = Cli::from_arguments();
     let terminal = Terminal::default();
-    let result = set_threads(cli.threads).and_then(|()| execute(cli.command, cli.json, &terminal));
+    let result = panics::caught(|| {
+        set_threads(cli.threads).and_then(|()| execute(cli.command, cli.json, &terminal))
+    });
     terminal.finish();
+    let result = match result {
+        Ok(result) => result,
+        Err(panic) => {
+            terminal.say(&format!("nnksc has a bug, which is worth reporting: it {panic}"));
+            return ExitCode::from(101);
+        }
+    };
     match result.and_then(|output| print(&output)) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

@@ -27,7 +27,7 @@ pub fn find_groups(
     };
     // People who are the classes are there to be recognised.
     let in_table = table.and_then(|table| {
-        let is_free = |column| wanted.is_some() || column != table.label_column();
+        let is_free = |column| wanted.is_some() || !table.holds_ids_or_labels(column);
         Some((table, table.names().find(|&(column, name)| fits(name) && is_free(column))?))
     });
     let own_columns = || entries.iter().flat_map(|entry| &entry.origin.other_columns);

@@ -91,15 +91,15 @@ impl LabelTable {
         Ok(labels)
     }
 
-    /// The columns that have a name, apart from the ids.
+    /// The columns that have a name.
     pub(crate) fn names(&self) -> impl Iterator<Item = (usize, &str)> {
         let names =
             self.columns.header.into_iter().flat_map(|row| self.table.cells(row).enumerate());
-        names.filter(|&(column, name)| Some(column) != self.columns.id && !name.is_empty())
+        names.filter(|(_, name)| !name.is_empty())
     }
 
-    pub(crate) fn label_column(&self) -> usize {
-        self.columns.label
+    pub(crate) fn holds_ids_or_labels(&self, column: usize) -> bool {
+        column == self.columns.label || Some(column) == self.columns.id
     }
 
     /// Each sample's cell in a column, which holds its `what`.

@@ -60,7 +60,9 @@ fn find_ids<'a>(
         // R's header is one short, but so is the first row of a bare triangle.
         let lacks_corner = cell(0, width - 1).is_empty() && !cell(1, width - 1).is_empty();
         let has_corner = cell(0, 0).is_empty() || is_text(cell(0, 0));
-        if (has_corner || lacks_corner) && !cell(1, 1).is_empty() {
+        // A fraction below it is a distance, and the corner is a faulty cell.
+        let is_id = is_text(cell(1, 0)) || cell(1, 0).parse::<i64>().is_ok();
+        if (has_corner || lacks_corner) && is_id && !cell(1, 1).is_empty() {
             return (true, true);
         }
     }

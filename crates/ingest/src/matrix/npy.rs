@@ -6,6 +6,10 @@ use nnksc_core::{Error, Result};
 use super::Grid;
 
 const SAVE: &str = "save it with numpy.save, as an array of floats";
+/// Past the header's length, in every version of the format.
+const HEADER_TEXT_AT: usize = 12;
+/// A plain array's header has two. Its parser takes time exponential in their nesting.
+const MAX_BRACKETS: usize = 8;
 
 pub(super) fn parse(bytes: &[u8]) -> Result<Grid> {
     let broken = |cause: &dyn std::fmt::Display| {
@@ -13,6 +17,12 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Grid> {
         let cause = cause.lines().next().unwrap_or_default();
         Error::new(format!("this is not a whole .npy file: {cause}"), SAVE)
     };
+    let header = bytes.iter().skip(HEADER_TEXT_AT).take_while(|&&byte| byte != b'\n');
+    if bytes.starts_with(b"\x93NUMPY")
+        && header.filter(|b| b"([{".contains(b)).count() > MAX_BRACKETS
+    {
+        return Err(Error::new("its header is not that of a plain array", SAVE));
+    }
     let Header { shape, type_descriptor, .. } =
         Header::from_reader(&mut &*bytes).map_err(|cause| broken(&cause))?;
     let [rows, columns] = shape[..] else {

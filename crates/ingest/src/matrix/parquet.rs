@@ -1,6 +1,7 @@
 //! A column of numbers for each recording, and at most one column of ids.
 
 use std::io::Cursor;
+use std::panic::catch_unwind;
 
 use ndarray::{Array2, ShapeBuilder};
 use nnksc_core::{Error, Result, some_of};
@@ -12,12 +13,20 @@ use crate::composed;
 
 /// What pandas calls an index that has no name.
 const PANDAS_INDEX: &str = "__index_level_0__";
+const LAYOUT: &str = "save a column of floats for each recording, and at most one column of ids";
 
 pub(super) fn parse(bytes: &[u8]) -> Result<Grid> {
+    // polars panics on some damaged files.
+    catch_unwind(|| read(bytes)).unwrap_or_else(|_| {
+        Err(Error::new("this Parquet file is damaged", "save or copy it again"))
+    })
+}
+
+fn read(bytes: &[u8]) -> Result<Grid> {
     let broken = |cause: PolarsError| {
         let cause = cause.to_string();
         let cause = cause.lines().next().unwrap_or_default();
-        Error::new(format!("this is not a whole Parquet table: {cause}"), "save it again")
+        Error::new(format!("this is not a Parquet table of distances: {cause}"), LAYOUT)
     };
     let frame = ParquetReader::new(Cursor::new(bytes)).finish().map_err(broken)?;
     let has_extra = frame.width() > frame.height();
@@ -29,7 +38,7 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Grid> {
     if ids.len() > 1 {
         return Err(Error::new(
             format!("the columns {} are not distances", some_of(ids.iter().map(|c| c.name()))),
-            "keep one column of ids, and a column of numbers for each recording",
+            LAYOUT,
         ));
     }
     Ok(Grid {

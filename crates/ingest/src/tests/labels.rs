@@ -144,7 +144,7 @@ fn groups_come_from_the_table_or_else_from_the_recordings() {
     assert_eq!(groups(Some("Site"), table).unwrap(), ["south", "north"]);
     assert_eq!(groups(None, "id,label\na,up\nb,up").unwrap(), ["7", "7"]);
     for (wanted, text, expected) in [
-        (Some("x"), table, "there is no group column \"x\", only \"label\", \"site\""),
+        (Some("x"), table, "there is no group column \"x\", only \"id\", \"label\", \"site\""),
         (
             None,
             "id,label,user\na,up,1\nb,up,",
