@@ -217,7 +217,11 @@ def main(folder: Path) -> None:
     parser = argparse.ArgumentParser(prog="tests/peers/run benchmark", description=__doc__)
     parser.add_argument("--only", choices=parts, action="append", help="run just this part")
     parser.add_argument(
-        "--data", nargs="+", type=Path, default=[], help="labelled .ts files for the whole run and the baselines"
+        "--data",
+        nargs="+",
+        type=Path,
+        default=[],
+        help="labelled .ts files for the whole run and the baselines",
     )
     arguments = parser.parse_args()
     warnings.filterwarnings("ignore", module="aeon|sklearn")

@@ -14,7 +14,7 @@ pub fn comparison(Comparison { studies, .. }: &Comparison) -> String {
             rows(studies, &["accuracy", PAPER, "rec. error", PAPER], accuracy),
             "Table 2. Atoms that a class uses (SP), and an atom's weight on its own class (DS)".to_owned(),
             rows(studies, &["best SP", PAPER, "worst SP", PAPER, "best DS", PAPER, "worst DS", PAPER], sparseness),
-            "Ours are means over the splits. The paper has no stopping rule, which is min_gain 0.\n\
+            "Ours are means over the splits. The paper states no stopping rule, which is min_gain 0.\n\
              docs/paper.md explains where the figures differ."
                 .to_owned(),
         ]);
