@@ -86,5 +86,5 @@ impl Write for Counted<'_> {
 
 /// The outer layers say only that a request failed.
 fn root_of(error: &dyn std::error::Error) -> String {
-    error.source().map_or_else(|| error.to_string(), |source| root_of(source))
+    error.source().map_or_else(|| error.to_string(), root_of)
 }
