@@ -93,7 +93,7 @@ fn a_wrong_call_exits_with_2() {
 fn an_export_that_cannot_be_written_is_refused_before_any_work() {
     let lab = Lab::with_takes(9);
     for (what, out, more, expected) in [
-        ("distances", "out.xlsx", "1", "end the name in .npy or .csv"),
+        ("distances", "out.xlsx", "1", "end the name in .parquet or .npy or .csv"),
         ("distances", "nowhere/out.npy", "1", "its folder does not exist"),
         ("segments", "labels.csv", "1", "this file is an input"),
         ("codes", "takes/03.csv", "1", "this file is an input"),

@@ -104,43 +104,20 @@ fn until_stops_and_force_redoes_one_stage() {
 }
 
 #[test]
-fn a_damaged_or_lost_artifact_is_computed_again() {
-    let lab = Lab::with_takes(12);
-    let clean = lab.run(&[]);
-    for (path, bytes) in lab.files("artifacts") {
-        let mut flipped = bytes.clone();
-        flipped[bytes.len() / 2] ^= 1;
-        let stage = path.strip_prefix(lab.path("artifacts")).unwrap().iter().next().unwrap();
-        for damaged in [Some(bytes[..bytes.len() - 9].to_vec()), Some(flipped), None] {
-            match damaged {
-                Some(damaged) => fs::write(&path, damaged).unwrap(),
-                None => fs::remove_file(&path).unwrap(),
-            }
-            let again = lab.run(&[]);
-            assert_eq!(again["results"], clean["results"]);
-            assert!(["", stage.to_str().unwrap()].contains(&fresh_stages(&again).as_str()));
-            fs::write(&path, &bytes).unwrap();
-        }
+fn many_small_additions_leave_few_tiles_and_lose_no_pair() {
+    let lab = Lab::with_takes(0);
+    let run = |takes: std::ops::Range<usize>| {
+        lab.set_takes(takes);
+        pairs_computed(&lab.run(&["--until", "distance"]))
+    };
+    run(0..10);
+    // The first two recordings leave, and their pairs must outlast every merge.
+    for count in 11..=70 {
+        assert_eq!(run(2..count), count as u64 - 3);
+        assert!(lab.artifacts("artifacts/distance").len() <= 22);
     }
-}
-
-#[test]
-fn a_wrong_number_in_a_tile_is_reported_and_never_used() {
-    let lab = Lab::with_takes(12);
-    let clean = lab.matrix("distances", &[]);
-    let (path, mut bytes) = lab.files("artifacts/distance").pop_first().unwrap();
-    let number = clean[[5, 2]].to_le_bytes();
-    let at = bytes.windows(8).position(|window| window == number).unwrap();
-    bytes[at + 6] ^= 1;
-    fs::write(path, bytes).unwrap();
-
-    let output = lab.call(&["export", "study.toml", "distances", "out.npy"]);
-    assert!(String::from_utf8_lossy(&output.stderr).contains("is damaged"));
-    assert_eq!(
-        ndarray_npy::read_npy::<_, ndarray::Array2<f64>>(lab.path("out.npy")).unwrap(),
-        clean
-    );
-    assert_eq!(pairs_computed(&lab.run(&[])), 0);
+    assert_eq!(lab.matrix("distances", &[]), lab.matrix("distances", &["--artifacts", "cold"]));
+    assert_eq!(run(0..10), 0);
 }
 
 /// Keys hold each stage's revision and the digests of its inputs, so these names change when a

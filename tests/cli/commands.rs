@@ -27,6 +27,8 @@ fn plan_gives_reasons_and_writes_nothing() {
     assert!(lab.text(&["plan", "study.toml"]).contains("Nothing to compute"));
     for (change, stage, reason) in [
         ("model.sparsity=2", 5, "model.sparsity: 4 → 2"),
+        ("model.alpha=0.9", 5, "model.alpha: 1 → 0.9"),
+        ("model.atoms_per_class=1", 5, "model.atoms_per_class: 2 → 1"),
         ("model.sparsity=2", 6, "follows train"),
         ("distance.radius=5", 2, "distance.radius: none → 5: 66 pairs"),
     ] {

@@ -82,3 +82,18 @@ fn a_damaged_parquet_file_is_read_or_refused_but_never_a_crash() {
     }
     assert!(damaged > 0, "none of these files makes the reader panic any more");
 }
+
+#[test]
+fn another_tools_matrix_must_say_what_it_holds_and_stands_alone() {
+    let lab = lab();
+    for (change, expected) in [
+        ("distance.radius=3", "distance.radius cannot change the distances in out.npy"),
+        ("data.path=takes", "out.npy cannot serve recordings"),
+    ] {
+        let message = lab.refusal(&["run", "shared.toml", "--set", change]);
+        assert!(message.contains(expected), "{message}");
+    }
+    lab.edit("shared.toml", "values = 'distance'", "");
+    let message = lab.refusal(&["run", "shared.toml"]);
+    assert!(message.contains("shared.toml, line 11: it is not said whether"), "{message}");
+}

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
+use std::process::{Child, Command, Output, Stdio};
 
 use ndarray::Array2;
 use nnksc_core::Seed;
@@ -138,6 +138,22 @@ impl Lab {
         ndarray_npy::read_npy(self.path("out.npy")).unwrap()
     }
 
+    /// The finished files of a cache, by their paths below `folder`.
+    pub fn artifacts(&self, folder: &str) -> BTreeMap<String, Vec<u8>> {
+        let files = self.files(folder).into_iter().map(|(path, bytes)| {
+            (
+                path.strip_prefix(self.path(folder)).unwrap().to_str().unwrap().replace('\\', "/"),
+                bytes,
+            )
+        });
+        files.filter(|(name, _)| name.ends_with(".parquet")).collect()
+    }
+
+    /// A child whose output is kept for `wait_with_output`.
+    pub fn spawn(&self, arguments: &[&str]) -> Child {
+        self.command(arguments).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+    }
+
     /// Every file below a folder, with its bytes.
     pub fn files(&self, folder: &str) -> BTreeMap<PathBuf, Vec<u8>> {
         fn below(path: &Path) -> Vec<(PathBuf, Vec<u8>)> {
@@ -161,6 +177,20 @@ pub fn fresh_stages(report: &Value) -> String {
 
 pub fn pairs_computed(report: &Value) -> u64 {
     report["stages"][2]["pairs_computed"].as_u64().unwrap()
+}
+
+/// The same file, marked as being of format version 2.
+pub fn of_a_newer_format(bytes: &[u8]) -> Vec<u8> {
+    let mark = b"nnksc.format\x18\x011";
+    let end = bytes.windows(mark.len()).position(|window| window == mark).unwrap() + mark.len();
+    [&bytes[..end - 1], b"2", &bytes[end..]].concat()
+}
+
+/// Returns when `is_due` holds, or the child has ended.
+pub fn wait_for(child: &mut Child, is_due: impl Fn() -> bool) {
+    while !is_due() && child.try_wait().unwrap().is_none() {
+        std::thread::yield_now();
+    }
 }
 
 pub fn artifacts_computed(report: &Value, stage: &str) -> u64 {

@@ -1,8 +1,6 @@
-use std::process::Stdio;
-
 use serde_json::{Value, json};
 
-use crate::lab::{Lab, artifacts_computed, column, fresh_stages, pairs_computed};
+use crate::lab::{Lab, artifacts_computed, column, fresh_stages, pairs_computed, wait_for};
 
 /// Twelve points. 2α + β takes five values, so with T they need ten trainings for each split.
 const GRID: &str = "\
@@ -90,15 +88,9 @@ fn a_widened_grid_computes_only_its_new_points() {
 fn a_sweep_that_is_killed_resumes_where_it_stopped() {
     let lab = lab(GRID);
     lab.edit("study.toml", "restarts = 3", "restarts = 400");
-    let mut command = lab.command(&["sweep", "study.toml", "--threads", "1"]);
-    let mut child = command.stdout(Stdio::null()).spawn().unwrap();
-    let trained = || {
-        let paths = lab.files("artifacts/train").into_keys();
-        paths.filter(|path| path.extension() == Some("parquet".as_ref())).count() as u64
-    };
-    while trained() < 2 && child.try_wait().unwrap().is_none() {
-        std::thread::yield_now();
-    }
+    let mut child = lab.spawn(&["sweep", "study.toml", "--threads", "1"]);
+    let trained = || lab.artifacts("artifacts/train").len() as u64;
+    wait_for(&mut child, || trained() >= 2);
     child.kill().unwrap();
     child.wait().unwrap();
     let kept = trained();

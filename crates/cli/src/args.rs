@@ -1,5 +1,7 @@
 use std::path::PathBuf;
+use std::time::Duration;
 
+use bytesize::ByteSize;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::error::ErrorKind;
 use clap::{Args, CommandFactory, Parser, Subcommand};
@@ -60,9 +62,9 @@ pub enum Command {
         #[arg(long, value_name = "NAME", value_parser = one_of(Baseline::ALL, Baseline::name))]
         baseline: Option<Baseline>,
     },
-    /// Describe recordings as they are in their files
+    /// Describe recordings as they are in their files, or an exported matrix
     Inspect {
-        /// A .csv or .ts file, or a folder of them
+        /// A .csv or .ts file, a folder of them, or a .parquet file of distances
         #[arg(required = true, value_name = "FILE")]
         files: Vec<PathBuf>,
     },
@@ -74,9 +76,60 @@ pub enum Command {
         #[command(flatten)]
         how: How,
     },
+    /// Look after the cache of artifacts
+    Cache {
+        #[command(subcommand)]
+        task: Upkeep,
+        /// The cache folder
+        #[arg(long, global = true, value_name = "DIR", default_value = "artifacts")]
+        artifacts: PathBuf,
+    },
     /// Work with public data sets
     #[command(subcommand)]
     Data(Data),
+}
+
+#[derive(Subcommand)]
+pub enum Upkeep {
+    /// Say what the cache holds
+    List,
+    /// Check every file against its digest, and compute a sample of the distances again
+    Verify {
+        /// How many pairs to compute again
+        #[arg(long, value_name = "N", default_value_t = 200)]
+        pairs: usize,
+        /// Take bad files out of use, with whatever was built on a wrong distance
+        #[arg(long)]
+        repair: bool,
+    },
+    /// Remove leftovers, and what is too old or too much. Distances go last
+    Prune {
+        /// Remove what has not been used for this long, as in 30d or 12h
+        #[arg(long, value_name = "AGE", value_parser = humantime::parse_duration)]
+        older_than: Option<Duration>,
+        /// Remove files until the cache is no larger than this, as in 10GB
+        #[arg(long, value_name = "SIZE")]
+        max_size: Option<ByteSize>,
+        /// Only say what would be removed
+        #[arg(long)]
+        dry_run: bool,
+    },
+    /// Send the files that a remote lacks, apart from recordings and models
+    Push {
+        /// A folder, or s3://BUCKET/PREFIX
+        remote: String,
+        /// Also send the recordings, and the models that are made of them
+        #[arg(long)]
+        with_recordings: bool,
+        /// Also verify the files that the remote has, and replace those that are damaged
+        #[arg(long)]
+        check: bool,
+    },
+    /// Fetch the files that the cache lacks
+    Pull {
+        /// A folder, or s3://BUCKET/PREFIX
+        remote: String,
+    },
 }
 
 #[derive(Subcommand)]

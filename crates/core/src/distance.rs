@@ -1,8 +1,12 @@
 //! A path's cost C and the distance d = √C are separate types, so that nothing is squared twice.
 
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use ndarray::{Array2, ArrayView2};
 
 use crate::Block;
+
+const SQUARE: usize = 32;
 
 /// The sum of squared frame distances along the cheapest warping path.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
@@ -29,10 +33,6 @@ pub struct DistanceMatrix {
 pub struct DistanceRows(Array2<f64>);
 
 impl DistanceMatrix {
-    pub fn zeros(size: usize) -> Self {
-        Self { triangle: vec![0.0; Block::pairs_among(size)] }
-    }
-
     /// Calls `distance` once for each pair.
     pub fn from_fn(size: usize, mut distance: impl FnMut(usize, usize) -> Distance) -> Self {
         let all = Block::Triangle((0..size).collect());
@@ -53,16 +53,58 @@ impl DistanceMatrix {
         Distance(if a == b { 0.0 } else { self.triangle[position(a, b)] })
     }
 
-    /// Sets the distance between two different series.
-    #[inline]
-    pub fn set(&mut self, a: usize, b: usize, distance: Distance) {
-        debug_assert_ne!(a, b);
-        self.triangle[position(a, b)] = distance.0;
+    pub fn select(&self, rows: &[usize], columns: &[usize]) -> DistanceRows {
+        let mut values = vec![0.0; rows.len() * columns.len()];
+        // Half the values lie across the triangle's rows, so it is read a small square at a time.
+        for (first_row, band) in (0..).step_by(SQUARE).zip(rows.chunks(SQUARE)) {
+            for (first_column, span) in (0..).step_by(SQUARE).zip(columns.chunks(SQUARE)) {
+                for (row, &a) in (first_row..).zip(band) {
+                    let slots = values[row * columns.len() + first_column..].iter_mut();
+                    slots.zip(span).for_each(|(slot, &b)| *slot = self.get(a, b).0);
+                }
+            }
+        }
+        DistanceRows(
+            Array2::from_shape_vec((rows.len(), columns.len()), values).expect("it has that shape"),
+        )
+    }
+}
+
+/// A [`DistanceMatrix`] that several threads fill at once. It starts as zeros.
+pub struct MatrixBuilder(Vec<AtomicU64>);
+
+impl MatrixBuilder {
+    pub fn new(size: usize) -> Self {
+        Self(vec![0; Block::pairs_among(size)].into_iter().map(AtomicU64::new).collect())
     }
 
-    pub fn select(&self, rows: &[usize], columns: &[usize]) -> DistanceRows {
-        let shape = (rows.len(), columns.len());
-        DistanceRows(Array2::from_shape_fn(shape, |(i, j)| self.get(rows[i], columns[j]).0))
+    /// Sets the distance between two different series.
+    #[inline]
+    pub fn set(&self, a: usize, b: usize, distance: Distance) {
+        self.0[position(a, b)].store(distance.0.to_bits(), Ordering::Relaxed);
+    }
+
+    /// `values` are in the block's order.
+    pub fn set_block(&self, block: &Block, values: &[Distance]) {
+        let last_column = block.columns().iter().max();
+        for (row, a) in block.rows().iter().enumerate() {
+            let pairs =
+                block.columns().iter().zip(&values[block.row_start(row)..][..block.row_width(row)]);
+            if Some(a) > last_column {
+                let slots = &self.0[position(*a, 0)..];
+                pairs.for_each(|(&b, distance)| {
+                    slots[b].store(distance.0.to_bits(), Ordering::Relaxed)
+                });
+            } else {
+                pairs.for_each(|(&b, &distance)| self.set(*a, b, distance));
+            }
+        }
+    }
+
+    pub fn finish(self) -> DistanceMatrix {
+        DistanceMatrix {
+            triangle: self.0.into_iter().map(|bits| f64::from_bits(bits.into_inner())).collect(),
+        }
     }
 }
 

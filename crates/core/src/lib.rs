@@ -9,7 +9,7 @@ mod random;
 mod recording;
 
 pub use block::Block;
-pub use distance::{Cost, Distance, DistanceMatrix, DistanceRows};
+pub use distance::{Cost, Distance, DistanceMatrix, DistanceRows, MatrixBuilder};
 pub use error::{Error, OutOfRange, Result, count_of, some_of};
 pub use labels::Labels;
 pub use progress::{Progress, Silent};

@@ -77,7 +77,10 @@ fn a_sigma_that_tells_nothing_apart_is_refused() {
         "σ = 1 is so small that the kernel is the identity: the typical distance is 30"
     );
     assert!(GramMap::fit(&train, with_sigma(1e12)).unwrap_err().problem.contains("constant"));
-    let error = GramMap::fit(&square(&DistanceMatrix::zeros(4), 4), Bandwidth::default());
+    let error = GramMap::fit(
+        &square(&DistanceMatrix::from_fn(4, |_, _| Distance(0.0)), 4),
+        Bandwidth::default(),
+    );
     assert!(error.unwrap_err().problem.contains("distance 0"));
 }
 

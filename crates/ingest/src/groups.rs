@@ -1,5 +1,7 @@
 //! Finds who made each recording: in the label table, or in the recordings' own columns.
 
+use std::collections::HashMap;
+
 use nnksc_core::{Error, Result, some_of};
 
 use crate::columns::names_a_person;
@@ -47,7 +49,9 @@ pub fn find_groups(
     } else {
         return Ok(None);
     };
-    let values = values.into_iter().map(|value| value.map(|name| folded(&name))).collect();
+    let mut spellings = HashMap::new();
+    let mut first_spelling = |name: String| spellings.entry(folded(&name)).or_insert(name).clone();
+    let values = values.into_iter().map(|value| value.map(&mut first_spelling)).collect();
     Ok(Some(Groups { column: column.to_owned(), values }))
 }
 

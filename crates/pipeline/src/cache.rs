@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use std::time::Instant;
 
 use nnksc_core::{Progress, Result};
-use nnksc_store::{Damaged, Digest, Draft, Recipe, Store};
+use nnksc_store::{Artifact, Digest, Draft, Flaw, Recipe, Store, Unusable};
 use rayon::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -40,7 +40,15 @@ pub(crate) struct Cache<'a> {
 
 impl<'a> Cache<'a> {
     pub fn new(options: &'a Options, progress: &'a dyn Progress) -> Self {
-        let store = Store::new(&options.artifacts);
+        Self::on(Store::for_use(&options.artifacts), options, progress)
+    }
+
+    /// For a dry run, which leaves no trace.
+    pub fn for_looking(options: &'a Options, progress: &'a dyn Progress) -> Self {
+        Self::on(Store::for_looking(&options.artifacts), options, progress)
+    }
+
+    fn on(store: Store, options: &'a Options, progress: &'a dyn Progress) -> Self {
         Self { store, options, progress, held: Mutex::default(), reports: Mutex::default() }
     }
 
@@ -49,22 +57,29 @@ impl<'a> Cache<'a> {
     }
 
     /// `None` when the artifact is missing or damaged, or its stage is forced.
-    pub fn lookup<T: Stored>(&self, recipe: &Recipe) -> Option<Keyed<T>> {
-        if self.is_forced(T::STAGE) { None } else { self.load(recipe) }
+    pub fn lookup<T: Stored>(&self, recipe: &Recipe) -> Result<Option<Keyed<T>>> {
+        if self.is_forced(T::STAGE) { Ok(None) } else { self.load(recipe) }
     }
 
-    fn load<T: Stored>(&self, recipe: &Recipe) -> Option<Keyed<T>> {
-        let artifact =
-            self.store.load(recipe).inspect_err(|file| self.report_damage(file)).ok()??;
-        Some(Keyed {
-            value: T::decode(artifact.content, artifact.values)?,
-            digest: artifact.digest,
-        })
+    fn load<T: Stored>(&self, recipe: &Recipe) -> Result<Option<Keyed<T>>> {
+        match self.store.load(recipe) {
+            Ok(Artifact { content, values, digest }) => {
+                Ok(T::decode(content, values).map(|value| Keyed { value, digest }))
+            }
+            Err(file) => self.report(&file).map(|()| None),
+        }
     }
 
-    pub fn report_damage(&self, file: &Damaged) {
-        self.progress
-            .warn(&format!("{} is damaged, and has to be computed again", file.0.display()));
+    /// A file of a newer format ends the run: computing it again would overwrite it.
+    pub fn report(&self, file: &Unusable) -> Result<()> {
+        match file.flaw {
+            Flaw::Missing => {}
+            Flaw::Damaged => self
+                .progress
+                .warn(&format!("{} is damaged, and has to be computed again", file.path.display())),
+            Flaw::Newer(_) => return Err(file.error()),
+        }
+        Ok(())
     }
 
     /// Looks up or computes, but writes nothing until [`Self::commit`].
@@ -73,7 +88,7 @@ impl<'a> Cache<'a> {
         recipe: Recipe,
         compute: impl FnOnce() -> Result<T>,
     ) -> Result<Keyed<T>> {
-        if let Some(found) = self.lookup(&recipe) {
+        if let Some(found) = self.lookup(&recipe)? {
             return Ok(found);
         }
         let (keyed, draft) = self.draft(&recipe, compute()?);
@@ -87,6 +102,7 @@ impl<'a> Cache<'a> {
     }
 
     pub fn commit(&self) -> Result<()> {
+        self.store.tidy(&Stage::NAMES);
         let held = std::mem::take(&mut *lock(&self.held));
         held.into_iter().try_for_each(|(stage, _, draft)| self.timed(stage, || draft.commit()))
     }
@@ -97,7 +113,7 @@ impl<'a> Cache<'a> {
         recipe: &Recipe,
         compute: impl FnOnce() -> Result<T>,
     ) -> Result<T> {
-        match self.load(recipe) {
+        match self.load(recipe)? {
             Some(found) => Ok(found.value),
             None => Ok(self.save(recipe, compute()?)?.value),
         }
@@ -116,10 +132,11 @@ impl<'a> Cache<'a> {
         let keys: Vec<_> = parts.iter().map(|part| part.recipe.key()).collect();
         let mut seen = HashSet::new();
         let distinct: Vec<_> = (0..keys.len()).filter(|&index| seen.insert(keys[index])).collect();
-        let found = distinct
-            .par_iter()
-            .filter_map(|&index| Some((keys[index], keep(self.lookup(&parts[index].recipe)?))));
-        let mut kept: BTreeMap<Digest, Kept> = found.collect();
+        let found = distinct.par_iter().filter_map(|&index| {
+            let found = self.lookup(&parts[index].recipe).transpose()?;
+            Some(found.map(|found| (keys[index], keep(found))))
+        });
+        let mut kept = found.collect::<Result<BTreeMap<Digest, Kept>>>()?;
         let mut missing: Vec<_> =
             distinct.into_iter().filter(|&i| !kept.contains_key(&keys[i])).collect();
         if !missing.is_empty() {

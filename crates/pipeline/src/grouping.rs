@@ -6,6 +6,7 @@ use nnksc_core::{Error, Labels, Progress, Result, some_of};
 use nnksc_ingest::{Groups, LabelTable, find_groups};
 
 use crate::manifest::GroupChoice;
+use crate::stages::import::Imported;
 use crate::study::Study;
 
 const OPT_OUT: &str = "set data.group = false to split without regard to it";
@@ -16,31 +17,40 @@ pub(crate) struct Grouping {
     pub groups: Labels,
 }
 
-pub(crate) fn find(
-    study: &Study,
-    table: Option<&LabelTable>,
-    progress: &dyn Progress,
-) -> Result<Option<Grouping>> {
+/// Each recording's group. A label table comes before the groups that an imported file has.
+pub(crate) fn read(study: &Study, table: Option<&LabelTable>) -> Result<Option<Groups>> {
     let wanted = match &study.manifest.data.group {
         GroupChoice::Ignore => return Ok(None),
         GroupChoice::Person => None,
         GroupChoice::Column(name) => Some(name.as_str()),
     };
-    let locate = |error: Error| match error.place {
-        Some(_) => error,
-        None => error.at(study.manifest.place_of(&["data.group"])),
-    };
-    let found = find_groups(wanted, table, &study.ingested.entries, &study.ingested.files);
-    let Some(Groups { column, values }) = found.map_err(locate)? else { return Ok(None) };
+    let imported = study.imported.as_ref().and_then(Imported::groups).filter(|groups| {
+        wanted.is_none_or(|name| name == "group" || name.eq_ignore_ascii_case(&groups.column))
+    });
+    match find_groups(wanted, table, &study.ingested.entries, &study.ingested.files) {
+        Ok(found) => Ok(found.or(imported)),
+        Err(error) if error.place.is_some() => Err(error),
+        Err(error) => imported.map(Some).ok_or(error.at(study.manifest.place_of(&["data.group"]))),
+    }
+}
+
+pub(crate) fn find(
+    study: &Study,
+    table: Option<&LabelTable>,
+    progress: &dyn Progress,
+) -> Result<Option<Grouping>> {
+    let Some(Groups { column, values }) = read(study, table)? else { return Ok(None) };
     let grouping = Grouping { column, groups: study.spread(values)? };
+    let is_named = matches!(study.manifest.data.group, GroupChoice::Column(_));
+    let locate = |error: Error| error.at(study.manifest.place_of(&["data.group"]));
     // A study of one person makes no claim about others.
-    if wanted.is_none() && grouping.groups.names().len() == 1 {
+    if !is_named && grouping.groups.names().len() == 1 {
         return Ok(None);
     }
     match study.training_count() {
         None => grouping.check_classes(study, progress).map_err(locate)?,
         Some(training) => match grouping.check_sides(training) {
-            Err(error) if wanted.is_some() => return Err(locate(error)),
+            Err(error) if is_named => return Err(locate(error)),
             // The user chose these sides, and may mean to test people who are known.
             Err(error) => progress.warn(&error.problem),
             Ok(()) => {}

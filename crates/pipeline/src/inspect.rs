@@ -1,14 +1,30 @@
-//! Describes recordings as they are in their files, before any preparation.
+//! Describes recordings as they are in their files, before any preparation, and shared matrices.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use nnksc_core::{Result, Silent};
 use nnksc_ingest::{Entry, Gaps, SourceFile, find_files, read_all};
+use nnksc_store::{Member, SharedMatrix};
 use serde::Serialize;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Inspection {
     pub recordings: Vec<RecordingSummary>,
+    pub matrices: Vec<MatrixSummary>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct MatrixSummary {
+    pub file: String,
+    pub recordings: usize,
+    /// `None` where another tool made the distances.
+    pub settings: Option<BTreeMap<String, String>>,
+    /// How many recordings have each label, are in each group, and are on each side of a fixed split.
+    pub labels: BTreeMap<String, usize>,
+    pub groups: BTreeMap<String, usize>,
+    pub split: BTreeMap<String, usize>,
+    pub group_column: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -29,16 +45,41 @@ pub struct RecordingSummary {
 
 /// Each path is a file, a folder or a glob.
 pub fn inspect(paths: &[PathBuf]) -> Result<Inspection> {
-    let mut found = Vec::new();
+    let (mut found, mut matrices) = (Vec::new(), Vec::new());
     for path in paths {
-        if path.is_file() {
+        if let Some(matrix) = SharedMatrix::read(path)? {
+            matrices.push(summarize_matrix(path, matrix));
+        } else if path.is_file() {
             found.push(path.clone());
         } else {
             found.extend(find_files(Path::new(""), &[path.to_string_lossy().into_owned()], None)?);
         }
     }
     let entries = read_all(&SourceFile::open_all(&found)?, Gaps::Keep, &Silent)?;
-    Ok(Inspection { recordings: entries.into_iter().map(summarize).collect() })
+    Ok(Inspection { recordings: entries.into_iter().map(summarize).collect(), matrices })
+}
+
+fn summarize_matrix(
+    path: &Path,
+    SharedMatrix { about, members, .. }: SharedMatrix,
+) -> MatrixSummary {
+    let tally = |value: fn(&Member) -> &Option<String>| {
+        let mut counts = BTreeMap::new();
+        members
+            .iter()
+            .flat_map(value)
+            .for_each(|name| *counts.entry(name.clone()).or_default() += 1);
+        counts
+    };
+    MatrixSummary {
+        file: path.display().to_string(),
+        recordings: members.len(),
+        settings: about.dtw.map(|recipe| recipe.settings().clone()),
+        labels: tally(|member| &member.label),
+        groups: tally(|member| &member.group),
+        split: tally(|member| &member.split),
+        group_column: about.group_column,
+    }
 }
 
 fn summarize(Entry { recording, origin }: Entry) -> RecordingSummary {

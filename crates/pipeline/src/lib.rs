@@ -18,9 +18,10 @@ mod stage;
 mod stages;
 mod study;
 mod sweep;
+pub mod upkeep;
 
 pub use export::{Export, Exportable, export};
-pub use inspect::{Inspection, RecordingSummary, inspect};
+pub use inspect::{Inspection, MatrixSummary, RecordingSummary, inspect};
 pub use manifest::{Grid, Manifest, Override, Settings};
 pub use nnksc_dtw::Level as SimdLevel;
 pub use paper::{Comparison, PaperRow, PaperStudy, Published, paper};

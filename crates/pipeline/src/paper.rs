@@ -130,7 +130,9 @@ fn run(manifest: &Manifest, cache: &Cache) -> Result<Vec<PaperRow>> {
     let manifests = &manifests[..if manifest.model.min_gain > 0.0 { 2 } else { 1 }];
 
     let study = Study::prepare(manifest, cache, Stage::Evaluate)?;
-    let products = Pipeline::new(&study, cache, Stage::Evaluate).run(manifests, &study.folds)?;
+    let pipeline = Pipeline::new(&study, cache, Stage::Evaluate)?;
+    let products = pipeline.run(manifests, &study.folds)?;
+    pipeline.finish()?;
     let mut rows = Vec::new();
     for method in products.series[0].iter().map(|series| series.method) {
         for (manifest, series) in manifests.iter().zip(&products.series) {

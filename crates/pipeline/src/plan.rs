@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use nnksc_core::{Block, Progress, Result, count_of};
+use nnksc_core::{Progress, Result, count_of};
 use nnksc_eval::Selected;
 use nnksc_gram::GramMap;
 use nnksc_store::{Digest, Recipe};
@@ -43,14 +43,14 @@ pub fn plan(
     options: &Options,
     progress: &dyn Progress,
 ) -> Result<Plan> {
-    let cache = Cache::new(options, progress);
+    let cache = Cache::for_looking(options, progress);
     let study = Study::prepare(manifest, &cache, until)?;
-    let pipeline = Pipeline::new(&study, &cache, until);
-    if let Err(error) = pipeline.check_fits(pipeline.resources.memory(until)) {
+    let pipeline = Pipeline::new(&study, &cache, until)?;
+    if let Err(error) = pipeline.check_fits() {
         progress.warn(&format!("a run would be refused: {error}"));
     }
     let mut planner = Planner { pipeline: &pipeline, stages: Vec::new() };
-    planner.plan_all();
+    planner.plan_all()?;
     let mut stages = planner.stages;
     stages.retain(|stage| stage.name <= until);
     Ok(Plan {
@@ -68,7 +68,7 @@ struct Planner<'a> {
 }
 
 impl Planner<'_> {
-    fn plan_all(&mut self) {
+    fn plan_all(&mut self) -> Result<()> {
         let pipeline = self.pipeline;
         self.plan_held(Stage::Ingest);
         self.plan_held(Stage::Segment);
@@ -78,20 +78,20 @@ impl Planner<'_> {
         let manifest = pipeline.study.manifest;
         let trials = Trial::all(&[manifest], &pipeline.study.folds);
         let rows = trials.iter().flat_map(|trial| trial.gram_rows());
-        let grams =
-            self.plan_parts::<GramMap>(rows.map(|rows| Some(pipeline.gram_recipe(manifest, rows))));
+        let grams = self
+            .plan_parts::<GramMap>(rows.map(|rows| Some(pipeline.gram_recipe(manifest, rows))))?;
         let with_grams =
             || trials.iter().zip(grams.chunks(2).map(|both| Some([both[0]?, both[1]?])));
         let recipes =
             with_grams().map(|(&trial, grams)| Some(pipeline.train_recipe(trial, grams?)));
-        let models = self.plan_parts::<Selected>(recipes);
+        let models = self.plan_parts::<Selected>(recipes)?;
         let own =
             trials.iter().zip(models).map(|(&t, model)| Some(pipeline.evaluate_recipe(t, model?)));
         let baselines = manifest.baselines.iter().flat_map(|&baseline| {
             with_grams()
                 .map(move |(&trial, grams)| pipeline.baseline_recipe(baseline, trial, grams))
         });
-        self.plan_parts::<Figures>(own.chain(baselines));
+        self.plan_parts::<Figures>(own.chain(baselines)).map(drop)
     }
 
     /// These stages have already been worked out in memory, to check the input.
@@ -102,7 +102,7 @@ impl Planner<'_> {
 
     fn plan_distance(&mut self) {
         let distances = &self.pipeline.distances;
-        let pairs: usize = distances.missing().iter().map(Block::pair_count).sum();
+        let pairs = distances.missing_pairs();
         let reason = (pairs > 0).then(|| {
             let cause = match distances.new_series_count() {
                 0 => "not stored yet".to_owned(),
@@ -121,7 +121,7 @@ impl Planner<'_> {
     fn plan_parts<T: Stored>(
         &mut self,
         recipes: impl Iterator<Item = Option<Recipe>>,
-    ) -> Vec<Option<Digest>> {
+    ) -> Result<Vec<Option<Digest>>> {
         let (mut reason, mut unknown, mut missing) = (None, 0, HashSet::new());
         let digests = recipes.map(|recipe| {
             let Some(recipe) = recipe else {
@@ -129,18 +129,18 @@ impl Planner<'_> {
                 reason.get_or_insert_with(|| {
                     format!("follows {}", Stage::ALL[T::STAGE as usize - 1])
                 });
-                return None;
+                return Ok(None);
             };
-            let found = self.pipeline.cache.lookup::<T>(&recipe);
+            let found = self.pipeline.cache.lookup::<T>(&recipe)?;
             if found.is_none() {
                 missing.insert(recipe.key());
                 reason.get_or_insert_with(|| self.explain(T::STAGE, &recipe));
             }
-            found.map(|found| found.digest)
+            Ok(found.map(|found| found.digest))
         });
-        let digests = digests.collect();
+        let digests = digests.collect::<Result<_>>()?;
         self.push(T::STAGE, unknown + missing.len(), reason);
-        digests
+        Ok(digests)
     }
 
     /// How a recipe differs from the most similar one in the cache.

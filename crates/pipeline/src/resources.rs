@@ -1,5 +1,7 @@
 //! Estimates of memory and disk, from the sizes of the arrays that each stage holds.
 
+use std::path::Path;
+
 use nnksc_core::{Block, Error, Result};
 
 use crate::stage::Stage;
@@ -75,9 +77,13 @@ impl Resources {
         parts as u64 * (FILE_OVERHEAD + contents)
     }
 
-    /// The peak while the whole square matrix is exported.
-    pub fn export_memory(&self) -> u64 {
-        self.matrix_memory() + NUMBER * self.segments * self.segments
+    /// The peak while the distances are exported: as a whole square, or else in batches of rows.
+    pub fn export_memory(&self, is_whole: bool) -> u64 {
+        self.matrix_memory() + if is_whole { self.square_bytes() } else { 0 }
+    }
+
+    pub fn square_bytes(&self) -> u64 {
+        NUMBER * self.segments * self.segments
     }
 
     pub fn check_fits(&self, memory: u64) -> Result<()> {
@@ -106,6 +112,19 @@ impl Resources {
     }
 }
 
+/// `path` need not exist yet. Where the free space cannot be told, the write itself will.
+pub(crate) fn check_room(path: &Path, bytes: u64, remedy: &str) -> Result<()> {
+    let folders = path.ancestors().chain([Path::new(".")]);
+    match folders.into_iter().find_map(|folder| fs4::available_space(folder).ok()) {
+        Some(free) if bytes > free => {
+            let (bytes, free) = (format_bytes(bytes), format_bytes(free));
+            let problem = format!("about {bytes} of disk space are needed, and {free} are free");
+            Err(Error::new(problem, remedy).in_file(path))
+        }
+        _ => Ok(()),
+    }
+}
+
 fn machine_memory() -> Option<u64> {
     let mut system = sysinfo::System::new();
     system.refresh_memory();
@@ -118,5 +137,18 @@ pub fn format_bytes(bytes: u64) -> String {
     match units.into_iter().find(|&(_, size)| bytes as f64 >= size) {
         Some((unit, size)) => format!("{:.1} {unit}", bytes as f64 / size),
         None => format!("{bytes} B"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_disk_that_is_too_small_is_refused_with_the_figure() {
+        let folder = Path::new("not/made/yet");
+        assert_eq!(check_room(folder, 1, "free some"), Ok(()));
+        let message = check_room(folder, 10_u64.pow(19), "free some").unwrap_err().to_string();
+        assert!(message.starts_with("not/made/yet: about 10000000.0 TB of disk space are needed"));
     }
 }

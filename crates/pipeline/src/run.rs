@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::cache::{Cache, Job, Part};
 use crate::manifest::Manifest;
-use crate::resources::Resources;
+use crate::resources::{Resources, check_room};
 use crate::results::{ResultRow, Series};
 use crate::stage::{Stage, StageReport};
 use crate::stages::distance::Distances;
@@ -41,8 +41,9 @@ pub fn run(
 ) -> Result<Outcome> {
     let cache = Cache::new(options, progress);
     let study = Study::prepare(manifest, &cache, until)?;
-    let pipeline = Pipeline::new(&study, &cache, until);
+    let pipeline = Pipeline::new(&study, &cache, until)?;
     let products = pipeline.run(&[manifest], &study.folds)?;
+    pipeline.finish()?;
     Ok(pipeline.outcome(&products))
 }
 
@@ -79,19 +80,38 @@ pub(crate) struct Products {
 
 impl<'a> Pipeline<'a> {
     /// `study` was prepared for `until`. Nothing is written yet.
-    pub fn new(study: &'a Study, cache: &'a Cache, until: Stage) -> Self {
-        let distances = cache.timed(Stage::Distance, || Distances::scan(study, cache));
+    pub fn new(study: &'a Study, cache: &'a Cache, until: Stage) -> Result<Self> {
+        let distances = cache.timed(Stage::Distance, || Distances::scan(study, cache))?;
         let resources = Resources::estimate(study, distances.series_count());
-        Self { study, cache, distances, resources, until }
+        Ok(Self { study, cache, distances, resources, until })
     }
 
-    pub fn check_fits(&self, memory: u64) -> Result<()> {
+    pub fn check_memory(&self, memory: u64) -> Result<()> {
         self.resources.check_fits(memory).map_err(|error| error.in_file(&self.study.manifest.path))
+    }
+
+    /// Of the disk, it counts only what is certain: the recordings and the missing distances.
+    pub fn check_fits(&self) -> Result<()> {
+        self.check_memory(self.resources.memory(self.until))?;
+        let pairs = if self.until >= Stage::Distance { self.distances.missing_pairs() } else { 0 };
+        let recordings = usize::from(self.cache.held(Stage::Ingest).is_some());
+        let bytes = self.resources.disk(Stage::Distance, pairs)
+            + self.resources.disk(Stage::Ingest, recordings);
+        check_room(
+            &self.cache.options.artifacts,
+            bytes,
+            "free some, as with `nnksc cache prune`, or name another folder with --artifacts",
+        )
+    }
+
+    /// Checks the distances that no stage had to read.
+    pub fn finish(&self) -> Result<()> {
+        self.stage(Stage::Distance, || self.distances.verify())
     }
 
     /// The manifests agree with the study's on the data, the distances and the splits.
     pub fn run(&self, manifests: &[&Manifest], folds: &[Fold]) -> Result<Products> {
-        self.check_fits(self.resources.memory(self.until))?;
+        self.check_fits()?;
         self.cache.commit()?;
         self.stage(Stage::Distance, || self.distances.run())?;
         let trials = Trial::all(manifests, folds);

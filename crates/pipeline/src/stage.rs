@@ -27,8 +27,19 @@ impl Stage {
         Self::Evaluate,
     ];
 
+    pub(crate) const NAMES: [&str; 7] =
+        ["ingest", "segment", "distance", "split", "gram", "train", "evaluate"];
+
     pub fn name(self) -> &'static str {
-        ["ingest", "segment", "distance", "split", "gram", "train", "evaluate"][self as usize]
+        Self::NAMES[self as usize]
+    }
+
+    /// Whether its artifacts hold recordings, or a model that is made of them.
+    pub fn is_personal(self) -> bool {
+        match self {
+            Self::Ingest | Self::Train => true,
+            Self::Segment | Self::Distance | Self::Split | Self::Gram | Self::Evaluate => false,
+        }
     }
 }
 

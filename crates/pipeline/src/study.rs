@@ -5,14 +5,15 @@ use std::path::PathBuf;
 
 use nnksc_core::{Error, Labels, Progress, Result};
 use nnksc_ingest::{LabelTable, SourceFile, labels_of_recordings};
-use nnksc_store::Digest;
+use nnksc_store::{Digest, SharedMatrix};
 use serde::Serialize;
 
 use crate::cache::Cache;
 use crate::grouping::{self, Grouping};
 use crate::manifest::{LabelChoice, Manifest};
 use crate::stage::Stage;
-use crate::stages::import::{self, Imported};
+use crate::stages::distance::View;
+use crate::stages::import::{self, Import, Imported};
 use crate::stages::ingest::{self, Ingested};
 use crate::stages::segment::{self, Segment};
 use crate::stages::split::{self, Fold};
@@ -27,6 +28,10 @@ pub(crate) struct Study<'a> {
     /// Empty where a matrix is imported.
     pub ingested: Ingested,
     pub imported: Option<Imported>,
+    /// A file that serves some pairs of the recordings.
+    pub shared: Option<SharedMatrix>,
+    /// The manifest's, or that file's.
+    pub view: View,
     /// Empty before the segment stage.
     pub segments: Vec<Segment>,
     /// Of the samples. `None` before the split stage, and for unlabelled data.
@@ -54,17 +59,18 @@ pub struct DataSummary {
 impl<'a> Study<'a> {
     /// Checks only what the stages up to `until` need. Nothing is written.
     pub fn prepare(manifest: &'a Manifest, cache: &Cache, until: Stage) -> Result<Self> {
-        let (ingested, imported) = cache.timed(Stage::Ingest, || {
-            Ok::<_, Error>(match manifest.imported_file().zip(manifest.values) {
-                Some((path, values)) => {
-                    (Ingested::default(), Some(import::run(&path, values, cache)?))
-                }
-                None => (ingest::run(manifest, cache)?, None),
-            })
-        })?;
-        let (segments, folds) = (Vec::new(), Vec::new());
-        let mut study =
-            Self { manifest, ingested, imported, segments, labels: None, grouping: None, folds };
+        let mut study = Self {
+            manifest,
+            ingested: Ingested::default(),
+            imported: None,
+            shared: None,
+            view: manifest.view,
+            segments: Vec::new(),
+            labels: None,
+            grouping: None,
+            folds: Vec::new(),
+        };
+        cache.timed(Stage::Ingest, || study.ingest(cache))?;
         study.warn_of_mixed_rates(cache.progress);
         if until >= Stage::Segment {
             study.segments =
@@ -82,7 +88,7 @@ impl<'a> Study<'a> {
 
     pub fn id(&self, sample: usize) -> &str {
         match &self.imported {
-            Some(imported) => &imported.ids[sample],
+            Some(imported) => &imported.members[sample].id,
             None => &self.ingested.entries[self.segments[sample].recording].recording.id,
         }
     }
@@ -95,6 +101,9 @@ impl<'a> Study<'a> {
 
     /// With a fixed split, how many of the first samples are for training.
     pub fn training_count(&self) -> Option<usize> {
+        if let Some(imported) = &self.imported {
+            return imported.training_count();
+        }
         let Ingested { entries, training_files, .. } = &self.ingested;
         let files = (*training_files)?;
         Some(self.segments.partition_point(|one| entries[one.recording].origin.file < files))
@@ -116,9 +125,12 @@ impl<'a> Study<'a> {
     /// Gives each sample the value of its recording, or fails with the first that is lacking.
     pub fn spread(&self, values: Vec<Result<String>>) -> Result<Labels> {
         let values = values.into_iter().collect::<Result<Vec<_>>>()?;
-        let recording =
-            |sample| self.segments.get(sample).map_or(sample, |s: &Segment| s.recording);
-        Ok(Labels::new((0..self.len()).map(|sample| values[recording(sample)].as_str())))
+        Ok(Labels::new((0..self.len()).map(|sample| values[self.recording_of(sample)].as_str())))
+    }
+
+    /// An imported row is its own recording.
+    pub fn recording_of(&self, sample: usize) -> usize {
+        self.segments.get(sample).map_or(sample, |segment| segment.recording)
     }
 
     pub fn label_table(&self, progress: &dyn Progress) -> Result<Option<LabelTable>> {
@@ -142,6 +154,7 @@ impl<'a> Study<'a> {
         Ok(match table {
             Some(table) => Some(table.labels(progress)?),
             None if self.manifest.data.labels == LabelChoice::Ignore => None,
+            None if let Some(imported) = &self.imported => imported.labels(),
             None => labels_of_recordings(
                 entries,
                 files,
@@ -166,10 +179,24 @@ impl<'a> Study<'a> {
         }
     }
 
+    fn ingest(&mut self, cache: &Cache) -> Result<()> {
+        let import =
+            self.manifest.imported_file().map(|path| import::run(&path, self.manifest, cache));
+        match import.transpose()? {
+            Some(Import::Samples(imported)) => self.imported = Some(imported),
+            Some(Import::Pairs(shared, view)) => (self.shared, self.view) = (Some(shared), view),
+            None => {}
+        }
+        if self.imported.is_none() {
+            self.ingested = ingest::run(self.manifest, cache)?;
+        }
+        Ok(())
+    }
+
     fn split(&mut self, cache: &Cache) -> Result<()> {
         let table = self.label_table(cache.progress)?;
         if let (Some(imported), Some(table)) = (&mut self.imported, &table) {
-            imported.ids = table.ids();
+            imported.members.iter_mut().zip(table.ids()).for_each(|(member, id)| member.id = id);
         }
         let labels = self.recording_labels(table.as_ref(), cache.progress)?;
         self.labels = labels.map(|labels| self.spread(labels)).transpose()?;

@@ -1,23 +1,32 @@
 //! Artifacts that are filed whole under the key of their recipe.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
 
 use nnksc_core::Result;
 use serde::Serialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
 use crate::digest::Digest;
+use crate::flaw::{Flaw, Unusable};
+use crate::inventory::Name;
+use crate::lease::{Lease, Standstill, Turn};
 use crate::recipe::Recipe;
-use crate::record::{self, Damaged, Encoded, Opened};
+use crate::record::{self, Encoded, Opened};
 use crate::tiles::TileFolder;
 
 /// How many earlier recipes are read to explain a miss.
 const RECENT: usize = 200;
+/// A file's time says when it was last used, to within this. Backups then see few changes.
+const TOUCHED_AFTER: Duration = Duration::from_secs(3600);
 
 /// A cache folder. It is created by the first write.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Store {
     root: PathBuf,
+    lease: Option<Arc<Lease>>,
 }
 
 /// An artifact as it was read.
@@ -30,7 +39,8 @@ pub struct Artifact<T> {
 
 /// An artifact whose digest is known, and which is not in the cache until it is committed.
 pub struct Draft {
-    path: PathBuf,
+    store: Store,
+    name: Name,
     record: Encoded,
 }
 
@@ -40,57 +50,86 @@ impl Draft {
     }
 
     pub fn commit(self) -> Result<()> {
-        self.record.write(&self.path, "value")
+        self.store.hold(&self.name.to_string());
+        self.record.write(&self.store.path(&self.name), "value")
     }
 }
 
 impl Store {
-    pub fn new(root: &Path) -> Self {
-        Self { root: root.to_owned() }
+    /// For a run: what it reads or writes is safe from pruning until the store is dropped.
+    pub fn for_use(root: &Path) -> Self {
+        Self { root: root.to_owned(), lease: Some(Arc::new(Lease::new(root))) }
     }
 
-    pub fn load<T: DeserializeOwned>(
-        &self,
-        recipe: &Recipe,
-    ) -> Result<Option<Artifact<T>>, Damaged> {
-        let path = self.path(recipe);
+    /// Reading through it leaves no trace.
+    pub fn for_looking(root: &Path) -> Self {
+        Self { root: root.to_owned(), lease: None }
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn path(&self, name: &Name) -> PathBuf {
+        self.root.join(name.to_string())
+    }
+
+    pub fn load<T: DeserializeOwned>(&self, recipe: &Recipe) -> Result<Artifact<T>, Unusable> {
+        self.load_named(&Name::of(recipe))
+    }
+
+    pub fn load_named<T: DeserializeOwned>(&self, name: &Name) -> Result<Artifact<T>, Unusable> {
+        let path = self.path(name);
         if !path.is_file() {
-            return Ok(None);
+            return Err(Flaw::Missing.of(&path));
         }
-        let read = || {
-            let opened = Opened::open(&path).filter(|opened| opened.header.recipe == *recipe)?;
-            let digest = opened.digest;
-            let (header, values) = opened.read()?;
-            Some(Artifact { content: header.content, values, digest })
-        };
-        read().map(Some).ok_or(Damaged(path))
+        self.hold(&name.to_string());
+        name.read(&path).inspect(|_| self.touch(&path)).map_err(|flaw| flaw.of(&path))
     }
 
     pub fn draft(&self, recipe: &Recipe, content: &impl Serialize, values: Vec<f64>) -> Draft {
-        Draft { path: self.path(recipe), record: Encoded::new(recipe, content, values) }
+        let record = Encoded::new(recipe, content, values);
+        Draft { store: self.clone(), name: Name::of(recipe), record }
     }
 
     /// The tiles of distances under one recipe's settings.
     pub fn tiles(&self, recipe: Recipe) -> TileFolder {
-        TileFolder { path: self.folder(&recipe).join(recipe.key().to_string()), recipe }
+        TileFolder { store: self.clone(), recipe }
     }
 
     /// The recipes of the same stage's latest artifacts, newest first.
     pub fn recent_recipes(&self, like: &Recipe) -> Vec<Recipe> {
-        let folder = self.folder(like);
-        let entries = std::fs::read_dir(&folder).into_iter().flatten().flatten();
-        let tiles = entries.filter_map(|entry| record::list(&entry.path()).into_iter().next());
+        let folder = self.root.join(like.stage());
+        let tiles = record::children(&folder).into_iter();
+        let tiles = tiles.filter_map(|inner| record::list(&inner).into_iter().next());
         let mut paths: Vec<_> = record::list(&folder).into_iter().chain(tiles).collect();
         paths.sort_by_cached_key(|path| path.metadata().and_then(|file| file.modified()).ok());
-        let opened = paths.iter().rev().take(RECENT).filter_map(|path| Opened::open(path));
+        let opened = paths.iter().rev().take(RECENT).filter_map(|path| Opened::open(path).ok());
         opened.map(|opened: Opened<IgnoredAny>| opened.header.recipe).collect()
     }
 
-    fn folder(&self, recipe: &Recipe) -> PathBuf {
-        self.root.join(recipe.stage())
+    /// Keeps a file, or all in a folder, from being pruned.
+    pub fn hold(&self, name: &str) {
+        self.lease.iter().for_each(|lease| lease.hold(name));
     }
 
-    fn path(&self, recipe: &Recipe) -> PathBuf {
-        self.folder(recipe).join(format!("{}.parquet", recipe.key()))
+    /// Waits until no run is adding to its lease, which takes moments. This store must not be
+    /// used for reading or writing meanwhile.
+    pub fn standstill(&self) -> Result<Standstill> {
+        Standstill::new(&self.root, self.lease.as_deref())
+    }
+
+    /// Waits while another run is doing the same `job`.
+    pub fn turn(&self, job: Digest, on_wait: impl FnOnce()) -> Option<Turn> {
+        Turn::take(&self.root, job, on_wait)
+    }
+
+    /// Only a file's owner may set its time, so another user's keeps the old one.
+    pub(crate) fn touch(&self, path: &Path) {
+        let age = || path.metadata().ok()?.modified().ok()?.elapsed().ok();
+        if self.lease.is_some() && age().is_some_and(|age| age > TOUCHED_AFTER) {
+            let file = File::options().write(true).open(path);
+            file.and_then(|file| file.set_modified(SystemTime::now())).ok();
+        }
     }
 }

@@ -1,23 +1,88 @@
-use std::fs::File;
+//! Writes beside a file and renames, so that a failure leaves what was there before.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File};
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use nnksc_core::{Error, Result};
 
-/// Writes beside `path` and renames, so that a failure leaves what was there before.
+pub(crate) const PARTIAL: &str = ".partial-";
+
+/// The files that this process is writing.
+static UNFINISHED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+
 pub fn write_atomically(path: &Path, write: impl FnOnce(&File) -> io::Result<()>) -> Result<()> {
-    let attempt = || {
-        let folder = path.parent().filter(|folder| folder != &Path::new(""));
-        let mut builder = tempfile::Builder::new();
-        // The umask decides, as for any new file; a temporary file would be private.
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-        let file = builder.prefix(".partial-").tempfile_in(folder.unwrap_or(Path::new(".")))?;
-        write(file.as_file())?;
-        file.persist(path)?;
-        io::Result::Ok(())
-    };
-    attempt().map_err(|cause| Error::unwritable(path, cause))
+    let partial = Partial::new(path)?;
+    partial.write(write)?;
+    partial.finish()
+}
+
+/// For a process that is about to end: removes its unfinished files, and stalls any new write.
+pub fn abandon_writes() {
+    let unfinished = unfinished();
+    for path in unfinished.iter() {
+        fs::remove_file(path).ok();
+    }
+    std::mem::forget(unfinished);
+}
+
+/// A file under a temporary name. It is removed if it is dropped before it is finished.
+pub struct Partial {
+    file: File,
+    path: PathBuf,
+    target: PathBuf,
+}
+
+impl Partial {
+    fn new(target: &Path) -> Result<Self> {
+        let folder = target.parent().filter(|folder| folder != &Path::new(""));
+        let mut unfinished = unfinished();
+        let file = builder().prefix(PARTIAL).tempfile_in(folder.unwrap_or(Path::new(".")));
+        let kept = file.and_then(|file| Ok(file.keep()?));
+        let (file, path) = kept.map_err(|cause| Error::unwritable(target, cause))?;
+        unfinished.insert(path.clone());
+        Ok(Self { file, path, target: target.to_owned() })
+    }
+
+    /// Creates the target's folder if need be.
+    pub fn with_folder(target: &Path) -> Result<Self> {
+        let folder = target.parent().unwrap_or(target);
+        fs::create_dir_all(folder).map_err(|cause| Error::unwritable(folder, cause))?;
+        Self::new(target)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn write(&self, write: impl FnOnce(&File) -> io::Result<()>) -> Result<()> {
+        write(&self.file).map_err(|cause| Error::unwritable(&self.target, cause))
+    }
+
+    pub fn finish(self) -> Result<()> {
+        fs::rename(&self.path, &self.target).map_err(|cause| Error::unwritable(&self.target, cause))
+    }
+}
+
+impl Drop for Partial {
+    fn drop(&mut self) {
+        fs::remove_file(&self.path).ok();
+        unfinished().remove(&self.path);
+    }
+}
+
+/// The umask decides who may read, as for any new file; a temporary file would be private.
+pub(crate) fn builder<'a, 'b>() -> tempfile::Builder<'a, 'b> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    builder
+}
+
+fn unfinished() -> MutexGuard<'static, BTreeSet<PathBuf>> {
+    UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 #[cfg(test)]

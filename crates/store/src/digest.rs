@@ -9,10 +9,21 @@ const _: () = assert!(cfg!(target_endian = "little"));
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize,
 )]
-#[serde(into = "String", try_from = "String")]
+#[serde(into = "String", try_from = "&str")]
 pub struct Digest(u128);
 
 impl Digest {
+    /// Only as a digest prints itself.
+    pub fn parse(text: &str) -> Option<Self> {
+        // A tile names a thousand series, so this is kept free of branches.
+        let (mut value, mut is_valid) = (0, true);
+        for &digit in <&[u8; 32]>::try_from(text.as_bytes()).ok()? {
+            is_valid &= digit.is_ascii_digit() | (b'a'..=b'f').contains(&digit);
+            value = value << 4 | u128::from((digit & 15) + 9 * (digit >> 6));
+        }
+        is_valid.then_some(Self(value))
+    }
+
     pub fn of_bytes(bytes: &[u8]) -> Self {
         Hasher::default().bytes(bytes).finish()
     }
@@ -49,11 +60,11 @@ impl From<Digest> for String {
     }
 }
 
-impl TryFrom<String> for Digest {
-    type Error = std::num::ParseIntError;
+impl TryFrom<&str> for Digest {
+    type Error = &'static str;
 
-    fn try_from(text: String) -> Result<Self, Self::Error> {
-        u128::from_str_radix(&text, 16).map(Self)
+    fn try_from(text: &str) -> Result<Self, Self::Error> {
+        Self::parse(text).ok_or("not 32 hexadecimal digits")
     }
 }
 

@@ -1,20 +1,30 @@
-//! The artifact cache: keys, digests, Parquet files and atomic writes.
+//! The artifact cache: keys, digests, Parquet files, atomic writes and leases. Also the file in
+//! which a distance matrix is shared.
 //!
 //! It knows nothing of what the stages compute. A file either appears whole or not at all, and is
 //! checked against its digest when read, so a damaged one is a miss and never a wrong answer.
 
 mod artifacts;
 mod atomic;
+mod checksum;
 mod digest;
+mod envelope;
+mod flaw;
+mod inventory;
+mod lease;
 mod recipe;
 mod record;
+mod shared;
 mod tiles;
 
 pub use artifacts::{Artifact, Draft, Store};
-pub use atomic::write_atomically;
+pub use atomic::{Partial, abandon_writes, write_atomically};
 pub use digest::{Digest, Hasher};
+pub use flaw::{Flaw, Unusable};
+pub use inventory::{Entry, Kind, Name, Summary};
+pub use lease::{Standstill, Turn};
 pub use recipe::Recipe;
-pub use record::Damaged;
+pub use shared::{About, Member, SharedMatrix};
 pub use tiles::{Tile, TileFolder};
 
 #[cfg(test)]

@@ -1,10 +1,10 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 
 use serde::{Deserialize, Serialize};
 
 use crate::digest::Digest;
-use crate::record::FORMAT;
+use crate::envelope::FORMAT;
 
 /// Everything that an artifact depends on. Its digest is the artifact's key.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -14,12 +14,21 @@ pub struct Recipe {
     revision: u32,
     settings: BTreeMap<String, String>,
     inputs: BTreeMap<String, Digest>,
+    /// For a setting that is worked out from others, their values. They only explain changes.
+    #[serde(skip)]
+    pub(crate) origins: BTreeMap<String, BTreeMap<String, String>>,
 }
 
 impl Recipe {
     pub fn new(stage: impl Display, revision: u32) -> Self {
         let stage = stage.to_string();
-        Self { stage, revision, settings: BTreeMap::new(), inputs: BTreeMap::new() }
+        Self {
+            stage,
+            revision,
+            settings: BTreeMap::new(),
+            inputs: BTreeMap::new(),
+            origins: BTreeMap::new(),
+        }
     }
 
     pub fn setting(mut self, name: &str, value: impl Display) -> Self {
@@ -31,6 +40,12 @@ impl Recipe {
         self.setting(name, value.map_or("none".to_owned(), |value| value.to_string()))
     }
 
+    /// Notes that the setting `name` follows from a key of the manifest.
+    pub fn origin(mut self, name: &str, key: &str, value: impl Display) -> Self {
+        self.origins.entry(name.to_owned()).or_default().insert(key.to_owned(), value.to_string());
+        self
+    }
+
     pub fn input(mut self, name: &str, digest: Digest) -> Self {
         self.inputs.insert(name.to_owned(), digest);
         self
@@ -40,22 +55,44 @@ impl Recipe {
         &self.stage
     }
 
+    pub fn settings(&self) -> &BTreeMap<String, String> {
+        &self.settings
+    }
+
     pub fn key(&self) -> Digest {
         let recipe = serde_json::to_string(self).expect("a recipe is plain text and numbers");
-        Digest::of_texts([FORMAT, &recipe])
+        Digest::of_texts([FORMAT.to_string().as_str(), &recipe])
     }
 
     /// What has changed since `earlier`, in words.
     pub fn changes_since(&self, earlier: &Self) -> Vec<String> {
-        let settings = self.settings.iter().filter_map(|(name, now)| {
-            let before = earlier.settings.get(name).map_or("none", String::as_str);
-            (before != now).then(|| format!("{name}: {before} → {now}"))
-        });
+        let mut settings = BTreeSet::new();
+        for (name, change) in differences(&earlier.settings, &self.settings) {
+            let origins = earlier.origins.get(name).zip(self.origins.get(name));
+            let causes = origins.into_iter().flat_map(|(before, now)| differences(before, now));
+            let causes: Vec<_> = causes.map(|(_, cause)| cause).collect();
+            settings.extend(if causes.is_empty() { vec![change] } else { causes });
+        }
         let inputs =
             self.inputs.iter().filter(|&(name, now)| earlier.inputs.get(name) != Some(now));
         let revision = (self.revision != earlier.revision).then(|| "a newer algorithm".to_owned());
-        settings.chain(inputs.map(|(name, _)| format!("other {name}"))).chain(revision).collect()
+        settings
+            .into_iter()
+            .chain(inputs.map(|(name, _)| format!("other {name}")))
+            .chain(revision)
+            .collect()
     }
+}
+
+/// Each name whose value differs, and the change in words.
+fn differences<'a>(
+    before: &'a BTreeMap<String, String>,
+    now: &'a BTreeMap<String, String>,
+) -> impl Iterator<Item = (&'a String, String)> {
+    now.iter().filter_map(|(name, now)| {
+        let before = before.get(name).map_or("none", String::as_str);
+        (before != now).then(|| (name, format!("{name}: {before} → {now}")))
+    })
 }
 
 #[cfg(test)]

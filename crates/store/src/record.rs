@@ -1,52 +1,33 @@
-//! The one file format of the cache: a Parquet file with a single column of f64, and in its
-//! key-value metadata a JSON header that says what the numbers are.
-//!
-//! Digests cover the header and the numbers, not Parquet's bytes, which name the writer's version.
+//! The one file format of the cache: a single column of f64, and a header that says what the
+//! numbers are.
 
 use std::fs::{self, File};
-use std::io;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use arrow_array::types::Float64Type;
 use arrow_array::{ArrayRef, Float64Array, RecordBatch, cast::AsArray};
+use bytes::Bytes;
 use nnksc_core::{Error, Result};
 use parquet::arrow::ArrowWriter;
-use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
-use parquet::arrow::arrow_writer::ArrowWriterOptions;
 use parquet::file::metadata::KeyValue;
-use parquet::file::properties::{EnabledStatistics, WriterProperties};
+use parquet::file::reader::ChunkReader;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::atomic::write_atomically;
+use crate::atomic::Partial;
+use crate::checksum;
 use crate::digest::{Digest, Hasher};
+use crate::envelope::{self, Envelope};
+use crate::flaw::Flaw;
 use crate::recipe::Recipe;
 
-/// Part of every key, so that releases with different formats never open each other's files.
-pub(crate) const FORMAT: &str = "1";
-const FORMAT_KEY: &str = "nnksc.format";
-const HEADER_KEY: &str = "nnksc.header";
-const DIGEST_KEY: &str = "nnksc.digest";
-const BATCH_ROWS: usize = 1 << 16;
-
-/// A file that is not what was written.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Damaged(pub PathBuf);
-
-impl Damaged {
-    /// Takes the file out of use, by giving it the ending `.damaged`. One that merely cannot be
-    /// opened may be intact, so it stays, and that is the error.
-    pub fn set_aside(&self) -> Result<()> {
-        let path = &self.0;
-        match File::open(path).and_then(|_| fs::rename(path, path.with_extension("damaged"))) {
-            Err(cause) if cause.kind() != io::ErrorKind::NotFound => {
-                Err(Error::unreadable(path, cause))
-            }
-            _ => Ok(()),
-        }
-    }
-}
+/// Outside the digest, as two manifests may reach one artifact by different keys.
+const ORIGINS_KEY: &str = "nnksc.origins";
+const PAGE_ROWS: usize = 1 << 16;
+/// A whole tile, so that its numbers arrive in one piece.
+const BATCH_ROWS: usize = 1 << 19;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Header<T> {
@@ -59,6 +40,7 @@ pub(crate) struct Header<T> {
 /// A record that is ready to be written.
 pub(crate) struct Encoded {
     header: String,
+    origins: Option<String>,
     values: Vec<f64>,
 }
 
@@ -70,7 +52,12 @@ impl Encoded {
             value_count: values.len(),
             values: digest_of(&values),
         };
-        Self { header: serde_json::to_string(&header).expect("headers have text keys"), values }
+        let origins = Some(&recipe.origins).filter(|origins| !origins.is_empty());
+        Self {
+            header: serde_json::to_string(&header).expect("headers have text keys"),
+            origins: origins.and_then(|origins| serde_json::to_string(origins).ok()),
+            values,
+        }
     }
 
     /// The header holds the numbers' digest, so its own digest covers the whole record.
@@ -80,75 +67,113 @@ impl Encoded {
 
     /// There is no fsync: a file torn by a power cut fails its digest and is computed again.
     pub fn write(self, path: &Path, column: &str) -> Result<()> {
-        let folder = path.parent().unwrap_or(path);
-        fs::create_dir_all(folder).map_err(|cause| Error::unwritable(folder, cause))?;
-        let metadata = vec![
-            KeyValue::new(FORMAT_KEY.into(), FORMAT.to_owned()),
-            KeyValue::new(DIGEST_KEY.into(), self.digest().to_string()),
-            KeyValue::new(HEADER_KEY.into(), self.header),
-        ];
-        // Measured distances compress by about a tenth, which is not worth the time.
-        let properties = WriterProperties::builder()
-            .set_dictionary_enabled(false)
-            .set_statistics_enabled(EnabledStatistics::None)
-            .set_data_page_row_count_limit(BATCH_ROWS)
-            .set_key_value_metadata(Some(metadata))
-            .build();
-        let options =
-            ArrowWriterOptions::new().with_properties(properties).with_skip_arrow_metadata(true);
+        if let Err(flaw @ Flaw::Newer(_)) =
+            Envelope::open(path).and_then(|old| old.header().map(drop))
+        {
+            return Err(flaw.of(path).error());
+        }
+        let bytes = self.into_bytes(column).map_err(|cause| Error::unwritable(path, cause))?;
+        let partial = Partial::with_folder(path)?;
+        partial.write(|mut file| file.write_all(&bytes))?;
+        partial.finish()
+    }
+
+    fn into_bytes(self, column: &str) -> parquet::errors::Result<Vec<u8>> {
+        let size = size_of_val(&self.values[..]) * 101 / 100 + self.header.len() + 4096;
+        let origins = self.origins.map(|origins| KeyValue::new(ORIGINS_KEY.into(), origins));
+        let metadata =
+            envelope::seal(self.header).into_iter().chain(origins).chain([checksum::blank()]);
+        let options = envelope::plain(|properties| {
+            properties
+                .set_data_page_row_count_limit(PAGE_ROWS)
+                .set_key_value_metadata(Some(metadata.collect()))
+        });
         let values: ArrayRef = Arc::new(Float64Array::from(self.values));
-        write_atomically(path, |file| {
-            let batch = RecordBatch::try_from_iter([(column, values)]).map_err(io::Error::other)?;
-            let mut writer = ArrowWriter::try_new_with_options(file, batch.schema(), options)?;
-            writer.write(&batch)?;
-            writer.close()?;
-            Ok(())
-        })
+        let batch = RecordBatch::try_from_iter([(column, values)])?;
+        let mut writer =
+            ArrowWriter::try_new_with_options(Vec::with_capacity(size), batch.schema(), options)?;
+        writer.write(&batch)?;
+        let mut bytes = writer.into_inner()?;
+        checksum::fill_in(&mut bytes);
+        Ok(bytes)
     }
 }
 
 /// A record whose header has been read and checked.
-pub(crate) struct Opened<T> {
+pub(crate) struct Opened<T, Source: ChunkReader = File> {
     pub header: Header<T>,
     pub digest: Digest,
-    reader: ParquetRecordBatchReaderBuilder<File>,
+    envelope: Envelope<Source>,
+}
+
+impl<T: DeserializeOwned, Source: ChunkReader + 'static> Opened<T, Source> {
+    fn of(envelope: Envelope<Source>) -> Result<Self, Flaw> {
+        let (text, digest) = envelope.header()?;
+        let mut header: Header<T> = serde_json::from_str(text).map_err(|_| Flaw::Damaged)?;
+        let origins = envelope.entry(ORIGINS_KEY).and_then(|text| serde_json::from_str(text).ok());
+        header.recipe.origins = origins.unwrap_or_default();
+        Ok(Self { header, digest, envelope })
+    }
 }
 
 impl<T: DeserializeOwned> Opened<T> {
-    /// `None` when the file is missing or damaged.
-    pub fn open(path: &Path) -> Option<Self> {
-        let reader = ParquetRecordBatchReaderBuilder::try_new(File::open(path).ok()?).ok()?;
-        let metadata = reader.metadata().file_metadata().key_value_metadata()?;
-        let entry = |key: &str| metadata.iter().find(|entry| entry.key == key)?.value.as_deref();
-        let text = entry(HEADER_KEY)?;
-        let digest = Digest::of_bytes(text.as_bytes());
-        if entry(FORMAT_KEY)? != FORMAT || entry(DIGEST_KEY)? != digest.to_string() {
-            return None;
-        }
-        Some(Self { header: serde_json::from_str(text).ok()?, digest, reader })
-    }
-
-    /// `None` when the numbers are damaged.
-    pub fn read(self) -> Option<(Header<T>, Vec<f64>)> {
-        let mut values = Vec::with_capacity(self.header.value_count);
-        for batch in self.reader.with_batch_size(BATCH_ROWS).build().ok()? {
-            let batch = batch.ok()?;
-            let column = batch.columns().first()?.as_primitive_opt::<Float64Type>()?;
-            values.extend_from_slice(column.values());
-        }
-        (digest_of(&values) == self.header.values).then_some((self.header, values))
+    /// Reads the footer alone.
+    pub fn open(path: &Path) -> Result<Self, Flaw> {
+        Self::of(Envelope::open(path)?)
     }
 }
 
-fn digest_of(values: &[f64]) -> Digest {
+impl<T: DeserializeOwned> Opened<T, Bytes> {
+    /// Reads and checks every byte.
+    pub fn load(path: &Path) -> Result<Self, Flaw> {
+        let bytes = Bytes::from(fs::read(path)?);
+        let opened = Self::of(Envelope::of(bytes.clone())?)?;
+        if checksum::holds(&bytes) { Ok(opened) } else { Err(Flaw::Damaged) }
+    }
+
+    pub fn read(self) -> Result<(Header<T>, Vec<f64>), Flaw> {
+        let (count, mut values) = (self.header.value_count, Vec::new());
+        self.envelope.read(BATCH_ROWS, |batch| {
+            let numbers =
+                batch.columns().first()?.as_primitive_opt::<Float64Type>()?.values().clone();
+            // With the batch gone, its buffer is taken over and not copied.
+            drop(batch);
+            match values.is_empty() {
+                true => values = numbers.into(),
+                false => values.extend_from_slice(&numbers),
+            }
+            values.try_reserve_exact(count.checked_sub(values.len())?).ok()
+        })?;
+        if values.len() == count { Ok((self.header, values)) } else { Err(Flaw::Damaged) }
+    }
+}
+
+pub(crate) fn digest_of(values: &[f64]) -> Digest {
     Hasher::default().numbers(values).finish()
 }
 
-/// The records in a folder, in the order of their names. Files still being written are left out.
-pub(crate) fn list(folder: &Path) -> Vec<PathBuf> {
+/// What is in a folder, in the order of the names.
+pub(crate) fn children(folder: &Path) -> Vec<PathBuf> {
     let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    let mut paths: Vec<_> =
-        paths.filter(|path| path.extension() == Some("parquet".as_ref())).collect();
+    let mut paths: Vec<_> = paths.collect();
     paths.sort();
     paths
+}
+
+/// The records in a folder. Files still being written are left out, as are other programs'.
+pub(crate) fn list(folder: &Path) -> Vec<PathBuf> {
+    let mut paths = children(folder);
+    paths.retain(|path| {
+        path.file_name().and_then(|name| name.to_str()).and_then(digest_in).is_some()
+    });
+    paths
+}
+
+pub(crate) fn file_name(digest: Digest) -> String {
+    format!("{digest}.parquet")
+}
+
+/// The reverse of [`file_name`].
+pub(crate) fn digest_in(name: &str) -> Option<Digest> {
+    Digest::parse(name.strip_suffix(".parquet")?)
 }

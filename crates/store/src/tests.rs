@@ -1,9 +1,9 @@
 use std::collections::HashMap;
 use std::fs;
 
-use nnksc_core::{Block, Distance};
+use nnksc_core::{Block, Distance, DistanceMatrix};
 
-use crate::{Digest, Hasher, Recipe, Store, record};
+use crate::{About, Digest, Flaw, Hasher, Member, Name, Recipe, SharedMatrix, Store, record};
 
 fn recipe() -> Recipe {
     Recipe::new("gram", 1).setting("sigma", 2)
@@ -12,14 +12,14 @@ fn recipe() -> Recipe {
 #[test]
 fn an_artifact_reads_back_bit_for_bit_once_it_is_committed() {
     let folder = tempfile::tempdir().unwrap();
-    let store = Store::new(&folder.path().join("cache"));
+    let store = Store::for_use(&folder.path().join("cache"));
     for values in [vec![], (0..200_000).map(|i| f64::from(i).sqrt()).collect()] {
         let recipe = recipe().setting("count", values.len());
         let draft = store.draft(&recipe, &(0.1 + 0.2), values.clone());
         let digest = draft.digest();
-        assert!(store.load::<f64>(&recipe).unwrap().is_none());
+        assert_eq!(store.load::<f64>(&recipe).err().unwrap().flaw, Flaw::Missing);
         draft.commit().unwrap();
-        let artifact = store.load::<f64>(&recipe).unwrap().unwrap();
+        let artifact = store.load::<f64>(&recipe).unwrap();
         assert_eq!(
             (artifact.content, artifact.values, artifact.digest),
             (0.1 + 0.2, values, digest)
@@ -28,9 +28,9 @@ fn an_artifact_reads_back_bit_for_bit_once_it_is_committed() {
 }
 
 #[test]
-fn no_flipped_bit_or_cut_gives_a_wrong_answer() {
+fn every_flipped_bit_and_every_cut_is_seen_as_damage() {
     let folder = tempfile::tempdir().unwrap();
-    let store = Store::new(folder.path());
+    let store = Store::for_use(folder.path());
     store.draft(&recipe(), &"content", vec![1.5, 2.5, 3.5]).commit().unwrap();
     let path = record::list(&folder.path().join("gram")).remove(0);
     let intact = fs::read(&path).unwrap();
@@ -41,28 +41,16 @@ fn no_flipped_bit_or_cut_gives_a_wrong_answer() {
         bytes[bit / 8] ^= 1 << (bit % 8);
         bytes
     });
-    let mut refused = 0;
     for bytes in cut.chain(flipped) {
         fs::write(&path, bytes).unwrap();
-        match store.load::<String>(&recipe()) {
-            // Some bytes, such as the writer's name, carry nothing.
-            Ok(artifact) => {
-                let artifact = artifact.unwrap();
-                assert_eq!(
-                    (artifact.content.as_str(), artifact.values),
-                    ("content", vec![1.5, 2.5, 3.5])
-                );
-            }
-            Err(_) => refused += 1,
-        }
+        assert_eq!(store.load::<String>(&recipe()).err().unwrap().flaw, Flaw::Damaged);
     }
-    assert!(refused > 5 * intact.len());
 }
 
 #[test]
 fn a_tile_serves_the_pairs_that_another_list_shares_with_it() {
     let folder = tempfile::tempdir().unwrap();
-    let tiles = Store::new(folder.path()).tiles(recipe());
+    let tiles = Store::for_use(folder.path()).tiles(recipe());
     let contents = [b"a", b"b", b"c", b"d"].map(|name| Digest::of_bytes(name));
     let values = [1.0, 2.0, 3.0, 4.0, 5.0, 6.0].map(Distance).to_vec();
     tiles.save(&contents, Block::Triangle(vec![0, 1, 2, 3]), values).unwrap();
@@ -78,7 +66,7 @@ fn a_tile_serves_the_pairs_that_another_list_shares_with_it() {
     assert_eq!(found[0].wanted.pairs().collect::<Vec<_>>(), [(1, 3), (0, 3), (0, 1)]);
     assert_eq!(found[0].read(&later).unwrap(), [1.0, 4.0, 5.0].map(Distance));
 
-    let other_settings = Store::new(folder.path()).tiles(recipe().setting("sigma", 3));
+    let other_settings = Store::for_use(folder.path()).tiles(recipe().setting("sigma", 3));
     assert!(other_settings.scan(&later).0.is_empty());
 }
 
@@ -88,4 +76,80 @@ fn fields_do_not_run_together() {
     let numbers =
         |last| Hasher::default().numbers(&[[0.0; 300].as_slice(), &[last]].concat()).finish();
     assert_ne!(numbers(1.0), numbers(2.0));
+}
+
+#[test]
+fn a_shared_matrix_reads_back_and_no_flipped_bit_changes_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("shared.parquet");
+    let member = |id: &str| Member {
+        id: id.into(),
+        label: (id != "b").then(|| "walk".into()),
+        content: Some(Digest::of_bytes(id.as_bytes())),
+        ..Member::default()
+    };
+    let matrix = SharedMatrix {
+        about: About { dtw: Some(recipe()), group_column: None },
+        members: ["a", "b", "c"].map(member).to_vec(),
+        distances: DistanceMatrix::from_fn(3, |a, b| Distance((a + b) as f64 / 7.0)),
+    };
+    let rows_of = |rows: &[usize]| matrix.distances.select(rows, &[0, 1, 2]);
+    SharedMatrix::write(&fs::File::create(&path).unwrap(), &matrix.about, &matrix.members, rows_of)
+        .unwrap();
+    assert_eq!(SharedMatrix::read(&path).unwrap().as_ref(), Some(&matrix));
+
+    let intact = fs::read(&path).unwrap();
+    for bit in 0..8 * intact.len() {
+        let mut bytes = intact.clone();
+        bytes[bit / 8] ^= 1 << (bit % 8);
+        fs::write(&path, bytes).unwrap();
+        assert!(
+            SharedMatrix::read(&path).ok().flatten().is_none_or(|read| read == matrix),
+            "bit {bit}"
+        );
+    }
+}
+
+#[test]
+fn what_a_store_has_used_is_protected_until_it_is_dropped() {
+    let folder = tempfile::tempdir().unwrap();
+    let [used, idle] = [1, 2].map(|number| recipe().setting("number", number));
+    for recipe in [&used, &idle] {
+        Store::for_use(folder.path()).draft(recipe, &(), Vec::new()).commit().unwrap();
+    }
+    let protected = || {
+        let standstill = Store::for_looking(folder.path()).standstill().unwrap();
+        [&used, &idle].map(|recipe| standstill.is_in_use(&Name::of(recipe).to_string()))
+    };
+    let run = Store::for_use(folder.path());
+    run.load::<()>(&used).unwrap();
+    assert_eq!(protected(), [true, false]);
+    drop(run);
+    assert_eq!(protected(), [false, false]);
+}
+
+#[test]
+fn tiles_are_not_retired_under_another_run() {
+    let folder = tempfile::tempdir().unwrap();
+    let [ours, theirs] = [(); 2].map(|()| Store::for_use(folder.path()).tiles(recipe()));
+    let contents = [b"a", b"b"].map(|name| Digest::of_bytes(name));
+    let old = [ours.save(&contents, Block::Triangle(vec![0, 1]), vec![Distance(1.0)]).unwrap()];
+    theirs.scan(&HashMap::new());
+    ours.retire(&old, &[]);
+    assert!(old[0].path.exists() && !ours.is_free());
+    drop(theirs);
+    ours.retire(&old, &[]);
+    assert!(!old[0].path.exists());
+}
+
+#[test]
+fn only_our_own_names_are_names() {
+    let name = Name::of(&recipe());
+    assert_eq!(Name::parse(&name.to_string(), &["gram"]), Some(name.clone()));
+    let key = name.key;
+    for text in
+        [format!("../{key}.parquet"), format!("gram/../{key}.parquet"), "gram/1.parquet".into()]
+    {
+        assert_eq!(Name::parse(&text, &["gram"]), None);
+    }
 }

@@ -2,15 +2,20 @@
 //! rows and columns. Any run can then use any pair that some run has computed.
 
 use std::collections::HashMap;
+use std::fs;
 use std::path::PathBuf;
 
 use nnksc_core::{Block, Distance, Result};
 use rayon::prelude::*;
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
+use crate::artifacts::Store;
 use crate::digest::Digest;
+use crate::flaw::Unusable;
+use crate::inventory::Name;
 use crate::recipe::Recipe;
-use crate::record::{self, Damaged, Encoded, Opened};
+use crate::record::{self, Encoded};
 
 /// The column holds d, not d².
 const COLUMN: &str = "distance";
@@ -23,15 +28,17 @@ struct Sides {
 }
 
 pub struct TileFolder {
-    pub(crate) path: PathBuf,
+    pub(crate) store: Store,
     pub(crate) recipe: Recipe,
 }
 
 /// A stored tile, as far as it concerns some list of series.
 pub struct Tile {
-    path: PathBuf,
-    digest: Digest,
-    /// The pairs that it holds among those series, by their positions in the list.
+    pub(crate) path: PathBuf,
+    pub name: Name,
+    /// All the pairs that it holds.
+    pub pair_count: usize,
+    /// Those among the series, by their positions in the list.
     pub wanted: Block,
 }
 
@@ -40,24 +47,33 @@ impl TileFolder {
         &self.recipe
     }
 
-    /// The tiles that hold some pair of `series`, and the files whose headers are damaged.
-    pub fn scan(&self, series: &HashMap<Digest, usize>) -> (Vec<Tile>, Vec<Damaged>) {
-        let tiles = record::list(&self.path).into_par_iter().map(|path| {
-            let opened = Opened::<Sides>::open(&path);
-            let Some(opened) = opened.filter(|opened| opened.header.recipe == self.recipe) else {
-                return Err(Damaged(path));
+    /// The tiles that hold some pair of `series`, and the files whose headers cannot be used.
+    pub fn scan(&self, series: &HashMap<Digest, usize>) -> (Vec<Tile>, Vec<Unusable>) {
+        let (folder, own) = (self.store.root().join(self.name()), Name::of(&self.recipe));
+        if !folder.is_dir() {
+            return Default::default();
+        }
+        self.hold();
+        let tiles = record::list(&folder).into_par_iter().filter_map(|path| {
+            let name = Name { tile: record::digest_in(path.file_name()?.to_str()?), ..own.clone() };
+            let header = match name.open::<Sides>(&path) {
+                Ok(opened) => opened.header,
+                Err(flaw) => return Some(rayon::iter::Either::Right(flaw.of(&path))),
             };
-            let wanted = opened.header.content.block(|side| {
+            let wanted = header.content.block(|side| {
                 side.iter().filter_map(|content| series.get(content).copied()).collect()
             });
-            Ok(Tile { path, digest: opened.digest, wanted })
+            (wanted.pair_count() > 0).then(|| {
+                self.store.touch(&path);
+                rayon::iter::Either::Left(Tile {
+                    path,
+                    name,
+                    pair_count: header.value_count,
+                    wanted,
+                })
+            })
         });
-        let (mut tiles, damaged): (Vec<Tile>, _) = tiles.partition_map(|tile| match tile {
-            Ok(tile) => rayon::iter::Either::Left(tile),
-            Err(damaged) => rayon::iter::Either::Right(damaged),
-        });
-        tiles.retain(|tile| tile.wanted.pair_count() > 0);
-        (tiles, damaged)
+        tiles.partition_map(|tile| tile)
     }
 
     /// `contents` holds the digest of each series that `block` indexes.
@@ -66,10 +82,40 @@ impl TileFolder {
         let columns = matches!(block, Block::Rectangle { .. }).then(|| side(block.columns()));
         let sides = Sides { rows: side(block.rows()), columns };
         let record = Encoded::new(&self.recipe, &sides, values.into_iter().map(|d| d.0).collect());
-        let digest = record.digest();
-        let path = self.path.join(format!("{digest}.parquet"));
+        let name = Name { tile: Some(record.digest()), ..Name::of(&self.recipe) };
+        let path = self.store.path(&name);
+        self.hold();
         record.write(&path, COLUMN)?;
-        Ok(Tile { path, digest, wanted: block })
+        Ok(Tile { path, name, pair_count: block.pair_count(), wanted: block })
+    }
+
+    /// Keeps all its tiles, present and future, from being pruned.
+    pub fn hold(&self) {
+        self.store.hold(&self.name());
+    }
+
+    /// Whether no other run is using these tiles.
+    pub fn is_free(&self) -> bool {
+        self.store.standstill().is_ok_and(|standstill| !standstill.is_in_use(&self.name()))
+    }
+
+    /// Deletes tiles whose pairs `successors` hold, unless another run may be about to read them.
+    pub fn retire(&self, tiles: &[Tile], successors: &[Tile]) {
+        // After a power cut, one or the other must be on the disk.
+        let sync = |tile: &Tile| fs::File::options().write(true).open(&tile.path)?.sync_all();
+        if successors.iter().try_for_each(sync).is_ok()
+            && let Ok(standstill) = self.store.standstill()
+            && !standstill.is_in_use(&self.name())
+        {
+            for tile in tiles.iter().filter(|old| successors.iter().all(|new| new.name != old.name))
+            {
+                fs::remove_file(&tile.path).ok();
+            }
+        }
+    }
+
+    fn name(&self) -> String {
+        format!("{}/{}", self.recipe.stage(), self.recipe.key())
     }
 }
 
@@ -85,21 +131,28 @@ impl Sides {
 }
 
 impl Tile {
+    pub fn check(&self) -> Result<(), Unusable> {
+        self.name.load::<IgnoredAny>(&self.path).map(drop).map_err(|flaw| flaw.of(&self.path))
+    }
+
+    pub fn is_wanted_whole(&self) -> bool {
+        self.pair_count == self.wanted.pair_count()
+    }
+
     /// The distances of the [`wanted`](Self::wanted) pairs, in that block's order.
     /// `series` is the list that the tile was scanned or saved for.
-    pub fn read(&self, series: &HashMap<Digest, usize>) -> Result<Vec<Distance>, Damaged> {
-        let opened =
-            Opened::<Sides>::open(&self.path).filter(|opened| opened.digest == self.digest);
-        let (header, values) =
-            opened.and_then(Opened::read).ok_or_else(|| Damaged(self.path.clone()))?;
-        if values.len() == self.wanted.pair_count() {
-            return Ok(values.into_iter().map(Distance).collect());
+    pub fn read(&self, series: &HashMap<Digest, usize>) -> Result<Vec<Distance>, Unusable> {
+        if self.is_wanted_whole() {
+            let tile =
+                self.name.read::<IgnoredAny>(&self.path).map_err(|flaw| flaw.of(&self.path))?;
+            return Ok(tile.values.into_iter().map(Distance).collect());
         }
+        let tile = self.name.read::<Sides>(&self.path).map_err(|flaw| flaw.of(&self.path))?;
         const UNWANTED: usize = usize::MAX;
-        let whole = header.content.block(|side| {
+        let whole = tile.content.block(|side| {
             side.iter().map(|content| series.get(content).copied().unwrap_or(UNWANTED)).collect()
         });
-        let wanted = whole.pairs().zip(values).filter(|&((a, b), _)| a.max(b) != UNWANTED);
+        let wanted = whole.pairs().zip(tile.values).filter(|&((a, b), _)| a.max(b) != UNWANTED);
         Ok(wanted.map(|(_, value)| Distance(value)).collect())
     }
 }

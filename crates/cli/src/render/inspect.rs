@@ -1,9 +1,33 @@
-use nnksc_pipeline::Inspection;
+use std::collections::BTreeMap;
 
-use super::{NONE, table};
+use nnksc_pipeline::{Inspection, MatrixSummary};
+
+use super::{NONE, settings, table};
+
+pub fn inspection(inspection: &Inspection) -> String {
+    let recordings = (!inspection.recordings.is_empty()).then(|| recordings(inspection));
+    inspection.matrices.iter().map(matrix).chain(recordings).collect::<Vec<_>>().join("\n")
+}
+
+fn matrix(matrix: &MatrixSummary) -> String {
+    let tally = |counts: &BTreeMap<String, usize>| {
+        let counts: Vec<_> =
+            counts.iter().map(|(name, count)| format!("{name} ({count})")).collect();
+        if counts.is_empty() { NONE.to_owned() } else { counts.join(", ") }
+    };
+    let rows = [
+        ("recordings", matrix.recordings.to_string()),
+        ("distances", matrix.settings.as_ref().map_or("from another tool".to_owned(), settings)),
+        ("labels", tally(&matrix.labels)),
+        (matrix.group_column.as_deref().unwrap_or("groups"), tally(&matrix.groups)),
+        ("fixed split", tally(&matrix.split)),
+    ];
+    let rows = [("file", matrix.file.clone())].into_iter().chain(rows);
+    table(&[], &[], rows.map(|(name, value)| vec![name.to_owned(), value])) + "\n"
+}
 
 /// One recording is shown channel by channel; several, one to a line.
-pub fn inspection(inspection: &Inspection) -> String {
+fn recordings(inspection: &Inspection) -> String {
     let number = |value: Option<f64>| value.map_or(NONE.to_owned(), |value| format!("{value:?}"));
     let rows = inspection.recordings.iter().map(|one| {
         vec![

@@ -1,16 +1,20 @@
 //! The tables that people read. Scripts read `--json`.
 
+mod cache;
 mod inspect;
 mod paper;
 mod plan;
 mod run;
 mod sweep;
 
+pub use cache::{listing, pruned, pulled, pushed, verification};
 pub use inspect::inspection;
 pub use paper::comparison;
 pub use plan::plan;
 pub use run::outcome;
 pub use sweep::sweep;
+
+use std::collections::BTreeMap;
 
 use comfy_table::{CellAlignment, Table, presets};
 use nnksc_core::count_of;
@@ -48,6 +52,12 @@ fn data(data: &DataSummary) -> String {
     }
 }
 
+fn settings(settings: &BTreeMap<String, String>) -> String {
+    let setting =
+        |(key, value): (&String, _)| format!("{} = {value}", key.trim_start_matches("distance."));
+    settings.iter().map(setting).collect::<Vec<_>>().join(", ")
+}
+
 fn status(status: Status) -> &'static str {
     match status {
         Status::Cached => "cached",
@@ -76,7 +86,10 @@ fn table(
     rows: impl Iterator<Item = Vec<String>>,
 ) -> String {
     let mut table = Table::new();
-    table.load_style(presets::NOTHING).set_header(header);
+    table.load_style(presets::NOTHING);
+    if !header.is_empty() {
+        table.set_header(header);
+    }
     table.add_rows(rows.map(|row| row.iter().map(|cell| printable(cell)).collect::<Vec<_>>()));
     for (position, column) in table.column_iter_mut().enumerate() {
         column.set_padding((0, 3));

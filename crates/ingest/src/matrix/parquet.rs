@@ -13,6 +13,8 @@ use crate::composed;
 
 /// What pandas calls an index that has no name.
 const PANDAS_INDEX: &str = "__index_level_0__";
+/// A whole file begins and ends with this.
+const MARK: &[u8] = b"PAR1";
 const LAYOUT: &str = "save a column of floats for each recording, and at most one column of ids";
 
 pub(super) fn parse(bytes: &[u8]) -> Result<Grid> {
@@ -26,7 +28,12 @@ fn read(bytes: &[u8]) -> Result<Grid> {
     let broken = |cause: PolarsError| {
         let cause = cause.to_string();
         let cause = cause.lines().next().unwrap_or_default();
-        Error::new(format!("this is not a Parquet table of distances: {cause}"), LAYOUT)
+        match bytes.starts_with(MARK) && !bytes.ends_with(MARK) {
+            true => Error::new("this Parquet file is damaged: its end is missing", "copy it again"),
+            false => {
+                Error::new(format!("this is not a Parquet table of distances: {cause}"), LAYOUT)
+            }
+        }
     };
     let frame = ParquetReader::new(Cursor::new(bytes)).finish().map_err(broken)?;
     let has_extra = frame.width() > frame.height();

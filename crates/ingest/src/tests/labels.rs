@@ -142,7 +142,7 @@ fn groups_come_from_the_table_or_else_from_the_recordings() {
     let table = "id,label,site,participant\nb,up,north,S1\na,down,south,s1";
     assert_eq!(groups(None, table).unwrap(), ["s1", "s1"]);
     assert_eq!(groups(Some("Site"), table).unwrap(), ["south", "north"]);
-    assert_eq!(groups(None, "id,label\na,up\nb,up").unwrap(), ["7", "7"]);
+    assert_eq!(groups(None, "id,label\na,up\nb,up").unwrap(), ["07", "07"]);
     for (wanted, text, expected) in [
         (Some("x"), table, "there is no group column \"x\", only \"id\", \"label\", \"site\""),
         (

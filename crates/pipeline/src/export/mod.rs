@@ -1,5 +1,6 @@
 //! Writes one of a run's products to a file of the user's, and computes it first if need be.
 
+mod members;
 mod tables;
 pub(crate) mod write;
 
@@ -7,14 +8,18 @@ use std::path::Path;
 
 use nnksc_core::{Error, Progress, Result, count_of};
 use nnksc_eval::assess;
+use nnksc_store::SharedMatrix;
 
 use crate::Baseline;
 use crate::cache::Cache;
 use crate::manifest::Manifest;
+use crate::resources::check_room;
 use crate::run::{Options, Outcome, Pipeline, Trial};
 use crate::stage::Stage;
 use crate::study::Study;
 use write::{Format, Output};
+
+const NPY_ROWS_AT_ONCE: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exportable {
@@ -46,7 +51,8 @@ impl Exportable {
 
     fn formats(self) -> &'static [Format] {
         match self {
-            Self::Distances | Self::Gram => &[Format::Npy, Format::Csv],
+            Self::Distances => &[Format::Parquet, Format::Npy, Format::Csv],
+            Self::Gram => &[Format::Npy, Format::Csv],
             Self::Segments | Self::Model => &[Format::Csv, Format::Parquet],
             Self::Codes => &[Format::Csv, Format::Parquet, Format::Npy],
             Self::Results => Format::RECORDS,
@@ -81,18 +87,30 @@ pub fn export(
         Exportable::Segments | Exportable::Distances | Exportable::Results => &study.folds[..],
         _ => &study.folds[split - 1..split],
     };
-    let pipeline = Pipeline::new(&study, &cache, until);
+    let pipeline = Pipeline::new(&study, &cache, until)?;
     if what == Exportable::Distances {
-        pipeline.check_fits(pipeline.resources.export_memory())?;
+        pipeline.check_memory(pipeline.resources.export_memory(output.format == Format::Csv))?;
+        check_room(out, pipeline.resources.square_bytes(), "free some, or export to another disk")?;
     }
     let products = pipeline.run(&[manifest], folds)?;
     let basis = || pipeline.basis(pipeline.distances.matrix()?, manifest, &folds[0].fitted);
     let all: Vec<_> = (0..study.len()).collect();
     let ids = |samples: &[usize]| samples.iter().map(|&s| study.id(s)).collect::<Vec<_>>();
     match what {
-        Exportable::Segments => output.table(tables::segments(&study, progress))?,
+        Exportable::Segments => {
+            output.table(tables::segments(&study, &members::describe(&study, progress).0))?
+        }
         Exportable::Distances => {
-            output.square(pipeline.distances.matrix()?.select(&all, &all).view(), &ids(&all))?;
+            let matrix = cache.timed(Stage::Distance, || pipeline.distances.matrix())?;
+            let rows_of = |rows: &[usize]| matrix.select(rows, &all);
+            match output.format {
+                Format::Parquet => {
+                    let (members, about) = members::describe(&study, progress);
+                    output.write(|file| SharedMatrix::write(file, &about, &members, rows_of))?;
+                }
+                Format::Npy => output.npy(all.len(), all.chunks(NPY_ROWS_AT_ONCE).map(rows_of))?,
+                _ => output.square(rows_of(&all).view(), &ids(&all))?,
+            }
         }
         Exportable::Gram => {
             output.square(basis()?.training_set().kernel.view(), &ids(&folds[0].fitted))?;
@@ -118,6 +136,7 @@ pub fn export(
         }
         Exportable::Results => output.records(&pipeline.outcome(&products).results)?,
     }
+    pipeline.finish()?;
     Ok(pipeline.outcome(&products))
 }
 

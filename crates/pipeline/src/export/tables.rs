@@ -2,8 +2,8 @@
 
 use ndarray::Array2;
 use nnksc_coding::Dictionary;
-use nnksc_core::Progress;
 use nnksc_eval::Verdict;
+use nnksc_store::Member;
 use polars::prelude::Column;
 
 use crate::Baseline;
@@ -22,20 +22,13 @@ pub(super) fn numbers(name: &str, values: impl Iterator<Item = f64>) -> Column {
     Column::new(name.into(), values.collect::<Vec<_>>())
 }
 
-/// Labels are not needed here, so one that cannot be had is left empty.
-pub(super) fn segments(study: &Study, progress: &dyn Progress) -> Vec<Column> {
-    let table = study.label_table(progress);
-    let labels = table.and_then(|table| study.recording_labels(table.as_ref(), progress));
-    let labels = labels.unwrap_or_else(|error| {
-        progress.warn(&format!("the labels are left empty: {error}"));
-        None
-    });
+pub(super) fn segments(study: &Study, members: &[Member]) -> Vec<Column> {
     let segments = study.segments.iter();
     vec![
         text("recording", (0..segments.len()).map(|segment| Some(study.id(segment)))),
         counts("start_frame", segments.clone().map(|segment| segment.start + 1)),
         counts("end_frame", segments.clone().map(|segment| segment.end)),
-        text("label", segments.map(|segment| labels.as_ref()?[segment.recording].as_deref().ok())),
+        text("label", members.iter().map(|member| member.label.as_deref())),
     ]
 }
 

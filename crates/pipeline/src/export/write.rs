@@ -6,8 +6,9 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use ndarray::ArrayView2;
-use ndarray_npy::WriteNpyExt;
-use nnksc_core::{Error, Result};
+use ndarray_npy::npy::header::{Header, Layout};
+use ndarray_npy::{WritableElement, WriteNpyExt};
+use nnksc_core::{DistanceRows, Error, Result};
 use nnksc_store::write_atomically;
 use polars::prelude::{Column, CsvWriter, DataFrame, ParquetWriter, PolarsResult, SerWriter};
 use serde::Serialize;
@@ -35,7 +36,7 @@ impl Format {
 
 pub(crate) struct Output<'a> {
     path: &'a Path,
-    format: Format,
+    pub format: Format,
 }
 
 impl<'a> Output<'a> {
@@ -83,6 +84,23 @@ impl<'a> Output<'a> {
             Format::Npy => self.write(|file| values.write_npy(file).map_err(io::Error::other)),
             _ => self.table(table()),
         }
+    }
+
+    /// A square matrix that comes a few rows at a time.
+    pub fn npy(&self, size: usize, batches: impl Iterator<Item = DistanceRows>) -> Result<()> {
+        let header = Header {
+            type_descriptor: f64::type_descriptor(),
+            layout: Layout::Standard,
+            shape: vec![size; 2],
+        };
+        self.write(|file| {
+            header.write(&mut *file).map_err(io::Error::other)?;
+            for rows in batches {
+                let values = rows.view().to_slice().expect("rows are contiguous");
+                f64::write_slice(values, &mut *file).map_err(io::Error::other)?;
+            }
+            Ok(())
+        })
     }
 
     /// A symmetric matrix. As CSV it has the ids along the top and down the side.
@@ -133,7 +151,7 @@ impl<'a> Output<'a> {
     }
 
     /// Unlike the cache, nothing would notice if this file were torn, so it is synced.
-    fn write(&self, write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>) -> Result<()> {
+    pub fn write(&self, write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>) -> Result<()> {
         write_atomically(self.path, |file| {
             let mut buffered = BufWriter::new(file);
             write(&mut buffered)?;

@@ -22,16 +22,8 @@ pub(crate) const LABEL_RULE: [(&str, LabelRule); 2] =
 pub(crate) const VALUES: [(&str, Values); 2] =
     [("distance", Values::Distance), ("squared", Values::Squared)];
 
-/// The keys that an imported matrix leaves without effect.
-pub(super) const ABOUT_RECORDINGS: [&str; 7] = [
-    "data.path",
-    "data.train",
-    "data.test",
-    "data.rate",
-    "distance.normalize",
-    "distance.warping",
-    "distance.radius",
-];
+pub(crate) const ABOUT_DTW: [&str; 3] =
+    ["distance.normalize", "distance.warping", "distance.radius"];
 
 /// The manifest's word for a choice.
 pub(crate) fn name_of<T: PartialEq>(choices: &[(&'static str, T)], value: T) -> &'static str {
@@ -49,9 +41,9 @@ pub(super) const KEYS: [(&str, Setter); 33] = [
     ("data.labels", |m, e| labels(e).map(|v| m.data.labels = v)),
     ("data.group", |m, e| group(e).map(|v| m.data.group = v)),
     ("data.rate", |m, e| rate(e).map(|v| m.data.rate = Some(v))),
-    ("distance.normalize", |m, e| e.choice(&NORMALIZE).map(|v| m.normalize = v)),
-    ("distance.warping", |m, e| e.choice(&WARPING).map(|v| m.dtw.warping = v)),
-    ("distance.radius", |m, e| or_none(e, Entry::count).map(|v| m.dtw.radius = v)),
+    ("distance.normalize", |m, e| e.choice(&NORMALIZE).map(|v| m.view.normalize = v)),
+    ("distance.warping", |m, e| e.choice(&WARPING).map(|v| m.view.dtw.warping = v)),
+    ("distance.radius", |m, e| or_none(e, Entry::count).map(|v| m.view.dtw.radius = v)),
     ("distance.import", |m, e| path(e, "the path of one matrix").map(|v| m.import = Some(v))),
     ("distance.values", |m, e| e.choice(&VALUES).map(|v| m.values = Some(v))),
     ("gram.sigma", |m, e| or_none(e, Entry::number).map(|v| m.bandwidth.sigma = v)),
@@ -81,7 +73,7 @@ pub(super) const KEYS: [(&str, Setter); 33] = [
 
 fn preset(manifest: &mut Manifest, entry: &Entry) -> Result<()> {
     if entry.choice(&[("paper", true), ("none", false)])? {
-        manifest.normalize = Normalize::ZScore;
+        manifest.view.normalize = Normalize::ZScore;
         manifest.model = Params::PAPER;
     }
     Ok(())

@@ -15,9 +15,9 @@ use nnksc_core::{Error, Result};
 use nnksc_eval::{Protocol, baselines};
 use nnksc_gram::Bandwidth;
 use nnksc_ingest::{SourceFile, Values};
-use nnksc_segment::Normalize;
 
 use crate::Baseline;
+use crate::stages::distance::View;
 use entries::Entries;
 
 /// A manifest is a page of settings. Anything far longer is some other file.
@@ -30,8 +30,7 @@ pub struct Manifest {
     pub(crate) data: Data,
     pub(crate) import: Option<PathBuf>,
     pub(crate) values: Option<Values>,
-    pub(crate) normalize: Normalize,
-    pub(crate) dtw: nnksc_dtw::Settings,
+    pub(crate) view: View,
     pub(crate) bandwidth: Bandwidth,
     pub(crate) model: Params,
     pub(crate) protocol: Protocol,
@@ -102,10 +101,7 @@ impl Manifest {
         manifest.protocol.check().map_err(|fault| entries.locate("evaluate", fault))?;
         manifest.baseline_settings.check().map_err(|fault| entries.locate("baselines", fault))?;
         manifest.entries = entries;
-        match manifest.import {
-            Some(_) => manifest.check_import()?,
-            None => manifest.check_data()?,
-        }
+        manifest.check_data()?;
         Ok(manifest)
     }
 
@@ -114,7 +110,7 @@ impl Manifest {
             Err(Error::new(problem, remedy).at(self.place_of(keys)))
         };
         let problem = match (&self.data.path, &self.data.train, &self.data.test) {
-            _ if self.values.is_some() => {
+            _ if self.values.is_some() && self.import.is_none() => {
                 let remedy = "name the matrix as distance.import, or remove the key";
                 return fault(
                     "distance.values is about an imported matrix",
@@ -122,10 +118,7 @@ impl Manifest {
                     &["distance.values"],
                 );
             }
-            (None, Some(_), Some(_)) if self.protocol.folds.is_some() => {
-                let remedy = "remove evaluate.folds, or list all the files as data.path";
-                return fault("a fixed split has no folds", remedy, &["evaluate.folds"]);
-            }
+            (None, None, None) if self.import.is_some() => return Ok(()),
             (Some(_), None, None) | (None, Some(_), Some(_)) => return Ok(()),
             (None, None, None) => "no recordings are named",
             (Some(_), _, _) => "data.path cannot stand beside data.train or data.test",
@@ -135,23 +128,8 @@ impl Manifest {
         fault(problem, remedy, &["data.train", "data.test"])
     }
 
-    fn check_import(&self) -> Result<()> {
-        if let Some(entry) = keys::ABOUT_RECORDINGS.iter().find_map(|key| self.entries.get(key)) {
-            return Err(Error::new(
-                format!("{} is about recordings, and distance.import takes their place", entry.key),
-                "remove one of the two",
-            )
-            .at(&entry.place));
-        }
-        if self.values.is_none() {
-            return Err(Error::new(
-                "it is not said whether the imported values are squared",
-                "under [distance], write values = \"distance\" for d (as from dtaidistance and \
-                 tslearn), or values = \"squared\" for d² (as from aeon)",
-            )
-            .at(self.place_of(&["distance.import"])));
-        }
-        Ok(())
+    pub(crate) fn names_recordings(&self) -> bool {
+        self.data.path.is_some() || self.data.train.is_some()
     }
 
     /// The folder that the manifest's paths are relative to.

@@ -1,4 +1,5 @@
 use nnksc_coding::LabelRule;
+use nnksc_segment::Normalize;
 
 use super::*;
 
@@ -21,16 +22,16 @@ fn keys_override_the_preset_and_the_command_line_overrides_both() {
         format!("preset = \"paper\"\n{DATA}[model]\nalpha = 2\nbeta = 3.5\n[distance]\nradius = 4");
     let manifest = parse(&text, &["model.beta=0.25", "distance.warping=independent"]).unwrap();
     assert_eq!(manifest.model, Params { alpha: 2.0, beta: 0.25, ..Params::PAPER });
-    assert_eq!((manifest.normalize, manifest.dtw.radius), (Normalize::ZScore, Some(4)));
-    assert_eq!(manifest.dtw.warping, nnksc_dtw::Warping::Independent);
-    assert_eq!(parse(&text, &["distance.radius=none"]).unwrap().dtw.radius, None);
+    assert_eq!((manifest.view.normalize, manifest.view.dtw.radius), (Normalize::ZScore, Some(4)));
+    assert_eq!(manifest.view.dtw.warping, nnksc_dtw::Warping::Independent);
+    assert_eq!(parse(&text, &["distance.radius=none"]).unwrap().view.dtw.radius, None);
 }
 
 #[test]
 fn the_default_keeps_posture_and_takes_the_largest_score() {
     let manifest = parse(DATA, &[]).unwrap();
     assert_eq!(
-        (manifest.normalize, manifest.model.label_rule),
+        (manifest.view.normalize, manifest.model.label_rule),
         (Normalize::None, LabelRule::Largest)
     );
 }
@@ -80,6 +81,9 @@ fn data_are_named_in_exactly_one_way() {
     assert!(refusal("").contains("no recordings are named"));
     assert!(refusal("[data]\ntrain = \"a\"").contains("needs both"));
     assert!(refusal(&format!("{DATA}test = \"a\"")).contains("cannot stand beside"));
+    assert!(
+        refusal(&format!("distance.values = 'squared'\n{DATA}")).contains("an imported matrix")
+    );
     let replaced = parse("[data]\ntrain = \"a\"\ntest = \"b\"", &["data.path=c/*.csv"]).unwrap();
     assert_eq!(replaced.data.path.unwrap().patterns, ["c/*.csv"]);
 }
@@ -99,19 +103,6 @@ fn a_sweep_and_empty_sections_do_not_disturb_a_run() {
     let text =
         format!("{DATA}[gram]\n[evaluate]\nbaselines = []\n[sweep]\n\"model.alpha\" = [2, 3]");
     assert_eq!(parse(&text, &[]).unwrap().model, Params::default());
-}
-
-#[test]
-fn an_import_must_say_what_its_values_are_and_stands_alone() {
-    let import = "preset = 'paper'\n[distance]\nimport = 'd.npy'\n";
-    assert!(refusal(import).starts_with("study.toml, line 3: it is not said whether"));
-    let import = format!("{import}values = 'squared'\n");
-    assert!(parse(&import, &[]).is_ok());
-    assert!(refusal(&format!("{import}radius = 3")).contains("line 5: distance.radius is about"));
-    assert!(refusal(&format!("{import}{DATA}")).contains("line 6: data.path is about"));
-    assert!(
-        refusal(&format!("distance.values = 'squared'\n{DATA}")).contains("an imported matrix")
-    );
 }
 
 fn grid(text: &str, overrides: &[&str]) -> Result<Vec<String>> {

@@ -12,7 +12,7 @@ use nnksc_store::{Digest, Recipe};
 
 use super::distance::Matrix;
 use super::gram::Grams;
-use super::train::{self, with_size};
+use super::train;
 use crate::cache::{Keyed, Part};
 use crate::results::Figures;
 use crate::run::{Pipeline, Trial};
@@ -59,11 +59,8 @@ impl Pipeline<'_> {
         let recipe = self.with_test(recipe, trial);
         let on_kernels = || Some(self.with_course(recipe.clone(), trial, grams?));
         let iterative = || Some(on_kernels()?.optional("baselines.max_iterations", max_iterations));
-        let into_svm = || {
-            Some(
-                with_size(iterative()?, &self.atom_groups(trial)).setting("baselines.svm_c", svm_c),
-            )
-        };
+        let into_svm =
+            || Some(self.with_size(iterative()?, trial).setting("baselines.svm_c", svm_c));
         Some(match baseline {
             Baseline::Knn => {
                 let rows = trial.gram_rows().map(|rows| self.distances.fingerprint(rows));

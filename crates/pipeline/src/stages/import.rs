@@ -1,52 +1,168 @@
-//! The ingest stage of a study that has a distance matrix in place of recordings.
+//! Reads `distance.import`: a matrix that stands for the recordings, or one of ours that serves
+//! their pairs.
 
 use std::path::{Path, PathBuf};
 
-use nnksc_core::{DistanceMatrix, Result};
-use nnksc_ingest::{ForeignMatrix, SourceFile, Values, read_matrix};
-use nnksc_store::{Digest, Hasher, Recipe};
+use nnksc_core::{DistanceMatrix, Error, Result};
+use nnksc_ingest::{ForeignMatrix, Groups, SourceFile, Values, read_matrix};
+use nnksc_store::{About, Digest, Hasher, Member, Recipe, SharedMatrix};
 use serde::{Deserialize, Serialize};
 
+use super::distance::View;
 use crate::cache::{Cache, Stored};
-use crate::manifest::keys::{VALUES, name_of};
+use crate::manifest::Manifest;
+use crate::manifest::keys::{ABOUT_DTW, VALUES, name_of};
 use crate::stage::Stage;
 
 const REVISION: u32 = 1;
 
+pub(crate) enum Import {
+    Samples(Imported),
+    /// The file's settings come with its pairs.
+    Pairs(SharedMatrix, View),
+}
+
+/// A matrix whose rows are the study's samples.
 pub(crate) struct Imported {
     pub path: PathBuf,
     pub matrix: ForeignMatrix,
     /// Of the distances alone, so that another file format or other ids cost no training.
     pub digest: Digest,
-    /// The matrix's own, or the label table's, or else numbers from 1.
-    pub ids: Vec<String>,
+    /// Of another tool's matrix only the ids are known: its own, the label table's, or numbers.
+    pub members: Vec<Member>,
+    pub about: About,
 }
 
-pub(crate) fn run(path: &Path, values: Values, cache: &Cache) -> Result<Imported> {
+pub(crate) fn run(path: &Path, manifest: &Manifest, cache: &Cache) -> Result<Import> {
+    let Some(shared) = SharedMatrix::read(path)? else {
+        return foreign(path, manifest, cache).map(Import::Samples);
+    };
+    check_settings(shared.about.dtw.as_ref(), path, manifest)?;
+    if manifest.values == Some(Values::Squared) {
+        let problem = format!("{} holds distances, not their squares", path.display());
+        return Err(Error::new(problem, "remove distance.values")
+            .at(manifest.place_of(&["distance.values"])));
+    }
+    if manifest.names_recordings() {
+        let view = shared.about.dtw.as_ref().and_then(View::of_recipe);
+        return Ok(Import::Pairs(shared, view.ok_or_else(|| cannot_serve(path, manifest))?));
+    }
+    let SharedMatrix { about, members, distances } = shared;
+    let ids = Some(members.iter().map(|member| member.id.clone()).collect());
+    let matrix = ForeignMatrix { size: members.len(), ids, distances };
+    Ok(Import::Samples(Imported::new(path, matrix, members, about)))
+}
+
+fn foreign(path: &Path, manifest: &Manifest, cache: &Cache) -> Result<Imported> {
     let file = SourceFile::open(path)?;
+    let Some(values) = manifest.values.filter(|_| !manifest.names_recordings()) else {
+        // A file of ours that was cut short has lost its mark, and its fault is the one to name.
+        read_matrix(&file, Values::Distance)?;
+        if manifest.names_recordings() {
+            return Err(cannot_serve(path, manifest));
+        }
+        return Err(Error::new(
+            "it is not said whether the imported values are squared",
+            "under [distance], write values = \"distance\" for d (as from dtaidistance and \
+             tslearn), or values = \"squared\" for d² (as from aeon)",
+        )
+        .at(manifest.place_of(&["distance.import"])));
+    };
+    check_settings(None, path, manifest)?;
     let recipe = Recipe::new(Stage::Ingest, REVISION)
         .setting("distance.values", name_of(&VALUES, values))
         .optional("file ending", path.extension().map(|ending| ending.display()))
         .input("imported matrix", Digest::of_bytes(&file.bytes));
     let matrix = cache.prepare(recipe, || read_matrix(&file, values))?.value;
     let numbers = || (1..=matrix.size).map(|number| number.to_string()).collect();
-    Ok(Imported {
-        path: path.to_owned(),
-        digest: Hasher::default().numbers(matrix.distances.triangle()).finish(),
-        ids: matrix.ids.clone().unwrap_or_else(numbers),
-        matrix,
-    })
+    let ids = matrix.ids.clone().unwrap_or_else(numbers).into_iter();
+    let members = ids.map(|id| Member { id, ..Member::default() }).collect();
+    Ok(Imported::new(path, matrix, members, About { dtw: None, group_column: None }))
+}
+
+fn cannot_serve(path: &Path, manifest: &Manifest) -> Error {
+    Error::new(
+        format!(
+            "{} cannot serve recordings: its distances were not made as this nnksc makes them",
+            path.display()
+        ),
+        "remove either distance.import, or the recordings from [data]",
+    )
+    .at(manifest.place_of(&["distance.import"]))
+}
+
+/// A preset or a default gives way to the file. What the user wrote must agree with it.
+fn check_settings(theirs: Option<&Recipe>, path: &Path, manifest: &Manifest) -> Result<()> {
+    let (ours, path) = (manifest.view.recipe(), path.display());
+    for key in ABOUT_DTW {
+        let (Some(place), written) = (manifest.written_at(key), &ours.settings()[key]) else {
+            continue;
+        };
+        let problem = match theirs.and_then(|theirs| theirs.settings().get(key)) {
+            Some(own) if own == written => continue,
+            Some(own) => format!("{key} is {written} here, but {own} in {path}"),
+            None => format!("{key} cannot change the distances in {path}"),
+        };
+        return Err(
+            Error::new(problem, format!("remove either {key} or distance.import")).at(place)
+        );
+    }
+    Ok(())
 }
 
 impl Imported {
-    /// With no values to compare, samples at distance 0 count as copies. They get one digest.
+    fn new(path: &Path, matrix: ForeignMatrix, members: Vec<Member>, about: About) -> Self {
+        let digest = Hasher::default().numbers(matrix.distances.triangle()).finish();
+        Self { path: path.to_owned(), matrix, digest, members, about }
+    }
+
+    /// Where the values' own digests are not known, samples at distance 0 count as copies.
     pub fn contents(&self) -> Vec<Digest> {
         let mut contents = Vec::with_capacity(self.matrix.size);
-        for sample in 0..self.matrix.size {
-            let twin = (0..sample).find(|&other| self.matrix.distances.get(sample, other).0 == 0.0);
-            contents.push(twin.map_or(Digest::of_counts(&[sample]), |twin| contents[twin]));
+        for (sample, member) in self.members.iter().enumerate() {
+            contents.push(member.content.unwrap_or_else(|| {
+                let twin =
+                    (0..sample).find(|&other| self.matrix.distances.get(sample, other).0 == 0.0);
+                twin.map_or(Digest::of_counts(&[sample]), |twin| contents[twin])
+            }));
         }
         contents
+    }
+
+    /// With a fixed split, how many of the first samples are for training.
+    pub fn training_count(&self) -> Option<usize> {
+        self.members.iter().position(|member| member.split.as_deref() == Some("test"))
+    }
+
+    pub fn labels(&self) -> Option<Vec<Result<String>>> {
+        self.column("label", "name a table as data.labels, or set that to false", |member| {
+            &member.label
+        })
+    }
+
+    pub fn groups(&self) -> Option<Groups> {
+        let column = self.about.group_column.clone()?;
+        let values =
+            self.column(&column, "set data.group = false, or add it to a label table", |member| {
+                &member.group
+            })?;
+        Some(Groups { column, values })
+    }
+
+    /// For each sample its value, or why it has none. `None` if no sample has one.
+    fn column(
+        &self,
+        what: &str,
+        remedy: &str,
+        value: fn(&Member) -> &Option<String>,
+    ) -> Option<Vec<Result<String>>> {
+        let lack = |id| {
+            Error::new(format!("recording \"{id}\" has no {what}, though others have"), remedy)
+                .in_file(&self.path)
+        };
+        let values =
+            self.members.iter().map(|member| value(member).clone().ok_or_else(|| lack(&member.id)));
+        self.members.iter().any(|member| value(member).is_some()).then(|| values.collect())
     }
 }
 

@@ -67,11 +67,11 @@ fn check_disjoint(train: &[PathBuf], test: &[PathBuf]) -> Result<()> {
     }
 }
 
-struct Recordings(Vec<Entry>);
+pub(crate) struct Recordings(pub Vec<Entry>);
 
 /// The values are the recordings one after another, frame by frame.
 #[derive(Serialize, Deserialize)]
-struct Header {
+pub(crate) struct Header {
     channels: Vec<String>,
     recordings: Vec<Row>,
 }

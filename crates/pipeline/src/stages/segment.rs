@@ -28,17 +28,20 @@ impl Segment {
     }
 }
 
+pub(crate) fn recipe(recordings: Digest) -> Recipe {
+    Recipe::new(Stage::Segment, REVISION).input("recordings", recordings)
+}
+
 pub(crate) fn run(ingested: &Ingested, cache: &Cache) -> Result<Vec<Segment>> {
     if ingested.entries.is_empty() {
         return Ok(Vec::new());
     }
-    let recipe = Recipe::new(Stage::Segment, REVISION).input("recordings", ingested.digest);
     let entries = &ingested.entries;
     let segment = |Span { recording, frames }| {
         let values = entries[recording].recording.values.slice(s![frames.clone(), ..]);
         Segment { recording, start: frames.start, end: frames.end, content: content_of(values) }
     };
-    let segments = cache.prepare(recipe, || {
+    let segments = cache.prepare(recipe(ingested.digest), || {
         let spans =
             nnksc_segment::whole(entries.iter().map(|entry| entry.recording.values.nrows()));
         Ok(spans.into_par_iter().map(segment).collect::<Vec<_>>())

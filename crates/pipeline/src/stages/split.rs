@@ -36,6 +36,11 @@ impl Fold {
 
 pub(crate) fn run(study: &Study, cache: &Cache) -> Result<Vec<Fold>> {
     let (training, protocol) = (study.training_count(), study.manifest.protocol);
+    if training.is_some() && protocol.folds.is_some() {
+        let remedy = "remove evaluate.folds, or list all the files as data.path";
+        return Err(Error::new("a fixed split has no folds", remedy)
+            .at(study.manifest.place_of(&["evaluate.folds"])));
+    }
     // With a fixed split, nothing about a test recording may reach what follows.
     let pooled: Vec<_> = (0..training.unwrap_or(study.len())).collect();
     let (originals, labels) = (find_originals(study, cache), study.labels_of(&pooled));

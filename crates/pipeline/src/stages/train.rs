@@ -14,6 +14,8 @@ use crate::run::{Pipeline, Trial};
 use crate::stage::Stage;
 
 pub(super) const REVISION: u32 = 2;
+const SIZE: &str = "atoms (in a class, if labelled)";
+const WEIGHT: &str = "atoms · model.alpha + model.beta";
 
 /// Trials that share a training share its memory too.
 pub(crate) type Model = Arc<Keyed<Selected>>;
@@ -46,14 +48,14 @@ impl Pipeline<'_> {
         let Params {
             sparsity, min_gain, lambda, shrink_own_class, max_iterations, restarts, label_rule,
             // These four are in the groups, and no key sets the last.
-            alpha: _, beta: _, atoms_per_class: _, atoms: _, signed: _,
+            alpha, beta, atoms_per_class, atoms: _, signed: _,
         } = trial.manifest.model;
         let groups = self.atom_groups(trial);
-        with_size(recipe, &groups)
-            .setting(
-                "atoms · model.alpha + model.beta",
-                listed(groups.iter().map(|g| g.label_weight)),
-            )
+        self.with_size(recipe, trial)
+            .setting(WEIGHT, listed(groups.iter().map(|g| g.label_weight)))
+            .origin(WEIGHT, "model.alpha", alpha)
+            .origin(WEIGHT, "model.beta", beta)
+            .origin(WEIGHT, "model.atoms_per_class", atoms_per_class)
             .setting("model.sparsity", sparsity)
             .setting("model.min_gain", min_gain)
             .setting("model.lambda", lambda)
@@ -63,8 +65,16 @@ impl Pipeline<'_> {
             .setting("model.label_rule", name_of(&LABEL_RULE, label_rule))
     }
 
+    pub fn with_size(&self, recipe: Recipe, trial: Trial) -> Recipe {
+        let Params { atoms_per_class, atoms, .. } = trial.manifest.model;
+        recipe
+            .setting(SIZE, listed(self.atom_groups(trial).iter().map(|g| g.atoms as f64)))
+            .origin(SIZE, "model.atoms_per_class", atoms_per_class)
+            .origin(SIZE, "model.atoms", atoms.map_or("none".to_owned(), |atoms| atoms.to_string()))
+    }
+
     /// Those of the train rows, and then those of the fitted rows.
-    pub fn atom_groups(&self, trial: Trial) -> Vec<AtomGroup> {
+    fn atom_groups(&self, trial: Trial) -> Vec<AtomGroup> {
         let groups = |rows: &[usize]| {
             trial.manifest.model.resolve(rows.len(), self.study.labels_of(rows).as_ref()).groups
         };
@@ -88,10 +98,6 @@ impl Pipeline<'_> {
             },
         )
     }
-}
-
-pub(crate) fn with_size(recipe: Recipe, groups: &[AtomGroup]) -> Recipe {
-    recipe.setting("atoms (in a class, if labelled)", listed(groups.iter().map(|g| g.atoms as f64)))
 }
 
 /// One number where all are equal, as they usually are.

@@ -47,9 +47,10 @@ pub fn sweep(
     let families = families(grid);
     // A fault in the last study must not surface after hours of work on the others.
     for family in &families[1..] {
-        let study =
-            Study::prepare(&family[0].manifest, &Cache::new(options, progress), Stage::Evaluate)?;
+        let cache = Cache::for_looking(options, progress);
+        let study = Study::prepare(&family[0].manifest, &cache, Stage::Evaluate)?;
         check(&study, family, output.as_ref(), progress)?;
+        Pipeline::new(&study, &cache, Stage::Evaluate)?.check_fits()?;
     }
 
     let cache = Cache::new(options, progress);
@@ -58,7 +59,7 @@ pub fn sweep(
         let study = Study::prepare(&family[0].manifest, &cache, Stage::Evaluate)?;
         check(&study, family, output.as_ref(), progress)?;
         let (pipeline, splits) =
-            (Pipeline::new(&study, &cache, Stage::Evaluate), splits_digest(&study));
+            (Pipeline::new(&study, &cache, Stage::Evaluate)?, splits_digest(&study));
         for points in family.chunks(TRIALS_AT_ONCE.div_ceil(study.folds.len())) {
             let manifests: Vec<_> = points.iter().map(|point| &point.manifest).collect();
             let series = pipeline.run(&manifests, &study.folds)?.series;
@@ -69,6 +70,7 @@ pub fn sweep(
             };
             scored.extend(points.iter().zip(series).map(score));
         }
+        pipeline.finish()?;
         summaries.push(study.summary());
     }
     let (results, headline) = (ranking::rows(&scored), ranking::headlines(&scored));

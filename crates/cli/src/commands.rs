@@ -1,0 +1,120 @@
+//! Hands each command to the library, and prints what comes back.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use nnksc_core::{Error, Result, count_of};
+use nnksc_pipeline::upkeep::{self, Limits, Transfer};
+use nnksc_pipeline::{Export, Grid};
+use serde::Serialize;
+
+use crate::args::{Command, Data, Upkeep};
+use crate::render;
+use crate::terminal::Terminal;
+
+pub struct Session<'a> {
+    pub json: bool,
+    pub terminal: &'a Terminal,
+}
+
+impl Session<'_> {
+    pub fn execute(&self, command: Command) -> Result<()> {
+        let terminal = self.terminal;
+        match command {
+            Command::Run { job, until } => {
+                let (manifest, options) = job.resolve()?;
+                self.show(
+                    &nnksc_pipeline::run(&manifest, until.until, &options, terminal)?,
+                    render::outcome,
+                )
+            }
+            Command::Plan { job, until } => {
+                let (manifest, options) = job.resolve()?;
+                self.show(
+                    &nnksc_pipeline::plan(&manifest, until.until, &options, terminal)?,
+                    render::plan,
+                )
+            }
+            Command::Sweep { job, out } => {
+                let grid = Grid::load(&job.manifest, &job.how.set)?;
+                let sweep =
+                    nnksc_pipeline::sweep(&grid, out.as_deref(), &job.how.options(), terminal)?;
+                out.inspect(|out| terminal.wrote(out));
+                self.show(&sweep, render::sweep)
+            }
+            Command::Export { job, what, out, split, baseline } => {
+                let (manifest, options) = job.resolve()?;
+                let request = Export { what, out: &out, split: split as usize, baseline };
+                let outcome = nnksc_pipeline::export(&manifest, request, &options, terminal)?;
+                terminal.wrote(&out);
+                self.show(&outcome, |_| String::new())
+            }
+            Command::Inspect { files } => {
+                self.show(&nnksc_pipeline::inspect(&files)?, render::inspection)
+            }
+            Command::Paper { folder, how } => self.show(
+                &nnksc_pipeline::paper(&folder, &how.set, &how.options(), terminal)?,
+                render::comparison,
+            ),
+            Command::Cache { task, artifacts } => self.look_after(&artifacts, task),
+            Command::Data(Data::Get { name, into, server }) => self.show(
+                &nnksc_fetch::get(&name, &into, server.as_deref(), terminal)?,
+                render::fetched,
+            ),
+        }
+    }
+
+    /// A report is printed also when what it tells of is a failure.
+    fn look_after(&self, artifacts: &Path, task: Upkeep) -> Result<()> {
+        let terminal = self.terminal;
+        match task {
+            Upkeep::List => self.show(&upkeep::list(artifacts), render::listing),
+            Upkeep::Verify { pairs, repair } => {
+                let verification = upkeep::verify(artifacts, pairs, repair, terminal)?;
+                self.show(&verification, render::verification)?;
+                verification.failure().map_or(Ok(()), Err)
+            }
+            Upkeep::Prune { older_than, max_size, dry_run } => {
+                let limits = Limits { age: older_than, bytes: max_size.map(|size| size.as_u64()) };
+                self.show(&upkeep::prune(artifacts, limits, dry_run, terminal)?, render::pruned)
+            }
+            Upkeep::Push { remote, with_recordings, check } => {
+                let pushed = upkeep::push(artifacts, &remote, with_recordings, check, terminal)?;
+                self.show(&pushed, render::pushed)?;
+                check_whole(
+                    &pushed.transfer,
+                    "`nnksc cache verify --repair` sets damaged files aside",
+                )
+            }
+            Upkeep::Pull { remote } => {
+                let pulled = upkeep::pull(artifacts, &remote, terminal)?;
+                self.show(&pulled, render::pulled)?;
+                check_whole(
+                    &pulled,
+                    "a run computes damaged files again, and `nnksc cache push --check` replaces them there",
+                )
+            }
+        }
+    }
+
+    fn show<T: Serialize>(&self, value: &T, render: fn(&T) -> String) -> Result<()> {
+        let text = match self.json {
+            true => serde_json::to_string_pretty(value).expect("results have text keys") + "\n",
+            false => render(value),
+        };
+        match io::stdout().lock().write_all(text.as_bytes()) {
+            // A reader such as `head` has seen enough.
+            Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+                Err(Error::unwritable("standard output".as_ref(), cause))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+fn check_whole(transfer: &Transfer, remedy: &str) -> Result<()> {
+    let Some(first) = transfer.refused.first() else { return Ok(()) };
+    let problem =
+        format!("{} did not travel, such as {first}", count_of(transfer.refused.len(), "file"));
+    Err(Error::new(problem, format!("{remedy}; a newer format needs a newer nnksc")))
+}

@@ -1,0 +1,76 @@
+//! Reads the tiles back. One that fails its digest is set aside, and its pairs are computed again.
+
+use std::borrow::Cow;
+use std::sync::atomic::Ordering;
+
+use nnksc_core::{DistanceMatrix, DistanceRows, Error, MatrixBuilder, Result};
+use nnksc_store::{Tile, Unusable};
+use rayon::iter::Either;
+use rayon::prelude::*;
+
+use super::Distances;
+
+/// The distances among a study's samples.
+pub(crate) struct Matrix<'a> {
+    pub(super) among_series: Cow<'a, DistanceMatrix>,
+    pub(super) series_of: Vec<usize>,
+}
+
+impl Matrix<'_> {
+    pub fn select(&self, rows: &[usize], columns: &[usize]) -> DistanceRows {
+        let series = |side: &[usize]| side.iter().map(|&s| self.series_of[s]).collect::<Vec<_>>();
+        self.among_series.select(&series(rows), &series(columns))
+    }
+}
+
+impl<'a> Distances<'a> {
+    /// Reads the tiles, the first time that a stage needs them. Not for use inside parallel work.
+    pub fn matrix(&self) -> Result<&Matrix<'a>> {
+        if let Some(matrix) = self.matrix.get() {
+            return Ok(matrix);
+        }
+        let builder = MatrixBuilder::new(self.series.len());
+        if let Some(served) = &self.served {
+            served.block.pairs().for_each(|(a, b)| builder.set(a, b, served.get(a, b)));
+        }
+        self.read_all(|tile| {
+            tile.read(&self.numbers).map(|values| builder.set_block(&tile.wanted, &values))
+        })?;
+        let series_of = self.study.segments.iter().map(|s| self.numbers[&s.content]).collect();
+        Ok(self
+            .matrix
+            .get_or_init(|| Matrix { among_series: Cow::Owned(builder.finish()), series_of }))
+    }
+
+    /// A run that ends well vouches for its distances, also when no stage had to read them.
+    pub fn verify(&self) -> Result<()> {
+        if self.verified.load(Ordering::Relaxed) { Ok(()) } else { self.read_all(Tile::check) }
+    }
+
+    fn read_all(&self, read: impl Fn(&Tile) -> Result<(), Unusable> + Sync) -> Result<()> {
+        let flawed = self.read_tiles(&read);
+        if !flawed.is_empty() {
+            self.discard(&flawed)?;
+            self.compute_missing()?;
+            if let Some(file) = self.read_tiles(&read).first() {
+                let remedy = "check the disk, or choose another folder with --artifacts";
+                return Err(
+                    Error::new("it does not read back as written", remedy).in_file(&file.path)
+                );
+            }
+        }
+        self.verified.store(true, Ordering::Relaxed);
+        Ok(())
+    }
+
+    /// Returns the tiles that cannot be used, and forgets them.
+    fn read_tiles(&self, read: &(impl Fn(&Tile) -> Result<(), Unusable> + Sync)) -> Vec<Unusable> {
+        let tiles = std::mem::take(&mut *self.tiles());
+        let (sound, flawed) = tiles.into_par_iter().partition_map(|tile| match read(&tile) {
+            Ok(()) => Either::Left(tile),
+            Err(file) => Either::Right(file),
+        });
+        *self.tiles() = sound;
+        flawed
+    }
+}

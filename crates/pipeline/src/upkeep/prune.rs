@@ -1,0 +1,109 @@
+use std::fs;
+use std::io;
+use std::path::Path;
+use std::time::Duration;
+
+use nnksc_core::{Error, Progress, Result};
+use nnksc_store::{Entry, Flaw, Kind, Standstill, Store};
+use serde::Serialize;
+
+use crate::stage::Stage;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Limits {
+    /// What has not been used for this long goes.
+    pub age: Option<Duration>,
+    /// Then more goes, until the cache is no larger than this.
+    pub bytes: Option<u64>,
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Pruned {
+    pub dry_run: bool,
+    /// Paths below the cache's folder, in the order of their removal.
+    pub removed: Vec<String>,
+    pub removed_bytes: u64,
+    pub kept_bytes: u64,
+    /// Files that would have gone, had no run been using them.
+    pub in_use: usize,
+}
+
+/// Leftovers go first, and distances last. Within each kind, the longest unused goes first.
+pub fn prune(
+    artifacts: &Path,
+    limits: Limits,
+    dry_run: bool,
+    progress: &dyn Progress,
+) -> Result<Pruned> {
+    let (store, mut pruned) =
+        (Store::for_looking(artifacts), Pruned { dry_run, ..Pruned::default() });
+    if store.inventory(&Stage::NAMES).is_empty() {
+        return Ok(pruned);
+    }
+    let standstill = store.standstill()?;
+    let mut entries = store.inventory(&Stage::NAMES);
+    entries.sort_by_key(|entry| (entry.name().map(|name| name.tile.is_some()), entry.used));
+    pruned.kept_bytes = entries.iter().map(|entry| entry.bytes).sum();
+
+    // What is too old goes whatever the size, so only the rest is held against that limit.
+    let is_old = |entry: &Entry| {
+        limits.age.is_some_and(|age| entry.used.elapsed().unwrap_or_default() >= age)
+    };
+    let (doomed, spare): (Vec<_>, Vec<_>) =
+        entries.into_iter().partition(|e| e.name().is_none() || is_old(e));
+    let mut spared_bytes = 0;
+    for (entry, is_doomed) in
+        doomed.into_iter().map(|e| (e, true)).chain(spare.into_iter().map(|e| (e, false)))
+    {
+        // Distances do not pay for the room of cheaper files that must stay for now.
+        if !is_doomed && limits.bytes.is_none_or(|limit| pruned.kept_bytes - spared_bytes <= limit)
+        {
+            break;
+        }
+        let path = artifacts.join(&entry.path);
+        if is_in_use(&entry, &standstill) {
+            pruned.in_use += 1;
+            spared_bytes += entry.bytes;
+        } else if let Some(Err(flaw @ Flaw::Newer(_))) =
+            entry.name().map(|name| name.summary(&path))
+        {
+            progress.warn(&format!("{} is kept: {}", path.display(), flaw.error()));
+            spared_bytes += entry.bytes;
+        } else {
+            if !dry_run {
+                remove(&path, &entry, &standstill)?;
+            }
+            pruned.removed_bytes += entry.bytes;
+            pruned.kept_bytes -= entry.bytes;
+            pruned.removed.push(entry.path);
+        }
+    }
+    if !dry_run {
+        standstill.end_lapsed_leases();
+    }
+    Ok(pruned)
+}
+
+fn is_in_use(entry: &Entry, standstill: &Standstill) -> bool {
+    match entry.kind {
+        Kind::Artifact(_) => standstill.is_in_use(&entry.path),
+        // Its name does not say whose it is.
+        Kind::Partial => standstill.runs > 0,
+        Kind::SetAside => false,
+    }
+}
+
+fn remove(path: &Path, entry: &Entry, standstill: &Standstill) -> Result<()> {
+    match fs::remove_file(path) {
+        Err(cause) if cause.kind() != io::ErrorKind::NotFound => {
+            let remedy = "check the permissions of its folder";
+            return Err(Error::new(format!("cannot be removed: {cause}"), remedy).in_file(path));
+        }
+        _ => {}
+    }
+    // A folder of tiles goes with its last one, unless a run may be about to write there.
+    if entry.name().is_some_and(|name| name.tile.is_some()) && standstill.runs == 0 {
+        path.parent().map(fs::remove_dir);
+    }
+    Ok(())
+}

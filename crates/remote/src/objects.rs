@@ -1,0 +1,112 @@
+//! Lists, fetches and sends single files, a part at a time.
+
+use std::fs::File;
+use std::io::{Read, Write};
+use std::path::Path;
+
+use futures_util::TryStreamExt;
+use nnksc_core::{Error, Result};
+use nnksc_store::{Name, Partial};
+use object_store::{ObjectStoreExt, path::Path as Location};
+
+use crate::Remote;
+
+/// Above S3's least of 5 MiB. Its 10,000 parts then allow a file of 83 GB.
+const PART_BYTES: u64 = 8 << 20;
+
+impl Remote {
+    pub(crate) fn place(&self, name: &Name) -> String {
+        format!("{}/{name}", self.address)
+    }
+
+    /// The artifacts of some stages, with their sizes.
+    pub(crate) async fn list(&self, stages: &[&str]) -> Result<Vec<(Name, u64)>> {
+        let mut found = Vec::new();
+        for &stage in stages {
+            let objects = self.objects.list(Some(&stage.into())).try_collect::<Vec<_>>().await;
+            let objects = objects.map_err(|cause| self.failure(cause))?.into_iter();
+            found.extend(
+                objects.filter_map(|one| {
+                    Some((Name::parse(one.location.as_ref(), stages)?, one.size))
+                }),
+            );
+        }
+        Ok(found)
+    }
+
+    /// Into a file beside `target`, which takes that name only if it is finished.
+    pub(crate) async fn fetch(&self, name: &Name, target: &Path) -> Result<Partial> {
+        let partial = Partial::with_folder(target)?;
+        self.read(name, |part| partial.write(|mut file| file.write_all(part))).await?;
+        Ok(partial)
+    }
+
+    /// Reads the file back, to see that it has arrived as it was sent.
+    pub(crate) async fn send(&self, name: &Name, path: &Path) -> Result<()> {
+        let (mut sent, mut arrived) = (blake3::Hasher::new(), blake3::Hasher::new());
+        let file = File::open(path).map_err(|cause| Error::unreadable(path, cause))?;
+        let next_part = || {
+            let mut part = Vec::new();
+            (&file)
+                .take(PART_BYTES)
+                .read_to_end(&mut part)
+                .map_err(|cause| Error::unreadable(path, cause))?;
+            sent.update(&part);
+            Ok(part)
+        };
+        self.write(name, next_part).await?;
+        self.read(name, |part| {
+            arrived.update(part);
+            Ok(())
+        })
+        .await?;
+        if sent.finalize() == arrived.finalize() {
+            return Ok(());
+        }
+        // Another push may have put its own copy there, whose bytes can differ.
+        if name.check(self.fetch(name, path).await?.path()).is_ok() {
+            return Ok(());
+        }
+        self.objects.delete(&location(name)).await.map_err(|cause| self.failure(cause))?;
+        Err(self.failure(format_args!("{name} was damaged on its way, and has been removed there")))
+    }
+
+    async fn read(&self, name: &Name, mut take: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+        let object =
+            self.objects.get(&location(name)).await.map_err(|cause| self.failure(cause))?;
+        let mut parts = object.into_stream();
+        while let Some(part) = parts.try_next().await.map_err(|cause| self.failure(cause))? {
+            take(&part)?;
+        }
+        Ok(())
+    }
+
+    async fn write(
+        &self,
+        name: &Name,
+        mut next_part: impl FnMut() -> Result<Vec<u8>>,
+    ) -> Result<()> {
+        let (location, failure) = (location(name), |cause| self.failure(cause));
+        let mut part = next_part()?;
+        if (part.len() as u64) < PART_BYTES {
+            return self.objects.put(&location, part.into()).await.map(drop).map_err(failure);
+        }
+        let mut upload = self.objects.put_multipart(&location).await.map_err(failure)?;
+        let written = async {
+            while !part.is_empty() {
+                upload.put_part(part.into()).await.map_err(failure)?;
+                part = next_part()?;
+            }
+            upload.complete().await.map(drop).map_err(failure)
+        };
+        let written = written.await;
+        if written.is_err() {
+            upload.abort().await.ok();
+        }
+        written
+    }
+}
+
+fn location(name: &Name) -> Location {
+    name.to_string().into()
+}

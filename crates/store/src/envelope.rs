@@ -1,0 +1,101 @@
+//! What all our Parquet files have in their key-value metadata: a format version, a JSON header,
+//! and that header's digest.
+//!
+//! That digest is of what the file says, not of Parquet's bytes, which name the writer's version.
+
+use std::fs::File;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+
+use arrow_array::RecordBatch;
+use parquet::arrow::arrow_reader::{ArrowReaderOptions, ParquetRecordBatchReaderBuilder};
+use parquet::arrow::arrow_writer::ArrowWriterOptions;
+use parquet::file::metadata::KeyValue;
+use parquet::file::properties::{EnabledStatistics, WriterProperties, WriterPropertiesBuilder};
+use parquet::file::reader::ChunkReader;
+
+use crate::digest::Digest;
+use crate::flaw::Flaw;
+
+pub(crate) const FORMAT: u32 = 1;
+const FORMAT_KEY: &str = "nnksc.format";
+const HEADER_KEY: &str = "nnksc.header";
+const DIGEST_KEY: &str = "nnksc.digest";
+
+pub(crate) fn seal(header: String) -> [KeyValue; 3] {
+    [
+        KeyValue::new(FORMAT_KEY.into(), FORMAT.to_string()),
+        KeyValue::new(DIGEST_KEY.into(), Digest::of_bytes(header.as_bytes()).to_string()),
+        KeyValue::new(HEADER_KEY.into(), header),
+    ]
+}
+
+/// Measured distances compress by about a tenth, which is not worth the time.
+pub(crate) fn plain(
+    more: impl FnOnce(WriterPropertiesBuilder) -> WriterPropertiesBuilder,
+) -> ArrowWriterOptions {
+    let properties = WriterProperties::builder()
+        .set_dictionary_enabled(false)
+        .set_statistics_enabled(EnabledStatistics::None);
+    ArrowWriterOptions::new()
+        .with_properties(more(properties).build())
+        .with_skip_arrow_metadata(true)
+}
+
+/// A Parquet file whose footer has been read.
+pub(crate) struct Envelope<Source: ChunkReader = File>(ParquetRecordBatchReaderBuilder<Source>);
+
+impl Envelope {
+    pub fn open(path: &Path) -> Result<Self, Flaw> {
+        Self::of(File::open(path)?)
+    }
+}
+
+impl<Source: ChunkReader + 'static> Envelope<Source> {
+    pub fn of(source: Source) -> Result<Self, Flaw> {
+        let options = ArrowReaderOptions::new().with_skip_arrow_metadata(true);
+        guarded(|| ParquetRecordBatchReaderBuilder::try_new_with_options(source, options).ok())
+            .map(Self)
+    }
+
+    pub fn entry(&self, key: &str) -> Option<&str> {
+        let metadata = self.0.metadata().file_metadata().key_value_metadata()?;
+        metadata.iter().find(|entry| entry.key == key)?.value.as_deref()
+    }
+
+    pub fn is_ours(&self) -> bool {
+        [FORMAT_KEY, HEADER_KEY, DIGEST_KEY].iter().any(|key| self.entry(key).is_some())
+    }
+
+    /// The checked header, and its digest.
+    pub fn header(&self) -> Result<(&str, Digest), Flaw> {
+        let format = self.entry(FORMAT_KEY).and_then(|format| format.parse::<u32>().ok());
+        let header = self.entry(HEADER_KEY).map(|text| (text, Digest::of_bytes(text.as_bytes())));
+        let header =
+            header.filter(|(_, digest)| self.entry(DIGEST_KEY) == Some(&digest.to_string()));
+        match format.ok_or(Flaw::Damaged)? {
+            FORMAT => header.ok_or(Flaw::Damaged),
+            // One flipped bit turns "1" into these. Later formats put their version under the
+            // digest, so theirs never holds by this one's rule.
+            3 | 5 | 9 if header.is_some() => Err(Flaw::Damaged),
+            0 => Err(Flaw::Damaged),
+            later => Err(Flaw::Newer(later)),
+        }
+    }
+
+    /// `take` gives `None` for a batch that is not as it should be.
+    pub fn read(
+        self,
+        rows: usize,
+        mut take: impl FnMut(RecordBatch) -> Option<()>,
+    ) -> Result<(), Flaw> {
+        guarded(|| {
+            self.0.with_batch_size(rows).build().ok()?.try_for_each(|batch| take(batch.ok()?))
+        })
+    }
+}
+
+/// The reader panics on some damaged files.
+fn guarded<T>(read: impl FnOnce() -> Option<T>) -> Result<T, Flaw> {
+    catch_unwind(AssertUnwindSafe(read)).ok().flatten().ok_or(Flaw::Damaged)
+}

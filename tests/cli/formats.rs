@@ -1,0 +1,42 @@
+//! Files that an earlier release wrote must keep opening. Never write these samples anew: add a
+//! folder for each new format version.
+
+use std::fs;
+
+use serde_json::json;
+
+use crate::lab::{Lab, figure, pairs_computed, shipped};
+
+/// Twelve takes, the manifest that was run on them, its cache, and its exported distances.
+fn version_1() -> Lab {
+    let lab = Lab::empty();
+    let root = std::path::PathBuf::from(shipped("tests/formats/1"));
+    for (path, bytes) in lab.files(root.to_str().unwrap()) {
+        lab.write(path.strip_prefix(&root).unwrap().to_str().unwrap(), bytes);
+    }
+    lab
+}
+
+#[test]
+fn a_cache_of_version_1_is_sound_and_serves_all_its_pairs() {
+    let lab = version_1();
+    let verified = lab.json(&["cache", "verify"]);
+    assert_eq!((&verified["files"], &verified["pairs_recomputed"]), (&json!(10), &json!(66)));
+    assert_eq!(lab.json(&["cache", "list"])["shelves"].as_array().unwrap().len(), 7);
+    let report = lab.run(&[]);
+    assert_eq!((pairs_computed(&report), figure(&report, "accuracy")), (0, 1.0));
+}
+
+#[test]
+fn a_shared_matrix_of_version_1_opens_whole() {
+    let lab = version_1();
+    let matrix = &lab.json(&["inspect", "shared.parquet"])["matrices"][0];
+    assert_eq!(matrix["labels"], json!({"circle": 4, "shake": 4, "wave": 4}));
+    assert_eq!(matrix["groups"], json!({"S1": 3, "S2": 3, "S3": 3, "S4": 3}));
+
+    fs::remove_dir_all(lab.path("artifacts")).unwrap();
+    let computed = lab.matrix("distances", &["--artifacts", "cold"]);
+    let import = ["--set", "distance.import=shared.parquet"];
+    assert_eq!(pairs_computed(&lab.run(&import)), 0);
+    assert_eq!(lab.matrix("distances", &import), computed);
+}
