@@ -104,6 +104,18 @@ fn until_stops_and_force_redoes_one_stage() {
 }
 
 #[test]
+fn a_study_that_changes_does_not_displace_another_studys_recordings() {
+    let lab = Lab::with_takes(9);
+    let other = ["--until", "segment", "--set", "data.path=takes/0[0-4].csv"];
+    lab.run(&other);
+    for count in 10..16 {
+        lab.set_takes(0..count);
+        lab.run(&["--until", "segment"]);
+    }
+    assert_eq!(fresh_stages(&lab.run(&other)), "");
+}
+
+#[test]
 fn many_small_additions_leave_few_tiles_and_lose_no_pair() {
     let lab = Lab::with_takes(0);
     let run = |takes: std::ops::Range<usize>| {
@@ -118,6 +130,10 @@ fn many_small_additions_leave_few_tiles_and_lose_no_pair() {
     }
     assert_eq!(lab.matrix("distances", &[]), lab.matrix("distances", &["--artifacts", "cold"]));
     assert_eq!(run(0..10), 0);
+    assert_eq!(
+        ["ingest", "segment"].map(|stage| lab.artifacts(&format!("artifacts/{stage}")).len()),
+        [3, 3]
+    );
 }
 
 /// Keys hold each stage's revision and the digests of its inputs, so these names change when a

@@ -97,3 +97,12 @@ fn another_tools_matrix_must_say_what_it_holds_and_stands_alone() {
     let message = lab.refusal(&["run", "shared.toml"]);
     assert!(message.contains("shared.toml, line 11: it is not said whether"), "{message}");
 }
+
+#[test]
+fn another_tools_matrix_can_be_shared_with_its_labels() {
+    let lab = lab();
+    lab.text(&["export", "shared.toml", "distances", "shared.parquet"]);
+    lab.write("colleague.toml", lab.read("shared.toml").replace("labels = \"labels.csv\"", ""));
+    lab.edit("colleague.toml", "'out.npy'\nvalues = 'distance'", "'shared.parquet'");
+    assert_eq!(lab.json(&["run", "colleague.toml"])["results"], lab.run(&[])["results"]);
+}

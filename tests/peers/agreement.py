@@ -1,4 +1,4 @@
-"""Holds the distances against dtaidistance and tslearn, and the baselines against scikit-learn."""
+"""Holds distances, baselines and exported files against the tools that users know."""
 
 import argparse
 import itertools
@@ -12,6 +12,7 @@ import numpy as np
 
 import baselines
 import peers
+import storage
 from study import Array, Shape, Study, write_ts, z_scores
 
 TOLERANCE = 1e-9
@@ -79,7 +80,7 @@ def main(folder: Path) -> int:
     if files := parser.parse_args().data:
         checks = baselines.agreement(folder, files)
     else:
-        checks = distances(folder)
+        checks = distances(folder) + storage.agreement(folder)
         for name in ("BasicMotions", "JapaneseVowels"):
             checks += baselines.agreement(folder, sorted((SHIPPED / name).glob("*.ts")))
     print(f"{checks.count(True)} passed, {checks.count(False)} failed")

@@ -2,10 +2,7 @@
 
 import argparse
 import functools
-import subprocess
-import sys
 import tempfile
-import time
 import warnings
 from collections.abc import Callable
 from pathlib import Path
@@ -16,9 +13,10 @@ from aeon.datasets import load_from_ts_file
 
 import baselines
 import peers
+import storage
 from study import Array, Shape, Study, write_ts, z_scores
+from timing import best, peak_megabytes, report, timed
 
-RUNS = 3
 DTW_SHAPES = [
     Shape(300, 256, 256, 1),
     Shape(300, 144, 144, 9),
@@ -40,32 +38,6 @@ GRID = {
     "model.beta": [0.01, 0.12, 0.53, 1.04, 5],
     "model.sparsity": [2, 4, 8],
 }
-# A child's peak memory starts at its parent's, so a bare interpreter has to stand between.
-PEAK_MEMORY = (
-    "import resource, subprocess, sys;"
-    "subprocess.run(sys.argv[1:], check=True, capture_output=True);"
-    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-)
-
-
-def timed(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
-
-
-def best(measure: Callable[[], float]) -> float:
-    return min(measure() for _ in range(RUNS))
-
-
-def report(name: str, ours: float, peer_work: dict[str, Callable[[], object]]) -> float:
-    """Every peer runs once, and the fastest as often as nnksc did. Returns that one's time."""
-    times = {peer: timed(work) for peer, work in peer_work.items()}
-    fastest = min(times, key=times.__getitem__)
-    times[fastest] = min(times[fastest], *(timed(peer_work[fastest]) for _ in range(RUNS - 1)))
-    ratios = [f"{peer} {times[peer] / ours:.1f}×" for peer in sorted(times, key=times.__getitem__)]
-    print(f"  {name:<32}{ours:8.4f} s   {', '.join(ratios)}", flush=True)
-    return times[fastest]
 
 
 def distances(folder: Path) -> None:
@@ -114,9 +86,8 @@ def whole_run(folder: Path, files: list[Path]) -> None:
         f"  {'cold sweep of 75 points':<32}{seconds:8.3f} s   dtaidistance {theirs / seconds:.1f}×"
     )
     study.clear()
-    command = [sys.executable, "-c", PEAK_MEMORY, *study.command("run", "--threads", "1")]
-    peak = int(subprocess.run(command, capture_output=True, check=True).stdout)
-    print(f"  {'peak memory':<32}{peak * (1 if sys.platform == 'darwin' else 1024) / 1e6:8.0f} MB")
+    peak = peak_megabytes(study.command("run", "--threads", "1"))
+    print(f"  {'peak memory':<32}{peak:8.0f} MB")
 
 
 def reading(folder: Path) -> None:
@@ -213,6 +184,7 @@ def main(folder: Path) -> None:
         "gram": lambda: gram(folder),
         "baselines": lambda: classifiers(folder, arguments.data),
         "import": lambda: importing(folder),
+        "storage": lambda: storage.benchmark(folder),
     }
     parser = argparse.ArgumentParser(prog="tests/peers/run benchmark", description=__doc__)
     parser.add_argument("--only", choices=parts, action="append", help="run just this part")

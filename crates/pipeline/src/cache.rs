@@ -12,6 +12,7 @@ use serde::de::DeserializeOwned;
 
 use crate::run::Options;
 use crate::stage::{Stage, StageReport, Status};
+use crate::upkeep::superseded;
 
 /// A stage's output. Its stored form is its own, so the numeric crates know no wire format.
 pub(crate) trait Stored: Sized + Send {
@@ -104,7 +105,13 @@ impl<'a> Cache<'a> {
     pub fn commit(&self) -> Result<()> {
         self.store.tidy(&Stage::NAMES);
         let held = std::mem::take(&mut *lock(&self.held));
-        held.into_iter().try_for_each(|(stage, _, draft)| self.timed(stage, || draft.commit()))
+        for (stage, recipe, draft) in held {
+            self.timed(stage, || draft.commit())?;
+            if stage == Stage::Ingest {
+                self.timed(stage, || superseded::forget(&self.store, &recipe));
+            }
+        }
+        Ok(())
     }
 
     /// Reads back what an earlier stage made. Should it have gone since, it is made again.

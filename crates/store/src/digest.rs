@@ -15,13 +15,14 @@ pub struct Digest(u128);
 impl Digest {
     /// Only as a digest prints itself.
     pub fn parse(text: &str) -> Option<Self> {
-        // A tile names a thousand series, so this is kept free of branches.
-        let (mut value, mut is_valid) = (0, true);
-        for &digit in <&[u8; 32]>::try_from(text.as_bytes()).ok()? {
-            is_valid &= digit.is_ascii_digit() | (b'a'..=b'f').contains(&digit);
-            value = value << 4 | u128::from((digit & 15) + 9 * (digit >> 6));
-        }
-        is_valid.then_some(Self(value))
+        // A tile names a thousand series, so these passes are kept simple enough to vectorise.
+        let digits = <&[u8; 32]>::try_from(text.as_bytes()).ok()?;
+        let is_valid =
+            |&digit: &u8| (digit.wrapping_sub(b'0') < 10) | (digit.wrapping_sub(b'a') < 6);
+        let values = digits.map(|digit| (digit & 15) + 9 * (digit >> 6));
+        let bytes = std::array::from_fn(|at| values[2 * at] << 4 | values[2 * at + 1]);
+        let are_valid = digits.iter().fold(true, |all, digit| all & is_valid(digit));
+        are_valid.then_some(Self(u128::from_be_bytes(bytes)))
     }
 
     pub fn of_bytes(bytes: &[u8]) -> Self {

@@ -26,7 +26,7 @@ pub struct Name {
 }
 
 impl Name {
-    pub(crate) fn of(recipe: &Recipe) -> Self {
+    pub fn of(recipe: &Recipe) -> Self {
         Self { stage: recipe.stage().to_owned(), key: recipe.key(), tile: None }
     }
 

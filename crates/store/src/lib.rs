@@ -25,7 +25,7 @@ pub use inventory::{Entry, Kind, Name, Summary};
 pub use lease::{Standstill, Turn};
 pub use recipe::Recipe;
 pub use shared::{About, Member, SharedMatrix};
-pub use tiles::{Tile, TileFolder};
+pub use tiles::{Numbering, Tile, TileFolder};
 
 #[cfg(test)]
 mod tests;

@@ -14,7 +14,7 @@ pub struct Recipe {
     revision: u32,
     settings: BTreeMap<String, String>,
     inputs: BTreeMap<String, Digest>,
-    /// For a setting that is worked out from others, their values. They only explain changes.
+    /// For a setting or an input, the manifest's keys that it follows from. They are not in the key.
     #[serde(skip)]
     pub(crate) origins: BTreeMap<String, BTreeMap<String, String>>,
 }
@@ -40,10 +40,14 @@ impl Recipe {
         self.setting(name, value.map_or("none".to_owned(), |value| value.to_string()))
     }
 
-    /// Notes that the setting `name` follows from a key of the manifest.
+    /// Notes that the setting or input `name` follows from a key of the manifest.
     pub fn origin(mut self, name: &str, key: &str, value: impl Display) -> Self {
         self.origins.entry(name.to_owned()).or_default().insert(key.to_owned(), value.to_string());
         self
+    }
+
+    pub fn has_origins_of(&self, other: &Self) -> bool {
+        self.origins == other.origins
     }
 
     pub fn input(mut self, name: &str, digest: Digest) -> Self {

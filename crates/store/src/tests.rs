@@ -1,9 +1,10 @@
-use std::collections::HashMap;
 use std::fs;
 
 use nnksc_core::{Block, Distance, DistanceMatrix};
 
-use crate::{About, Digest, Flaw, Hasher, Member, Name, Recipe, SharedMatrix, Store, record};
+use crate::{
+    About, Digest, Flaw, Hasher, Member, Name, Numbering, Recipe, SharedMatrix, Store, record,
+};
 
 fn recipe() -> Recipe {
     Recipe::new("gram", 1).setting("sigma", 2)
@@ -55,7 +56,7 @@ fn a_tile_serves_the_pairs_that_another_list_shares_with_it() {
     let values = [1.0, 2.0, 3.0, 4.0, 5.0, 6.0].map(Distance).to_vec();
     tiles.save(&contents, Block::Triangle(vec![0, 1, 2, 3]), values).unwrap();
 
-    let later = HashMap::from([
+    let later = Numbering::from_iter([
         (contents[3], 0),
         (contents[1], 1),
         (Digest::of_bytes(b"new"), 2),
@@ -134,7 +135,7 @@ fn tiles_are_not_retired_under_another_run() {
     let [ours, theirs] = [(); 2].map(|()| Store::for_use(folder.path()).tiles(recipe()));
     let contents = [b"a", b"b"].map(|name| Digest::of_bytes(name));
     let old = [ours.save(&contents, Block::Triangle(vec![0, 1]), vec![Distance(1.0)]).unwrap()];
-    theirs.scan(&HashMap::new());
+    theirs.scan(&Numbering::default());
     ours.retire(&old, &[]);
     assert!(old[0].path.exists() && !ours.is_free());
     drop(theirs);

@@ -1,7 +1,6 @@
 //! Distances are filed under their DTW settings alone, in tiles that name the content of their
 //! rows and columns. Any run can then use any pair that some run has computed.
 
-use std::collections::HashMap;
 use std::fs;
 use std::path::PathBuf;
 
@@ -19,6 +18,9 @@ use crate::record::{self, Encoded};
 
 /// The column holds d, not d².
 const COLUMN: &str = "distance";
+
+/// The position of each series in some list, by its content.
+pub type Numbering = foldhash::HashMap<Digest, usize>;
 
 #[derive(Serialize, Deserialize)]
 struct Sides {
@@ -48,7 +50,7 @@ impl TileFolder {
     }
 
     /// The tiles that hold some pair of `series`, and the files whose headers cannot be used.
-    pub fn scan(&self, series: &HashMap<Digest, usize>) -> (Vec<Tile>, Vec<Unusable>) {
+    pub fn scan(&self, series: &Numbering) -> (Vec<Tile>, Vec<Unusable>) {
         let (folder, own) = (self.store.root().join(self.name()), Name::of(&self.recipe));
         if !folder.is_dir() {
             return Default::default();
@@ -141,7 +143,7 @@ impl Tile {
 
     /// The distances of the [`wanted`](Self::wanted) pairs, in that block's order.
     /// `series` is the list that the tile was scanned or saved for.
-    pub fn read(&self, series: &HashMap<Digest, usize>) -> Result<Vec<Distance>, Unusable> {
+    pub fn read(&self, series: &Numbering) -> Result<Vec<Distance>, Unusable> {
         if self.is_wanted_whole() {
             let tile =
                 self.name.read::<IgnoredAny>(&self.path).map_err(|flaw| flaw.of(&self.path))?;

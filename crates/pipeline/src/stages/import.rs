@@ -9,6 +9,7 @@ use nnksc_store::{About, Digest, Hasher, Member, Recipe, SharedMatrix};
 use serde::{Deserialize, Serialize};
 
 use super::distance::View;
+use super::ingest::source_digest;
 use crate::cache::{Cache, Stored};
 use crate::manifest::Manifest;
 use crate::manifest::keys::{ABOUT_DTW, VALUES, name_of};
@@ -72,6 +73,7 @@ fn foreign(path: &Path, manifest: &Manifest, cache: &Cache) -> Result<Imported> 
     let recipe = Recipe::new(Stage::Ingest, REVISION)
         .setting("distance.values", name_of(&VALUES, values))
         .optional("file ending", path.extension().map(|ending| ending.display()))
+        .origin("imported matrix", "source", source_digest(manifest))
         .input("imported matrix", Digest::of_bytes(&file.bytes));
     let matrix = cache.prepare(recipe, || read_matrix(&file, values))?.value;
     let numbers = || (1..=matrix.size).map(|number| number.to_string()).collect();

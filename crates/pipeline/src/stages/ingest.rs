@@ -42,6 +42,7 @@ pub(crate) fn run(manifest: &Manifest, cache: &Cache) -> Result<Ingested> {
     let names = Digest::of_texts(files.iter().map(|file| file.name.as_str()).chain(endings));
     let recipe = Recipe::new(Stage::Ingest, REVISION)
         .optional("data.rate", data.rate)
+        .origin("file contents", "source", source_digest(manifest))
         .input("file names", names)
         .input("file contents", Digest::of_digests(digests));
     let Keyed { value: Recordings(entries), digest } = cache.prepare(recipe, || {
@@ -54,6 +55,18 @@ pub(crate) fn run(manifest: &Manifest, cache: &Cache) -> Result<Ingested> {
         file.bytes = Vec::new();
     }
     Ok(Ingested { files, training_files, entries, digest })
+}
+
+/// Stands for the place that a study is read from, without giving it away.
+pub(super) fn source_digest(manifest: &Manifest) -> Digest {
+    let data = &manifest.data;
+    let folder = manifest.folder().join(".").canonicalize().unwrap_or_default();
+    let patterns = [&data.path, &data.train, &data.test]
+        .map(|paths| paths.as_ref().map(|paths| &paths.patterns));
+    Digest::of_bytes(
+        format!("{:?}", (folder, patterns, data.rate, &manifest.import, manifest.values))
+            .as_bytes(),
+    )
 }
 
 fn check_disjoint(train: &[PathBuf], test: &[PathBuf]) -> Result<()> {

@@ -3,6 +3,7 @@
 mod list;
 mod prune;
 mod sample;
+pub(crate) mod superseded;
 mod verify;
 
 pub use list::{Listing, Shelf, list};

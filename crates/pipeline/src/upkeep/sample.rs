@@ -7,7 +7,7 @@ use std::time::SystemTime;
 use ndarray::Array2;
 use nnksc_core::{Progress, Seed};
 use nnksc_dtw::oracle;
-use nnksc_store::{Digest, Name, Store, Tile};
+use nnksc_store::{Name, Numbering, Store, Tile};
 use rand::RngExt;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
@@ -30,7 +30,7 @@ pub(super) struct Sample {
 
 /// Where the values of each distinct segment are.
 struct Library<'a> {
-    numbers: HashMap<Digest, usize>,
+    numbers: Numbering,
     places: Vec<(&'a Name, Segment)>,
 }
 
@@ -93,7 +93,7 @@ pub(super) fn recompute(
 impl<'a> Library<'a> {
     fn find(store: &Store, sound: &'a [Name]) -> Self {
         let of = |stage: Stage| sound.iter().filter(move |name| name.stage == stage.name());
-        let mut library = Self { numbers: HashMap::new(), places: Vec::new() };
+        let mut library = Self { numbers: Numbering::default(), places: Vec::new() };
         for recordings in of(Stage::Ingest) {
             let Ok(summary) = recordings.summary(&store.path(recordings)) else { continue };
             let segments = store.load::<Vec<Segment>>(&segment::recipe(summary.digest));

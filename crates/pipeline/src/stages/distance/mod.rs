@@ -8,12 +8,11 @@ pub(crate) use read::Matrix;
 pub(crate) use view::View;
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Mutex, OnceLock};
 
 use nnksc_core::{Block, Distance, DistanceMatrix, Result};
-use nnksc_store::{Digest, SharedMatrix, Tile, TileFolder, Unusable};
+use nnksc_store::{Digest, Numbering, SharedMatrix, Tile, TileFolder, Unusable};
 use rayon::prelude::*;
 
 use super::segment::Segment;
@@ -35,7 +34,7 @@ pub(crate) struct Distances<'a> {
     /// The distinct series: segments with the same content are one.
     contents: Vec<Digest>,
     series: Vec<&'a Segment>,
-    numbers: HashMap<Digest, usize>,
+    numbers: Numbering,
     served: Option<Served<'a>>,
     tiles: Mutex<Vec<Tile>>,
     /// Found by the scan, and still in their places.
@@ -53,7 +52,7 @@ struct Served<'a> {
 }
 
 impl<'a> Served<'a> {
-    fn new(file: &'a SharedMatrix, numbers: &HashMap<Digest, usize>) -> Self {
+    fn new(file: &'a SharedMatrix, numbers: &Numbering) -> Self {
         let mut rows = vec![usize::MAX; numbers.len()];
         for (row, member) in file.members.iter().enumerate() {
             if let Some(&series) = member.content.and_then(|content| numbers.get(&content)) {
@@ -73,7 +72,8 @@ impl<'a> Served<'a> {
 impl<'a> Distances<'a> {
     /// Finds what is stored. Nothing is computed or written.
     pub fn scan(study: &'a Study, cache: &'a Cache) -> Result<Self> {
-        let (mut contents, mut series, mut numbers) = (Vec::new(), Vec::new(), HashMap::new());
+        let (mut contents, mut series, mut numbers) =
+            (Vec::new(), Vec::new(), Numbering::default());
         for segment in &study.segments {
             numbers.entry(segment.content).or_insert_with(|| {
                 contents.push(segment.content);
