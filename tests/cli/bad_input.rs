@@ -81,6 +81,7 @@ fn a_wrong_call_exits_with_2() {
         &["run", "study.toml", "--until", "lunch"],
         &["run", "study.toml", "--set", "model.alpha"],
         &["run", "study.toml", "--threads", "0"],
+        &["cache", "prune", "--older-than", "6m"],
         &["run", "study.toml", "--simd", "mmx"],
         &["export", "study.toml", "everything", "out.csv"],
         &["export", "study.toml", "model", "out.csv", "--baseline", "knn"],

@@ -137,3 +137,16 @@ fn inspect_describes_the_file() {
             .contains("normalize = none, radius = 4, warping = independent")
     );
 }
+
+#[test]
+fn merging_tiles_never_drops_a_pair_because_a_file_serves_it_today() {
+    let lab = lab();
+    let grow = |count: usize, more: &[&str]| {
+        lab.set_takes(0..count);
+        pairs_computed(&lab.run(&[&["--until=distance", "--artifacts=theirs"], more].concat()))
+    };
+    (10..=14).for_each(|count| assert!(grow(count, &[]) > 0));
+    (35..=50).for_each(|count| assert!(grow(count, &["--set=distance.import=shared.parquet"]) > 0));
+    assert!(lab.artifacts("theirs/distance").len() < 25);
+    assert_eq!(grow(14, &[]), 0);
+}

@@ -105,7 +105,7 @@ pub enum Upkeep {
     /// Remove leftovers, and what is too old or too much. Distances go last
     Prune {
         /// Remove what has not been used for this long, as in 30d or 12h
-        #[arg(long, value_name = "AGE", value_parser = humantime::parse_duration)]
+        #[arg(long, value_name = "AGE", value_parser = age)]
         older_than: Option<Duration>,
         /// Remove files until the cache is no larger than this, as in 10GB
         #[arg(long, value_name = "SIZE")]
@@ -203,6 +203,14 @@ impl How {
     pub fn options(&self) -> Options {
         Options { artifacts: self.artifacts.clone(), force: self.force.clone(), simd: self.simd }
     }
+}
+
+/// Six months read as six minutes would empty the cache.
+fn age(text: &str) -> std::result::Result<Duration, String> {
+    if text.split(|c: char| !c.is_alphabetic()).any(|unit| unit == "m") {
+        return Err("write min for minutes, or months".to_owned());
+    }
+    humantime::parse_duration(text).map_err(|cause| cause.to_string())
 }
 
 fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(

@@ -1,5 +1,7 @@
 //! Finds where a label table's header, ids and labels are.
 
+use std::collections::HashSet;
+
 use nnksc_core::{Error, Result};
 
 use crate::columns::{self, Role};
@@ -20,6 +22,11 @@ impl Columns {
     pub fn find(table: &Table, is_id: impl Fn(&str) -> bool) -> Result<Self> {
         let rows = table.rows.as_slice();
         let matches = |column: usize| table.column(column, rows).filter(|id| is_id(id)).count();
+        // A column of subjects or trials also has some ids' spellings, but over and over.
+        let holds_ids = |column: usize| {
+            let known: HashSet<_> = table.column(column, rows).filter(|id| is_id(id)).collect();
+            2 * known.len() > rows.len()
+        };
         let is_used = |&column: &usize| table.column(column, rows).any(|cell| !cell.is_empty());
         let used: Vec<usize> = (0..table.width()).filter(is_used).collect();
         let filled = |row| table.cells(row).filter(|cell| !cell.is_empty()).count();
@@ -44,10 +51,9 @@ impl Columns {
                 (None, &[label], &[a, b]) if !columns::names_a_person(name(a + b - label)) => {
                     (Some(a + b - label), label)
                 }
-                (None, &[label], &[a, b]) if matches(a + b - label) > 0 => {
-                    (Some(a + b - label), label)
+                (None, &[label], _) => {
+                    (used.iter().copied().find(|&c| c != label && holds_ids(c)), label)
                 }
-                (None, &[label], _) => (None, label),
                 _ => continue,
             };
             // An unquoted comma in a label would otherwise cut it short.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use nnksc_core::{Result, Silent};
+use nnksc_core::{Error, Result, Silent};
 use nnksc_ingest::{Entry, Gaps, SourceFile, find_files, read_all};
 use nnksc_store::{Member, SharedMatrix};
 use serde::Serialize;
@@ -49,6 +49,9 @@ pub fn inspect(paths: &[PathBuf]) -> Result<Inspection> {
     for path in paths {
         if let Some(matrix) = SharedMatrix::read(path)? {
             matrices.push(summarize_matrix(path, matrix));
+        } else if path.is_file() && path.extension() == Some("parquet".as_ref()) {
+            let problem = "this is not a matrix that nnksc exported, or it has been cut short";
+            return Err(Error::new(problem, "export or copy it again").in_file(path));
         } else if path.is_file() {
             found.push(path.clone());
         } else {

@@ -87,6 +87,9 @@ impl Remote {
         progress: &dyn Progress,
     ) -> Result<Transfer> {
         let theirs = self.runtime.block_on(self.list(stages))?;
+        if theirs.is_empty() {
+            progress.warn(&format!("{} holds no artifacts; check the address", self.address));
+        }
         self.move_all("pull", theirs, progress, async |name, bytes| {
             let path = store.path(name);
             match name.check(&path) {

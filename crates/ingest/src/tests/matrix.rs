@@ -143,6 +143,7 @@ fn ids_are_joined_and_a_matrix_without_any_takes_the_tables_order() {
     for (ids, table, expected) in [
         ("rec1 rec10 rec2", "id,label\nrec2,c\nrec1,a\nrec10,b", "rec1 rec10 rec2: a b c"),
         ("0 1 2", "id,label\n2,c\n0,a\n1,b", "0 1 2: a b c"),
+        ("0 1 2", "subject,take,label\n1,2,c\n1,0,a\n0,1,b", "0 1 2: a b c"),
         ("01 02 03", "3,c\n1,a\n2,b", "01 02 03: a b c"),
         ("", "id,label\nz,a\ny,action\nx,c", "z y x: a action c"),
         ("", "z,a\ny,action\nx,c", "z y x: a action c"),

@@ -22,10 +22,10 @@ impl Distances<'_> {
         let (small, mut large): (Vec<_>, Vec<_>) =
             tiles.into_iter().partition(|t| t.pair_count < SMALL_BELOW);
         let merged = self.merged(&small, &large);
-        // A tile that also holds other recordings' pairs stays on disk for them.
         match merged {
             Some(merged) => {
-                let spent: Vec<_> = small.into_iter().filter(Tile::is_wanted_whole).collect();
+                let spent: Vec<_> =
+                    small.into_iter().filter(|tile| self.is_replaceable(tile)).collect();
                 self.folder.retire(&spent, &merged);
                 large.extend(merged);
             }
@@ -34,11 +34,21 @@ impl Distances<'_> {
         *self.tiles() = large;
     }
 
+    /// A tile stays on disk for any pair that the merged ones lack: one of other recordings, or one
+    /// that a shared file happens to serve in this run.
+    fn is_replaceable(&self, tile: &Tile) -> bool {
+        let is_served = |side: &[usize]| {
+            self.served.as_ref().is_some_and(|file| side.iter().any(|&series| file.has(series)))
+        };
+        tile.is_wanted_whole()
+            && !(is_served(tile.wanted.rows()) && is_served(tile.wanted.columns()))
+    }
+
     fn merged(&self, small: &[Tile], large: &[Tile]) -> Option<Vec<Tile>> {
         let rest = self.missing_from(large);
         let blocks: Vec<_> =
             rest.iter().flat_map(|block| coverage::cut(block, TILE_SIDES.1, |_| 0)).collect();
-        let spent = small.iter().filter(|tile| tile.is_wanted_whole()).count();
+        let spent = small.iter().filter(|tile| self.is_replaceable(tile)).count();
         if spent < 2 * blocks.len() + LEAST_SAVING || !self.folder.is_free() {
             return None;
         }

@@ -2,6 +2,7 @@
 
 mod merge;
 mod read;
+mod served;
 mod view;
 
 pub(crate) use read::Matrix;
@@ -11,8 +12,8 @@ use std::borrow::Cow;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Mutex, OnceLock};
 
-use nnksc_core::{Block, Distance, DistanceMatrix, Result};
-use nnksc_store::{Digest, Numbering, SharedMatrix, Tile, TileFolder, Unusable};
+use nnksc_core::{Block, Result};
+use nnksc_store::{Digest, Numbering, Tile, TileFolder, Unusable};
 use rayon::prelude::*;
 
 use super::segment::Segment;
@@ -20,6 +21,7 @@ use crate::cache::Cache;
 use crate::coverage;
 use crate::stage::{Stage, Status};
 use crate::study::Study;
+use served::Served;
 
 /// Cells × channels in a tile: about a second, which is all that a killed run loses.
 const TILE_WORK: f64 = 2e10;
@@ -41,32 +43,6 @@ pub(crate) struct Distances<'a> {
     flawed: Mutex<Vec<Unusable>>,
     verified: AtomicBool,
     matrix: OnceLock<Matrix<'a>>,
-}
-
-/// The pairs that a shared file holds.
-struct Served<'a> {
-    block: Block,
-    /// For each series of the block, its row in the file.
-    rows: Vec<usize>,
-    distances: &'a DistanceMatrix,
-}
-
-impl<'a> Served<'a> {
-    fn new(file: &'a SharedMatrix, numbers: &Numbering) -> Self {
-        let mut rows = vec![usize::MAX; numbers.len()];
-        for (row, member) in file.members.iter().enumerate() {
-            if let Some(&series) = member.content.and_then(|content| numbers.get(&content)) {
-                rows[series] = row;
-            }
-        }
-        let block =
-            Block::Triangle((0..rows.len()).filter(|&series| rows[series] != usize::MAX).collect());
-        Self { block, rows, distances: &file.distances }
-    }
-
-    fn get(&self, a: usize, b: usize) -> Distance {
-        self.distances.get(self.rows[a], self.rows[b])
-    }
 }
 
 impl<'a> Distances<'a> {

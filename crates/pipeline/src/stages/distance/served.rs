@@ -1,0 +1,34 @@
+use nnksc_core::{Block, Distance, DistanceMatrix};
+use nnksc_store::{Numbering, SharedMatrix};
+
+const ABSENT: usize = usize::MAX;
+
+/// The pairs that a shared file holds.
+pub(super) struct Served<'a> {
+    pub block: Block,
+    /// For each series of the block, its row in the file.
+    rows: Vec<usize>,
+    distances: &'a DistanceMatrix,
+}
+
+impl<'a> Served<'a> {
+    pub fn new(file: &'a SharedMatrix, numbers: &Numbering) -> Self {
+        let mut rows = vec![ABSENT; numbers.len()];
+        for (row, member) in file.members.iter().enumerate() {
+            if let Some(&series) = member.content.and_then(|content| numbers.get(&content)) {
+                rows[series] = row;
+            }
+        }
+        let block =
+            Block::Triangle((0..rows.len()).filter(|&series| rows[series] != ABSENT).collect());
+        Self { block, rows, distances: &file.distances }
+    }
+
+    pub fn has(&self, series: usize) -> bool {
+        self.rows[series] != ABSENT
+    }
+
+    pub fn get(&self, a: usize, b: usize) -> Distance {
+        self.distances.get(self.rows[a], self.rows[b])
+    }
+}
