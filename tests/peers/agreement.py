@@ -1,6 +1,7 @@
 """Holds distances, baselines and exported files against the tools that users know."""
 
 import argparse
+import functools
 import itertools
 import os
 import subprocess
@@ -27,6 +28,7 @@ VIEWS = [
 ]
 
 
+@functools.cache
 def levels() -> list[str]:
     """The binary names them when it is asked for one that it lacks."""
     call = [os.environ["NNKSC"], "run", "-", "--simd", "list"]

@@ -25,7 +25,7 @@ pub use dictionary::{Dictionary, NewSamples};
 pub use learn::{Learned, Schedule, learn};
 pub use params::{AtomGroup, Learning, Params};
 pub use problem::Problem;
-pub use sparse::{Sparse, argmax, dot};
+pub use sparse::{Sparse, argmax, dot, row, row_mut};
 
 #[cfg(test)]
 mod tests;

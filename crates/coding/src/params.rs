@@ -77,18 +77,17 @@ impl Params {
 
     pub fn check(&self) -> Result<(), OutOfRange> {
         let weight = |value: f64| (0.0..=MAX_WEIGHT).contains(&value);
-        let count = |value: usize| (1..=100_000).contains(&value);
-        let (weights, counts) = ("a number from 0 to 10000", "a whole number from 1 to 100000");
+        let weights = "a number from 0 to 10000";
         OutOfRange::check(&[
             ("alpha", weight(self.alpha), weights),
             ("beta", weight(self.beta), weights),
             ("lambda", weight(self.lambda), weights),
             ("min_gain", (0.0..1.0).contains(&self.min_gain), "a number from 0 to below 1"),
-            ("sparsity", count(self.sparsity), counts),
-            ("atoms_per_class", count(self.atoms_per_class), counts),
-            ("atoms", self.atoms.is_none_or(count), counts),
-            ("max_iterations", count(self.max_iterations), counts),
-            ("restarts", count(self.restarts), counts),
+            OutOfRange::count("sparsity", Some(self.sparsity)),
+            OutOfRange::count("atoms_per_class", Some(self.atoms_per_class)),
+            OutOfRange::count("atoms", self.atoms),
+            OutOfRange::count("max_iterations", Some(self.max_iterations)),
+            OutOfRange::count("restarts", Some(self.restarts)),
         ])
     }
 

@@ -31,12 +31,14 @@ pub(crate) fn add_rows(target: &mut [f64], weights: &[(usize, f64)], matrix: Arr
     }
 }
 
-pub(crate) fn row(matrix: ArrayView2<'_, f64>, index: usize) -> &[f64] {
+#[inline]
+pub fn row(matrix: ArrayView2<'_, f64>, index: usize) -> &[f64] {
     let width = matrix.ncols();
     &matrix.to_slice().expect("matrices are row-major")[index * width..][..width]
 }
 
-pub(crate) fn row_mut(matrix: &mut Array2<f64>, index: usize) -> &mut [f64] {
+#[inline]
+pub fn row_mut(matrix: &mut Array2<f64>, index: usize) -> &mut [f64] {
     matrix.row_mut(index).into_slice().expect("matrices are row-major")
 }
 

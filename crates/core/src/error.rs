@@ -63,6 +63,12 @@ pub struct OutOfRange {
 }
 
 impl OutOfRange {
+    /// The rule for a setting that counts something. One that is not set keeps it.
+    pub fn count(name: &'static str, value: Option<usize>) -> (&'static str, bool, &'static str) {
+        let holds = value.is_none_or(|value| (1..=100_000).contains(&value));
+        (name, holds, "a whole number from 1 to 100000")
+    }
+
     /// Reports the first rule, given as (name, whether it holds, legal range), that is broken.
     pub fn check(rules: &[(&'static str, bool, &'static str)]) -> Result<(), Self> {
         match rules.iter().find(|(_, holds, _)| !holds) {

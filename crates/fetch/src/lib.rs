@@ -8,7 +8,7 @@ mod sources;
 mod transfer;
 
 use std::fs::{self, File};
-use std::io::{self, Seek};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use nnksc_core::{Error, Progress, Result};
@@ -48,7 +48,6 @@ pub fn get(
         fs::create_dir_all(&target).map_err(|cause| Error::unwritable(&target, cause))?;
         for (path, mut file) in paths.iter().zip(files).filter(|(path, _)| !path.is_file()) {
             write_atomically(path, |mut out| {
-                file.rewind()?;
                 io::copy(&mut file, &mut out)?;
                 out.sync_all()
             })?;

@@ -27,9 +27,8 @@ impl Columns {
             let known: HashSet<_> = table.column(column, rows).filter(|id| is_id(id)).collect();
             2 * known.len() > rows.len()
         };
-        let is_used = |&column: &usize| table.column(column, rows).any(|cell| !cell.is_empty());
-        let used: Vec<usize> = (0..table.width()).filter(is_used).collect();
-        let filled = |row| table.cells(row).filter(|cell| !cell.is_empty()).count();
+        let used = table.used_columns(rows);
+        let filled = |row| table.filled_cells(row).count();
         let first_match = rows.iter().position(|&row| table.cells(row).any(&is_id));
         let candidates: Vec<usize> = match first_match {
             Some(first) => (0..first).rev().collect(),

@@ -63,10 +63,20 @@ impl Table {
         (0..self.width()).map(move |column| self.cell(row, column))
     }
 
+    pub fn filled_cells(&self, row: usize) -> impl Iterator<Item = &str> {
+        self.cells(row).filter(|cell| !cell.is_empty())
+    }
+
     /// One column's cells in the given rows.
     pub fn column<'a>(&'a self, column: usize, rows: &'a [usize]) -> impl Iterator<Item = &'a str> {
         let cells = self.columns[column].downcast_as_array();
         rows.iter().map(move |&row| clean(cells.get(row)))
+    }
+
+    /// The columns that have something in the given rows.
+    pub fn used_columns(&self, rows: &[usize]) -> Vec<usize> {
+        let is_used = |&column: &usize| self.column(column, rows).any(|cell| !cell.is_empty());
+        (0..self.width()).filter(is_used).collect()
     }
 
     /// The line in the file on which a row starts. A quoted cell can span several.

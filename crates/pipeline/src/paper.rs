@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Baseline;
 use crate::cache::Cache;
-use crate::manifest::{Manifest, Override};
+use crate::manifest::{Manifest, Override, line_at};
 use crate::results::ResultRow;
 use crate::run::{Options, Pipeline};
 use crate::stage::{Stage, StageReport};
@@ -104,9 +104,8 @@ fn read_index(path: &Path) -> Result<Index> {
     let file = SourceFile::open(path).map_err(|error| Error { remedy: remedy.into(), ..error })?;
     let text = file.text();
     toml::from_str(&text).map_err(|cause: toml::de::Error| {
-        let before = text.bytes().take(cause.span().map_or(0, |span| span.start));
         Error::new(cause.message(), "restore the file from the repository")
-            .at_line(before.filter(|&byte| byte == b'\n').count() + 1)
+            .at_line(line_at(&text, cause.span().map_or(0, |span| span.start)))
             .in_file(path)
     })
 }

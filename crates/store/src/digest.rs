@@ -40,6 +40,10 @@ impl Digest {
         Self::of_bytes(&bytes)
     }
 
+    pub fn of_numbers(numbers: &[f64]) -> Self {
+        Hasher::default().numbers(numbers).finish()
+    }
+
     pub fn of_texts<'a>(texts: impl IntoIterator<Item = &'a str>) -> Self {
         let mut hasher = Hasher::default();
         for text in texts {

@@ -43,7 +43,7 @@ impl Name {
     /// Checks that the file at `path` is the one that has this name, down to its numbers' digest.
     pub fn check(&self, path: &Path) -> Result<(), Flaw> {
         let (header, values) = self.load::<IgnoredAny>(path)?.read()?;
-        if record::digest_of(&values) == header.values { Ok(()) } else { Err(Flaw::Damaged) }
+        if Digest::of_numbers(&values) == header.values { Ok(()) } else { Err(Flaw::Damaged) }
     }
 
     /// From the header alone.

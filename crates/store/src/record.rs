@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::atomic::Partial;
 use crate::checksum;
-use crate::digest::{Digest, Hasher};
+use crate::digest::Digest;
 use crate::envelope::{self, Envelope};
 use crate::flaw::Flaw;
 use crate::recipe::Recipe;
@@ -50,7 +50,7 @@ impl Encoded {
             recipe: recipe.clone(),
             content,
             value_count: values.len(),
-            values: digest_of(&values),
+            values: Digest::of_numbers(&values),
         };
         let origins = Some(&recipe.origins).filter(|origins| !origins.is_empty());
         Self {
@@ -146,10 +146,6 @@ impl<T: DeserializeOwned> Opened<T, Bytes> {
         })?;
         if values.len() == count { Ok((self.header, values)) } else { Err(Flaw::Damaged) }
     }
-}
-
-pub(crate) fn digest_of(values: &[f64]) -> Digest {
-    Hasher::default().numbers(values).finish()
 }
 
 /// What is in a folder, in the order of the names.

@@ -4,7 +4,7 @@
 use std::array::from_fn;
 
 use ndarray::{Array2, ArrayView2};
-use nnksc_coding::{Sparse, argmax};
+use nnksc_coding::{Sparse, argmax, row, row_mut};
 use nnksc_core::Seed;
 use rand::RngExt;
 
@@ -99,7 +99,7 @@ impl Messages {
         let damped = |old: f64, new: f64| damping * old + (1.0 - damping) * new;
         let (mut support, mut offers) = (vec![0.0; size], vec![0.0; size]);
         for own in 0..size {
-            let similar = self.similarities.row(own).to_slice().expect("it is row-major");
+            let similar = row(self.similarities.view(), own);
             let responsible = row_mut(&mut self.responsibilities, own);
             let available = row_mut(&mut self.availabilities, own);
             let old_support = &self.support[..size];
@@ -135,11 +135,6 @@ impl Messages {
         };
         (0..self.support.len()).filter(is_exemplar).collect()
     }
-}
-
-#[inline(always)]
-fn row_mut(matrix: &mut Array2<f64>, row: usize) -> &mut [f64] {
-    matrix.row_mut(row).into_slice().expect("it is row-major")
 }
 
 /// Unlike `f64::max`, this is one instruction.

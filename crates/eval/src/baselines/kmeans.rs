@@ -1,7 +1,7 @@
 //! Kernel k-means. A sample's similarities to its T nearest centres go into a linear SVM.
 
 use ndarray::{Array2, ArrayView2};
-use nnksc_coding::{Dictionary, Sparse, argmax};
+use nnksc_coding::{Dictionary, Sparse, argmax, dot, row};
 use nnksc_core::{Generator, Seed};
 use rand::seq::IndexedRandom;
 
@@ -85,9 +85,7 @@ fn offsets(mut responses: Array2<f64>, squares: &[f64]) -> Array2<f64> {
 /// Also gives each centre's squared length.
 fn training_offsets(centres: &Dictionary, kernel: ArrayView2<f64>) -> (Array2<f64>, Vec<f64>) {
     let responses = centres.responses(kernel);
-    let square = |(at, centre): (usize, &Sparse)| {
-        centre.iter().map(|&(sample, weight)| weight * responses[[at, sample]]).sum()
-    };
+    let square = |(at, centre): (usize, &Sparse)| dot(centre, row(responses.view(), at));
     let squares: Vec<f64> = centres.atoms.iter().enumerate().map(square).collect();
     (offsets(responses, &squares), squares)
 }

@@ -40,13 +40,11 @@ impl Default for Settings {
 
 impl Settings {
     pub fn check(self) -> Result<(), OutOfRange> {
-        let count = |value: usize| (1..=100_000).contains(&value);
-        let counts = "a whole number from 1 to 100000";
         OutOfRange::check(&[
-            ("neighbours", count(self.neighbours), counts),
+            OutOfRange::count("neighbours", Some(self.neighbours)),
             ("svm_c", self.svm_c > 0.0 && self.svm_c <= 1e6, "a number above 0, up to 1000000"),
             ("damping", (0.5..1.0).contains(&self.damping), "a number from 0.5 to below 1"),
-            ("max_iterations", self.max_iterations.is_none_or(count), counts),
+            OutOfRange::count("max_iterations", self.max_iterations),
         ])
     }
 }

@@ -18,8 +18,7 @@ pub(super) fn parse(text: &str) -> Result<Grid> {
         table = Table::parse(&text.lines().map(cells).collect::<Vec<_>>().join("\n"))?;
     }
     let rows = below_titles(&table);
-    let is_used = |&column: &usize| table.column(column, rows).any(|cell| !cell.is_empty());
-    let used: Vec<usize> = (0..table.width()).filter(is_used).collect();
+    let used = table.used_columns(rows);
     if rows.len() < 2 || used.len() < 2 {
         let remedy = "write a line for each recording, with commas between its distances";
         return Err(Error { remedy: remedy.to_owned(), ..not_square(rows.len(), used.len()) });
@@ -40,7 +39,7 @@ pub(super) fn parse(text: &str) -> Result<Grid> {
 
 /// A title is a line of words that is shorter than the matrix is wide.
 fn below_titles(table: &Table) -> &[usize] {
-    let filled = |row: usize| table.cells(row).filter(|cell| !cell.is_empty());
+    let filled = |row: usize| table.filled_cells(row);
     let width = table.rows.last().map_or(0, |&row| filled(row).count());
     let is_title = |&&row: &&usize| filled(row).count() + 1 < width && filled(row).any(is_text);
     &table.rows[table.rows.iter().take_while(is_title).count()..]

@@ -157,10 +157,7 @@ pub(super) struct Entries(pub Vec<Entry>);
 
 impl Entries {
     pub fn parse(text: &str, path: &Path, overrides: &[Override]) -> Result<Self> {
-        let place = |offset: usize| {
-            let line = text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
-            format!("{}, line {line}", path.display())
-        };
+        let place = |offset| format!("{}, line {}", path.display(), line_at(text, offset));
         let document = DeTable::parse(text).map_err(|cause| {
             let remedy = "write key = value, with text in straight quotes, / in paths, and a \
                           decimal point in numbers";
@@ -231,4 +228,9 @@ impl Entries {
             }
         }
     }
+}
+
+/// The line of a byte offset, which is how the TOML parser gives a place.
+pub(crate) fn line_at(text: &str, offset: usize) -> usize {
+    text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1
 }

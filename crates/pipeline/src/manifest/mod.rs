@@ -5,6 +5,7 @@ mod grid;
 pub(crate) mod keys;
 
 pub use entries::Override;
+pub(crate) use entries::line_at;
 pub(crate) use grid::Point;
 pub use grid::{Grid, Settings};
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use nnksc_core::{DistanceMatrix, Error, Result};
 use nnksc_ingest::{ForeignMatrix, Groups, SourceFile, Values, read_matrix};
-use nnksc_store::{About, Digest, Hasher, Member, Recipe, SharedMatrix};
+use nnksc_store::{About, Digest, Member, Recipe, SharedMatrix};
 use serde::{Deserialize, Serialize};
 
 use super::distance::View;
@@ -114,7 +114,7 @@ fn check_settings(theirs: Option<&Recipe>, path: &Path, manifest: &Manifest) -> 
 
 impl Imported {
     fn new(path: &Path, matrix: ForeignMatrix, members: Vec<Member>, about: About) -> Self {
-        let digest = Hasher::default().numbers(matrix.distances.triangle()).finish();
+        let digest = Digest::of_numbers(matrix.distances.triangle());
         Self { path: path.to_owned(), matrix, digest, members, about }
     }
 

@@ -63,19 +63,16 @@ pub fn verify(
     let (sound, damaged) = (with(|flaw| flaw.is_none()), with(|flaw| flaw == Some(Flaw::Damaged)));
     let Sample { wrong, pairs, unsampled } = sample::recompute(&store, &sound, pairs, progress);
 
-    if repair {
-        // What was built on a wrong distance is keyed as if it were right. It goes first, so
-        // that a repair that is cut short can be repeated.
+    // What was built on a wrong distance is keyed as if it were right. It goes first, so that a
+    // repair that is cut short can be repeated.
+    if repair && !wrong.is_empty() {
         let is_built_on_distances =
             |name: &&Name| Stage::NAMES[Stage::Gram as usize..].contains(&name.stage.as_str());
-        for path in sound
-            .iter()
-            .filter(|_| !wrong.is_empty())
-            .filter(is_built_on_distances)
-            .map(|n| store.path(n))
-        {
+        for path in sound.iter().filter(is_built_on_distances).map(|name| store.path(name)) {
             fs::remove_file(&path).map_err(|cause| Error::unwritable(&path, cause))?;
         }
+    }
+    if repair {
         damaged
             .iter()
             .chain(&wrong)
