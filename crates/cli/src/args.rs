@@ -62,11 +62,25 @@ pub enum Command {
         #[arg(long, value_name = "NAME", value_parser = one_of(Baseline::ALL, Baseline::name))]
         baseline: Option<Baseline>,
     },
-    /// Describe recordings as they are in their files, or an exported matrix
+    /// Describe recordings as they are in their files, or a matrix
     Inspect {
-        /// A .csv or .ts file, a folder of them, or a .parquet file of distances
+        /// A recording, a folder of them, or a file of distances
         #[arg(required = true, value_name = "FILE")]
         files: Vec<PathBuf>,
+        /// Say how to read them, as in data.section=analog (repeatable)
+        #[arg(long, value_name = "KEY=VALUE")]
+        set: Vec<Override>,
+    },
+    /// Look at a folder of recordings, and write a commented manifest that runs
+    Init {
+        /// The folder, or one file
+        path: PathBuf,
+        /// The manifest to write. It must not exist yet
+        #[arg(long, value_name = "FILE", default_value = "study.toml")]
+        out: PathBuf,
+        /// A key that the manifest shall have, as in data.rate=120 (repeatable)
+        #[arg(long, value_name = "KEY=VALUE")]
+        set: Vec<Override>,
     },
     /// Print the paper's two tables, with the published figures beside ours
     Paper {

@@ -49,8 +49,11 @@ impl Session<'_> {
                 terminal.wrote(&out);
                 self.show(&outcome, |_| String::new())
             }
-            Command::Inspect { files } => {
-                self.show(&nnksc_pipeline::inspect(&files)?, render::inspection)
+            Command::Inspect { files, set } => {
+                self.show(&nnksc_pipeline::inspect(&files, &set, terminal)?, render::inspection)
+            }
+            Command::Init { path, out, set } => {
+                self.show(&nnksc_pipeline::init(&path, &out, &set, terminal)?, render::initialised)
             }
             Command::Paper { folder, how } => self.show(
                 &nnksc_pipeline::paper(&folder, &how.set, &how.options(), terminal)?,

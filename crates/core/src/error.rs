@@ -29,6 +29,11 @@ impl Error {
         self.at(format_args!("line {line}"))
     }
 
+    /// The frame counts from 0, and is shown from 1.
+    pub fn at_value(self, frame: usize, channel: &str) -> Self {
+        self.at(format_args!("frame {}, channel \"{channel}\"", frame + 1))
+    }
+
     pub fn in_file(self, path: &Path) -> Self {
         self.at(path.display())
     }

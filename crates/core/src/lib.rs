@@ -1,17 +1,27 @@
 //! The types that the nnksc crates share. A type enters when two crates need it.
 
 mod block;
+mod channel;
 mod distance;
 mod error;
 mod labels;
+mod pattern;
 mod progress;
 mod random;
 mod recording;
+mod skeleton;
+mod timing;
+mod unit;
 
 pub use block::Block;
+pub use channel::{Channel, Kind, vectors};
 pub use distance::{Cost, Distance, DistanceMatrix, DistanceRows, MatrixBuilder};
 pub use error::{Error, OutOfRange, Result, count_of, some_of};
 pub use labels::Labels;
+pub use pattern::Pattern;
 pub use progress::{Progress, Silent};
 pub use random::{Generator, Seed};
 pub use recording::Recording;
+pub use skeleton::{Joint, Skeleton};
+pub use timing::{Duration, Timing};
+pub use unit::{Quantity, Unit};

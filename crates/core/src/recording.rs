@@ -1,13 +1,82 @@
 use ndarray::Array2;
 
-/// One movement as it was recorded.
-#[derive(Clone, Debug, PartialEq)]
+use crate::{Channel, Skeleton, Timing};
+
+/// One movement, or a long take of several.
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Recording {
     pub id: String,
-    pub channels: Vec<String>,
-    /// Frames × channels.
+    pub channels: Vec<Channel>,
+    /// Frames × channels. A gap is NaN.
     pub values: Array2<f64>,
-    /// Frames per second, where it is known.
-    pub rate: Option<f64>,
+    pub timing: Timing,
+    /// Of a recording that has been trimmed or resampled: its file's timing and number of frames.
+    pub original: Option<(Timing, usize)>,
     pub label: Option<String>,
+    pub skeleton: Option<Skeleton>,
+    /// The vertical axis (0 to 2), where the format fixes it.
+    pub up: Option<usize>,
+}
+
+impl Recording {
+    pub fn new(id: impl Into<String>, channels: Vec<Channel>, values: Array2<f64>) -> Self {
+        Self { id: id.into(), channels, values, ..Self::default() }
+    }
+
+    pub fn frames(&self) -> usize {
+        self.values.nrows()
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.channels.iter().map(|channel| channel.name.as_str())
+    }
+
+    /// The timing and the number of frames that the recording has in its file.
+    pub fn in_file(&self) -> (&Timing, usize) {
+        self.original.as_ref().map_or((&self.timing, self.frames()), |own| (&own.0, own.1))
+    }
+
+    /// A boundary between the file's frames, as one between this recording's.
+    pub fn own_frame(&self, file_frame: usize) -> usize {
+        carry(file_frame, self.in_file(), (&self.timing, self.frames()))
+    }
+
+    /// The reverse of [`Self::own_frame`].
+    pub fn file_frame(&self, frame: usize) -> usize {
+        carry(frame, (&self.timing, self.frames()), self.in_file())
+    }
+
+    /// Other frames take the place of the present ones, on the same clock.
+    pub fn replace_frames(&mut self, values: Array2<f64>, timing: Timing) {
+        let before = (std::mem::replace(&mut self.timing, timing), self.frames());
+        self.original.get_or_insert(before);
+        self.values = values;
+    }
+
+    /// Keeps these channels, in this order.
+    pub fn select(&mut self, columns: &[usize]) {
+        if columns.iter().copied().eq(0..self.channels.len()) {
+            return;
+        }
+        let mut values = Vec::with_capacity(self.frames() * columns.len());
+        for frame in self.values.rows() {
+            values.extend(columns.iter().map(|&column| frame[column]));
+        }
+        self.values = Array2::from_shape_vec((self.frames(), columns.len()), values)
+            .expect("each frame gave one value for each column");
+        self.channels = columns.iter().map(|&column| self.channels[column].clone()).collect();
+        self.skeleton = None;
+    }
+}
+
+fn carry(frame: usize, from: (&Timing, usize), to: (&Timing, usize)) -> usize {
+    if std::ptr::eq(from.0, to.0) {
+        return frame;
+    }
+    let is_end = frame == from.1;
+    let carried = from.0.time_of(frame).and_then(|time| to.0.frame_at(time));
+    let frame = carried.map_or(to.1, |frame| (frame.max(0) as usize).min(to.1));
+    // Two rates end up to one frame of the slower apart, and yet the end stays the end.
+    let slack = to.0.rate.zip(from.0.rate).map_or(0.0, |(to, from)| to / from).ceil() as usize;
+    if is_end && to.1 - frame <= slack { to.1 } else { frame }
 }

@@ -1,18 +1,18 @@
-//! Reads cells as numbers.
+//! Reads text as numbers.
 
 use nnksc_core::{Error, Result};
 
-use crate::Gaps;
-use crate::table::Table;
-
 /// Far above any measurement, and low enough that sums of squares stay finite.
 const LARGEST: f64 = 1e100;
-const GAP_MARKS: [&str; 7] = ["", "?", "na", "n/a", "#n/a", "null", "none"];
+/// The last three are how older Windows programs print NaN.
+const GAP_MARKS: [&str; 11] =
+    ["", "?", "na", "n/a", "#n/a", "null", "none", "-nan(ind)", "1.#qnan", "-1.#qnan", "-1.#ind"];
 
 /// `None` for text. A mark for a missing value gives NaN.
 pub(crate) fn parse(cell: &str) -> Option<f64> {
     fast_float2::parse(cell).ok().or_else(|| {
-        if GAP_MARKS.iter().any(|mark| mark.eq_ignore_ascii_case(cell)) {
+        let unpadded = if cell.contains('#') { cell.trim_end_matches('0') } else { cell };
+        if GAP_MARKS.iter().any(|mark| mark.eq_ignore_ascii_case(unpadded)) {
             return Some(f64::NAN);
         }
         fast_float2::parse(format!("-{}", cell.strip_prefix('−')?)).ok()
@@ -29,69 +29,90 @@ pub(crate) fn parse_either_mark(cell: &str) -> Option<f64> {
     parse(str::from_utf8(copy).ok()?)
 }
 
-/// As [`parse_either_mark`]. Where `has_commas` gets set, [`check_commas_are_decimal`] is due.
-#[inline]
-pub(crate) fn parse_noting_commas(cell: &str, has_commas: &mut bool) -> Option<f64> {
-    parse(cell).or_else(|| {
-        *has_commas = true;
-        parse_either_mark(cell)
-    })
+/// As [`parse_either_mark`], for a cell that is neither empty nor a gap.
+pub(crate) fn parse_finite(cell: &str) -> Option<f64> {
+    parse_either_mark(cell).filter(|&value| is_usable(value))
 }
 
-/// "1,234" is about 1 in Germany and 1234 in Britain. Something in the file must say which.
-pub(crate) fn check_commas_are_decimal(
-    table: &Table,
-    rows: &[usize],
-    columns: &[usize],
-) -> Result<()> {
-    let with = |mark: char| {
-        let cells = columns.iter().flat_map(|&column| rows.iter().zip(table.column(column, rows)));
-        cells.filter(move |(_, cell)| cell.contains(mark))
-    };
-    let could_group_thousands = |cell: &str| {
-        let (before, after) = cell.trim_start_matches('-').split_once(',').unwrap_or_default();
-        (1..=3).contains(&before.len()) && !before.starts_with('0') && after.len() == 3
-    };
-    let Some((&row, cell)) = with(',').next() else { return Ok(()) };
-    let problem = if let Some((_, other)) = with('.').next() {
-        format!("\"{cell}\" has a comma, but \"{other}\" has a decimal point")
-    } else if table.separator != b';' && with(',').all(|c| could_group_thousands(c.1)) {
-        format!("the comma in \"{cell}\" could be a decimal mark or a thousands separator")
-    } else {
-        return Ok(());
-    };
-    let remedy = "write every number with a decimal point and no thousands separator";
-    Err(Error::new(problem, remedy).at_line(table.line(row)))
+/// A count, also as a spreadsheet writes it: "12.0".
+pub(crate) fn parse_count(cell: &str) -> Option<usize> {
+    parse_finite(cell).filter(|value| *value >= 0.0 && value.fract() == 0.0).map(|v| v as usize)
 }
 
 pub(crate) fn is_usable(value: f64) -> bool {
     value.abs() <= LARGEST
 }
 
-/// The value of a channel's `cell`, which was read as `parsed`.
-pub(crate) fn accept(cell: &str, parsed: Option<f64>, gaps: Gaps) -> Result<f64> {
-    match parsed {
-        Some(value) if is_usable(value) => Ok(value),
-        Some(value) if gaps == Gaps::Keep => Ok(if value.is_finite() { value } else { f64::NAN }),
-        _ => Err(refusal(cell, parsed)),
+/// An infinity is a gap, as NaN is.
+#[inline]
+pub(crate) fn accept(value: f64) -> Result<f64> {
+    match value {
+        _ if is_usable(value) => Ok(value),
+        _ if !value.is_finite() => Ok(f64::NAN),
+        _ => Err(Error::new(
+            format!("{value:e} is past the limit of {LARGEST:e}"),
+            "correct the value, or leave it empty",
+        )),
     }
 }
 
-#[cold]
-fn refusal(cell: &str, parsed: Option<f64>) -> Error {
-    let (cell, fill) = (excerpt(cell), "fill in the value, or remove this frame or recording");
-    match parsed {
-        None => Error::new(
-            format!("\"{cell}\" is not a number"),
-            "write a plain number such as -1234.5, with no unit or thousands separator",
-        ),
-        Some(_) if cell.is_empty() => Error::new("the value is missing (NaN)", fill),
-        Some(value) if value.is_nan() => {
-            Error::new(format!("\"{cell}\" is a missing value (NaN)"), fill)
-        }
-        Some(value) if value.is_infinite() => Error::new(format!("\"{cell}\" is infinite"), fill),
-        Some(_) => Error::new(format!("\"{cell}\" is past the limit of {LARGEST:e}"), fill),
+/// Does [`accept`] for frames × channels, and says whether there is a gap.
+/// `place` gets an error and its frame and column.
+pub(crate) fn accept_all(
+    values: &mut ndarray::Array2<f64>,
+    place: impl Fn(Error, usize, usize) -> Error,
+) -> Result<bool> {
+    if values.fold(true, |all, &value| all & is_usable(value)) {
+        return Ok(false);
     }
+    for ((frame, column), value) in values.indexed_iter_mut() {
+        *value = accept(*value).map_err(|error| place(error, frame, column))?;
+    }
+    Ok(true)
+}
+
+#[cold]
+pub(crate) fn not_a_number(cell: &str) -> Error {
+    Error::new(
+        format!("\"{}\" is not a number", excerpt(cell)),
+        "write a plain number such as -1234.5, with no unit or thousands separator",
+    )
+}
+
+/// Adds the numbers between `separator`s to `values`, as far as the first that is faulty.
+pub(crate) fn scan_cells(text: &str, separator: u8, values: &mut Vec<f64>) -> Result<()> {
+    let mut rest = Some(text);
+    while let Some(text) = rest {
+        let length = scan_one(text, |byte| byte == separator, values)?;
+        rest = text.get(length + 1..);
+    }
+    Ok(())
+}
+
+/// As [`scan_cells`], for numbers with any white space between them.
+pub(crate) fn scan_words(text: &str, values: &mut Vec<f64>) -> Result<()> {
+    let mut rest = text.trim_ascii_start();
+    while !rest.is_empty() {
+        let length = scan_one(rest, |byte| byte.is_ascii_whitespace(), values)?;
+        rest = rest[length..].trim_ascii_start();
+    }
+    Ok(())
+}
+
+/// Gives the cell's length. Parsing finds the end of a clean cell by itself, which saves a search.
+#[inline(always)]
+fn scan_one(text: &str, ends: impl Fn(u8) -> bool, values: &mut Vec<f64>) -> Result<usize> {
+    if let Ok((value, length)) = fast_float2::parse_partial(text)
+        && is_usable(value)
+        && text.as_bytes().get(length).is_none_or(|&next| ends(next))
+    {
+        values.push(value);
+        return Ok(length);
+    }
+    let length = text.bytes().position(ends).unwrap_or(text.len());
+    let cell = text[..length].trim().trim_matches('"');
+    values.push(accept(parse_either_mark(cell).ok_or_else(|| not_a_number(cell))?)?);
+    Ok(length)
 }
 
 /// The start of a cell, which in a broken file can be the rest of the file.
@@ -100,8 +121,4 @@ pub(crate) fn excerpt(cell: &str) -> String {
         Some((end, _)) => format!("{}…", &cell[..end]),
         None => cell.to_owned(),
     }
-}
-
-pub(crate) fn at_value(error: Error, frame: usize, channel: &str) -> Error {
-    error.at(format_args!("frame {}, channel \"{channel}\"", frame + 1))
 }

@@ -5,8 +5,11 @@ use std::collections::HashSet;
 use nnksc_core::{Error, Labels, Progress, Result, some_of};
 use nnksc_ingest::{Groups, LabelTable, find_groups};
 
+use crate::labelling::numbered;
 use crate::manifest::GroupChoice;
+use crate::overlap;
 use crate::stages::import::Imported;
+use crate::stages::ingest::Ingested;
 use crate::study::Study;
 
 const OPT_OUT: &str = "set data.group = false to split without regard to it";
@@ -17,18 +20,37 @@ pub(crate) struct Grouping {
     pub groups: Labels,
 }
 
-/// Each recording's group. A label table comes before the groups that an imported file has.
+/// Each sample's group. A label table comes before the groups that an imported file has.
 pub(crate) fn read(study: &Study, table: Option<&LabelTable>) -> Result<Option<Groups>> {
     let wanted = match &study.manifest.data.group {
         GroupChoice::Ignore => return Ok(None),
         GroupChoice::Person => None,
+        GroupChoice::Column(name)
+            if ["recording", "file"].contains(&name.to_lowercase().as_str()) =>
+        {
+            let Ingested { entries, files, .. } = &study.ingested;
+            let value = |sample| match entries.get(study.recording_of(sample)) {
+                Some(entry) if name.eq_ignore_ascii_case("file") => {
+                    Ok(files[entry.origin.file].name.clone())
+                }
+                _ => Ok(overlap::recording_in(study.id(sample)).to_owned()),
+            };
+            return Ok(Some(Groups {
+                column: name.to_lowercase(),
+                values: (0..study.len()).map(value).collect(),
+            }));
+        }
         GroupChoice::Column(name) => Some(name.as_str()),
     };
     let imported = study.imported.as_ref().and_then(Imported::groups).filter(|groups| {
         wanted.is_none_or(|name| name == "group" || name.eq_ignore_ascii_case(&groups.column))
     });
-    match find_groups(wanted, table, &study.ingested.entries, &study.ingested.files) {
-        Ok(found) => Ok(found.or(imported)),
+    let tables: Vec<_> =
+        table.into_iter().chain(study.span_table.as_ref().map(|own| &own.by_recording)).collect();
+    match find_groups(wanted, &tables, &study.ingested.entries, &study.ingested.files) {
+        Ok(found) => {
+            Ok(found.map(|own| Groups { values: study.spread(&own.values), ..own }).or(imported))
+        }
         Err(error) if error.place.is_some() => Err(error),
         Err(error) => imported.map(Some).ok_or(error.at(study.manifest.place_of(&["data.group"]))),
     }
@@ -40,7 +62,7 @@ pub(crate) fn find(
     progress: &dyn Progress,
 ) -> Result<Option<Grouping>> {
     let Some(Groups { column, values }) = read(study, table)? else { return Ok(None) };
-    let grouping = Grouping { column, groups: study.spread(values)? };
+    let grouping = Grouping { column, groups: numbered(values)? };
     let is_named = matches!(study.manifest.data.group, GroupChoice::Column(_));
     let locate = |error: Error| error.at(study.manifest.place_of(&["data.group"]));
     // A study of one person makes no claim about others.

@@ -2,16 +2,22 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
-use nnksc_core::{Error, Result, Silent};
-use nnksc_ingest::{Entry, Gaps, SourceFile, find_files, read_all};
-use nnksc_store::{Member, SharedMatrix};
+use nnksc_core::{Progress, Result, Silent};
+use nnksc_ingest::{Entry, Format, SourceFile, Values, find_files, read_matrix};
+use nnksc_store::{About, Member, SharedMatrix};
 use serde::Serialize;
+
+use crate::manifest::{Manifest, Override};
+use crate::stages::ingest;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Inspection {
     pub recordings: Vec<RecordingSummary>,
     pub matrices: Vec<MatrixSummary>,
+    /// For opening and parsing the recordings' files.
+    pub read_seconds: f64,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -32,7 +38,11 @@ pub struct RecordingSummary {
     pub id: String,
     pub frames: usize,
     pub channels: Vec<String>,
+    /// For each channel, as the file writes it.
+    pub units: Vec<Option<String>>,
     pub rate: Option<f64>,
+    /// Of the first frame, in seconds on the file's clock.
+    pub start_time: Option<f64>,
     pub label: Option<String>,
     /// For each channel, with gaps left out. `None` for one that is all gaps.
     pub min: Vec<Option<f64>>,
@@ -41,31 +51,72 @@ pub struct RecordingSummary {
     pub gaps: Vec<usize>,
     /// Columns that are not channels.
     pub other_columns: Vec<String>,
+    /// Parts of the file that `data.section` can name.
+    pub other_sections: Vec<String>,
+    pub events: Vec<Event>,
 }
 
-/// Each path is a file, a folder or a glob.
-pub fn inspect(paths: &[PathBuf]) -> Result<Inspection> {
-    let (mut found, mut matrices) = (Vec::new(), Vec::new());
+#[derive(Clone, Debug, Serialize)]
+pub struct Event {
+    pub name: String,
+    pub time: f64,
+    /// Counted from 1. `None` outside the recording.
+    pub frame: Option<usize>,
+}
+
+/// Each path is a file, a folder or a glob. The `data` keys among `overrides` say how to read them.
+pub fn inspect(
+    paths: &[PathBuf],
+    overrides: &[Override],
+    progress: &dyn Progress,
+) -> Result<Inspection> {
+    let (manifest, mut found, mut matrices) =
+        (Manifest::of_overrides(overrides)?, Vec::new(), Vec::new());
     for path in paths {
-        if let Some(matrix) = SharedMatrix::read(path)? {
-            matrices.push(summarize_matrix(path, matrix));
-        } else if path.is_file() && path.extension() == Some("parquet".as_ref()) {
-            let problem = "this is not a matrix that nnksc exported, or it has been cut short";
-            return Err(Error::new(problem, "export or copy it again").in_file(path));
+        if let Some(SharedMatrix { about, members, .. }) = SharedMatrix::read(path)? {
+            matrices.push(summarize_matrix(path, about, &members));
         } else if path.is_file() {
             found.push(path.clone());
         } else {
-            found.extend(find_files(Path::new(""), &[path.to_string_lossy().into_owned()], None)?);
+            let patterns = [path.to_string_lossy().into_owned()];
+            found.extend(find_files(
+                Path::new(""),
+                &patterns,
+                &ingest::shelves(&path.join("artifacts")),
+            )?);
         }
     }
-    let entries = read_all(&SourceFile::open_all(&found)?, Gaps::Keep, &Silent)?;
-    Ok(Inspection { recordings: entries.into_iter().map(summarize).collect(), matrices })
+    let start = Instant::now();
+    let mut files = ingest::open(&found, &manifest)?;
+    let entries = ingest::read(&files, &manifest, &Silent).or_else(|error| {
+        let count = files.len();
+        files
+            .retain(|file| foreign_matrix(file, &manifest).map(|own| matrices.push(own)).is_none());
+        if files.len() == count { Err(error) } else { ingest::read(&files, &manifest, &Silent) }
+    })?;
+    let read_seconds = start.elapsed().as_secs_f64();
+    ingest::warn_of_files(&entries, &files, progress);
+    Ok(Inspection {
+        recordings: entries.into_iter().map(summarize).collect(),
+        matrices,
+        read_seconds,
+    })
 }
 
-fn summarize_matrix(
-    path: &Path,
-    SharedMatrix { about, members, .. }: SharedMatrix,
-) -> MatrixSummary {
+/// Of an array file that holds distances.
+fn foreign_matrix(file: &SourceFile, manifest: &Manifest) -> Option<MatrixSummary> {
+    Format::of_path(&file.path)
+        .filter(|own| [Format::Npy, Format::Npz, Format::Mat].contains(own))?;
+    let matrix = read_matrix(file, Values::Distance, manifest.variable.as_deref()).ok()?;
+    let member = |row: usize| Member {
+        label: matrix.labels.as_ref().map(|own| own[row].clone()),
+        ..Member::default()
+    };
+    let members: Vec<_> = (0..matrix.size).map(member).collect();
+    Some(summarize_matrix(&file.path, About { dtw: None, group_column: None }, &members))
+}
+
+fn summarize_matrix(path: &Path, about: About, members: &[Member]) -> MatrixSummary {
     let tally = |value: fn(&Member) -> &Option<String>| {
         let mut counts = BTreeMap::new();
         members
@@ -86,21 +137,42 @@ fn summarize_matrix(
 }
 
 fn summarize(Entry { recording, origin }: Entry) -> RecordingSummary {
-    let channels = || recording.values.columns().into_iter();
-    // `f64::min` and `f64::max` pass over NaN.
-    let extreme = |pick: fn(f64, f64) -> f64| {
-        let extremes = channels().map(|values| values.fold(f64::NAN, |a, &b| pick(a, b)));
-        extremes.map(|value| (!value.is_nan()).then_some(value)).collect()
+    let (width, frames, timing) = (recording.channels.len(), recording.frames(), &recording.timing);
+    let (mut min, mut max, mut gaps) =
+        (vec![f64::INFINITY; width], vec![f64::NEG_INFINITY; width], vec![0; width]);
+    for frame in recording.values.as_standard_layout().as_slice().unwrap_or_default().chunks(width)
+    {
+        // A comparison with NaN is false.
+        for (((min, max), gaps), &value) in min.iter_mut().zip(&mut max).zip(&mut gaps).zip(frame) {
+            *min = if value < *min { value } else { *min };
+            *max = if value > *max { value } else { *max };
+            *gaps += usize::from(value.is_nan());
+        }
+    }
+    let seen = |extremes: Vec<f64>| {
+        extremes.into_iter().map(|own| own.is_finite().then_some(own)).collect()
     };
+    let events = origin.events.into_iter().map(|(time, name)| {
+        let frame = timing.frame_at(time).and_then(|own| usize::try_from(own).ok());
+        Event { name, time, frame: frame.filter(|&own| own < frames).map(|own| own + 1) }
+    });
     RecordingSummary {
-        frames: recording.values.nrows(),
-        min: extreme(f64::min),
-        max: extreme(f64::max),
-        gaps: channels().map(|values| values.iter().filter(|v| v.is_nan()).count()).collect(),
-        label: recording.label.filter(|_| origin.label_changes_at.is_none()),
+        frames,
+        min: seen(min),
+        max: seen(max),
+        gaps,
+        events: events.collect(),
+        rate: timing.rate,
+        start_time: timing.rate.map(|_| timing.start),
+        units: recording
+            .channels
+            .iter()
+            .map(|own| Some(own.unit.clone()).filter(|own| !own.is_empty()))
+            .collect(),
+        channels: recording.channels.into_iter().map(|own| own.name).collect(),
+        label: recording.label,
         id: recording.id,
-        channels: recording.channels,
-        rate: recording.rate,
         other_columns: origin.other_columns,
+        other_sections: origin.other_sections,
     }
 }

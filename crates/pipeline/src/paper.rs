@@ -114,9 +114,9 @@ fn first_missing(manifest: &Manifest) -> Option<PathBuf> {
     let (data, folder) = (&manifest.data, manifest.folder());
     let patterns =
         [&data.path, &data.train, &data.test].into_iter().flatten().flat_map(|p| &p.patterns);
-    let unmatched = patterns
-        .filter(|&pattern| find_files(folder, std::slice::from_ref(pattern), None).is_err());
-    let files = manifest.imported_file().into_iter().chain(manifest.label_table());
+    let unmatched =
+        patterns.filter(|&pattern| find_files(folder, std::slice::from_ref(pattern), &[]).is_err());
+    let files = manifest.side_files();
     unmatched.map(|pattern| folder.join(pattern)).chain(files.filter(|path| !path.exists())).next()
 }
 

@@ -17,6 +17,7 @@ const SQUARES_PER_FOLD: u64 = 6;
 
 pub(crate) struct Resources {
     values: u64,
+    series_values: u64,
     segments: u64,
     series: usize,
     folds: u64,
@@ -33,8 +34,11 @@ impl Resources {
             Some(imported) => Block::pairs_among(imported.matrix.size),
             None => entries.iter().map(|entry| entry.recording.values.len()).sum(),
         };
+        // Windows that overlap, and angles, make the series larger than the recordings.
+        let frames: usize = study.segments.iter().map(|own| own.end - own.start).sum();
         let mut resources = Self {
             values: values as u64,
+            series_values: (frames * study.series_width()).max(values) as u64,
             segments: entries.len().max(study.len()) as u64,
             series,
             folds: study.folds.len() as u64,
@@ -53,7 +57,9 @@ impl Resources {
         match stage {
             Stage::Ingest | Stage::Segment | Stage::Distance | Stage::Split => {
                 // The text, the recordings, and a copy that is being normalised or written.
-                BASE_MEMORY + 3 * NUMBER * self.values + 1_000 * self.segments
+                BASE_MEMORY
+                    + NUMBER * (2 * self.values + self.series_values)
+                    + 1_000 * self.segments
             }
             Stage::Gram | Stage::Train | Stage::Evaluate => {
                 let together = self.folds_at_once.min(rayon::current_num_threads()) as u64;

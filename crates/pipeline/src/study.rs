@@ -3,23 +3,22 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use nnksc_core::{Error, Labels, Progress, Result};
-use nnksc_ingest::{LabelTable, SourceFile, labels_of_recordings};
+use nnksc_core::{Channel, Error, Labels, Progress, Result};
+use nnksc_ingest::{SourceFile, SpanTable};
 use nnksc_store::{Digest, SharedMatrix};
 use serde::Serialize;
 
 use crate::cache::Cache;
 use crate::grouping::{self, Grouping};
-use crate::manifest::{LabelChoice, Manifest};
+use crate::labelling::numbered;
+use crate::manifest::Manifest;
+use crate::overlap;
 use crate::stage::Stage;
 use crate::stages::distance::View;
 use crate::stages::import::{self, Import, Imported};
 use crate::stages::ingest::{self, Ingested};
 use crate::stages::segment::{self, Segment};
 use crate::stages::split::{self, Fold};
-
-/// Rates read from time columns differ by a little even on one device.
-const SAME_RATE_WITHIN: f64 = 1.1;
 
 /// Its samples are the segments of recordings, or the rows of an imported matrix.
 pub(crate) struct Study<'a> {
@@ -32,8 +31,11 @@ pub(crate) struct Study<'a> {
     pub shared: Option<SharedMatrix>,
     /// The manifest's, or that file's.
     pub view: View,
+    pub span_table: Option<SpanTable>,
     /// Empty before the segment stage.
     pub segments: Vec<Segment>,
+    /// Of the segments, where recordings are cut.
+    segment_ids: Vec<String>,
     /// Of the samples. `None` before the split stage, and for unlabelled data.
     pub labels: Option<Labels>,
     pub grouping: Option<Grouping>,
@@ -44,6 +46,8 @@ pub(crate) struct Study<'a> {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct DataSummary {
     pub recordings: usize,
+    /// Where recordings are cut. The frames are then those of the segments.
+    pub segments: Option<usize>,
     /// These three are `None` for an imported matrix.
     pub channels: Option<usize>,
     pub min_frames: Option<usize>,
@@ -54,6 +58,10 @@ pub struct DataSummary {
     pub groups: Option<usize>,
     /// Columns that were not taken as channels.
     pub other_columns: BTreeSet<String>,
+    /// Parts of the files that were not read.
+    pub other_sections: BTreeSet<String>,
+    /// What was done to the recordings, in words.
+    pub preparation: Vec<String>,
 }
 
 impl<'a> Study<'a> {
@@ -65,16 +73,16 @@ impl<'a> Study<'a> {
             imported: None,
             shared: None,
             view: manifest.view,
+            span_table: None,
             segments: Vec::new(),
+            segment_ids: Vec::new(),
             labels: None,
             grouping: None,
             folds: Vec::new(),
         };
         cache.timed(Stage::Ingest, || study.ingest(cache))?;
-        study.warn_of_mixed_rates(cache.progress);
         if until >= Stage::Segment {
-            study.segments =
-                cache.timed(Stage::Segment, || segment::run(&study.ingested, cache))?;
+            cache.timed(Stage::Segment, || study.segment(cache))?;
         }
         if until >= Stage::Split {
             cache.timed(Stage::Split, || study.split(cache))?;
@@ -89,6 +97,7 @@ impl<'a> Study<'a> {
     pub fn id(&self, sample: usize) -> &str {
         match &self.imported {
             Some(imported) => &imported.members[sample].id,
+            None if let Some(id) = self.segment_ids.get(sample) => id,
             None => &self.ingested.entries[self.segments[sample].recording].recording.id,
         }
     }
@@ -104,28 +113,26 @@ impl<'a> Study<'a> {
         if let Some(imported) = &self.imported {
             return imported.training_count();
         }
-        let Ingested { entries, training_files, .. } = &self.ingested;
-        let files = (*training_files)?;
-        Some(self.segments.partition_point(|one| entries[one.recording].origin.file < files))
+        self.ingested.training_files?;
+        Some(self.segments.partition_point(|one| !self.ingested.is_for_testing(one.recording)))
     }
 
-    pub fn channel_count(&self) -> usize {
-        self.ingested.entries.first().map_or(0, |entry| entry.recording.channels.len())
+    fn channels(&self) -> &[Channel] {
+        self.ingested.entries.first().map_or(&[], |entry| &entry.recording.channels)
+    }
+
+    /// The channels that DTW sees.
+    pub fn series_width(&self) -> usize {
+        nnksc_segment::series_width(self.channels(), self.view.normalize)
     }
 
     pub fn input_files(&self) -> impl Iterator<Item = PathBuf> {
-        let recordings = self.ingested.files.iter().map(|file| file.path.clone());
-        recordings.chain(self.manifest.label_table()).chain(self.manifest.imported_file())
+        let recordings = self.ingested.files.iter().flat_map(SourceFile::with_companion);
+        recordings.map(|file| file.path.clone()).chain(self.manifest.side_files())
     }
 
     pub fn labels_of(&self, samples: &[usize]) -> Option<Labels> {
         self.labels.as_ref().map(|labels| labels.select(samples))
-    }
-
-    /// Gives each sample the value of its recording, or fails with the first that is lacking.
-    pub fn spread(&self, values: Vec<Result<String>>) -> Result<Labels> {
-        let values = values.into_iter().collect::<Result<Vec<_>>>()?;
-        Ok(Labels::new((0..self.len()).map(|sample| values[self.recording_of(sample)].as_str())))
     }
 
     /// An imported row is its own recording.
@@ -133,49 +140,27 @@ impl<'a> Study<'a> {
         self.segments.get(sample).map_or(sample, |segment| segment.recording)
     }
 
-    pub fn label_table(&self, progress: &dyn Progress) -> Result<Option<LabelTable>> {
-        let Some(path) = self.manifest.label_table() else { return Ok(None) };
-        let (source, Ingested { entries, files, .. }) = (SourceFile::open(&path)?, &self.ingested);
-        Ok(Some(match &self.imported {
-            Some(Imported { matrix, path, .. }) => {
-                LabelTable::for_matrix(&source, matrix, path, progress)?
-            }
-            None => LabelTable::for_recordings(&source, entries, files, progress)?,
-        }))
-    }
-
-    /// For each recording its label, or why it has none. `None` for unlabelled data.
-    pub fn recording_labels(
-        &self,
-        table: Option<&LabelTable>,
-        progress: &dyn Progress,
-    ) -> Result<Option<Vec<Result<String>>>> {
-        let Ingested { files, training_files, entries, .. } = &self.ingested;
-        Ok(match table {
-            Some(table) => Some(table.labels(progress)?),
-            None if self.manifest.data.labels == LabelChoice::Ignore => None,
-            None if let Some(imported) = &self.imported => imported.labels(),
-            None => labels_of_recordings(
-                entries,
-                files,
-                training_files.unwrap_or(files.len()),
-                progress,
-            ),
-        })
-    }
-
     pub fn summary(&self) -> DataSummary {
         let entries = &self.ingested.entries;
-        let frames = || entries.iter().map(|entry| entry.recording.values.nrows());
+        let frames: Vec<_> = match self.segments.is_empty() {
+            true => entries.iter().map(|entry| entry.recording.frames()).collect(),
+            false => self.segments.iter().map(|own| own.end - own.start).collect(),
+        };
+        let frames = || frames.iter().copied();
         DataSummary {
             recordings: self.imported.as_ref().map_or(entries.len(), |_| self.len()),
-            channels: (!entries.is_empty()).then(|| self.channel_count()),
+            segments: (!self.segment_ids.is_empty()
+                || (1..entries.len()).contains(&self.segments.len()))
+            .then_some(self.segments.len()),
+            channels: (!entries.is_empty()).then(|| self.channels().len()),
             min_frames: frames().min(),
             max_frames: frames().max(),
             classes: self.labels.as_ref().map(|labels| labels.names().len()),
             group_column: self.grouping.as_ref().map(|grouping| grouping.column.clone()),
             groups: self.grouping.as_ref().map(|grouping| grouping.groups.names().len()),
             other_columns: entries.iter().flat_map(|e| e.origin.other_columns.clone()).collect(),
+            other_sections: entries.iter().flat_map(|e| e.origin.other_sections.clone()).collect(),
+            preparation: self.ingested.preparation.clone(),
         }
     }
 
@@ -193,13 +178,33 @@ impl<'a> Study<'a> {
         Ok(())
     }
 
+    fn segment(&mut self, cache: &Cache) -> Result<()> {
+        let (Ingested { entries, files, .. }, settings) = (&self.ingested, &self.manifest.segment);
+        if let Some(path) = self.manifest.segment_table().filter(|_| settings.is_cut) {
+            let source = SourceFile::open(&path)?;
+            self.span_table = Some(SpanTable::read(
+                &source,
+                entries,
+                files,
+                settings.from_start,
+                cache.progress,
+            )?);
+        }
+        self.segments = segment::run(self, cache)?;
+        let id = |own: &Segment| {
+            Some(overlap::id_of(&entries[own.recording].recording.id, own.file_frames.as_ref()?))
+        };
+        self.segment_ids = self.segments.iter().filter_map(id).collect();
+        Ok(())
+    }
+
     fn split(&mut self, cache: &Cache) -> Result<()> {
         let table = self.label_table(cache.progress)?;
         if let (Some(imported), Some(table)) = (&mut self.imported, &table) {
             imported.members.iter_mut().zip(table.ids()).for_each(|(member, id)| member.id = id);
         }
-        let labels = self.recording_labels(table.as_ref(), cache.progress)?;
-        self.labels = labels.map(|labels| self.spread(labels)).transpose()?;
+        self.labels =
+            self.sample_labels(table.as_ref(), cache.progress)?.map(numbered).transpose()?;
         self.check_settings(self.manifest, cache.progress)?;
         self.grouping = grouping::find(self, table.as_ref(), cache.progress)?;
         self.folds = split::run(self, cache)?;
@@ -230,20 +235,5 @@ impl<'a> Study<'a> {
             }
         };
         Err(Error::new(problem, remedy).at(manifest.place_of(&[key])))
-    }
-
-    fn warn_of_mixed_rates(&self, progress: &dyn Progress) {
-        let recordings = self.ingested.entries.iter().map(|entry| &entry.recording);
-        let rated = recordings.filter_map(|recording| Some((recording.rate?, &recording.id)));
-        let slowest = rated.clone().min_by(|a, b| a.0.total_cmp(&b.0));
-        if let Some(((low, slow), (high, fast))) =
-            slowest.zip(rated.max_by(|a, b| a.0.total_cmp(&b.0)))
-            && high > SAME_RATE_WITHIN * low
-        {
-            progress.warn(&format!(
-                "\"{slow}\" is at {low} Hz and \"{fast}\" at {high} Hz, and they are compared frame \
-                 for frame; resample them to one rate"
-            ));
-        }
     }
 }

@@ -1,23 +1,16 @@
-//! Turns recordings into the series that DTW compares.
+//! Turns recordings into the series that DTW compares: prepares them, cuts them, and scales each
+//! segment.
 //!
-//! Every step here looks at one segment alone. That is why a distance can be shared between
-//! splits, and between studies, without leaking anything.
+//! No value of one recording enters another's. That is why a distance can be shared between
+//! splits, and between studies. A study as a whole settles only which channels it has, their
+//! units, its rate and its vertical axis.
 
+mod cut;
 mod normalize;
+mod prepare;
+mod series;
 
+pub use cut::{Cutting, Method};
 pub use normalize::Normalize;
-
-use std::ops::Range;
-
-/// A stretch of one recording.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Span {
-    pub recording: usize,
-    pub frames: Range<usize>,
-}
-
-/// One span for each recording, from its first frame to its last.
-pub fn whole(lengths: impl IntoIterator<Item = usize>) -> Vec<Span> {
-    let span = |(recording, length)| Span { recording, frames: 0..length };
-    lengths.into_iter().enumerate().map(span).collect()
-}
+pub use prepare::{Fault, Pose, Preparation, Report};
+pub use series::{series, series_width};

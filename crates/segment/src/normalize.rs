@@ -1,6 +1,6 @@
 use ndarray::{Array1, ArrayView2, CowArray, Ix2, Zip};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Normalize {
     /// Keeps posture and size, which z-scores throw away.
     #[default]

@@ -63,6 +63,10 @@ impl Recipe {
         &self.settings
     }
 
+    pub fn inputs(&self) -> &BTreeMap<String, Digest> {
+        &self.inputs
+    }
+
     pub fn key(&self) -> Digest {
         let recipe = serde_json::to_string(self).expect("a recipe is plain text and numbers");
         Digest::of_texts([FORMAT.to_string().as_str(), &recipe])

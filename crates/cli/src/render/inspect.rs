@@ -1,4 +1,4 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use nnksc_pipeline::{Inspection, MatrixSummary};
 
@@ -37,14 +37,34 @@ fn recordings(inspection: &Inspection) -> String {
             one.channels.len().to_string(),
             one.rate.map_or(NONE.to_owned(), |rate| format!("{rate} Hz")),
             one.gaps.iter().sum::<usize>().to_string(),
-            one.other_columns.join(", "),
+            Vec::from_iter(one.units.iter().flatten().cloned().collect::<BTreeSet<_>>()).join(", "),
+            one.other_columns
+                .iter()
+                .cloned()
+                .chain(one.other_sections.iter().map(|own| format!("section {own}")))
+                .collect::<Vec<_>>()
+                .join(", "),
         ]
     });
-    let header = ["recording", "label", "frames", "channels", "rate", "gaps", "other columns"];
+    let header =
+        ["recording", "label", "frames", "channels", "rate", "gaps", "units", "not channels"];
     let overview = table(&header, &[2, 3, 4, 5], rows);
     let [one] = inspection.recordings.as_slice() else { return overview + "\n" };
     let channels = one.channels.iter().enumerate().map(|(c, name)| {
-        vec![name.clone(), number(one.min[c]), number(one.max[c]), one.gaps[c].to_string()]
+        let unit = one.units[c].clone().unwrap_or(NONE.to_owned());
+        vec![name.clone(), unit, number(one.min[c]), number(one.max[c]), one.gaps[c].to_string()]
     });
-    format!("{overview}\n\n{}\n", table(&["channel", "min", "max", "gaps"], &[1, 2, 3], channels))
+    let mut tables =
+        vec![overview, table(&["channel", "unit", "min", "max", "gaps"], &[2, 3, 4], channels)];
+    if !one.events.is_empty() {
+        let events = one.events.iter().map(|own| {
+            vec![
+                own.name.clone(),
+                format!("{} s", own.time),
+                own.frame.map_or(NONE.to_owned(), |frame| frame.to_string()),
+            ]
+        });
+        tables.push(table(&["event", "time", "frame"], &[1, 2], events));
+    }
+    tables.join("\n\n") + "\n"
 }

@@ -19,7 +19,7 @@ use std::collections::BTreeMap;
 use comfy_table::{CellAlignment, Table, presets};
 use nnksc_core::count_of;
 use nnksc_fetch::Fetched;
-use nnksc_pipeline::{DataSummary, Status};
+use nnksc_pipeline::{DataSummary, Initialised, Status};
 
 use crate::terminal::printable;
 
@@ -31,8 +31,17 @@ pub fn fetched(Fetched { name, train, test, downloaded }: &Fetched) -> String {
     format!("{name} {state}:\n{train}\n{test}\n")
 }
 
+pub fn initialised(Initialised { manifest, data: summary }: &Initialised) -> String {
+    format!(
+        "{}\n\nWrote {}. Read it, and then start `nnksc run` on it.\n",
+        data(summary),
+        printable(manifest)
+    )
+}
+
 fn data(data: &DataSummary) -> String {
     let mut parts = vec![count_of(data.recordings, "recording")];
+    parts.extend(data.segments.map(|segments| count_of(segments, "segment")));
     parts.push(match data.min_frames.zip(data.max_frames) {
         Some((shortest, longest)) if shortest == longest => count_of(longest, "frame"),
         Some((shortest, longest)) => format!("{shortest} to {longest} frames"),
@@ -43,13 +52,15 @@ fn data(data: &DataSummary) -> String {
     if let (Some(groups), Some(column)) = (data.groups, &data.group_column) {
         parts.push(format!("split by {} ({})", printable(column), count_of(groups, "group")));
     }
-    let others: Vec<_> = data.other_columns.iter().map(|name| printable(name)).collect();
-    match others.is_empty() {
-        true => parts.join(", "),
-        false => {
-            format!("{}\nColumns that are not channels: {}", parts.join(", "), others.join(", "))
-        }
-    }
+    let lists = [
+        ("Prepared", data.preparation.join("; ")),
+        ("Columns that are not channels", Vec::from_iter(data.other_columns.clone()).join(", ")),
+        ("Sections that are not read", Vec::from_iter(data.other_sections.clone()).join(", ")),
+    ];
+    let lists = lists.iter().filter(|own| !own.1.is_empty());
+    lists.fold(parts.join(", "), |text, (title, list)| {
+        format!("{text}\n{title}: {}", printable(list))
+    })
 }
 
 fn settings(settings: &BTreeMap<String, String>) -> String {

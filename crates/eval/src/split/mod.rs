@@ -47,8 +47,8 @@ impl Protocol {
 /// The samples to be split.
 #[derive(Clone, Copy)]
 pub struct Pool<'a> {
-    /// For each sample, the first of its class with the same content: itself, unless it is a
-    /// copy. A copy goes where its original goes, or it would be tested on what was learned.
+    /// For each sample, the first that it shares frames with, or of its class with the same
+    /// content: itself, unless it is such a copy. A copy goes where its original goes, or it would be tested on what was learned.
     pub originals: &'a [usize],
     pub labels: Option<&'a Labels>,
     /// Who made each sample, where no one may be on two sides.

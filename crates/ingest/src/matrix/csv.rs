@@ -1,22 +1,15 @@
 //! Bare numbers, or with ids along the top, down the side, or both.
 
-use ndarray::{Array2, ShapeBuilder};
+use ndarray::Array2;
 use nnksc_core::{Error, Result};
 
 use super::{Grid, not_square};
-use crate::composed;
-use crate::number::{self, excerpt};
-use crate::table::Table;
+use crate::names::id_in_cell;
+use crate::number;
+use crate::tables::{Sheet, Table};
 
 pub(super) fn parse(text: &str) -> Result<Grid> {
-    let mut table = Table::parse(text)?;
-    if table.width() == 1 {
-        // `numpy.savetxt` puts spaces between the numbers unless it is told otherwise.
-        let cells = |line: &str| {
-            line.trim_start_matches('#').split_whitespace().collect::<Vec<_>>().join("\t")
-        };
-        table = Table::parse(&text.lines().map(cells).collect::<Vec<_>>().join("\n"))?;
-    }
+    let table = Table::parse(text)?;
     let rows = below_titles(&table);
     let used = table.used_columns(rows);
     if rows.len() < 2 || used.len() < 2 {
@@ -31,10 +24,10 @@ pub(super) fn parse(text: &str) -> Result<Grid> {
         // R leaves out the corner, so its header starts one column early.
         let is_early = has_side && cell(0, used.len() - 1).is_empty();
         let named = if is_early { &used[..columns.len()] } else { columns };
-        named.iter().map(|&column| id(table.cell(rows[0], column))).collect()
+        named.iter().map(|&column| id_in_cell(table.cell(rows[0], column))).collect()
     });
-    let row_ids = has_side.then(|| table.column(used[0], body).map(id).collect());
-    Ok(Grid { row_ids, column_ids, values: values(&table, body, columns)? })
+    let row_ids = has_side.then(|| table.column(used[0], body).map(id_in_cell).collect());
+    Ok(Grid { row_ids, column_ids, values: values(&table, body, columns)?, labels: None })
 }
 
 /// A title is a line of words that is shorter than the matrix is wide.
@@ -75,33 +68,16 @@ fn is_text(cell: &str) -> bool {
     number::parse_either_mark(cell).is_none()
 }
 
-/// NumPy writes its header as a comment, and an export shields formulas with an apostrophe.
-fn id(cell: &str) -> String {
-    let cell = cell.trim_start_matches("# ");
-    composed(
-        cell.strip_prefix('\'').filter(|id| id.starts_with(['=', '+', '-', '@'])).unwrap_or(cell),
-    )
-}
-
 fn values(table: &Table, rows: &[usize], columns: &[usize]) -> Result<Array2<f64>> {
-    let mut values = Array2::zeros((rows.len(), columns.len()).f());
-    let mut has_commas = false;
-    for (mut target, &column) in values.columns_mut().into_iter().zip(columns) {
-        for ((value, cell), &row) in target.iter_mut().zip(table.column(column, rows)).zip(rows) {
-            let parsed = number::parse_noting_commas(cell, &mut has_commas);
-            *value = parsed.filter(|_| !cell.is_empty()).ok_or_else(|| {
-                let problem = match cell {
-                    "" => "the value is missing".to_owned(),
-                    _ => format!("\"{}\" is not a number", excerpt(cell)),
-                };
-                Error::new(problem, "write a plain number for every pair, in both triangles")
-                    .at(format_args!("column {}", column + 1))
-                    .at_line(table.line(row))
-            })?;
+    let sheet = Sheet::of_table(table, rows);
+    let place = |error: Error, column: usize| error.at(format_args!("column {}", column + 1));
+    let values = sheet.values(columns, |error, _, at| place(error, columns[at]))?;
+    let gaps = values.indexed_iter().filter(|(_, value)| value.is_nan()).map(|(cell, _)| cell);
+    match gaps.take(1).find(|&(row, at)| table.cell(rows[row], columns[at]).is_empty()) {
+        None => Ok(values),
+        Some((row, at)) => {
+            let remedy = "write a plain number for every pair, in both triangles";
+            Err(sheet.locate(place(Error::new("the value is missing", remedy), columns[at]), row))
         }
     }
-    if has_commas {
-        number::check_commas_are_decimal(table, rows, columns)?;
-    }
-    Ok(values)
 }

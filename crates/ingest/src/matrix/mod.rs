@@ -1,7 +1,7 @@
 //! A square matrix of distances that some other tool made.
 
+mod arrays;
 mod csv;
-mod npy;
 mod parquet;
 
 use std::collections::{HashMap, HashSet};
@@ -9,7 +9,7 @@ use std::collections::{HashMap, HashSet};
 use ndarray::{Array2, Axis};
 use nnksc_core::{Cost, Distance, DistanceMatrix, Error, Result, count_of};
 
-use crate::{SourceFile, number, sources};
+use crate::{Format, SourceFile, number};
 
 /// Two mirrored values may differ by this share of the larger, as sums of 32-bit floats do.
 const MIRRORED_WITHIN: f64 = 1e-5;
@@ -29,24 +29,35 @@ pub enum Values {
 pub struct ForeignMatrix {
     pub size: usize,
     pub ids: Option<Vec<String>>,
+    /// Where the file has them beside the matrix.
+    pub labels: Option<Vec<String>>,
     pub distances: DistanceMatrix,
 }
 
 /// A file's numbers, before anything is checked.
+#[derive(Default)]
 struct Grid {
+    labels: Option<Vec<String>>,
     row_ids: Option<Vec<String>>,
     column_ids: Option<Vec<String>>,
     values: Array2<f64>,
 }
 
-pub fn read_matrix(file: &SourceFile, values: Values) -> Result<ForeignMatrix> {
-    let grid = match sources::ending(&file.path).as_str() {
-        "npy" => npy::parse(&file.bytes),
-        "csv" => csv::parse(&file.text()),
-        "parquet" => parquet::parse(&file.bytes),
+/// `variable` chooses among the arrays of a `.mat` or `.npz` file.
+pub fn read_matrix(
+    file: &SourceFile,
+    values: Values,
+    variable: Option<&str>,
+) -> Result<ForeignMatrix> {
+    let grid = match Format::of_path(&file.path) {
+        Some(format @ (Format::Npy | Format::Npz | Format::Mat)) => {
+            arrays::parse(&file.bytes, format, variable)
+        }
+        Some(Format::Csv) => csv::parse(&file.text()),
+        Some(Format::Parquet) => parquet::parse(&file.bytes),
         _ => Err(Error::new(
             "a matrix cannot be read from this kind of file",
-            "save it as .npy, .csv or .parquet",
+            "save it as .npy, .npz, .mat, .csv or .parquet",
         )),
     };
     grid.and_then(|grid| grid.check(values)).map_err(|error| error.in_file(&file.path))
@@ -110,7 +121,7 @@ impl Grid {
             if values == Values::Squared { Cost(mean).distance() } else { Distance(mean) }
         });
         let Some((row, column)) = lopsided else {
-            return Ok(ForeignMatrix { size, ids, distances });
+            return Ok(ForeignMatrix { size, ids, labels: self.labels, distances });
         };
         let (a, b, mirror) = (cells[[row, column]], cells[[column, row]], place(column, row));
         Err(Error::new(

@@ -2,17 +2,16 @@ use std::fs;
 
 use nnksc_core::{Result, Silent};
 
-use super::file;
-use crate::{LabelTable, SourceFile, collect, find_files, find_groups, labels_of_recordings};
+use super::{collect, file};
+use crate::{LabelTable, SourceFile, find_files, find_groups, labels_of_recordings};
 
 fn own_labels(files: &[SourceFile], training_files: usize) -> Result<Option<Vec<String>>> {
-    let labels =
-        labels_of_recordings(&collect(files, None, &Silent)?, files, training_files, &Silent);
+    let labels = labels_of_recordings(&collect(files)?, files, training_files, &Silent);
     labels.map(|all| all.into_iter().collect()).transpose()
 }
 
 fn joined(files: &[SourceFile], table: &SourceFile) -> Result<Vec<String>> {
-    let table = LabelTable::for_recordings(table, &collect(files, None, &Silent)?, files, &Silent)?;
+    let table = LabelTable::for_recordings(table, &collect(files)?, files, &Silent)?;
     table.labels(&Silent)?.into_iter().collect()
 }
 

@@ -5,23 +5,49 @@ mod ts;
 
 use std::path::Path;
 
-use nnksc_core::{Generator, Result, Seed};
+use nnksc_core::{Generator, Recording, Result, Seed, Silent};
 use rand::RngExt;
 
-use crate::{Entry, Gaps, SourceFile, read};
+use crate::{Entry, Options, SourceFile, read_all};
 
 fn file(path: &str, bytes: impl AsRef<[u8]>) -> SourceFile {
     let name = Path::new(path).file_stem().unwrap().to_string_lossy().into_owned();
-    SourceFile { path: path.into(), name, bytes: bytes.as_ref().to_vec() }
+    SourceFile { path: path.into(), name, bytes: bytes.as_ref().to_vec(), skeleton: None }
+}
+
+fn collect(files: &[SourceFile]) -> Result<Vec<Entry>> {
+    read_all(files, &Options::default(), &Silent)
 }
 
 fn parse(path: &str, bytes: impl AsRef<[u8]>) -> Result<Vec<Entry>> {
-    read(&file(path, bytes), Gaps::Refuse)
+    collect(&[file(path, bytes)])
 }
 
 #[track_caller]
-fn assert_refused(path: &str, text: &str, expected: &str) {
-    let message = parse(path, text).expect_err(text).to_string();
+fn parse_with(path: &str, bytes: impl AsRef<[u8]>, options: &Options) -> Vec<Entry> {
+    crate::format::read(&file(path, bytes), options).unwrap()
+}
+
+#[track_caller]
+fn only(path: &str, bytes: impl AsRef<[u8]>) -> Recording {
+    let [entry] = parse(path, bytes).unwrap().try_into().unwrap();
+    entry.recording
+}
+
+fn names(recording: &Recording) -> Vec<&str> {
+    recording.names().collect()
+}
+
+/// Frame by frame, with a gap as `None`.
+fn cells(recording: &Recording) -> Vec<Option<f64>> {
+    recording.values.iter().map(|&value| (!value.is_nan()).then_some(value)).collect()
+}
+
+#[track_caller]
+fn assert_refused(path: &str, bytes: impl AsRef<[u8]>, expected: &str) {
+    let text = String::from_utf8_lossy(bytes.as_ref());
+    let error = parse(path, &bytes).expect_err(&text);
+    let message = format!("{error} / {}", error.remedy);
     assert!(message.starts_with(path) && message.contains(expected), "{text:?} gave: {message}");
 }
 

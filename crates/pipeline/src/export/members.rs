@@ -11,14 +11,14 @@ pub(super) fn describe(study: &Study, progress: &dyn Progress) -> (Vec<Member>, 
     let table = or_warn(study.label_table(progress), "labels", progress);
     let has_lost_table = table.is_none() && study.manifest.label_table().is_some();
     let labels =
-        if has_lost_table { Ok(None) } else { study.recording_labels(table.as_ref(), progress) };
+        if has_lost_table { Ok(None) } else { study.sample_labels(table.as_ref(), progress) };
     let labels = or_warn(labels, "labels", progress);
     let groups = or_warn(grouping::read(study, table.as_ref()), "groups", progress);
     let table_ids = table.filter(|_| study.imported.is_some()).map(|table| table.ids());
     let training = study.training_count();
 
     let member = |sample: usize| {
-        let own = |values: &Vec<Result<String>>| values[study.recording_of(sample)].clone().ok();
+        let own = |values: &Vec<Result<String>>| values[sample].clone().ok();
         Member {
             id: table_ids.as_ref().map_or(study.id(sample), |ids| &ids[sample]).to_owned(),
             label: labels.as_ref().and_then(own),

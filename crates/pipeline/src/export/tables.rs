@@ -23,11 +23,14 @@ pub(super) fn numbers(name: &str, values: impl Iterator<Item = f64>) -> Column {
 }
 
 pub(super) fn segments(study: &Study, members: &[Member]) -> Vec<Column> {
-    let segments = study.segments.iter();
+    let (segments, entries) = (study.segments.iter(), &study.ingested.entries);
     vec![
-        text("recording", (0..segments.len()).map(|segment| Some(study.id(segment)))),
-        counts("start_frame", segments.clone().map(|segment| segment.start + 1)),
-        counts("end_frame", segments.clone().map(|segment| segment.end)),
+        text(
+            "recording",
+            segments.clone().map(|own| Some(entries[own.recording].recording.id.as_str())),
+        ),
+        counts("start_frame", segments.clone().map(|own| own.in_file(entries).start + 1)),
+        counts("end_frame", segments.clone().map(|own| own.in_file(entries).end)),
         text("label", members.iter().map(|member| member.label.as_deref())),
     ]
 }

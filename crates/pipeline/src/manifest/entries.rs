@@ -4,6 +4,7 @@ use std::path::Path;
 use std::str::FromStr;
 
 use nnksc_core::{Error, OutOfRange, Result};
+use nnksc_ingest::composed;
 use toml::de::{DeTable, DeValue};
 
 /// What the key of each of a grid's axes starts with.
@@ -64,6 +65,17 @@ pub struct Override {
     written: String,
 }
 
+impl Override {
+    /// Its key, and its value as TOML.
+    pub(crate) fn as_toml(&self) -> (&str, String) {
+        let quoted = || toml::Value::from(self.written.as_str()).to_string();
+        (
+            &self.key,
+            DeValue::parse(&self.written).map_or_else(|_| quoted(), |_| self.written.clone()),
+        )
+    }
+}
+
 impl FromStr for Override {
     type Err = &'static str;
 
@@ -113,6 +125,21 @@ impl Entry {
             Value::Flag(flag) => Ok(flag),
             _ => Err(self.expected("true or false")),
         }
+    }
+
+    /// One name, or a list of them. A label or a column may be called by a number.
+    pub fn texts(&self) -> Result<Vec<String>> {
+        let text = |item: &Value| match item {
+            Value::Text(text) if !text.trim().is_empty() => Ok(composed(text.trim())),
+            Value::Integer(whole) => Ok(whole.to_string()),
+            _ => Err(self.expected("a name in quotes, or a list of names")),
+        };
+        self.value.items().iter().map(text).collect()
+    }
+
+    pub fn text(&self) -> Result<String> {
+        let only = self.texts().ok().and_then(|texts| <[String; 1]>::try_from(texts).ok());
+        only.map(|[text]| text).ok_or_else(|| self.expected("one name, in quotes"))
     }
 
     pub fn is_text(&self, text: &str) -> bool {

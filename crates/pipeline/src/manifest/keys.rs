@@ -10,7 +10,7 @@ use nnksc_ingest::Values;
 use nnksc_segment::Normalize;
 
 use super::entries::{Entry, Value};
-use super::{GroupChoice, LabelChoice, Manifest, Paths};
+use super::{GroupChoice, LabelChoice, Manifest, Paths, recordings};
 use crate::Baseline;
 
 pub(crate) const NORMALIZE: [(&str, Normalize); 2] =
@@ -30,22 +30,26 @@ pub(crate) fn name_of<T: PartialEq>(choices: &[(&'static str, T)], value: T) -> 
     choices.iter().find(|(_, own)| *own == value).expect("every choice has a name").0
 }
 
-type Setter = fn(&mut Manifest, &Entry) -> Result<()>;
+pub(super) type Setter = fn(&mut Manifest, &Entry) -> Result<()>;
 
 /// Applied in this order, so that any key overrides the preset.
-pub(super) const KEYS: [(&str, Setter); 33] = [
+pub(super) fn all() -> impl Iterator<Item = (&'static str, Setter)> {
+    KEYS.into_iter().chain(recordings::KEYS)
+}
+
+const KEYS: [(&str, Setter); 33] = [
     ("preset", preset),
     ("data.path", |m, e| paths(e).map(|v| m.data.path = v)),
     ("data.train", |m, e| paths(e).map(|v| m.data.train = v)),
     ("data.test", |m, e| paths(e).map(|v| m.data.test = v)),
     ("data.labels", |m, e| labels(e).map(|v| m.data.labels = v)),
     ("data.group", |m, e| group(e).map(|v| m.data.group = v)),
-    ("data.rate", |m, e| rate(e).map(|v| m.data.rate = Some(v))),
     ("distance.normalize", |m, e| e.choice(&NORMALIZE).map(|v| m.view.normalize = v)),
     ("distance.warping", |m, e| e.choice(&WARPING).map(|v| m.view.dtw.warping = v)),
     ("distance.radius", |m, e| or_none(e, Entry::count).map(|v| m.view.dtw.radius = v)),
     ("distance.import", |m, e| path(e, "the path of one matrix").map(|v| m.import = Some(v))),
     ("distance.values", |m, e| e.choice(&VALUES).map(|v| m.values = Some(v))),
+    ("distance.variable", |m, e| e.text().map(|v| m.variable = Some(v))),
     ("gram.sigma", |m, e| or_none(e, Entry::number).map(|v| m.bandwidth.sigma = v)),
     ("gram.sigma_scale", |m, e| e.number().map(|v| m.bandwidth.sigma_scale = v)),
     ("model.alpha", |m, e| e.number().map(|v| m.model.alpha = v)),
@@ -83,7 +87,7 @@ fn paths(entry: &Entry) -> Result<Option<Paths>> {
     Ok(Some(Paths { patterns: entry.paths()?, place: entry.place.clone() }))
 }
 
-fn path(entry: &Entry, what: &str) -> Result<PathBuf> {
+pub(super) fn path(entry: &Entry, what: &str) -> Result<PathBuf> {
     match entry.paths().as_deref() {
         Ok([path]) => Ok(path.into()),
         _ => Err(entry.expected(&format!("{what}, in quotes and with /"))),
@@ -121,33 +125,28 @@ fn baselines(entry: &Entry) -> Result<Vec<Baseline>> {
     Ok(chosen)
 }
 
-fn rate(entry: &Entry) -> Result<f64> {
+pub(super) fn rate(entry: &Entry) -> Result<f64> {
     let rate = Some(entry.number()?).filter(|rate| rate.is_finite() && *rate > 0.0);
     rate.ok_or_else(|| entry.expected("a number of frames per second above 0"))
 }
 
 /// "none" lets `--set` take back a key that the manifest has.
-fn or_none<T>(entry: &Entry, read: fn(&Entry) -> Result<T>) -> Result<Option<T>> {
+pub(super) fn or_none<T>(entry: &Entry, read: fn(&Entry) -> Result<T>) -> Result<Option<T>> {
     if entry.is_text("none") { Ok(None) } else { read(entry).map(Some) }
 }
 
 /// Refuses a key that nothing reads, so that no setting is silently without effect.
 pub(super) fn check_known(entry: &Entry) -> Result<()> {
     let key = entry.key.as_str();
-    let names = || KEYS.iter().map(|&(name, _)| name);
+    let names = || all().map(|(name, _)| name);
     let is_empty_section = entry.value == Value::Other
         && names().any(|name| name.split_once('.').is_some_and(|(section, _)| section == key));
     if is_empty_section || names().any(|name| name == key) {
         return Ok(());
     }
-    match key.split('.').next() {
-        // A grid is no part of a single run.
-        Some("sweep") => return Ok(()),
-        Some("segment") => {
-            let problem = "this version of nnksc cannot cut recordings into segments";
-            return Err(Error::new(problem, format!("remove {key}")).at(&entry.place));
-        }
-        _ => {}
+    // A grid is no part of a single run.
+    if key.split('.').next() == Some("sweep") || key.starts_with(recordings::RATES) {
+        return Ok(());
     }
 
     let lower = key.to_lowercase();
@@ -164,7 +163,12 @@ pub(super) fn check_known(entry: &Entry) -> Result<()> {
             }
             None => format!("did you mean {name}? Write it above the first [section]"),
         },
-        None => format!("remove it; the keys are {}", names().collect::<Vec<_>>().join(", ")),
+        None => {
+            let section = key.split('.').next();
+            let near: Vec<_> = names().filter(|name| name.split('.').next() == section).collect();
+            let listed = if near.is_empty() { names().collect() } else { near };
+            format!("remove it; the keys are {}", listed.join(", "))
+        }
     };
     Err(Error::new(format!("unknown key {key}"), remedy).at(&entry.place))
 }

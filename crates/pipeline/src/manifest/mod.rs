@@ -3,6 +3,7 @@
 mod entries;
 mod grid;
 pub(crate) mod keys;
+mod recordings;
 
 pub use entries::Override;
 pub(crate) use entries::line_at;
@@ -12,14 +13,17 @@ pub use grid::{Grid, Settings};
 use std::path::{Path, PathBuf};
 
 use nnksc_coding::Params;
-use nnksc_core::{Error, Result};
+use nnksc_core::{Error, Pattern, Result};
 use nnksc_eval::{Protocol, baselines};
 use nnksc_gram::Bandwidth;
 use nnksc_ingest::{SourceFile, Values};
+use nnksc_segment::Preparation;
+use nnksc_store::Recipe;
 
 use crate::Baseline;
 use crate::stages::distance::View;
 use entries::Entries;
+use recordings::{RATES, Segmenting};
 
 /// A manifest is a page of settings. Anything far longer is some other file.
 const MAX_BYTES: usize = 4 << 20;
@@ -29,8 +33,11 @@ const MAX_BYTES: usize = 4 << 20;
 pub struct Manifest {
     pub(crate) path: PathBuf,
     pub(crate) data: Data,
+    pub(crate) prepare: Preparation,
+    pub(crate) segment: Segmenting,
     pub(crate) import: Option<PathBuf>,
     pub(crate) values: Option<Values>,
+    pub(crate) variable: Option<String>,
     pub(crate) view: View,
     pub(crate) bandwidth: Bandwidth,
     pub(crate) model: Params,
@@ -49,7 +56,10 @@ pub(crate) struct Data {
     pub test: Option<Paths>,
     pub labels: LabelChoice,
     pub group: GroupChoice,
-    pub rate: Option<f64>,
+    pub reading: nnksc_ingest::Options,
+    pub skeleton: Option<PathBuf>,
+    /// For the recordings with such ids, in place of what their files say.
+    pub rates: Vec<(Pattern, f64)>,
 }
 
 #[derive(Clone, Debug)]
@@ -89,20 +99,42 @@ impl Manifest {
         Self::resolve(read_entries(path, overrides)?, path)
     }
 
+    /// As if `text` stood in the file at `path`.
+    pub(crate) fn parse(text: &str, path: &Path) -> Result<Self> {
+        Self::resolve(Entries::parse(text, path, &[])?, path)
+    }
+
+    /// For a command that is given its files directly.
+    pub(crate) fn of_overrides(overrides: &[Override]) -> Result<Self> {
+        Self::of_entries(Entries::parse("", Path::new(""), overrides)?, Path::new(""))
+    }
+
     fn resolve(entries: Entries, path: &Path) -> Result<Self> {
+        let manifest = Self::of_entries(entries, path)?;
+        manifest.check_data()?;
+        manifest.check_recording_keys()?;
+        Ok(manifest)
+    }
+
+    fn of_entries(entries: Entries, path: &Path) -> Result<Self> {
         entries.0.iter().try_for_each(keys::check_known)?;
         let mut manifest = Self { path: path.to_owned(), ..Self::default() };
-        for (key, set) in keys::KEYS {
+        for (key, set) in keys::all() {
             if let Some(entry) = entries.get(key) {
                 set(&mut manifest, entry)?;
             }
         }
+        for entry in &entries.0 {
+            if let Some(ids) = entry.key.strip_prefix(RATES) {
+                manifest.data.rates.push((Pattern::new(ids), keys::rate(entry)?));
+            }
+        }
+        manifest.prepare.check().map_err(|fault| entries.locate("prepare", fault))?;
         manifest.bandwidth.check().map_err(|fault| entries.locate("gram", fault))?;
         manifest.model.check().map_err(|fault| entries.locate("model", fault))?;
         manifest.protocol.check().map_err(|fault| entries.locate("evaluate", fault))?;
         manifest.baseline_settings.check().map_err(|fault| entries.locate("baselines", fault))?;
         manifest.entries = entries;
-        manifest.check_data()?;
         Ok(manifest)
     }
 
@@ -111,13 +143,13 @@ impl Manifest {
             Err(Error::new(problem, remedy).at(self.place_of(keys)))
         };
         let problem = match (&self.data.path, &self.data.train, &self.data.test) {
-            _ if self.values.is_some() && self.import.is_none() => {
+            _ if self.import.is_none()
+                && let Some(key) = ["distance.values", "distance.variable"]
+                    .into_iter()
+                    .find(|key| self.written_at(key).is_some()) =>
+            {
                 let remedy = "name the matrix as distance.import, or remove the key";
-                return fault(
-                    "distance.values is about an imported matrix",
-                    remedy,
-                    &["distance.values"],
-                );
+                return fault(&format!("{key} is about an imported matrix"), remedy, &[key]);
             }
             (None, None, None) if self.import.is_some() => return Ok(()),
             (Some(_), None, None) | (None, Some(_), Some(_)) => return Ok(()),
@@ -143,6 +175,26 @@ impl Manifest {
             LabelChoice::Table(path) => Some(self.folder().join(path)),
             _ => None,
         }
+    }
+
+    pub(crate) fn segment_table(&self) -> Option<PathBuf> {
+        self.segment.table.as_ref().map(|path| self.folder().join(path))
+    }
+
+    /// The files beside the recordings that it names.
+    pub(crate) fn side_files(&self) -> impl Iterator<Item = PathBuf> {
+        [self.label_table(), self.segment_table(), self.imported_file()].into_iter().flatten()
+    }
+
+    /// Adds the keys that are set and start with one of `prefixes`. The others have defaults that
+    /// follow from the data, and that the stage's revision stands for.
+    pub(crate) fn with_settings(&self, recipe: Recipe, prefixes: &[&str]) -> Recipe {
+        let entries = self
+            .entries
+            .0
+            .iter()
+            .filter(|own| prefixes.iter().any(|prefix| own.key.starts_with(prefix)));
+        entries.fold(recipe, |recipe, own| recipe.setting(&own.key, own.value.to_json()))
     }
 
     pub(crate) fn imported_file(&self) -> Option<PathBuf> {

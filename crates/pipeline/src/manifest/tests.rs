@@ -157,7 +157,7 @@ fn deep_nesting_is_refused() {
 #[test]
 fn the_manual_describes_every_key() {
     let manual = include_str!("../../../../docs/manifest.md");
-    for (key, _) in keys::KEYS {
+    for (key, _) in keys::all() {
         assert!(manual.contains(&format!("| `{key}` |")), "docs/manifest.md lacks {key}");
     }
 }

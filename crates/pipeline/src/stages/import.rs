@@ -15,7 +15,7 @@ use crate::manifest::Manifest;
 use crate::manifest::keys::{ABOUT_DTW, VALUES, name_of};
 use crate::stage::Stage;
 
-const REVISION: u32 = 1;
+const REVISION: u32 = 2;
 
 pub(crate) enum Import {
     Samples(Imported),
@@ -29,7 +29,7 @@ pub(crate) struct Imported {
     pub matrix: ForeignMatrix,
     /// Of the distances alone, so that another file format or other ids cost no training.
     pub digest: Digest,
-    /// Of another tool's matrix only the ids are known: its own, the label table's, or numbers.
+    /// The ids of another tool's matrix are its own, the label table's, or numbers.
     pub members: Vec<Member>,
     pub about: About,
 }
@@ -50,15 +50,15 @@ pub(crate) fn run(path: &Path, manifest: &Manifest, cache: &Cache) -> Result<Imp
     }
     let SharedMatrix { about, members, distances } = shared;
     let ids = Some(members.iter().map(|member| member.id.clone()).collect());
-    let matrix = ForeignMatrix { size: members.len(), ids, distances };
+    let matrix = ForeignMatrix { size: members.len(), ids, labels: None, distances };
     Ok(Import::Samples(Imported::new(path, matrix, members, about)))
 }
 
 fn foreign(path: &Path, manifest: &Manifest, cache: &Cache) -> Result<Imported> {
-    let file = SourceFile::open(path)?;
+    let (file, variable) = (SourceFile::open(path)?, manifest.variable.as_deref());
     let Some(values) = manifest.values.filter(|_| !manifest.names_recordings()) else {
         // A file of ours that was cut short has lost its mark, and its fault is the one to name.
-        read_matrix(&file, Values::Distance)?;
+        read_matrix(&file, Values::Distance, variable)?;
         if manifest.names_recordings() {
             return Err(cannot_serve(path, manifest));
         }
@@ -72,13 +72,19 @@ fn foreign(path: &Path, manifest: &Manifest, cache: &Cache) -> Result<Imported> 
     check_settings(None, path, manifest)?;
     let recipe = Recipe::new(Stage::Ingest, REVISION)
         .setting("distance.values", name_of(&VALUES, values))
+        .optional("distance.variable", variable)
         .optional("file ending", path.extension().map(|ending| ending.display()))
         .origin("imported matrix", "source", source_digest(manifest))
         .input("imported matrix", Digest::of_bytes(&file.bytes));
-    let matrix = cache.prepare(recipe, || read_matrix(&file, values))?.value;
+    let matrix = cache.prepare(recipe, || read_matrix(&file, values, variable))?.value;
     let numbers = || (1..=matrix.size).map(|number| number.to_string()).collect();
     let ids = matrix.ids.clone().unwrap_or_else(numbers).into_iter();
-    let members = ids.map(|id| Member { id, ..Member::default() }).collect();
+    let members = ids.enumerate().map(|(row, id)| Member {
+        id,
+        label: matrix.labels.as_ref().map(|own| own[row].clone()),
+        ..Member::default()
+    });
+    let members = members.collect();
     Ok(Imported::new(path, matrix, members, About { dtw: None, group_column: None }))
 }
 
@@ -173,6 +179,7 @@ impl Imported {
 pub(crate) struct Header {
     size: usize,
     ids: Option<Vec<String>>,
+    labels: Option<Vec<String>>,
 }
 
 impl Stored for ForeignMatrix {
@@ -180,10 +187,13 @@ impl Stored for ForeignMatrix {
     type Header = Header;
 
     fn encode(&self) -> (Header, Vec<f64>) {
-        (Header { size: self.size, ids: self.ids.clone() }, self.distances.triangle().to_vec())
+        (
+            Header { size: self.size, ids: self.ids.clone(), labels: self.labels.clone() },
+            self.distances.triangle().to_vec(),
+        )
     }
 
-    fn decode(Header { size, ids }: Header, values: Vec<f64>) -> Option<Self> {
-        Some(Self { size, ids, distances: DistanceMatrix::from_triangle(size, values)? })
+    fn decode(Header { size, ids, labels }: Header, values: Vec<f64>) -> Option<Self> {
+        Some(Self { size, ids, labels, distances: DistanceMatrix::from_triangle(size, values)? })
     }
 }

@@ -5,8 +5,8 @@ use nnksc_eval::{Pool, Split};
 use nnksc_store::{Digest, Recipe};
 use serde::{Deserialize, Serialize};
 
-use super::ingest::Ingested;
 use crate::cache::{Cache, Stored};
+use crate::overlap;
 use crate::stage::Stage;
 use crate::study::Study;
 
@@ -43,7 +43,9 @@ pub(crate) fn run(study: &Study, cache: &Cache) -> Result<Vec<Fold>> {
     }
     // With a fixed split, nothing about a test recording may reach what follows.
     let pooled: Vec<_> = (0..training.unwrap_or(study.len())).collect();
-    let (originals, labels) = (find_originals(study, cache), study.labels_of(&pooled));
+    let (mut originals, labels) = (find_originals(study, cache), study.labels_of(&pooled));
+    let links = overlap::links(pooled.iter().map(|&sample| study.id(sample)));
+    overlap::join(&mut originals[..pooled.len()], &links);
     let groups = study.grouping.as_ref().map(|grouping| grouping.groups.select(&pooled));
     let groups = groups.filter(|groups| training.is_none() || groups.names().len() > 1);
     let pool = Pool {
@@ -54,7 +56,13 @@ pub(crate) fn run(study: &Study, cache: &Cache) -> Result<Vec<Fold>> {
     let locate = |error: Error| error.at(place_of_smallest_class(study, pool));
     check_classes(study, pool, cache).map_err(locate)?;
     if training.is_none() {
-        pool.check_class_sizes().map_err(locate)?;
+        match (pool.check_class_sizes(), links.first()) {
+            (Ok(()), _) => {}
+            (Err(error), None) => return Err(locate(error)),
+            // Two takes of a class are enough to test one of them.
+            (Err(_), Some(_)) if pool.groups.is_some() => {}
+            (Err(_), Some(&link)) => return Err(too_few_stretches(study, link)),
+        }
         check_units(study, pool)?;
     }
 
@@ -89,6 +97,19 @@ pub(crate) fn run(study: &Study, cache: &Cache) -> Result<Vec<Fold>> {
         Fold { split, fitted, seed: seed(Stage::Train, index) }
     };
     Ok(splits.into_iter().enumerate().map(fold).collect())
+}
+
+fn too_few_stretches(study: &Study, (a, b): (usize, usize)) -> Error {
+    Error::new(
+        format!(
+            "segments that overlap, such as \"{}\" and \"{}\", must stay on one side of a split, and that \
+             leaves a class too few separate stretches for train, tune and test",
+            study.id(a),
+            study.id(b),
+        ),
+        "split by subject or by recording with data.group = \"recording\", add recordings, or cut without overlap",
+    )
+    .at(study.manifest.place_of(&["segment.step", "segment.table", "distance.import"]))
 }
 
 /// Each fold needs a group of its own to test, or a recording.
@@ -153,12 +174,13 @@ fn check_classes(study: &Study, pool: Pool, cache: &Cache) -> Result<()> {
 
 /// Where a recording of the smallest class got its label.
 fn place_of_smallest_class(study: &Study, pool: Pool) -> String {
-    let segment = pool.classes().into_iter().min_by_key(Vec::len).map_or(0, |class| class[0]);
-    let Ingested { entries, files, .. } = &study.ingested;
-    match study.manifest.label_table().or(study.manifest.imported_file()) {
-        Some(table) => format!("{}, id \"{}\"", table.display(), study.id(segment)),
-        None => entries[study.segments[segment].recording].origin.place(files),
-    }
+    let segment = pool
+        .classes()
+        .into_iter()
+        .min_by_key(Vec::len)
+        .and_then(|class| class.first().copied())
+        .unwrap_or(0);
+    study.place_of_label(segment)
 }
 
 pub(crate) fn digest_of(labels: Option<&Labels>) -> Digest {

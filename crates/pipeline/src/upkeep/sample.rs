@@ -7,6 +7,7 @@ use std::time::SystemTime;
 use ndarray::Array2;
 use nnksc_core::{Progress, Seed};
 use nnksc_dtw::oracle;
+use nnksc_segment::Normalize;
 use nnksc_store::{Name, Numbering, Store, Tile};
 use rand::RngExt;
 use rand::seq::SliceRandom;
@@ -75,10 +76,13 @@ pub(super) fn recompute(
             }
         }
     }
-    let series = library.load(store, probes.iter().flat_map(|probe| probe.series));
+    let series = library.load(
+        store,
+        probes.iter().flat_map(|probe| probe.series.map(|own| (own, probe.view.normalize))),
+    );
     progress.start("recompute", probes.len() as u64);
     let verdicts = probes.par_iter().filter_map(|Probe { tile, view, series: [a, b], stored }| {
-        let [a, b] = [series.get(a)?, series.get(b)?].map(|one| view.normalize.apply(one.view()));
+        let [a, b] = [series.get(&(*a, view.normalize))?, series.get(&(*b, view.normalize))?];
         let exact = oracle::cost(a.view(), b.view(), view.dtw).distance().0;
         progress.advance(1);
         Some((*tile, (stored - exact).abs() <= AGREES_WITHIN * exact))
@@ -94,9 +98,16 @@ impl<'a> Library<'a> {
     fn find(store: &Store, sound: &'a [Name]) -> Self {
         let of = |stage: Stage| sound.iter().filter(move |name| name.stage == stage.name());
         let mut library = Self { numbers: Numbering::default(), places: Vec::new() };
-        for recordings in of(Stage::Ingest) {
-            let Ok(summary) = recordings.summary(&store.path(recordings)) else { continue };
-            let segments = store.load::<Vec<Segment>>(&segment::recipe(summary.digest));
+        let digest = |name: &Name| Some(name.summary(&store.path(name)).ok()?.digest);
+        let files: HashMap<_, _> =
+            of(Stage::Ingest).filter_map(|name| Some((digest(name)?, name))).collect();
+        for name in of(Stage::Segment) {
+            let Some(&recordings) =
+                segment::recordings_of(store, name).and_then(|own| files.get(&own))
+            else {
+                continue;
+            };
+            let segments = store.load_named::<Vec<Segment>>(name);
             for segment in segments.into_iter().flat_map(|artifact| artifact.content) {
                 library.numbers.entry(segment.content).or_insert_with(|| {
                     library.places.push((recordings, segment));
@@ -129,21 +140,22 @@ impl<'a> Library<'a> {
     fn load(
         &self,
         store: &Store,
-        wanted: impl Iterator<Item = usize>,
-    ) -> HashMap<usize, Array2<f64>> {
-        let mut by_file = BTreeMap::<_, BTreeSet<_>>::new();
+        wanted: impl Iterator<Item = (usize, Normalize)>,
+    ) -> HashMap<(usize, Normalize), Array2<f64>> {
+        let mut by_file = BTreeMap::<_, HashSet<_>>::new();
         for series in wanted {
-            by_file.entry(self.places[series].0).or_default().insert(series);
+            by_file.entry(self.places[series.0].0).or_default().insert(series);
         }
         let mut loaded = HashMap::new();
         for (file, series) in by_file {
             let artifact = store.load_named(file).ok();
-            if let Some(Recordings(entries)) =
+            if let Some(Recordings { entries, .. }) =
                 artifact.and_then(|a| Recordings::decode(a.content, a.values))
             {
-                loaded.extend(
-                    series.into_iter().map(|s| (s, self.places[s].1.values(&entries).to_owned())),
-                );
+                let values = |own: (usize, Normalize)| {
+                    self.places[own.0].1.series(&entries, own.1).into_owned()
+                };
+                loaded.extend(series.into_iter().map(|own| (own, values(own))));
             }
         }
         loaded

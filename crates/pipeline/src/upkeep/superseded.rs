@@ -7,7 +7,7 @@ use std::fs;
 use nnksc_store::{Name, Recipe, Store};
 
 use crate::stage::Stage;
-use crate::stages::segment;
+use crate::stages::segment::recordings_of;
 
 /// Copies beside the newest, so that undoing a change costs nothing.
 const KEPT: usize = 2;
@@ -23,9 +23,17 @@ pub(crate) fn forget(store: &Store, newest: &Recipe) {
     let others = entries.iter().filter_map(|entry| entry.name().filter(|&name| *name != own));
     let copies = others.filter_map(|name| Some((name, name.summary(&store.path(name)).ok()?)));
     let older = copies.filter(|(_, copy)| copy.recipe.has_origins_of(newest)).skip(KEPT);
-    let older: Vec<_> = older
-        .flat_map(|(name, copy)| [name.clone(), Name::of(&segment::recipe(copy.digest))])
-        .collect();
+    let (mut older, digests): (Vec<_>, Vec<_>) =
+        older.map(|(name, copy)| (name.clone(), copy.digest)).unzip();
+    if !older.is_empty() {
+        let segments = store.inventory(&[Stage::Segment.name()]);
+        let segments = segments.iter().filter_map(|entry| entry.name());
+        older.extend(
+            segments
+                .filter(|name| recordings_of(store, name).is_some_and(|own| digests.contains(&own)))
+                .cloned(),
+        );
+    }
     let Ok(standstill) = store.standstill() else { return };
     for name in older.iter().filter(|name| !standstill.is_in_use(&name.to_string())) {
         if name.summary(&store.path(name)).is_ok() {

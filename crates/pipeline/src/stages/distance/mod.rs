@@ -178,7 +178,7 @@ impl<'a> Distances<'a> {
         let prepared: Vec<_> = self
             .series
             .par_iter()
-            .map(|one| view.normalize.apply(one.values(&self.study.ingested.entries)))
+            .map(|one| one.series(&self.study.ingested.entries, view.normalize))
             .collect();
         let series: Vec<_> = prepared.iter().map(|one| one.view()).collect();
         let side = self.tile_side();
@@ -201,7 +201,7 @@ impl<'a> Distances<'a> {
     fn tile_side(&self) -> usize {
         let frames = self.series.iter().map(|one| one.end - one.start).sum::<usize>() as f64;
         let length = frames / self.series.len() as f64;
-        let pair_work = length * length * (self.study.channel_count() + 1) as f64;
+        let pair_work = length * length * (self.study.series_width() + 1) as f64;
         let (step, largest) = TILE_SIDES;
         ((TILE_WORK / pair_work).sqrt() as usize).clamp(step, largest).next_multiple_of(step)
     }

@@ -1,0 +1,90 @@
+use std::f64::consts::TAU;
+
+use crate::{Quantity, Unit};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Channel {
+    pub name: String,
+    /// As the file writes it. Empty where it does not.
+    pub unit: String,
+    pub kind: Kind,
+    /// Used only if the manifest names it, as for a marker that the lab never labelled.
+    pub is_aside: bool,
+}
+
+/// What a channel's values mean for a comparison.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Kind {
+    #[default]
+    Plain,
+    Degrees,
+    Radians,
+    /// A coordinate in the room, along axis 0, 1 or 2. Its origin means nothing.
+    Position(usize),
+    /// How far a body has turned. Its origin means nothing either.
+    Heading,
+}
+
+impl Kind {
+    /// The size of a whole turn, for an angle.
+    pub fn turn(self) -> Option<f64> {
+        match self {
+            Self::Degrees => Some(360.0),
+            Self::Radians => Some(TAU),
+            _ => None,
+        }
+    }
+
+    pub fn is_position(self) -> bool {
+        matches!(self, Self::Position(_))
+    }
+}
+
+impl Channel {
+    /// A unit of angle makes it an angle.
+    pub fn new(name: impl Into<String>, unit: &str) -> Self {
+        let kind = match Unit::parse(unit).filter(|unit| unit.quantity == Quantity::Angle) {
+            Some(angle) if angle.size == 1.0 => Kind::Radians,
+            Some(_) => Kind::Degrees,
+            None => Kind::Plain,
+        };
+        Self { name: name.into(), unit: unit.to_owned(), kind, is_aside: false }
+    }
+
+    /// One coordinate of a marker or a joint.
+    pub fn position(point: &str, axis: usize, unit: &str) -> Self {
+        let name = format!("{point}.{}", ["x", "y", "z"][axis]);
+        Self { kind: Kind::Position(axis), ..Self::new(name, unit) }
+    }
+
+    /// The name without a unit at its end: "hip x" for "hip x (mm)".
+    pub fn bare_name(&self) -> &str {
+        let rest = self.name.trim_end_matches([')', ']']).strip_suffix(self.unit.as_str());
+        match rest.filter(|rest| !self.unit.is_empty() && rest.ends_with(['(', '[', '_', ' '])) {
+            Some(rest) if rest.len() > 1 => rest.trim_end_matches(['(', '[', '_', ' ']),
+            _ => &self.name,
+        }
+    }
+
+    /// Of a name that ends in x, y, z or w: the rest, such as the marker's name, and 0 to 3.
+    pub fn component(&self) -> Option<(&str, usize)> {
+        let name = self.bare_name();
+        let axis = "xyzw".find(name.chars().next_back()?.to_ascii_lowercase())?;
+        Some((name[..name.len() - 1].trim_end_matches(['.', '_', ' ', '-', ':']), axis))
+    }
+}
+
+/// The channels that pass `fits` and have all of the first `N` components: each one's name, and
+/// its columns.
+pub fn vectors<const N: usize>(
+    channels: &[Channel],
+    fits: impl Fn(&Channel) -> bool,
+) -> Vec<(&str, [usize; N])> {
+    let mut found = std::collections::BTreeMap::<&str, [usize; N]>::new();
+    for (column, channel) in channels.iter().enumerate() {
+        if let Some((name, axis)) = channel.component().filter(|own| own.1 < N && fits(channel)) {
+            found.entry(name).or_insert([usize::MAX; N])[axis] = column;
+        }
+    }
+    found.into_iter().filter(|(_, columns)| !columns.contains(&usize::MAX)).collect()
+}

@@ -1,0 +1,87 @@
+//! The formats of the UEA and UCR archives, which hold one recording on each line.
+
+pub(crate) mod arff;
+pub(crate) mod ts;
+pub(crate) mod ucr;
+
+use ndarray::{Array2, ArrayView2};
+use nnksc_core::{Error, Recording, Result, count_of};
+use rayon::prelude::*;
+
+use crate::Entry;
+use crate::names::{numbered, numbered_channels};
+
+/// The ids are `name:1`, `name:2`, ….
+fn each_line<'a>(
+    lines: impl Iterator<Item = (usize, &'a str)>,
+    name: &str,
+    read: impl Fn(&str) -> Result<Recording> + Sync,
+) -> Result<Vec<Entry>> {
+    let lines: Vec<_> = lines.collect();
+    if lines.is_empty() {
+        return Err(Error::new("the file holds no recording", "add recordings, or remove it"));
+    }
+    let entries = lines.par_iter().enumerate().map(|(position, &(line, text))| {
+        let recording = read(text).map_err(|error| error.at_line(line))?;
+        let id = format!("{name}:{}", position + 1);
+        Ok(Entry::part(Recording { id, ..recording }, Some(line)))
+    });
+    // Collected first, so that the fault reported is the first in the file.
+    entries.collect::<Vec<_>>().into_iter().collect()
+}
+
+/// A recording that is read channel by channel.
+struct Series {
+    values: Vec<f64>,
+    channels: usize,
+}
+
+impl Series {
+    fn for_text(text: &str) -> Self {
+        Self { values: Vec::with_capacity(text.len() / 6), channels: 0 }
+    }
+
+    /// `scan` adds the values of `text`.
+    fn add_channel(
+        &mut self,
+        text: &str,
+        scan: impl Fn(&mut Vec<f64>) -> Result<()>,
+    ) -> Result<()> {
+        let (name, start) = (|| numbered(self.channels), self.values.len());
+        if text.trim().is_empty() {
+            let problem = format!("the recording is empty: channel \"{}\" has no values", name());
+            return Err(Error::new(problem, "fill in its values, or remove the line"));
+        }
+        scan(&mut self.values).map_err(|e| e.at_value(self.values.len() - start, &name()))?;
+        let length = self.values.len() - start;
+        if let Some(first) = start.checked_div(self.channels).filter(|&first| first != length) {
+            let length = count_of(length, "frame");
+            return Err(Error::new(
+                format!("channel \"{}\" has {length}, but the first has {first}", name()),
+                "give all channels of a recording the same length; the line may be cut short",
+            ));
+        }
+        self.channels += 1;
+        Ok(())
+    }
+
+    fn frames(&self) -> usize {
+        self.values.len() / self.channels.max(1)
+    }
+
+    fn finish(self, label: Option<String>, is_padded: bool) -> Result<Recording> {
+        let by_channel = ArrayView2::from_shape((self.channels, self.frames()), &self.values)
+            .expect("all channels have one length");
+        let frames = if is_padded { unpadded(by_channel.t())? } else { self.frames() };
+        let values = Array2::from_shape_fn((frames, self.channels), |(f, c)| by_channel[[c, f]]);
+        Ok(Recording { label, ..Recording::new("", numbered_channels(self.channels), values) })
+    }
+}
+
+/// The frames of a recording that was brought to a common length with missing values.
+pub(crate) fn unpadded(values: ArrayView2<f64>) -> Result<usize> {
+    let last = (0..values.nrows()).rfind(|&frame| values.row(frame).iter().any(|v| !v.is_nan()));
+    last.map(|last| last + 1).ok_or_else(|| {
+        Error::new("the recording is empty: all its values are missing", "fill it in, or remove it")
+    })
+}

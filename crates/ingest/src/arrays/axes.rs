@@ -1,0 +1,72 @@
+//! Which way an array lies. Nothing in it says.
+
+use ndarray::{Array2, ArrayD, ArrayView2, Axis, CowArray, Ix3};
+use nnksc_core::{Error, Result};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum ArrayAxis {
+    Recording,
+    Frame,
+    Channel,
+}
+
+use ArrayAxis::{Channel, Frame, Recording};
+
+const NAME_THEM: &str = "say what its axes are, as in data.axes = [\"channel\", \"frame\"] or \
+                         [\"recording\", \"frame\", \"channel\"]";
+
+/// The axes of an array, given the shapes of all the `matrices` in its file.
+pub(super) fn usual(shape: &[usize], matrices: &[[usize; 2]]) -> Result<Vec<ArrayAxis>> {
+    let varies = |axis: usize| matrices.iter().any(|own| own[axis] != matrices[0][axis]);
+    match *shape {
+        [_] => Ok(vec![Frame]),
+        [1, _] if matrices.iter().all(|own| own.contains(&1)) => Ok(vec![Channel, Frame]),
+        [_, _] if varies(1) && !varies(0) => Ok(vec![Channel, Frame]),
+        [rows, columns] if rows >= columns || varies(0) => Ok(vec![Frame, Channel]),
+        [_, second, third] if second <= third => Ok(vec![Recording, Channel, Frame]),
+        [_, _, _] => Ok(vec![Recording, Frame, Channel]),
+        _ => Err(unclear(shape)),
+    }
+}
+
+pub(super) fn unclear(shape: &[usize]) -> Error {
+    Error::new(format!("it is not clear how the array of shape {shape:?} lies"), NAME_THEM)
+}
+
+/// Each recording, as frames × channels. Several axes of one kind are taken as one.
+pub(super) fn arrange(mut array: ArrayD<f64>, axes: &[ArrayAxis]) -> Result<Vec<Array2<f64>>> {
+    // MATLAB drops a last axis of length 1.
+    while array.ndim() < axes.len() {
+        let last = Axis(array.ndim());
+        array = array.insert_axis(last);
+    }
+    if array.ndim() != axes.len() {
+        let problem = format!(
+            "the array has the shape {:?}, but {} axes are named",
+            array.shape(),
+            axes.len()
+        );
+        return Err(Error::new(problem, NAME_THEM));
+    }
+    let mut order: Vec<_> = (0..axes.len()).collect();
+    order.sort_by_key(|&axis| axes[axis]);
+    let length =
+        |kind| (0..axes.len()).filter(|&a| axes[a] == kind).map(|a| array.shape()[a]).product();
+    let shape: [usize; 3] = [Recording, Frame, Channel].map(length);
+    let array = array.permuted_axes(order);
+    if shape[0] == 1 && array.is_standard_layout() {
+        return Ok(vec![
+            array.into_shape_with_order([shape[1], shape[2]]).expect("it has that size"),
+        ]);
+    }
+    let in_rows = |one: ArrayView2<f64>| {
+        let mut values = Array2::zeros(one.dim());
+        values.assign(&one);
+        values
+    };
+    let all: CowArray<f64, _> = match array.view().into_dimensionality::<Ix3>() {
+        Ok(all) if all.shape() == shape => all.into(),
+        _ => array.to_shape(shape).expect("it has that size"),
+    };
+    Ok(all.outer_iter().map(in_rows).collect())
+}

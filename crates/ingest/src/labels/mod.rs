@@ -1,0 +1,85 @@
+//! What recordings are labelled: in their own files, by their folders' names, or by a table.
+
+mod columns;
+mod groups;
+mod ids;
+mod spans;
+mod table;
+
+pub use groups::{Groups, find_groups};
+pub use spans::{SpanRow, SpanTable, TableKind, kind_of_table};
+pub use table::LabelTable;
+
+use std::collections::{HashMap, HashSet};
+
+use nnksc_core::{Error, Progress, Result};
+
+use crate::names::composed;
+use crate::{Entry, SourceFile};
+
+const MISSING_MARKS: [&str; 7] = ["", "?", "NA", "N/A", "#N/A", "NaN", "nan"];
+
+/// For each recording its label, or why it has none. `None` when the data are unlabelled.
+///
+/// Where no recording has a label, the folders' names serve, provided that the first
+/// `training_files` lie in several: "train" and "test" are not classes.
+pub fn labels_of_recordings(
+    entries: &[Entry],
+    files: &[SourceFile],
+    training_files: usize,
+    progress: &dyn Progress,
+) -> Option<Vec<Result<String>>> {
+    let has_labels =
+        |entry: &Entry| entry.recording.label.is_some() || !entry.origin.stretches.is_empty();
+    let labels: Vec<_> = if entries.iter().any(has_labels) {
+        entries.iter().map(|entry| own_label(entry, files)).collect()
+    } else {
+        let folder =
+            |file: &SourceFile| file.path_parts().into_iter().nth_back(1).unwrap_or_default();
+        let folders: Vec<_> = files.iter().map(folder).collect();
+        if folders[..training_files].iter().collect::<HashSet<_>>().len() < 2 {
+            return None;
+        }
+        entries.iter().map(|entry| Ok(folders[entry.origin.file].clone())).collect()
+    };
+    warn_of_near_twins(&labels, progress);
+    Some(labels)
+}
+
+/// One spelling for "S1" and "s1", and for "07" and "7".
+pub(crate) fn folded(name: &str) -> String {
+    name.parse::<f64>().map_or(name.to_lowercase(), |number| number.to_string())
+}
+
+pub(crate) fn is_missing(label: &str) -> bool {
+    MISSING_MARKS.contains(&label)
+}
+
+fn own_label(entry: &Entry, files: &[SourceFile]) -> Result<String> {
+    let stretches = &entry.origin.stretches;
+    let change = stretches.iter().find(|own| own.1 != stretches[0].1);
+    let error = match (&entry.recording.label, change) {
+        (Some(label), None) if !is_missing(label) => return Ok(composed(label)),
+        (_, Some((frames, _))) => Error::new(
+            "the label changes within the recording",
+            "cut it where the label changes with segment.by = \"table\", or name a label table as data.labels",
+        )
+        .at(format_args!("frame {}", frames.start + 1)),
+        _ => Error::new(
+            format!("recording \"{}\" has no label, though others have", entry.recording.id),
+            "give it a label, or set data.labels = false to learn without labels",
+        ),
+    };
+    Err(error.at(entry.place(files)))
+}
+
+/// "a" and "A" can be two handwritten letters, so they stay two classes.
+pub fn warn_of_near_twins(labels: &[Result<String>], progress: &dyn Progress) {
+    let mut spellings = HashMap::new();
+    let mut distinct = HashSet::new();
+    for label in labels.iter().flatten().filter(|label| distinct.insert(*label)) {
+        if let Some(other) = spellings.insert(folded(label), label) {
+            progress.warn(&format!("the labels \"{other}\" and \"{label}\" are two classes"));
+        }
+    }
+}

@@ -1,0 +1,268 @@
+//! Joins a table of `id,label` to the samples. Rows are matched by id, and by position only for
+//! a matrix that has no ids.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use nnksc_core::{Error, Progress, Result, count_of, some_of};
+
+use super::columns::Columns;
+use super::ids::Ids;
+use super::{is_missing, warn_of_near_twins};
+use crate::arrays::{labels_in, variables};
+use crate::matrix::counting_prefix;
+use crate::names::composed;
+use crate::tables::Table;
+use crate::{Entry, ForeignMatrix, Format, SourceFile};
+
+pub struct LabelTable {
+    path: PathBuf,
+    pub(super) table: Table,
+    pub(super) columns: Columns,
+    samples: Vec<Sample>,
+}
+
+struct Sample {
+    id: String,
+    /// The file that it comes from.
+    file: PathBuf,
+    rows: Vec<usize>,
+}
+
+impl LabelTable {
+    /// A row for a recording that is not there is only warned of: studies are often run in part.
+    pub fn for_recordings(
+        source: &SourceFile,
+        entries: &[Entry],
+        files: &[SourceFile],
+        progress: &dyn Progress,
+    ) -> Result<Self> {
+        let join = || {
+            let ids = Ids::of_recordings(entries, files);
+            let (table, columns) = open(source, &ids)?;
+            Self::of_recordings(&source.path, (table, columns), &ids, entries, files, progress)
+        };
+        join().map_err(|error: Error| error.in_file(&source.path))
+    }
+
+    pub(super) fn of_recordings(
+        path: &Path,
+        (table, columns): (Table, Columns),
+        ids: &Ids,
+        entries: &[Entry],
+        files: &[SourceFile],
+        progress: &dyn Progress,
+    ) -> Result<Self> {
+        let samples =
+            entries.iter().map(|e| Sample::new(&e.recording.id, &files[e.origin.file].path));
+        let mut joined = Self { path: path.to_owned(), table, columns, samples: samples.collect() };
+        match (joined.columns.id, files) {
+            (None, _) if entries.len() == 1 => joined.samples[0].rows = joined.columns.rows.clone(),
+            // The recordings of one array have nothing but their order.
+            (None, [file]) => joined.take_in_order(entries.len(), &file.path)?,
+            _ => {
+                let strays = joined.join(ids)?;
+                let strays: BTreeSet<_> = strays.iter().map(|&row| joined.id_in(row)).collect();
+                if !strays.is_empty() {
+                    let (path, count) = (path.display(), count_of(strays.len(), "id"));
+                    let strays = some_of(strays);
+                    progress.warn(&format!("{path}: no recording is found for {count}: {strays}"));
+                }
+            }
+        }
+        Ok(joined)
+    }
+
+    /// The table must have a row for each of the matrix's, which is in `file`, and no other.
+    pub fn for_matrix(
+        source: &SourceFile,
+        matrix: &ForeignMatrix,
+        file: &Path,
+        progress: &dyn Progress,
+    ) -> Result<Self> {
+        let names = matrix.ids.as_deref().unwrap_or_default();
+        let join = || {
+            let (ids, samples) =
+                (Ids::of_names(names), names.iter().map(|id| Sample::new(id, file)));
+            let ((table, columns), path) = (open(source, &ids)?, source.path.clone());
+            let mut joined = Self { path, table, columns, samples: samples.collect() };
+            let only_counts = names.is_empty() || counting_prefix(names).is_some();
+            let is_known = |&row: &usize| !ids.find(joined.id_in(row)).is_empty();
+            if only_counts && !joined.columns.rows.iter().any(is_known) {
+                if let Some(first) = names.first() {
+                    progress.warn(&format!(
+                        "{} only numbers its rows (\"{first}\", …), so they are taken in the order of {}",
+                        file.display(),
+                        source.path.display(),
+                    ));
+                }
+                return joined.take_in_order(matrix.size, file).map(|()| joined);
+            }
+            let strays = joined.join(&ids)?;
+            joined.check_complete(&strays, file).map(|()| joined)
+        };
+        join().map_err(|error| error.in_file(&source.path))
+    }
+
+    pub fn ids(&self) -> Vec<String> {
+        self.samples.iter().map(|sample| sample.id.clone()).collect()
+    }
+
+    /// For each sample its label, or why it has none.
+    pub fn labels(&self, progress: &dyn Progress) -> Result<Vec<Result<String>>> {
+        let labels = self.values(self.columns.label.ok_or_else(Columns::unclear)?, "label")?;
+        warn_of_near_twins(&labels, progress);
+        Ok(labels)
+    }
+
+    /// Where the labels come from elsewhere, any column is free to hold the groups.
+    pub fn forget_labels(&mut self) {
+        self.columns.label = None;
+    }
+
+    /// The columns that have a name.
+    pub(crate) fn names(&self) -> impl Iterator<Item = (usize, &str)> {
+        let names =
+            self.columns.header.into_iter().flat_map(|row| self.table.cells(row).enumerate());
+        names.filter(|(_, name)| !name.is_empty())
+    }
+
+    pub(crate) fn holds_ids_or_labels(&self, column: usize) -> bool {
+        [self.columns.label, self.columns.id].contains(&Some(column))
+    }
+
+    /// Each sample's cell in a column, which holds its `what`.
+    pub(crate) fn values(&self, column: usize, what: &str) -> Result<Vec<Result<String>>> {
+        let (table, mut first_fault) = (&self.table, None);
+        let cell = |row: usize| composed(table.cell(row, column));
+        let values = self.samples.iter().map(|Sample { id, file, rows }| {
+            let value = rows.first().map(|&row| cell(row)).unwrap_or_default();
+            if let Some(&row) = rows.iter().find(|&&row| cell(row) != value) {
+                let (name, now, line) = (self.id_in(row), cell(row), table.line(rows[0]));
+                let problem =
+                    format!("\"{name}\" is \"{now}\" here, but \"{value}\" on line {line}");
+                return Err(Error::new(problem, "keep one row for each recording")
+                    .at_line(table.line(row))
+                    .in_file(&self.path));
+            }
+            if !is_missing(&value) {
+                return Ok(Ok(value));
+            }
+            // Only the first is ever shown, and finding a line takes a pass over the table.
+            let fault = first_fault.get_or_insert_with(|| {
+                let problem = format!("recording \"{id}\" ({}) has no {what}", file.display());
+                match rows.first() {
+                    Some(&row) => {
+                        Error::new(problem, format!("fill in its {what}")).at_line(table.line(row))
+                    }
+                    None => Error::new(
+                        problem,
+                        format!("add a row {id},LABEL, or remove the recording"),
+                    ),
+                }
+                .in_file(&self.path)
+            });
+            Ok(Err(fault.clone()))
+        });
+        values.collect()
+    }
+
+    /// Each sample's rows.
+    pub(super) fn rows(&self) -> impl Iterator<Item = &[usize]> {
+        self.samples.iter().map(|sample| sample.rows.as_slice())
+    }
+
+    /// Empty where the table has no ids.
+    fn id_in(&self, row: usize) -> &str {
+        self.columns.id.map_or("", |column| self.table.cell(row, column))
+    }
+
+    /// Returns the rows that name no sample.
+    fn join(&mut self, ids: &Ids) -> Result<Vec<usize>> {
+        if self.columns.id.is_none() {
+            return Err(Columns::unclear());
+        }
+        let mut strays = Vec::new();
+        for &row in &self.columns.rows {
+            match ids.find(self.id_in(row)) {
+                [] => strays.push(row),
+                &[sample] => self.samples[sample].rows.push(row),
+                several => {
+                    let names = some_of(several.iter().map(|&sample| &self.samples[sample].id));
+                    let problem = format!("\"{}\" could be any of {names}", self.id_in(row));
+                    return Err(
+                        Error::new(problem, "write one of those ids").at_line(self.table.line(row))
+                    );
+                }
+            }
+        }
+        Ok(strays)
+    }
+
+    fn check_complete(&self, strays: &[usize], matrix: &Path) -> Result<()> {
+        let lacking: Vec<_> = self.samples.iter().filter(|sample| sample.rows.is_empty()).collect();
+        let faults = [
+            (lacking.len(), "lacks", some_of(lacking.iter().map(|sample| &sample.id))),
+            (strays.len(), "adds", some_of(strays.iter().map(|&row| self.id_in(row)))),
+        ];
+        let faults = faults.iter().filter(|(count, ..)| *count > 0);
+        let faults: Vec<_> = faults.map(|(_, verb, ids)| format!("{verb} {ids}")).collect();
+        if faults.is_empty() {
+            return Ok(());
+        }
+        Err(Error::new(
+            format!(
+                "the ids differ from those of {}: the table {}",
+                matrix.display(),
+                faults.join(" and ")
+            ),
+            "give both the same ids, or save the matrix without ids to take it in the table's order",
+        ))
+    }
+
+    fn take_in_order(&mut self, size: usize, matrix: &Path) -> Result<()> {
+        let rows = &self.columns.rows;
+        if rows.len() != size {
+            let remedy = match self.columns.header {
+                None if rows.len() == size + 1 => {
+                    "if its first line is a header, write it as id,label"
+                }
+                _ => "give the table one row for each recording, in the same order",
+            };
+            let (rows, matrix) = (count_of(rows.len(), "row"), matrix.display());
+            return Err(Error::new(
+                format!("the table has {rows}, but {matrix} has {size}"),
+                remedy,
+            ));
+        }
+        let sample = |(number, &row): (usize, &usize)| {
+            let id = self.columns.id.map_or(number.to_string(), |_| composed(self.id_in(row)));
+            Sample { id, file: matrix.to_owned(), rows: vec![row] }
+        };
+        self.samples = (1..).zip(rows).map(sample).collect();
+        Ok(())
+    }
+}
+
+/// A vector in a NumPy or MATLAB file is a table of one column.
+fn open(source: &SourceFile, ids: &Ids) -> Result<(Table, Columns)> {
+    let table = match Format::of_path(&source.path) {
+        Some(format @ (Format::Npy | Format::Npz | Format::Mat)) => {
+            let labels = labels_in(&variables(&source.bytes, format)?).ok_or_else(|| {
+                Error::new("it holds no vector of labels", "save one, and call it labels")
+            })?;
+            let table = Table::of_column("label", &labels);
+            let rows = (1..=labels.len()).collect();
+            return Ok((table, Columns { header: Some(0), id: None, label: Some(0), rows }));
+        }
+        _ => Table::of_file(source)?,
+    };
+    let columns = Columns::find(&table, |name| !ids.find(name).is_empty())?;
+    Ok((table, columns))
+}
+
+impl Sample {
+    fn new(id: &str, file: &Path) -> Self {
+        Self { id: id.to_owned(), file: file.to_owned(), rows: Vec::new() }
+    }
+}

@@ -1,0 +1,65 @@
+//! The names of channels and recordings.
+
+use std::collections::{HashMap, HashSet};
+
+use nnksc_core::Channel;
+use unicode_normalization::UnicodeNormalization;
+
+/// "é" can be one code point or two, and macOS writes file names with two. Names are compared
+/// in the first form.
+pub fn composed(name: &str) -> String {
+    if name.is_ascii() { name.to_owned() } else { name.nfc().collect() }
+}
+
+/// NumPy writes its header as a comment, and an export shields formulas with an apostrophe.
+pub(crate) fn id_in_cell(cell: &str) -> String {
+    let cell = cell.trim_start_matches("# ");
+    composed(
+        cell.strip_prefix('\'').filter(|id| id.starts_with(['=', '+', '-', '@'])).unwrap_or(cell),
+    )
+}
+
+/// The name of a channel in a file that names none.
+pub(crate) fn numbered(position: usize) -> String {
+    format!("dim_{position}")
+}
+
+pub(crate) fn numbered_channels(count: usize) -> Vec<Channel> {
+    (0..count).map(|position| Channel::new(numbered(position), "")).collect()
+}
+
+pub(crate) fn all_differ<T: std::hash::Hash + Eq>(mut names: impl Iterator<Item = T>) -> bool {
+    let mut seen = HashSet::new();
+    names.all(|name| seen.insert(name))
+}
+
+/// Formats that cut names short repeat them. The second "RTHI" becomes "RTHI_2".
+#[derive(Default)]
+pub(crate) struct Unique(HashMap<String, usize>);
+
+impl Unique {
+    pub fn name(&mut self, wanted: &str) -> String {
+        let mut name = composed(wanted);
+        while let Some(uses) = self.0.get_mut(&name) {
+            *uses += 1;
+            name = format!("{name}_{uses}");
+        }
+        self.0.insert(name.clone(), 1);
+        name
+    }
+}
+
+/// Vicon writes "*12", OptiTrack "Unlabeled:108" and Qualisys "New 0003" for a stray reflection.
+pub(crate) fn is_unlabelled_marker(name: &str) -> bool {
+    let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
+    let stem = stem.trim_end_matches([' ', ':', '_']);
+    stem.ends_with('*')
+        || ["unlabeled", "unnamed", "new"].iter().any(|s| s.eq_ignore_ascii_case(stem))
+}
+
+/// Whether the names are one stem with different numbers, as in att1, att2.
+pub(crate) fn share_a_stem<'a>(mut names: impl Iterator<Item = &'a str>) -> bool {
+    let stem = |name: &'a str| name.trim_end_matches(|c: char| c.is_ascii_digit());
+    let first = names.next().map(stem);
+    names.all(|name| Some(stem(name)) == first)
+}

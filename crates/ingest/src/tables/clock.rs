@@ -1,0 +1,97 @@
+//! Finds a recording's rate and times from its time column.
+
+use nnksc_core::{Error, Timing};
+
+use super::Sheet;
+use crate::number;
+
+/// Seconds since 1970 lie in this range, and no other unit of them does.
+const EPOCH: std::ops::Range<f64> = 5e8..5e9;
+const DAY: f64 = 86_400.0;
+/// Sensors deliver a few samples out of order. A longer fall is another take.
+const MAX_FALL_IN_STEPS: f64 = 10.0;
+
+/// The column in seconds, if each frame has a time and the unit is known. `tick` is its name's.
+pub(super) fn seconds(sheet: &Sheet, column: usize, tick: Option<f64>) -> Option<Vec<f64>> {
+    if let Some(times) = sheet.numbers(column, number::parse_either_mark) {
+        return in_seconds(times, tick);
+    }
+    let mut times = sheet.numbers(column, time_of_day)?;
+    for frame in 1..times.len() {
+        times[frame] += DAY * ((times[frame - 1] - times[frame]) / DAY).round().max(0.0);
+    }
+    let has_date = sheet.texts(column).next()?.contains(['-', '/', ' ']);
+    let start = if has_date { times[0] } else { 0.0 };
+    Some(times.into_iter().map(|time| time - start).collect())
+}
+
+/// With no unit, times are dates, or else seconds if they step by less than 1. Larger steps may
+/// be milliseconds or frames.
+pub(crate) fn in_seconds(mut times: Vec<f64>, tick: Option<f64>) -> Option<Vec<f64>> {
+    let first = *times.first().filter(|_| times.iter().all(|&time| number::is_usable(time)))?;
+    let small_steps = times.windows(2).filter(|pair| (pair[1] - pair[0]).abs() < 1.0).count();
+    let is_fine = 2 * small_steps >= times.len() && times.iter().any(|time| time.fract() != 0.0);
+    // A device's own microseconds can pass for a date in seconds, but step far more.
+    let is_date = |tick: &f64| {
+        EPOCH.contains(&(first * tick))
+            && (times[times.len() - 1] - first) * tick < times.len() as f64
+            && (*tick == 1.0 || (times[times.len() - 1] - first) * tick > 1e-4 * times.len() as f64)
+    };
+    let tick =
+        tick.or(is_fine.then_some(1.0)).or([1.0, 1e-3, 1e-6, 1e-9].into_iter().find(is_date))?;
+    times.iter_mut().for_each(|time| *time *= tick);
+    Some(times)
+}
+
+/// The seconds in "1:02.5", "10:01:02.5" or "2024-05-01T10:01:02.5Z".
+pub(crate) fn time_of_day(cell: &str) -> Option<f64> {
+    let time =
+        cell.split([' ', 'T']).find(|part| part.contains(':'))?.split(['Z', '+', '-']).next()?;
+    let mut parts = time.split(':');
+    let seconds = parts
+        .by_ref()
+        .take(3)
+        .try_fold(0.0, |sum, own| Some(60.0 * sum + number::parse_finite(own)?));
+    seconds.filter(|_| parts.next().is_none())
+}
+
+/// A rate that the file states comes before the clock's. A fault comes with its frame.
+pub(crate) fn timing(times: Vec<f64>, stated: Option<f64>) -> Result<Timing, (Error, usize)> {
+    let (start, count) = (times[0], times.len() - 1);
+    let steps = || times.windows(2).map(|pair| pair[1] - pair[0]);
+    let usual = steps().map(f64::abs).sum::<f64>() / count as f64;
+    let fall = steps()
+        .position(|step| step < -MAX_FALL_IN_STEPS * usual || step < 0.0 && times[count] <= start);
+    let restart = || {
+        (2..=count)
+            .find(|&frame| times[frame] <= start && times[frame - 1] > times[1].max(times[2]))
+    };
+    if let Some(frame) = fall.map(|step| step + 1).or_else(restart) {
+        let problem = format!("the time falls from {} to {}", times[frame - 1], times[frame]);
+        let remedy = "sort the rows by time; if several recordings share the file, name the column \
+                      that tells them apart as data.id";
+        return Err((Error::new(problem, remedy), frame));
+    }
+    let mean = (times[count] - start) / count as f64;
+    let is_on_grid =
+        (0..).zip(&times).all(|(n, time)| (time - start - f64::from(n) * mean).abs() < 0.25 * mean);
+    // A clock that is coarser than the sampling repeats itself, and tells only the mean rate.
+    if count == 0 || is_on_grid || steps().any(|step| step <= 0.0) {
+        return Ok(Timing::even(stated.or(rate_of(mean)), start));
+    }
+    // Skips do not lower the rate. Where samples arrive in bursts, long steps are no skips.
+    let mut sorted: Vec<_> = steps().collect();
+    let median = *sorted.select_nth_unstable_by(count / 2, f64::total_cmp).1;
+    let (sum, kept) = steps()
+        .filter(|&step| step < 1.75 * median)
+        .fold((0.0, 0), |(sum, n), step| (sum + step, n + 1));
+    let step = if 10 * kept >= 9 * count { sum / kept as f64 } else { mean };
+    let timing = Timing::even(stated.or(rate_of(step)), start);
+    let agrees = timing.rate.is_some_and(|rate| (rate * step - 1.0).abs() < 0.05);
+    Ok(Timing { times: if agrees { times } else { Vec::new() }, ..timing })
+}
+
+/// Times are written with few digits, so more than these would be noise.
+fn rate_of(step: f64) -> Option<f64> {
+    format!("{:.4e}", 1.0 / step).parse().ok()
+}

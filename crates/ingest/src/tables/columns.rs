@@ -1,0 +1,174 @@
+//! Tells from its name what a column of a recording holds.
+
+use nnksc_core::{Quantity, Unit};
+
+const CLOCKS: [&str; 16] = [
+    "time",
+    "times",
+    "utc",
+    "utctime",
+    "unixtime",
+    "systemtime",
+    "hosttimestamp",
+    "timestamp",
+    "timestamps",
+    "datetime",
+    "date",
+    "timecode",
+    "elapsed",
+    "elapsedtime",
+    "timeelapsed",
+    "sampletimefine",
+];
+const COUNTERS: [&str; 14] = [
+    "coords",
+    "samplecounter",
+    "framecounter",
+    "frame",
+    "frames",
+    "subframe",
+    "samples",
+    "counter",
+    "packetcounter",
+    "packet",
+    "row",
+    "timestep",
+    "idx",
+    "unnamed0",
+];
+const COUNTER_ENDINGS: [&str; 8] = ["", "no", "nr", "num", "number", "id", "idx", "index"];
+const PEOPLE: [&str; 5] = ["subject", "subj", "participant", "user", "person"];
+const TAKES: [&str; 9] =
+    ["trial", "take", "session", "rep", "repetition", "series", "sequence", "case", "instance"];
+const NOTES: [&str; 6] = ["note", "notes", "comment", "comments", "statusword", "sampletimecoarse"];
+/// A text column of this name says which channel a row's value is of.
+const CHANNEL_NAMES: [&str; 7] =
+    ["channel", "variable", "sensor", "marker", "joint", "axis", "dim"];
+const LABELS: [&str; 9] = [
+    "label",
+    "labels",
+    "class",
+    "classlabel",
+    "classname",
+    "activity",
+    "gesture",
+    "action",
+    "category",
+];
+const IDS: [&str; 9] =
+    ["id", "ids", "recording", "recordingid", "file", "filename", "filepath", "path", "name"];
+/// Beside those that can be converted.
+const OTHER_UNITS: [&str; 12] =
+    ["hz", "%", "-", "a.u.", "au", "px", "unit", "hpa", "pa", "w", "kg", "°c"];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Role {
+    Channel,
+    /// With the seconds in each tick, where the name says.
+    Clock(Option<f64>),
+    Counter,
+    /// A note on the recording.
+    Other,
+    /// The person or the trial: a note, unless it changes within the file.
+    Take,
+    /// "sample" counts frames in some files, and names recordings in others.
+    CounterOrId,
+    /// "t" and "index" also name temperatures and fingers, so their values must agree.
+    ClockIfRising(Option<f64>),
+    CounterIfCounting,
+    Label,
+    Id,
+}
+
+pub(crate) fn role(name: &str) -> Role {
+    let name = name.to_lowercase();
+    let mut words: Vec<_> = words(&name).collect();
+    let unit = words.last().and_then(|word| Unit::size_of(word, Quantity::Time));
+    let whole = words.concat();
+    if unit.is_some() {
+        words.pop();
+    }
+    let stem = words.concat();
+    let is_numbered = |names: &[&str]| is_numbered(&whole, names);
+    match stem.as_str() {
+        "secondselapsed" => Role::Clock(Some(1.0)),
+        "t" => Role::ClockIfRising(unit),
+        "" if unit.is_some() => Role::ClockIfRising(unit),
+        "index" | "step" => Role::CounterIfCounting,
+        stem if CLOCKS.contains(&stem) => Role::Clock(unit),
+        _ if LABELS.contains(&whole.as_str()) => Role::Label,
+        _ if IDS.contains(&whole.as_str()) => Role::Id,
+        _ if is_numbered(&["sample"]) => Role::CounterOrId,
+        _ if is_numbered(&COUNTERS) => Role::Counter,
+        _ if is_numbered(&PEOPLE) || is_numbered(&TAKES) => Role::Take,
+        _ if is_numbered(&NOTES) || is_numbered(&LABELS) => Role::Other,
+        _ => Role::Channel,
+    }
+}
+
+/// Whether a column says who made a recording.
+pub(crate) fn names_a_person(name: &str) -> bool {
+    is_numbered(&squeezed(name), &PEOPLE)
+}
+
+pub(crate) fn names_channels(name: &str) -> bool {
+    is_numbered(squeezed(name).trim_end_matches("name"), &CHANNEL_NAMES)
+}
+
+/// "Start Frame" and "start_frame" both give "startframe".
+pub(crate) fn squeezed(name: &str) -> String {
+    words(&name.to_lowercase()).collect()
+}
+
+fn words(name: &str) -> impl Iterator<Item = &str> {
+    name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
+}
+
+/// Whether `whole` is one of `names`, bare or with an ending such as "id".
+fn is_numbered(whole: &str, names: &[&str]) -> bool {
+    let mut endings = names.iter().filter_map(|name| whole.strip_prefix(name));
+    endings.any(|ending| COUNTER_ENDINGS.contains(&ending))
+}
+
+/// Whether a cell could stand in a row of units.
+pub(crate) fn is_unit(cell: &str) -> bool {
+    cell.is_empty()
+        || (cell.starts_with(['(', '[']) && cell.ends_with([')', ']']))
+        || is_known(cell)
+}
+
+fn is_known(unit: &str) -> bool {
+    Unit::parse(unit).is_some() || OTHER_UNITS.contains(&unit.to_lowercase().as_str())
+}
+
+/// The unit in "x (mm)", "x [mm]" or "x_mm". Empty if there is none.
+pub(crate) fn unit_in(name: &str) -> &str {
+    let bracketed = name.strip_suffix([')', ']']).and_then(|name| name.rsplit_once(['(', '[']));
+    // After an underscore, a single letter is more often a side or an axis.
+    let suffixed =
+        || name.rsplit_once('_').filter(|own| ["mm", "cm", "deg", "rad"].contains(&own.1));
+    bracketed.filter(|own| is_known(own.1)).or_else(suffixed).map_or("", |own| own.1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn clocks_and_counters_are_known_by_name() {
+        assert_eq!(role("Time (s)"), Role::Clock(Some(1.0)));
+        assert_eq!(role("time_ms"), Role::Clock(Some(1e-3)));
+        assert_eq!(role("Timestamp"), Role::Clock(None));
+        for name in ["Frame#", "frame_number", "Sub Frame", "Unnamed: 0"] {
+            assert_eq!(role(name), Role::Counter, "{name}");
+        }
+        assert_eq!(role("subject_id"), Role::Take);
+    }
+
+    #[test]
+    fn channels_that_only_resemble_them_stay_channels() {
+        for name in ["index_tip_x", "gyro (deg/s)", "frame_x", "root.tx", "userAcceleration.x"] {
+            assert_eq!(role(name), Role::Channel, "{name}");
+        }
+    }
+}

@@ -1,0 +1,206 @@
+//! Turns a table's frames into recordings.
+
+use std::collections::HashSet;
+
+use ndarray::{Array2, Axis};
+use nnksc_core::{Channel, Error, Kind, Quantity, Recording, Result, Timing, Unit, vectors};
+
+use super::columns::Role;
+use super::heading::{Field, Heading};
+use super::long::{self, Part};
+use super::{Sheet, clock};
+use crate::entry::label_or_stretches;
+use crate::names::numbered;
+use crate::number::{self, excerpt};
+use crate::{Entry, Options, Origin};
+
+/// A column, and what it is.
+pub(super) type Column = (usize, Field);
+
+pub(super) fn entries(
+    sheet: &Sheet,
+    heading: Heading,
+    name: &str,
+    options: &Options,
+) -> Result<Vec<Entry>> {
+    if sheet.frames() == 0 {
+        let remedy = "write one frame a row, or remove the file";
+        return Err(Error::new("the recording is empty: there is no row of numbers", remedy));
+    }
+    let mut columns = name_columns(sheet, &heading)?;
+    let parts = long::divide(sheet, &mut columns, options)?;
+    for (column, field) in &mut columns {
+        field.role = settle_role(sheet, *column, field.role, &parts)?;
+    }
+    let (own, others): (Vec<_>, Vec<_>) =
+        columns.into_iter().partition(|c| c.1.role == Role::Channel);
+    long::check_is_wide(sheet, &others)?;
+    let (own, mut channels): (Vec<_>, Vec<_>) = own.into_iter().map(|c| (c.0, c.1.channel)).unzip();
+    check_names(&channels).map_err(|error| error.at_line(heading.line.unwrap_or(1)))?;
+
+    let place = |error: Error, frame, column: usize| error.at_value(frame, &channels[column].name);
+    let mut values = sheet.values(&own, place)?;
+    let has_gaps = number::accept_all(&mut values, |e, f, c| sheet.locate(place(e, f, c), f))?;
+    let has_gaps = find_markers(&mut channels, &mut values, heading.has_markers) || has_gaps;
+    let lines = if has_gaps || parts.len() > 1 { sheet.lines() } else { Vec::new() };
+    let mut clocks = others.iter().filter_map(|(column, field)| match field.role {
+        Role::Clock(tick) => clock::seconds(sheet, *column, tick),
+        _ => None,
+    });
+    let (times, is_alone) = (clocks.next(), parts.len() == 1);
+    let texts = others.iter().filter(|(_, field)| field.is_text());
+    let texts: Vec<(_, Vec<_>)> = texts.map(|own| (&own.1, sheet.texts(own.0).collect())).collect();
+
+    let entry = |Part { id, frames }: Part| {
+        let timing = match &times {
+            None => Timing::even(heading.rate, 0.0),
+            Some(times) => clock::timing(frames.iter().map(|&f| times[f]).collect(), heading.rate)
+                .map_err(|(error, frame)| sheet.locate(error, frames[frame]))?,
+        };
+        let values =
+            if is_alone { std::mem::take(&mut values) } else { values.select(Axis(0), &frames) };
+        let line = |frame: &usize| lines.get(*frame).copied();
+        let origin = Origin {
+            is_part: id.is_some(),
+            line: id.as_ref().and(line(&frames[0])),
+            frame_lines: frames
+                .iter()
+                .map_while(|frame| line(frame).filter(|_| has_gaps))
+                .collect(),
+            other_columns: others.iter().map(|own| own.1.channel.name.clone()).collect(),
+            ..Origin::default()
+        };
+        let recording = Recording::new(id.unwrap_or(name.to_owned()), channels.clone(), values);
+        let mut entry =
+            Entry { recording: Recording { timing, up: heading.up, ..recording }, origin };
+        add_texts(&mut entry, &texts, &frames);
+        Ok(entry)
+    };
+    parts.into_iter().map(entry).collect()
+}
+
+/// Leaves out the blank columns that spreadsheets add.
+fn name_columns(sheet: &Sheet, heading: &Heading) -> Result<Vec<Column>> {
+    let mut columns = Vec::new();
+    for column in 0..sheet.width() {
+        let named = heading.fields.get(column).cloned().flatten();
+        let first_filled = || sheet.filled(column).position(|is_filled| is_filled);
+        let field = match (named.is_none().then(first_filled).flatten(), heading.line) {
+            (None, _) => named,
+            (Some(_), None) => Field::with_role(&numbered(column), Role::Channel),
+            // pandas and R write their row numbers first, with no name.
+            (Some(_), _) if column == 0 => Field::with_role("(row numbers)", Role::Counter),
+            (Some(frame), Some(line)) => {
+                let error = Error::new(
+                    format!("column {} has a value, but no name on line {line}", column + 1),
+                    "name every column; with decimal commas, separate the columns by semicolons",
+                );
+                return Err(sheet.locate(error, frame));
+            }
+        };
+        columns.extend(field.map(|field| (column, field)));
+    }
+    if let Some(lost) = heading.fields.iter().skip(sheet.width()).flatten().next() {
+        let problem = format!("no row reaches the column \"{}\"", excerpt(&lost.channel.name));
+        return Err(Error::new(problem, "the file is damaged: export it again"));
+    }
+    Ok(columns)
+}
+
+/// Lets the values decide where the name alone cannot.
+fn settle_role(sheet: &Sheet, column: usize, role: Role, parts: &[Part]) -> Result<Role> {
+    let steps_are = |holds: fn(f64) -> bool| {
+        sheet.numbers(column, number::parse_either_mark).is_some_and(|values| {
+            let steps = parts.iter().flat_map(|part| part.frames.windows(2));
+            steps.map(|pair| values[pair[1]] - values[pair[0]]).all(holds)
+        })
+    };
+    let mut texts = sheet.texts(column);
+    Ok(match role {
+        Role::ClockIfRising(tick) if steps_are(|step| step >= 0.0) => Role::Clock(tick),
+        Role::CounterIfCounting if steps_are(|step| step >= 1.0 && step.fract() == 0.0) => {
+            Role::Counter
+        }
+        Role::Channel | Role::ClockIfRising(_) | Role::CounterIfCounting => {
+            let is_words = texts.clone().all(|cell| cell.is_empty() || is_word(cell));
+            if is_words && texts.any(|cell| !cell.is_empty()) { Role::Other } else { Role::Channel }
+        }
+        // A word among the times marks a row such as "mean" or "total", which is no frame.
+        Role::Clock(_) | Role::Counter
+            if texts.next().is_some_and(|cell| cell.starts_with(|c: char| c.is_ascii_digit()))
+                && let Some((frame, word)) =
+                    (1..).zip(texts.clone()).find(|(_, cell)| is_word(cell)) =>
+        {
+            let problem =
+                format!("\"{}\" stands where a time or a frame number belongs", excerpt(word));
+            return Err(
+                sheet.locate(Error::new(problem, "remove the rows that are not frames"), frame)
+            );
+        }
+        role => role,
+    })
+}
+
+/// Cells such as "12 mm" are values that were written wrongly, not words.
+fn is_word(cell: &str) -> bool {
+    cell.starts_with(char::is_alphabetic) && number::parse(cell).is_none()
+}
+
+fn check_names(channels: &[Channel]) -> Result<()> {
+    let mut seen = HashSet::new();
+    match channels.iter().find(|channel| !seen.insert(&channel.name)) {
+        Some(Channel { name, .. }) => Err(Error::new(
+            format!("two columns are named \"{}\"", excerpt(name)),
+            "give each channel its own name",
+        )),
+        None if channels.is_empty() => Err(Error::new(
+            "no column is a channel",
+            "add columns of numbers; if this is the label table, name it as data.labels",
+        )),
+        None => Ok(()),
+    }
+}
+
+/// x, y and z in a unit of length are a position. Many programs write a hidden marker as three
+/// zeros, which become a gap here. Says whether any did.
+fn find_markers(channels: &mut [Channel], values: &mut Array2<f64>, is_certain: bool) -> bool {
+    let fits = |own: &Channel| {
+        own.kind.is_position() || Unit::size_of(&own.unit, Quantity::Length).is_some()
+    };
+    let mut markers: Vec<_> = vectors::<3>(channels, fits).into_iter().map(|own| own.1).collect();
+    for (axis, column) in markers.iter().flat_map(|marker| marker.iter().enumerate()) {
+        channels[*column].kind = Kind::Position(axis);
+    }
+    if !is_certain {
+        // A lone path may well start at the origin, and a pose may be measured from one point.
+        let is_among_others =
+            markers.len() > 1 && channels.iter().all(|own| own.kind.is_position());
+        markers.retain(|own| is_among_others && values.column(own[0]).iter().any(|&x| x != 0.0));
+    }
+    let mut has_gaps = false;
+    for mut frame in values.rows_mut().into_iter().take_while(|_| !markers.is_empty()) {
+        for marker in &markers {
+            if marker.iter().all(|&column| frame[column] == 0.0) {
+                marker.iter().for_each(|&column| frame[column] = f64::NAN);
+                has_gaps = true;
+            }
+        }
+    }
+    has_gaps
+}
+
+/// The label, and the notes that hold throughout.
+fn add_texts(
+    Entry { recording, origin }: &mut Entry,
+    texts: &[(&Field, Vec<&str>)],
+    frames: &[usize],
+) {
+    for (field, cells) in texts.iter().filter(|(_, cells)| !cells.is_empty()) {
+        let (only, stretches) = label_or_stretches(frames.iter().map(|&frame| cells[frame]));
+        if field.role != Role::Label {
+            origin.notes.extend(only.map(|note| (field.channel.name.clone(), note)));
+        } else if recording.label.is_none() && origin.stretches.is_empty() {
+            (recording.label, origin.stretches) = (only, stretches);
+        }
+    }
+}

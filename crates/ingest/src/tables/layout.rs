@@ -1,0 +1,104 @@
+//! Finds where a recording's header and frames are, below any titles.
+
+use nnksc_core::{Error, Result};
+
+use super::Table;
+use super::columns::{self, Role};
+use crate::names::all_differ;
+use crate::number;
+
+/// The last rows show which columns hold numbers.
+const SAMPLED_ROWS: usize = 10;
+
+pub(crate) struct Layout<'a> {
+    pub header: Option<usize>,
+    pub units: Option<usize>,
+    pub frames: &'a [usize],
+}
+
+impl<'a> Layout<'a> {
+    pub fn find(table: &'a Table) -> Result<Self> {
+        let rows = table.rows.as_slice();
+        let last_rows = &rows[rows.len().saturating_sub(SAMPLED_ROWS)..];
+        let numeric: Vec<usize> = (0..table.width())
+            .filter(|&column| table.column(column, last_rows).any(is_value))
+            .collect();
+        let values_in = |row| numeric.iter().filter(|&&c| is_value(table.cell(row, c))).count();
+        let names_a_role = |row| {
+            numeric.iter().any(|&column| columns::role(table.cell(row, column)) != Role::Channel)
+        };
+        let is_frame = |&row: &usize| 2 * values_in(row) > numeric.len() && !names_a_role(row);
+        let first = rows
+            .iter()
+            .position(is_frame)
+            .or_else(|| rows.iter().position(|&row| values_in(row) > 0 && !names_a_role(row)));
+        let Some(mut first) = first else {
+            return Err(Error::new(
+                "the recording is empty: there is no row of numbers",
+                "write one frame a line, with commas, semicolons, tabs or spaces between the channels, or \
+                 remove the file; if this is the label table, name it as data.labels",
+            ));
+        };
+
+        // A frame with holes or typing errors must not pass for the header.
+        let is_text = |&row: &usize| values_in(row) == 0 || names_a_role(row);
+        let names_all = |row| numeric.iter().all(|&c| c == 0 || !table.cell(row, c).is_empty());
+        if let Some(text) = rows[..first].iter().rposition(|row| is_text(row) && names_all(*row)) {
+            let is_units = |&&row: &&usize| is_text(&row) && table.cells(row).all(columns::is_unit);
+            first = text + 1 + rows[text + 1..first].iter().take_while(is_units).count();
+        }
+        if is_numbered_header(table, &rows[first..])? {
+            first += 1;
+        }
+        let (header, units) = match rows[..first] {
+            [.., header, units]
+                if table.cells(units).all(columns::is_unit) && names_all(header) =>
+            {
+                (Some(header), Some(units))
+            }
+            [.., header] => (Some(header), None),
+            [] => (None, None),
+        };
+        if let Some(header) = header
+            && let Some(&above) = rows[..first].iter().find(|&&row| row + 1 == header)
+            && numeric.len() > 1
+            && all_differ(table.filled_cells(header))
+            && is_text(&above)
+            && names_all(above)
+        {
+            return Err(Error::new(
+                format!("this line and line {} could both name the channels", table.line(above)),
+                "keep one line of names; put units in brackets, and a blank line after a title",
+            )
+            .at_line(table.line(header)));
+        }
+        Ok(Self { header, units, frames: &rows[first..] })
+    }
+}
+
+/// A number, or a written mark for a missing one.
+fn is_value(cell: &str) -> bool {
+    !cell.is_empty() && number::parse_either_mark(cell).is_some()
+}
+
+/// pandas names the columns of a bare array 0, 1, 2, …, after an unnamed index if it writes one.
+fn is_numbered_header(table: &Table, rows: &[usize]) -> Result<bool> {
+    let has_index = table.cell(rows[0], 0).is_empty();
+    let names = table.cells(rows[0]).skip(usize::from(has_index));
+    let names: Vec<_> = names.take_while(|name| !name.is_empty()).collect();
+    if names.is_empty() || (0..).zip(&names).any(|(number, name)| *name != format!("{number}")) {
+        return Ok(false);
+    }
+    let has_fractions =
+        || rows[1..].iter().any(|&row| table.cells(row).any(|cell| cell.contains(['.', ','])));
+    match names.len() {
+        _ if has_index => Ok(rows.len() > 1),
+        1 => Ok(false),
+        2 if has_fractions() => Err(Error::new(
+            "\"0\" and \"1\" could be the channels' names or the first frame",
+            "start the file with a line of names such as x,y",
+        )
+        .at_line(table.line(rows[0]))),
+        _ => Ok(has_fractions()),
+    }
+}

@@ -1,0 +1,20 @@
+//! Files with a frame in each row. polars splits them all; each format says what its header means.
+
+pub(crate) mod clock;
+pub(crate) mod columns;
+pub(crate) mod csv;
+mod delimited;
+mod frames;
+mod heading;
+mod layout;
+mod long;
+pub(crate) mod opensim;
+mod optitrack;
+pub(crate) mod parquet;
+mod sheet;
+mod table;
+pub(crate) mod trc;
+mod vicon;
+
+pub(crate) use sheet::Sheet;
+pub(crate) use table::Table;

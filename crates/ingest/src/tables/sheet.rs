@@ -1,0 +1,210 @@
+//! The rows of a table that are frames. Columns hold numbers where polars could read them so.
+
+use ndarray::{Array2, Axis};
+use nnksc_core::{Error, Result};
+use polars::prelude::{DataFrame, Float64Chunked, StringChunked};
+
+use super::Table;
+use super::table::clean;
+use crate::number;
+
+/// Few enough rows to stay in the processor's cache while their columns are copied.
+const ROWS_AT_ONCE: usize = 64;
+
+enum Cells {
+    Numbers(Float64Chunked),
+    Text(StringChunked),
+}
+
+pub(crate) struct Sheet {
+    columns: Vec<Cells>,
+    /// The row of each frame.
+    rows: Vec<usize>,
+    separator: u8,
+    /// Of row 0. A Parquet file has no lines.
+    first_line: Option<usize>,
+}
+
+impl Sheet {
+    pub fn of_table(table: &Table, rows: &[usize]) -> Self {
+        Self {
+            columns: table.columns.iter().cloned().map(Cells::Text).collect(),
+            rows: rows.to_vec(),
+            separator: table.separator,
+            first_line: Some(table.first_line),
+        }
+    }
+
+    /// Each column of `frame` is of floats or of text.
+    pub(super) fn of_frame(frame: &DataFrame, separator: u8, first_line: Option<usize>) -> Self {
+        let columns = frame.columns().iter().filter_map(|column| match column.f64() {
+            Ok(numbers) => Some(Cells::Numbers(numbers.clone())),
+            Err(_) => Some(Cells::Text(column.str().ok()?.rechunk().into_owned())),
+        });
+        let rows = (0..frame.height()).collect();
+        let mut sheet = Self { columns: columns.collect(), rows, separator, first_line };
+        let is_full = |cells: &Cells| matches!(cells, Cells::Numbers(own) if own.null_count() == 0);
+        if first_line.is_some() && !sheet.columns.iter().any(is_full) {
+            let mut is_filled = vec![false; frame.height()];
+            for column in 0..sheet.width() {
+                is_filled.iter_mut().zip(sheet.filled(column)).for_each(|(any, own)| *any |= own);
+            }
+            sheet.rows.retain(|&row| is_filled[row]);
+        }
+        sheet
+    }
+
+    pub fn width(&self) -> usize {
+        self.columns.len()
+    }
+
+    pub fn frames(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// For each frame, whether its cell has something in it.
+    pub fn filled(&self, column: usize) -> Box<dyn Iterator<Item = bool> + '_> {
+        match &self.columns[column] {
+            Cells::Numbers(own) => Box::new(self.of_frames(own.iter().map(|cell| cell.is_some()))),
+            Cells::Text(_) => Box::new(self.texts(column).map(|cell| !cell.is_empty())),
+        }
+    }
+
+    /// Empty for a column of numbers.
+    pub fn texts(&self, column: usize) -> impl Iterator<Item = &str> + Clone {
+        let cells = match &self.columns[column] {
+            Cells::Text(own) => Some(own.downcast_as_array()),
+            Cells::Numbers(_) => None,
+        };
+        self.rows.iter().map_while(move |&row| Some(clean(cells?.get(row))))
+    }
+
+    /// `None` if `read` fails on some text.
+    pub fn numbers(&self, column: usize, read: fn(&str) -> Option<f64>) -> Option<Vec<f64>> {
+        match &self.columns[column] {
+            Cells::Numbers(own) => {
+                Some(self.of_frames(own.iter()).map(|cell| cell.unwrap_or(f64::NAN)).collect())
+            }
+            Cells::Text(_) => self.texts(column).map(read).collect(),
+        }
+    }
+
+    /// Frames × `columns`, with NaN for an empty cell. `place` gets a fault, its frame and its
+    /// position among the columns.
+    pub fn values(
+        &self,
+        columns: &[usize],
+        place: impl Fn(Error, usize, usize) -> Error,
+    ) -> Result<Array2<f64>> {
+        let mut values = self.copy_numbers(columns);
+        let mut has_commas = false;
+        for (position, (mut target, &column)) in
+            values.columns_mut().into_iter().zip(columns).enumerate()
+        {
+            for (frame, (value, cell)) in target.iter_mut().zip(self.texts(column)).enumerate() {
+                let parsed = number::parse(cell).or_else(|| {
+                    has_commas = true;
+                    number::parse_either_mark(cell)
+                });
+                *value = parsed.ok_or_else(|| {
+                    self.locate(place(number::not_a_number(cell), frame, position), frame)
+                })?;
+            }
+        }
+        if has_commas {
+            self.check_commas_are_decimal(columns)?;
+        }
+        Ok(values)
+    }
+
+    /// The line of each frame. A quoted cell can span several.
+    pub fn lines(&self) -> Vec<usize> {
+        let Some(first_line) = self.first_line else { return Vec::new() };
+        let mut spans = vec![1; self.rows.last().map_or(0, |last| last + 1)];
+        for cells in &self.columns {
+            if let Cells::Text(own) = cells {
+                let breaks = own.iter().map(|cell| cell.unwrap_or_default().matches('\n').count());
+                spans.iter_mut().zip(breaks).for_each(|(span, breaks)| *span += breaks);
+            }
+        }
+        let starts =
+            spans.iter().scan(first_line, |line, span| Some(std::mem::replace(line, *line + span)));
+        self.of_frames(starts).collect()
+    }
+
+    pub fn locate(&self, error: Error, frame: usize) -> Error {
+        match self.lines().get(frame) {
+            Some(&line) => error.at_line(line),
+            None => error.at(format_args!("row {}", frame + 1)),
+        }
+    }
+
+    /// Of one item for each row, those of the frames.
+    fn of_frames<T>(&self, items: impl Iterator<Item = T>) -> impl Iterator<Item = T> {
+        let mut rows = self.rows.iter().peekable();
+        items.enumerate().filter_map(move |(row, item)| rows.next_if_eq(&&row).map(|_| item))
+    }
+
+    /// Columns of text are left at 0.
+    fn copy_numbers(&self, columns: &[usize]) -> Array2<f64> {
+        let sources =
+            columns.iter().enumerate().filter_map(|(at, &column)| match &self.columns[column] {
+                Cells::Numbers(own) => Some((
+                    at,
+                    own.len(),
+                    own.downcast_iter().filter(|c| !c.values().is_empty()).peekable(),
+                    0,
+                )),
+                Cells::Text(_) => None,
+            });
+        let mut sources: Vec<_> = sources.collect();
+        let (width, height) = (columns.len(), sources.first().map_or(self.frames(), |own| own.1));
+        let mut values = vec![0.0; height * width];
+        for block in values.chunks_mut(ROWS_AT_ONCE * width.max(1)) {
+            for (position, _, chunks, taken) in &mut sources {
+                let mut rest = &mut *block;
+                while let Some(chunk) = chunks.peek().filter(|_| !rest.is_empty()) {
+                    let count = (rest.len() / width).min(chunk.len() - *taken);
+                    let (rows, later) = rest.split_at_mut(count * width);
+                    for (row, &value) in rows.chunks_exact_mut(width).zip(&chunk.values()[*taken..])
+                    {
+                        row[*position] = value;
+                    }
+                    if let Some(validity) = chunk.validity() {
+                        for row in (0..count).filter(|row| !validity.get_bit(*taken + row)) {
+                            rows[row * width + *position] = f64::NAN;
+                        }
+                    }
+                    (rest, *taken) = (later, *taken + count);
+                    if *taken == chunk.len() {
+                        (_, *taken) = (chunks.next(), 0);
+                    }
+                }
+            }
+        }
+        let values = Array2::from_shape_vec((height, width), values).expect("so it was sized");
+        if height == self.frames() { values } else { values.select(Axis(0), &self.rows) }
+    }
+
+    /// "1,234" is about 1 in Germany and 1234 in Britain. Something in the file must say which.
+    fn check_commas_are_decimal(&self, columns: &[usize]) -> Result<()> {
+        let with = |mark: char| {
+            let cells = columns.iter().flat_map(|&column| self.texts(column).enumerate());
+            cells.filter(move |(_, cell)| cell.contains(mark))
+        };
+        let could_group_thousands = |cell: &str| {
+            let (before, after) = cell.trim_start_matches('-').split_once(',').unwrap_or_default();
+            (1..=3).contains(&before.len()) && !before.starts_with('0') && after.len() == 3
+        };
+        let Some((frame, cell)) = with(',').next() else { return Ok(()) };
+        let problem = if let Some((_, other)) = with('.').next() {
+            format!("\"{cell}\" has a comma, but \"{other}\" has a decimal point")
+        } else if self.separator != b';' && with(',').all(|own| could_group_thousands(own.1)) {
+            format!("the comma in \"{cell}\" could be a decimal mark or a thousands separator")
+        } else {
+            return Ok(());
+        };
+        let remedy = "write every number with a decimal point and no thousands separator";
+        Err(self.locate(Error::new(problem, remedy), frame))
+    }
+}

@@ -1,0 +1,94 @@
+//! A delimited text file as a grid of trimmed cells. What the rows mean is for its callers to say.
+
+use nnksc_core::Result;
+use polars::prelude::StringChunked;
+
+use super::delimited::Delimited;
+use super::parquet;
+use crate::{Format, SourceFile};
+
+pub(crate) struct Table {
+    pub separator: u8,
+    pub(super) first_line: usize,
+    pub(super) columns: Vec<StringChunked>,
+    /// The rows that have something in them.
+    pub rows: Vec<usize>,
+}
+
+impl Table {
+    pub fn parse(text: &str) -> Result<Self> {
+        Delimited::new(text, 1)?.table()
+    }
+
+    /// Of CSV or of Parquet.
+    pub fn of_file(file: &SourceFile) -> Result<Self> {
+        match Format::of_path(&file.path) {
+            Some(Format::Parquet) => Ok(Self::new(parquet::text_columns(&file.bytes)?, b',', 1)),
+            _ => Self::parse(&file.text()),
+        }
+    }
+
+    pub(super) fn new(columns: Vec<StringChunked>, separator: u8, first_line: usize) -> Self {
+        let mut table = Self { separator, first_line, columns, rows: Vec::new() };
+        let is_filled = |&row: &usize| table.cells(row).any(|cell| !cell.is_empty());
+        table.rows =
+            (0..table.columns.first().map_or(0, |own| own.len())).filter(is_filled).collect();
+        table
+    }
+
+    /// One column, below its name.
+    pub fn of_column(name: &str, cells: &[String]) -> Self {
+        let cells = std::iter::once(name).chain(cells.iter().map(String::as_str));
+        Self::new(vec![cells.map(Some).collect()], b',', 0)
+    }
+
+    pub fn width(&self) -> usize {
+        self.columns.len()
+    }
+
+    pub fn cell(&self, row: usize, column: usize) -> &str {
+        clean(self.columns[column].get(row))
+    }
+
+    pub fn cells(&self, row: usize) -> impl Iterator<Item = &str> {
+        (0..self.width()).map(move |column| self.cell(row, column))
+    }
+
+    pub fn filled_cells(&self, row: usize) -> impl Iterator<Item = &str> {
+        self.cells(row).filter(|cell| !cell.is_empty())
+    }
+
+    /// One column's cells in the given rows.
+    pub fn column<'a>(&'a self, column: usize, rows: &'a [usize]) -> impl Iterator<Item = &'a str> {
+        let cells = self.columns[column].downcast_as_array();
+        rows.iter().map(move |&row| clean(cells.get(row)))
+    }
+
+    /// The columns that have something in the given rows.
+    pub fn used_columns(&self, rows: &[usize]) -> Vec<usize> {
+        let is_used = |&column: &usize| self.column(column, rows).any(|cell| !cell.is_empty());
+        (0..self.width()).filter(is_used).collect()
+    }
+
+    /// The line in the file on which a row starts. A quoted cell can span several.
+    pub fn line(&self, row: usize) -> usize {
+        let earlier = self.columns.iter().flat_map(|column| column.iter().take(row).flatten());
+        self.first_line + row + earlier.map(|cell| cell.matches('\n').count()).sum::<usize>()
+    }
+
+    /// The filled rows below `row`.
+    pub fn rows_below(&self, row: usize) -> &[usize] {
+        &self.rows[self.rows.partition_point(|&own| own <= row)..]
+    }
+}
+
+pub(super) fn clean(cell: Option<&str>) -> &str {
+    let cell = cell.unwrap_or_default();
+    let is_plain = |byte: &u8| byte.is_ascii_graphic() && *byte != b'"';
+    if cell.as_bytes().first().is_none_or(is_plain) && cell.as_bytes().last().is_none_or(is_plain) {
+        return cell;
+    }
+    // After a space, as in `1, "walk"`, quotes are not the CSV reader's to remove.
+    let cell = cell.trim_matches(|c: char| c.is_whitespace() || c == '\u{200b}' || c == '\u{feff}');
+    cell.strip_prefix('"').and_then(|cell| cell.strip_suffix('"')).unwrap_or(cell)
+}

@@ -1,0 +1,147 @@
+//! Writes a manifest for a user's folder. Each choice in it has been tried on the data.
+
+mod draft;
+mod paths;
+mod proposals;
+mod survey;
+
+use std::io::Write;
+use std::path::Path;
+
+use nnksc_core::{Error, Progress, Result, Silent, count_of, some_of};
+use nnksc_dtw::Level;
+use nnksc_store::write_atomically;
+use serde::Serialize;
+
+use crate::cache::Cache;
+use crate::manifest::{Manifest, Override};
+use crate::run::Options;
+use crate::stage::Stage;
+use crate::study::{DataSummary, Study};
+use draft::Draft;
+use proposals::Proposer;
+use survey::Survey;
+
+/// Fewer samples of a class cannot be split.
+const SMALLEST_CLASS: usize = 3;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Initialised {
+    pub manifest: String,
+    pub data: DataSummary,
+}
+
+/// `overrides` go into the manifest as they are.
+pub fn init(
+    path: &Path,
+    out: &Path,
+    overrides: &[Override],
+    progress: &dyn Progress,
+) -> Result<Initialised> {
+    if out.symlink_metadata().is_ok() {
+        return Err(
+            Error::new("this file exists", "remove it, or name another with --out").in_file(out)
+        );
+    }
+    let folder =
+        out.with_file_name(".").canonicalize().map_err(|cause| Error::unwritable(out, cause))?;
+    let survey = Survey::of(path, &Manifest::of_overrides(overrides)?)?;
+    let proposer = Proposer { survey: &survey, folder: &folder };
+    let trial = Trial { out, overrides };
+    let draft = trial.first_that_runs(&proposer, progress)?;
+    if !survey.left_out.is_empty() {
+        let names = some_of(survey.left_out.iter().map(|own| own.0.display()));
+        let count = count_of(survey.left_out.len(), "file");
+        progress.warn(&format!(
+            "{count} left out, for the reasons at the top of the manifest: {names}"
+        ));
+    }
+    let data = trial.prepare(&draft, Stage::Split, progress, |study| Ok(study.summary()))?;
+    let text = proposer.with_suggestions(draft.with(overrides)).text();
+    write_atomically(out, |mut file| file.write_all(text.as_bytes()))?;
+    Ok(Initialised { manifest: out.display().to_string(), data })
+}
+
+struct Trial<'a> {
+    out: &'a Path,
+    overrides: &'a [Override],
+}
+
+impl Trial<'_> {
+    /// Checks the input as a run would, and writes nothing.
+    fn prepare<T>(
+        &self,
+        draft: &Draft,
+        until: Stage,
+        progress: &dyn Progress,
+        look: impl Fn(&Study) -> Result<T>,
+    ) -> Result<T> {
+        let manifest = Manifest::parse(&draft.clone().with(self.overrides).text(), self.out)?;
+        let options =
+            Options { artifacts: "artifacts".into(), force: Vec::new(), simd: Level::fastest() };
+        look(&Study::prepare(&manifest, &Cache::for_looking(&options, progress), until)?)
+    }
+
+    fn check(&self, draft: &Draft, until: Stage) -> Result<()> {
+        self.prepare(draft, until, &Silent, |_| Ok(()))
+    }
+
+    /// All the labels if possible, then the classes that are large enough, and then none.
+    fn first_that_runs(&self, proposer: &Proposer, progress: &dyn Progress) -> Result<Draft> {
+        let mut first_fault: Option<Error> = None;
+        for mut base in proposer.sources() {
+            if self.check(&base, Stage::Ingest).is_err() {
+                base = proposer.with_gaps_repaired(base);
+                self.check(&base, Stage::Ingest)?;
+            }
+            if let Some(fault) = &first_fault {
+                let reason = format!("A table is not used, since with it the study fails: {fault}");
+                progress.warn(&reason.replacen('A', "a", 1));
+                base.preamble.push(reason);
+            }
+            let drafts = proposer.cuttings(&base);
+            let mut reason = String::new();
+            for draft in &drafts {
+                let Err(fault) = self.check(draft, Stage::Split) else { return Ok(draft.clone()) };
+                reason = if reason.is_empty() { fault.problem.clone() } else { reason };
+                first_fault.get_or_insert(fault);
+            }
+            let thinned = drafts.iter().filter_map(|own| self.with_large_classes(own));
+            let unlabelled = drafts.iter().map(|own| {
+                own.clone().set(
+                    "data.labels",
+                    false,
+                    &format!("With the labels it would not run: {reason}."),
+                )
+            });
+            let ungrouped = drafts.iter().map(|own| own.clone().set("data.group", false, &format!("People are not kept apart, since {reason}. Scores say nothing of new people.")));
+            if let Some(draft) = thinned
+                .chain(ungrouped)
+                .chain(unlabelled)
+                .find(|own| self.check(own, Stage::Split).is_ok())
+            {
+                return Ok(draft);
+            }
+        }
+        Err(first_fault.expect("there is always a proposal"))
+    }
+
+    fn with_large_classes(&self, draft: &Draft) -> Option<Draft> {
+        let labels = self.prepare(draft, Stage::Segment, &Silent, |study| {
+            study.sample_labels(study.label_table(&Silent)?.as_ref(), &Silent)
+        });
+        let mut labels: Vec<_> = labels.ok()??.into_iter().flatten().collect();
+        labels.sort();
+        let (large, small): (Vec<_>, Vec<_>) =
+            labels.chunk_by(|a, b| a == b).partition(|own| own.len() >= SMALLEST_CLASS);
+        let about = match small.is_empty() {
+            true => "Samples without a label are left out.".to_owned(),
+            false => format!(
+                "Left out, with fewer than {SMALLEST_CLASS} samples each: {}.",
+                some_of(small.iter().map(|own| &own[0]))
+            ),
+        };
+        let large: Vec<_> = large.iter().map(|own| own[0].as_str()).collect();
+        (large.len() > 1).then(|| draft.clone().set("segment.labels", large, &about))
+    }
+}

@@ -1,0 +1,154 @@
+//! Finds where one activity gives way to another.
+//!
+//! Within an activity each moment has its like some time earlier or later. So a segment scores the
+//! likeness of all its pairs of moments, over its length, leaving out pairs that are only alike
+//! for being neighbours. The cuts with the largest total are found exactly. A cut loses the pairs
+//! across it, so it is only made where those are unlike: that decides the number of cuts.
+
+use std::ops::Range;
+
+use ndarray::{Array2, Axis};
+use rayon::prelude::*;
+
+use super::signal::{Signal, block_means, mean_square, memory, squared_distance, variance};
+
+/// The shortest segment, in seconds and in the signal's own measure of time.
+const SHORTEST_SECONDS: f64 = 2.0;
+const SHORTEST_MEMORIES: f64 = 10.0;
+/// The rest count in moments, of which the shortest segment has this many.
+const SHORTEST: usize = 20;
+const NEIGHBOURS: usize = 10;
+/// Likeness falls off with the distance to the moment of this rank, so that small movements are
+/// told apart as finely as large ones.
+const RANK: usize = 25;
+/// Of the mean squared distance. Below it, differences are noise.
+const NOISE: f64 = 0.01;
+const COST_OF_A_CUT: f64 = 0.4;
+/// Moments further apart are never compared, which keeps the time linear.
+const REACH: usize = 600;
+/// Of the typical channel's spread. One in the same unit that moves less is not blown up further.
+const LEAST_SPREAD: f64 = 0.1;
+const MOMENTS_AT_ONCE: usize = 512;
+
+struct Moments {
+    /// One block of frames after another, with the first and the last doubled. A moment is three.
+    blocks: Vec<f64>,
+    width: usize,
+    scales: Vec<f64>,
+}
+
+/// Segments that cover all the frames. `shortest` is in frames.
+pub(super) fn find(
+    signal: &Signal,
+    shortest: Option<usize>,
+    rate: Option<f64>,
+) -> Vec<Range<usize>> {
+    let frames = signal.values.nrows();
+    let shortest = shortest.map(|own| own as f64).or(rate.map(|rate| SHORTEST_SECONDS * rate));
+    let shortest = shortest.unwrap_or_else(|| {
+        SHORTEST_MEMORIES * memory(&standardised(signal.values.clone(), signal))
+    });
+    let size = (shortest / SHORTEST as f64).max(1.0);
+    // At a low rate a moment is one frame, and the shortest segment has fewer.
+    let least = ((shortest / size).round() as usize).max(NEIGHBOURS / 2);
+    let blocks = block_means(signal.values.view(), size);
+    let cuts = if blocks.nrows() < 2 * least {
+        Vec::new()
+    } else {
+        Moments::new(standardised(blocks, signal)).cuts(least)
+    };
+    let cuts = cuts.into_iter().map(|cut| (cut as f64 * size).round() as usize);
+    let bounds: Vec<_> = [0].into_iter().chain(cuts).chain([frames]).collect();
+    bounds.windows(2).map(|pair| pair[0]..pair[1]).collect()
+}
+
+fn standardised(mut values: Array2<f64>, signal: &Signal) -> Array2<f64> {
+    let typical = (variance(&values) / values.ncols() as f64).sqrt();
+    let least = if signal.has_one_unit { LEAST_SPREAD * typical } else { 1e-9 * typical };
+    for mut channel in values.axis_iter_mut(Axis(1)) {
+        channel /= mean_square(channel.view()).sqrt().max(least).max(f64::MIN_POSITIVE);
+    }
+    values
+}
+
+impl Moments {
+    fn new(blocks: Array2<f64>) -> Self {
+        let (count, floor) = (blocks.nrows(), (NOISE * 6.0 * variance(&blocks)).max(1e-100));
+        let padded = blocks.row(0).into_iter().chain(&blocks).chain(blocks.row(count - 1));
+        let mut moments =
+            Self { blocks: padded.copied().collect(), width: blocks.ncols(), scales: Vec::new() };
+        let scales = (0..count).into_par_iter().map(|own| {
+            let near = own.saturating_sub(REACH / 2)..count.min(own + REACH / 2 + 1);
+            let mut distances: Vec<_> = near.map(|other| moments.distance(own, other)).collect();
+            let rank = RANK.min(distances.len() / 2);
+            (*distances.select_nth_unstable_by(rank, f64::total_cmp).1 + floor).sqrt()
+        });
+        moments.scales = scales.collect();
+        moments
+    }
+
+    fn distance(&self, a: usize, b: usize) -> f64 {
+        let moment = |own: usize| &self.blocks[own * self.width..][..3 * self.width];
+        squared_distance(moment(a), moment(b))
+    }
+
+    /// For each start from `last` back to `first`, twice the likeness of `last` to the moments
+    /// from there on.
+    fn likeness_to_earlier(&self, last: usize, first: usize) -> Vec<f64> {
+        let own = (first..=last).rev().map(|other| match last - other > NEIGHBOURS {
+            true => {
+                2.0 * (-self.distance(last, other) / (self.scales[last] * self.scales[other])).exp()
+            }
+            false => 0.0,
+        });
+        own.scan(0.0, |sum, own| {
+            *sum += own;
+            Some(*sum)
+        })
+        .collect()
+    }
+
+    fn score(&self, segment: Range<usize>) -> f64 {
+        let sums =
+            segment.clone().filter_map(|last| self.likeness_to_earlier(last, segment.start).pop());
+        sums.sum::<f64>() / segment.len() as f64 - COST_OF_A_CUT
+    }
+
+    fn cuts(&self, shortest: usize) -> Vec<usize> {
+        let count = self.scales.len();
+        // For each end, the best total up to there and where its last segment starts.
+        let mut best = vec![(f64::NEG_INFINITY, 0); count + 1];
+        best[0].0 = 0.0;
+        let mut likeness_from = vec![0.0; count];
+        for first in (0..count).step_by(MOMENTS_AT_ONCE) {
+            let lasts = (first..count.min(first + MOMENTS_AT_ONCE)).into_par_iter();
+            let rows: Vec<_> = lasts
+                .map(|last| self.likeness_to_earlier(last, (last + 1).saturating_sub(REACH)))
+                .collect();
+            for (end, row) in (first + 1..).zip(rows) {
+                for (start, likeness) in (0..end).rev().zip(row) {
+                    likeness_from[start] += likeness;
+                    let total =
+                        best[start].0 + likeness_from[start] / (end - start) as f64 - COST_OF_A_CUT;
+                    if end - start >= shortest && total > best[end].0 {
+                        best[end] = (total, start);
+                    }
+                }
+            }
+        }
+        let mut bounds: Vec<_> =
+            std::iter::successors(Some(count), |&end| (end > 0).then(|| best[end].1)).collect();
+        bounds.reverse();
+        // An activity that outlasts the reach has been cut for no other reason.
+        let is_change = |own: &&[usize]| {
+            let (start, cut, end) = (
+                own[0].max(own[1].saturating_sub(REACH / 2)),
+                own[1],
+                own[2].min(own[1] + REACH / 2),
+            );
+            own[2] - own[0] <= REACH
+                || self.score(start..cut) + self.score(cut..end) > self.score(start..end)
+        };
+        bounds.windows(3).filter(is_change).map(|own| own[1]).collect()
+    }
+}

@@ -1,0 +1,122 @@
+//! Makes the recordings of a study comparable.
+
+mod angles;
+mod channels;
+mod filter;
+mod gaps;
+mod kinematics;
+mod markers;
+mod resample;
+mod root;
+mod rotation;
+mod track;
+mod units;
+mod vertical;
+
+use nnksc_core::{Duration, Error, OutOfRange, Pattern, Recording, Unit};
+use rayon::prelude::*;
+
+/// What is left out is decided by the kind of data.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Preparation {
+    pub channels: Vec<Pattern>,
+    pub exclude: Vec<Pattern>,
+    /// Channels that are angles in degrees, and ones that are coordinates in the room.
+    pub angles: Vec<Pattern>,
+    pub positions: Vec<Pattern>,
+    pub max_gap: Option<Duration>,
+    pub skeleton: Option<Pose>,
+    pub keeps_root: bool,
+    pub up: Option<usize>,
+    /// A marker on the body's left, and its twin on the right.
+    pub heading: Option<[String; 2]>,
+    pub units: Vec<Unit>,
+    pub rate: Option<f64>,
+    /// A low-pass filter's cutoff, in Hz.
+    pub smooth: Option<f64>,
+    pub differentiate: usize,
+}
+
+/// What stands for a skeleton's motion.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pose {
+    Positions,
+    Angles,
+}
+
+/// What was done, in words.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Report {
+    pub steps: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Fault {
+    /// In a recording, and perhaps at one of its file's frames.
+    Recording(usize, Option<usize>, Error),
+    /// In the setting of this name.
+    Setting(&'static str, Error),
+}
+
+impl Preparation {
+    pub fn check(&self) -> Result<(), OutOfRange> {
+        let is_frequency = |value: Option<f64>| value.is_none_or(|own| (1e-6..=1e9).contains(&own));
+        OutOfRange::check(&[
+            ("rate", is_frequency(self.rate), "a number of frames per second above 0"),
+            ("smooth", is_frequency(self.smooth), "a cutoff in Hz above 0"),
+            (
+                "differentiate",
+                self.differentiate <= 2,
+                "0, 1 for velocities, or 2 for accelerations",
+            ),
+        ])
+    }
+
+    /// Leaves the recordings with the same channels in the same order, at one rate and with no
+    /// gap. The first `training` of them choose the rate, the units and the vertical axis.
+    pub fn apply(&self, recordings: &mut [Recording], training: usize) -> Result<Report, Fault> {
+        let mut report = Report::default();
+        channels::declare(self, recordings)?;
+        angles::recognise(recordings, &mut report);
+        each(recordings, |one| {
+            angles::make_continuous(one);
+            Ok(())
+        })?;
+        gaps::trim(recordings, &mut report)?;
+        gaps::fill(self, recordings, &mut report)?;
+        let have_markers: Vec<_> = recordings.iter().map(markers::has_markers).collect();
+        root::place(self, recordings, training, &mut report)?;
+        channels::choose(self, recordings, &mut report)?;
+        if have_markers.iter().all(|&has| has) {
+            gaps::leave_out_hidden(recordings, &mut report);
+        }
+        channels::align(recordings)?;
+        gaps::refuse(recordings)?;
+        units::convert(self, recordings, training, &mut report)?;
+        resample::to_one_rate(self, recordings, training, &mut report)?;
+        if let Some(cutoff) = self.smooth {
+            each(recordings, |one| filter::smooth(one, cutoff))?;
+            report.steps.push(format!("smoothed at {cutoff} Hz"));
+        }
+        if self.differentiate > 0 {
+            each(recordings, |one| {
+                (0..self.differentiate).try_for_each(|_| filter::differentiate(one))
+            })?;
+            report.steps.push(["velocities", "accelerations"][self.differentiate - 1].to_owned());
+        }
+        Ok(report)
+    }
+}
+
+/// The fault that is reported is the first recording's.
+fn each<T: Send>(
+    recordings: &mut [Recording],
+    work: impl Fn(&mut Recording) -> Result<T, Error> + Send + Sync,
+) -> Result<Vec<T>, Fault> {
+    let results = recordings.par_iter_mut().map(work).collect::<Vec<_>>().into_iter().enumerate();
+    results.map(|(at, result)| result.map_err(|error| Fault::Recording(at, None, error))).collect()
+}
+
+#[cfg(test)]
+mod tests;
