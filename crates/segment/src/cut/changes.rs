@@ -10,11 +10,11 @@ use std::ops::Range;
 use ndarray::{Array2, Axis};
 use rayon::prelude::*;
 
-use super::signal::{Signal, block_means, mean_square, memory, squared_distance, variance};
+use super::signal::{Signal, block_means, local_memory, mean_square, squared_distance, variance};
 
 /// The shortest segment, in seconds and in the signal's own measure of time.
 const SHORTEST_SECONDS: f64 = 2.0;
-const SHORTEST_MEMORIES: f64 = 10.0;
+const SHORTEST_MEMORIES: f64 = 14.0;
 /// The rest count in moments, of which the shortest segment has this many.
 const SHORTEST: usize = 20;
 const NEIGHBOURS: usize = 10;
@@ -46,7 +46,7 @@ pub(super) fn find(
     let frames = signal.values.nrows();
     let shortest = shortest.map(|own| own as f64).or(rate.map(|rate| SHORTEST_SECONDS * rate));
     let shortest = shortest.unwrap_or_else(|| {
-        SHORTEST_MEMORIES * memory(&standardised(signal.values.clone(), signal))
+        SHORTEST_MEMORIES * local_memory(&standardised(signal.values.clone(), signal))
     });
     let size = (shortest / SHORTEST as f64).max(1.0);
     // At a low rate a moment is one frame, and the shortest segment has fewer.

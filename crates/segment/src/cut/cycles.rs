@@ -27,36 +27,74 @@ const SPACING: (f64, f64) = (0.6, 1.5);
 /// Of a typical peak. Lower ones are no repetitions.
 const LEAST_HEIGHT: f64 = 0.35;
 /// Of a period: what a cycle may lose at the span's end.
-const MAY_LOSE: f64 = 0.15;
+const MAY_LOSE: f64 = 0.2;
+/// The cosine between a cycle and the mean of all. Below it, the cycle is some other movement.
+const LEAST_LIKENESS: f64 = 0.3;
+/// A period that shows only once slower movement is taken out must correlate by the first of these
+/// over the root of its repetitions, and always by the second.
+const RIPPLE_CORRELATION: (f64, f64) = (1.2, 0.25);
 /// A movement that is this lopsided is an excursion from rest.
 const LOPSIDED: f64 = 0.5;
 
+/// A cycle's frames, and its movement's correlation with itself one period on.
+type Cycle = (Range<usize>, f64);
+
 /// `period` is a rough one, in frames.
 pub(super) fn find(signal: &Signal, period: Option<usize>, rate: Option<f64>) -> Vec<Range<usize>> {
-    let (whole, correlation) = of_one_movement(&signal.values, period);
-    if correlation >= CLEAR_CORRELATION {
-        return whole;
+    let mut cycles = of_one_movement(&signal.values, period);
+    if cycles.first().is_none_or(|own| own.1 < CLEAR_CORRELATION) {
+        // The frames may hold several movements, each with a period of its own.
+        let parts = changes::find(signal, None, rate).into_iter().flat_map(|part| {
+            let own = of_one_movement(&centred(signal.values.slice(s![part.clone(), ..])), period);
+            own.into_iter().map(move |(own, correlation)| {
+                (part.start + own.start..part.start + own.end, correlation)
+            })
+        });
+        cycles = better(cycles, parts.collect());
     }
-    // The frames may hold several movements, each with a period of its own.
-    let parts = changes::find(signal, None, rate).into_iter().flat_map(|part| {
-        let (cycles, own) =
-            of_one_movement(&centred(signal.values.slice(s![part.clone(), ..])), period);
-        cycles.into_iter().map(move |cycle| (part.start + cycle.start..part.start + cycle.end, own))
-    });
-    let (parts, correlations): (Vec<_>, Vec<_>) = parts.unzip();
-    let explained =
-        parts.iter().zip(correlations).map(|(cycle, own)| cycle.len() as f64 * own).sum::<f64>();
-    if explained > whole.iter().map(|cycle| cycle.len() as f64 * correlation).sum() {
-        parts
-    } else {
-        whole
-    }
+    cycles.into_iter().map(|own| own.0).collect()
 }
 
-/// The cycles, and the signal's correlation with itself one period on.
-fn of_one_movement(values: &Array2<f64>, rough: Option<usize>) -> (Vec<Range<usize>>, f64) {
-    let Some((period, correlation)) = find_period(values, rough) else { return (Vec::new(), 0.0) };
-    let peaks = peaks(&main_direction(values, period), period);
+/// Those that explain more frames, and better.
+fn better(first: Vec<Cycle>, second: Vec<Cycle>) -> Vec<Cycle> {
+    let explained =
+        |cycles: &[Cycle]| cycles.iter().map(|own| own.0.len() as f64 * own.1).sum::<f64>();
+    if explained(&second) > explained(&first) { second } else { first }
+}
+
+/// A small, quick repetition such as clapping can hide under one large change of posture.
+fn of_one_movement(values: &Array2<f64>, rough: Option<usize>) -> Vec<Cycle> {
+    let cycles = of_strongest_period(values, rough);
+    if cycles.first().is_some_and(|own| own.1 >= CLEAR_CORRELATION) {
+        return cycles;
+    }
+    let lengths = rough.map_or_else(
+        || [1.0, 0.5, 0.25].map(|share| share * memory(values)).to_vec(),
+        |own| vec![own as f64],
+    );
+    let ripples = lengths
+        .into_iter()
+        .filter(|&own| own >= 2.0 * MIN_LAG as f64)
+        .map(|length| of_strongest_period(&ripple(values, length), rough));
+    let (by_chance, least) = RIPPLE_CORRELATION;
+    let is_real = |all: &Vec<Cycle>| {
+        all.first().is_some_and(|own| own.1 >= (by_chance / (all.len() as f64).sqrt()).max(least))
+    };
+    ripples.filter(is_real).fold(cycles, better)
+}
+
+/// What is quicker than `length` frames, at one loudness throughout.
+fn ripple(values: &Array2<f64>, length: f64) -> Array2<f64> {
+    let quick = values - moving_mean(&moving_mean(values, length), length);
+    let power = moving_mean(&quick.map_axis(Axis(1), mean_square).insert_axis(Axis(1)), length);
+    let floor = 1e-6 * power.mean().unwrap_or_default() + f64::MIN_POSITIVE;
+    centred((quick / power.mapv(|own| (own.max(0.0) + floor).sqrt())).view())
+}
+
+fn of_strongest_period(values: &Array2<f64>, rough: Option<usize>) -> Vec<Cycle> {
+    let Some((period, correlation)) = find_period(values, rough) else { return Vec::new() };
+    let swings = moving_mean(values, period / 8.0) - moving_mean(values, period);
+    let peaks = alike(peaks(&main_direction(&swings), period), &swings, period);
     let (frames, may_lose) = (values.nrows() as f64, MAY_LOSE * period);
     let cycles = peaks.iter().enumerate().filter_map(|(position, &peak)| {
         let half_way = |other: Option<&usize>| {
@@ -71,7 +109,7 @@ fn of_one_movement(values: &Array2<f64>, rough: Option<usize>) -> (Vec<Range<usi
         (start >= -may_lose && end <= frames + may_lose)
             .then(|| start.ceil() as usize..end.ceil().min(frames) as usize)
     });
-    (cycles.collect(), correlation)
+    cycles.map(|frames| (frames, correlation)).collect()
 }
 
 /// In frames, with the correlation there.
@@ -104,14 +142,15 @@ fn find_period(values: &Array2<f64>, rough: Option<usize>) -> Option<(f64, f64)>
     let least_rise = LEAST_RISE.max(6.0 / (count as f64).sqrt()).min(1.2);
     let peaks: Vec<_> =
         peaks.filter(|own| own.1 >= LEAST_CORRELATION && own.2 >= least_rise).collect();
-    let best = peaks.iter().map(|own| own.2).fold(0.0, f64::max);
-    peaks.iter().find(|own| own.2 >= NEARLY_AS_WELL * best).map(|own| (own.0 as f64 * size, own.1))
+    let best = peaks.iter().max_by(|a, b| a.2.total_cmp(&b.2))?;
+    // A drift deepens the later dips, and so the later rises.
+    let first = peaks.iter().find(|own| own.2 >= NEARLY_AS_WELL * best.2 || own.1 >= best.1)?;
+    Some((first.0 as f64 * size, first.1))
 }
 
 /// The first principal component of what swings within a period. It points away from rest or,
 /// where there is none, up the first channel that takes a large part.
-fn main_direction(values: &Array2<f64>, period: f64) -> Array1<f64> {
-    let swings = moving_mean(values, period / 8.0) - moving_mean(values, period);
+fn main_direction(swings: &Array2<f64>) -> Array1<f64> {
     let energies = swings.map_axis(Axis(0), mean_square);
     let largest = energies.fold(0.0, |a: f64, &b| a.max(b));
     let mut direction = energies.mapv(|own| f64::from(own == largest));
@@ -163,4 +202,24 @@ fn peaks(along: &Array1<f64>, period: f64) -> Vec<usize> {
     candidates.retain(|&peak| along[peak] >= LEAST_HEIGHT * typical);
     candidates.sort_unstable();
     candidates
+}
+
+/// The peaks around which the movement is much as around the others. One alone is no repetition.
+fn alike(mut peaks: Vec<usize>, swings: &Array2<f64>, period: f64) -> Vec<usize> {
+    let half = period as usize / 2;
+    let around = |peak: usize| {
+        let frames =
+            (peak..=peak + 2 * half).map(|own| own.saturating_sub(half).min(swings.nrows() - 1));
+        let own = Array1::from_iter(frames.flat_map(|frame| swings.row(frame)).copied());
+        &own / own.dot(&own).sqrt()
+    };
+    let Some(all) = peaks.iter().map(|&peak| around(peak)).reduce(|all, own| all + own) else {
+        return peaks;
+    };
+    peaks.retain(|&peak| {
+        let own = around(peak);
+        let others = &all - &own;
+        own.dot(&others) > LEAST_LIKENESS * others.dot(&others).sqrt()
+    });
+    peaks
 }

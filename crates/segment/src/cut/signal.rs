@@ -105,3 +105,14 @@ pub(super) fn memory(values: &Array2<f64>) -> f64 {
     }
     before.0.max(1.0)
 }
+
+/// The median of [`memory`] over short stretches, in which a change of activity does not count.
+pub(super) fn local_memory(values: &Array2<f64>) -> f64 {
+    (0..3).fold(memory(values), |guess, _| {
+        let length = ((20.0 * guess) as usize).max(40).min(values.nrows());
+        let stretches = values.exact_chunks((length, values.ncols())).into_iter();
+        let mut all: Vec<_> = stretches.map(|own| memory(&centred(own))).collect();
+        all.sort_by(f64::total_cmp);
+        (all[(all.len() - 1) / 2] + all[all.len() / 2]) / 2.0
+    })
+}

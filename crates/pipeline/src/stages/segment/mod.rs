@@ -97,6 +97,14 @@ pub(crate) fn run(study: &Study, cache: &Cache) -> Result<Vec<Segment>> {
     spans.retain(|span| {
         method == Method::Changes || choice.wants(span.recording, span.label.as_deref())
     });
+    if method == Method::Changes
+        && manifest.segment.cutting.length.is_none()
+        && entries[0].recording.timing.rate.is_none()
+    {
+        cache.progress.warn(
+            "with no rate, the pace of the movement is guessed; data.rate gives better changes",
+        );
+    }
     let bounds: Vec<_> =
         spans.iter().flat_map(|own| [own.recording, own.frames.start, own.frames.end]).collect();
     let recipe = manifest
