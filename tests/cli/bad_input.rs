@@ -6,11 +6,11 @@ fn bad_input_is_refused_with_its_place_and_leaves_the_cache_as_it_was() {
     let cases: [(Spoil, &str); 12] = [
         (
             |lab| lab.write("takes/11.csv", "time,x,y\n0,1,2\n1,NaN,3\n"),
-            "takes/11.csv, line 3, frame 2, channel \"x\": \"NaN\"",
+            "takes/11.csv, line 3, frame 2, channel \"x\": the value is missing, NaN or infinite",
         ),
         (
             |lab| lab.write("takes/11.csv", "time,x,y\n0,1,inf\n"),
-            "takes/11.csv, line 2, frame 1, channel \"y\": \"inf\" is infinite",
+            "takes/11.csv, line 2, frame 1, channel \"y\": the value is missing, NaN or infinite",
         ),
         (|lab| lab.write("takes/04.csv", "time,x,y\n"), "takes/04.csv: the recording is empty"),
         (|lab| lab.edit("takes/00.csv", ",y", ",z"), "takes/00.csv: the channels differ"),
@@ -25,7 +25,7 @@ fn bad_input_is_refused_with_its_place_and_leaves_the_cache_as_it_was() {
         (|lab| lab.edit("study.toml", "labels.csv", "lables.csv"), "lables.csv: cannot be read"),
         (
             |lab| lab.edit("study.toml", "\"takes\"", "\"tkes\""),
-            "study.toml, line 2: no .csv or .ts file is found at tkes",
+            "study.toml, line 2: no recording is found at tkes",
         ),
         (
             |lab| lab.edit("study.toml", "restarts", "restart"),

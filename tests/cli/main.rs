@@ -2,15 +2,20 @@
 
 mod bad_input;
 mod baselines;
+#[path = "../../crates/ingest/src/tests/c3d_writer.rs"]
+mod c3d_writer;
 mod caching;
 mod commands;
 mod crashes;
+mod cutting;
 mod download;
 mod formats;
 mod import;
+mod init;
 mod lab;
 mod leaks;
 mod paper;
+mod preparing;
 mod remotes;
 mod results;
 mod s3;

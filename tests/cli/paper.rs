@@ -10,10 +10,10 @@ fn lab() -> Lab {
             lab.write(&format!("pipelines/paper/{}", entry.file_name().display()), bytes);
         }
     }
-    lab.write("data/paper/squat_pca_labels.csv", lab.read("labels.csv"));
-    let squared = lab.matrix("distances", &[]).pow2();
-    ndarray_npy::write_npy(lab.path("data/paper/squat_pca_squared_distances.npy"), &squared)
-        .unwrap();
+    ndarray_npy::write_npy(lab.path("squared.npy"), &lab.matrix("distances", &[]).pow2()).unwrap();
+    let import = "\"../../squared.npy\"";
+    lab.edit("pipelines/paper/squat.toml", "\"../../data/paper/squat_data_PCA.mat\"", import);
+    lab.append("pipelines/paper/squat.toml", "[data]\nlabels = \"../../labels.csv\"\n");
     lab
 }
 
@@ -22,8 +22,11 @@ fn both_coders_run_with_and_without_the_stopping_rule() {
     let lab = lab();
     let report = lab.json(&["paper", "--set", "evaluate.repeats=2"]);
     let missing = column(&report["studies"], "missing");
-    assert_eq!(missing.iter().map(Value::is_null).collect::<Vec<_>>(), [false, false, false, true]);
-    let rows = &report["studies"][3]["results"];
+    assert_eq!(
+        missing.iter().map(Value::is_null).collect::<Vec<_>>(),
+        [false, false, false, false, false, false, true]
+    );
+    let rows = &report["studies"][6]["results"];
     assert_eq!(
         json!(column(rows, "min_gain")),
         json!([0.01, 0.0, 0.01, 0.0, null, null, null, null])
@@ -49,7 +52,7 @@ fn the_tables_show_the_published_figures_and_where_to_get_each_input() {
     let row = text.lines().find(|line| line.contains("lc-nnksc")).unwrap();
     assert!(row.starts_with("Squat") && row.ends_with(" 0.14%"), "{text}");
     for expected in
-        ["Table 1.", "Table 2.", "nnksc data get ArticularyWordRecognition", "squat_data_PCA.mat"]
+        ["Table 1.", "Table 2.", "nnksc data get ArticularyWordRecognition", "cricket_data.mat"]
     {
         assert!(text.contains(expected), "{text}");
     }

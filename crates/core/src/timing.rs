@@ -64,6 +64,7 @@ impl std::fmt::Display for Duration {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Seconds(seconds) => write!(f, "{seconds} s"),
+            Self::Frames(1.0) => f.write_str("1 frame"),
             Self::Frames(frames) => write!(f, "{frames} frames"),
             Self::Bare(length) => write!(f, "{length}"),
         }

@@ -20,7 +20,6 @@ pub(super) fn usual(shape: &[usize], matrices: &[[usize; 2]]) -> Result<Vec<Arra
     let varies = |axis: usize| matrices.iter().any(|own| own[axis] != matrices[0][axis]);
     match *shape {
         [_] => Ok(vec![Frame]),
-        [1, _] if matrices.iter().all(|own| own.contains(&1)) => Ok(vec![Channel, Frame]),
         [_, _] if varies(1) && !varies(0) => Ok(vec![Channel, Frame]),
         [rows, columns] if rows >= columns || varies(0) => Ok(vec![Frame, Channel]),
         [_, second, third] if second <= third => Ok(vec![Recording, Channel, Frame]),

@@ -55,10 +55,12 @@ fn read(
 ) -> Result<Vec<Entry>> {
     let (mut channels, mut all, mut is_padded) = (Vec::new(), Vec::<Array2<f64>>::new(), false);
     let (names, mut warnings) = (some_of(arrays.iter().map(|own| &own.0)), Vec::new());
+    // Among matrices, one of a single row is a recording of one frame.
+    let has_vectors = arrays.len() > 1 || matrices.iter().all(|own| own.contains(&1));
     for (name, array) in arrays {
         let shape = array.shape().to_vec();
         let axes = match options.axes.as_slice() {
-            _ if is_vector(&array) && shape.len() < 3 => {
+            _ if is_vector(&array) && (shape.len() < 2 || shape.len() == 2 && has_vectors) => {
                 shape.iter().map(|_| ArrayAxis::Frame).collect()
             }
             [] => axes::usual(&shape, matrices)?,

@@ -184,19 +184,16 @@ impl Bounds {
             return Err(Error::new("no column names the recordings", remedy)
                 .at_line(table.line(self.header)));
         }
-        // With one more column, that is the label whatever it is called.
-        let rest: Vec<_> = names().filter(|own| Some(own.0) != id && !own.1.is_empty()).collect();
+        // One more column of words is the label, whatever it is called.
         let is_words = |column| {
             table.column(column, &rows).any(|cell| number::parse_either_mark(cell).is_none())
         };
-        let label = label.or(match rest[..] {
-            [(column, name)]
-                if is_words(column) && matches!(role(name), Role::Channel | Role::Id) =>
-            {
-                Some(column)
-            }
-            _ => None,
-        });
+        let is_free = |name: &str| {
+            !name.is_empty() && (role(name) == Role::Channel || name.eq_ignore_ascii_case("name"))
+        };
+        let rest: Vec<_> =
+            names().filter(|own| Some(own.0) != id && is_free(own.1) && is_words(own.0)).collect();
+        let label = label.or(if let [(only, _)] = rest[..] { Some(only) } else { None });
         let width = table
             .cells(self.header)
             .enumerate()

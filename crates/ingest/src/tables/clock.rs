@@ -63,8 +63,7 @@ pub(crate) fn timing(times: Vec<f64>, stated: Option<f64>) -> Result<Timing, (Er
     let fall = steps()
         .position(|step| step < -MAX_FALL_IN_STEPS * usual || step < 0.0 && times[count] <= start);
     let restart = || {
-        (2..=count)
-            .find(|&frame| times[frame] <= start && times[frame - 1] > times[1].max(times[2]))
+        (2..=count).find(|&frame| times[frame] <= start && times[frame - 1] > times[1].max(start))
     };
     if let Some(frame) = fall.map(|step| step + 1).or_else(restart) {
         let problem = format!("the time falls from {} to {}", times[frame - 1], times[frame]);

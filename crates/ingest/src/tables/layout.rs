@@ -47,7 +47,12 @@ impl<'a> Layout<'a> {
             let is_units = |&&row: &&usize| is_text(&row) && table.cells(row).all(columns::is_unit);
             first = text + 1 + rows[text + 1..first].iter().take_while(is_units).count();
         }
-        if is_numbered_header(table, &rows[first..])? {
+        // A title can stand above such a header, but a line that names every column is the header.
+        let is_named = first > 0
+            && numeric.len() > 1
+            && is_text(&rows[first - 1])
+            && names_all(rows[first - 1]);
+        if !is_named && is_numbered_header(table, &rows[first..])? {
             first += 1;
         }
         let (header, units) = match rows[..first] {

@@ -93,7 +93,7 @@ fn a_label_column_must_be_there_in_every_file_and_hold_one_label() {
     assert_eq!(own("x,label\n1,down\n2,down").unwrap().unwrap(), ["up", "down"]);
     assert!(own("x\n1").unwrap_err().starts_with("b.csv: recording \"b\" has no label"));
     assert!(
-        own("x,label\n1,up\n2,down").unwrap_err().starts_with("b.csv, line 3: the label changes")
+        own("x,label\n1,up\n2,down").unwrap_err().starts_with("b.csv, frame 2: the label changes")
     );
 }
 
@@ -111,31 +111,27 @@ fn folders_and_globs_find_each_recording_once_and_nothing_else() {
         ".git/x.csv",
     ] {
         fs::create_dir_all(base.join(path).parent().unwrap()).unwrap();
-        fs::write(base.join(path), "1").unwrap();
+        fs::write(base.join(path), if path.ends_with("txt") { "Notes on take 1" } else { "1" })
+            .unwrap();
     }
     for patterns in [vec!["."], vec!["*/*.csv"], vec!["**/*.csv"], vec!["run/1.csv", "*"]] {
         let patterns: Vec<_> = patterns.into_iter().map(String::from).collect();
-        let paths = find_files(&base, &patterns, Some(&base.join("walk/labels.csv"))).unwrap();
+        let paths = find_files(&base, &patterns, &[base.join("walk/labels.csv")]).unwrap();
         let names: Vec<_> =
             SourceFile::open_all(&paths).unwrap().into_iter().map(|file| file.name).collect();
         assert_eq!(names, ["run/1", "walk/1"], "{patterns:?}");
     }
-    assert!(
-        find_files(&base, &["swim".into()], None)
-            .unwrap_err()
-            .problem
-            .contains("no .csv or .ts file")
-    );
+    assert!(find_files(&base, &["swim".into()], &[]).unwrap_err().problem.contains("no recording"));
 }
 
 #[test]
 fn groups_come_from_the_table_or_else_from_the_recordings() {
     let files = [file("a.csv", "x,Subject ID\n1,07\n2,07"), file("b.csv", "x,Subject ID\n1,7")];
-    let entries = collect(&files, None, &Silent).unwrap();
+    let entries = collect(&files).unwrap();
     let groups = |wanted, text: &str| {
         let table =
             LabelTable::for_recordings(&file("labels.csv", text), &entries, &files, &Silent)?;
-        let groups = find_groups(wanted, Some(&table), &entries, &files)?.unwrap();
+        let groups = find_groups(wanted, &[&table], &entries, &files)?.unwrap();
         groups.values.into_iter().collect::<Result<Vec<_>>>()
     };
     let table = "id,label,site,participant\nb,up,north,S1\na,down,south,s1";

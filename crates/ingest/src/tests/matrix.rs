@@ -3,7 +3,8 @@ use ndarray_npy::WriteNpyExt;
 use nnksc_core::{Result, Seed, Silent};
 use polars::prelude::{Column, DataFrame, ParquetWriter};
 
-use super::{file, mutated};
+use super::file;
+use super::mutation::mutated;
 use crate::{ForeignMatrix, LabelTable, Values, read_matrix};
 
 const TRIANGLE: [f64; 3] = [1.5, 2.0, 3.0];
@@ -13,7 +14,7 @@ fn square() -> Array2<f64> {
 }
 
 fn read(path: &str, bytes: impl AsRef<[u8]>) -> Result<ForeignMatrix> {
-    read_matrix(&file(path, bytes), Values::Distance)
+    read_matrix(&file(path, bytes), Values::Distance, None)
 }
 
 fn npy(array: &impl WriteNpyExt) -> Vec<u8> {
@@ -83,7 +84,7 @@ fn npy_and_parquet_give_the_same_matrix() {
 #[test]
 fn squared_values_are_rooted_once_and_rounding_is_forgiven() {
     let bytes = npy(&array![[1e-12, 25.0000001], [24.9999999, -1e-12]]);
-    let matrix = read_matrix(&file("d.npy", bytes), Values::Squared).unwrap();
+    let matrix = read_matrix(&file("d.npy", bytes), Values::Squared, None).unwrap();
     assert_eq!(matrix.distances.triangle(), [5.0]);
 }
 
@@ -105,10 +106,10 @@ fn what_is_no_distance_matrix_is_refused_with_the_cause() {
         ("d.npy", spoiled(1, 2, f64::INFINITY), "the value inf is not finite"),
         ("d.npy", spoiled(1, 1, 1.0), "row 2, column 2: the diagonal holds 1"),
         ("d.npy", whole[..whole.len() - 8].to_vec(), "not a whole .npy file"),
-        ("d.npy", npy(&square().mapv(|value| value > 0.0)), "of type '|b1'"),
+        ("d.npy", super::writers::npy("<c8", "(1, 1)", false, &[0; 8]), "holds complex numbers"),
         ("d.npy", [&whole[..20], &[b'['; 200][..]].concat(), "not that of a plain array"),
-        ("d.parquet", whole.clone(), "not a Parquet table"),
-        ("d.mat", whole, "cannot be read from this kind of file"),
+        ("d.parquet", whole.clone(), "not a whole Parquet table"),
+        ("d.xlsx", whole, "cannot be read from this kind of file"),
         ("d.csv", text(""), "not square"),
         ("d.csv", text("0,1.5,2\n1.5,0,3"), "not square: it has 2 rows and 3 columns"),
         ("d.csv", text("0,1.5\n1.5,0\n2,3"), "not square: it has 3 rows and 2 columns"),
@@ -171,11 +172,11 @@ fn mutated_files_give_a_sound_matrix_or_an_error() {
         ("d.csv", b"id,a,b,c\na,0,1.5,2\nb,1.5,0,3\nc,2,3,0\n".to_vec()),
         ("d.csv", b"0;1,5\n1,5;0".to_vec()),
         ("d.npy", npy(&square())),
-        ("d.parquet", parquet(["a", "b", "c"], None)),
     ];
     let mut random = Seed(0).generator();
     for (path, bytes) in samples.iter().cycle().take(6000) {
-        if let Ok(ForeignMatrix { size, ids, distances }) = read(path, mutated(bytes, &mut random))
+        if let Ok(ForeignMatrix { size, ids, distances, .. }) =
+            read(path, mutated(bytes, &mut random))
         {
             assert!(distances.triangle().iter().all(|d| d.is_finite() && *d >= 0.0));
             assert!(ids.is_none_or(|ids| ids.len() == size));

@@ -24,6 +24,8 @@ use survey::Survey;
 
 /// Fewer samples of a class cannot be split.
 const SMALLEST_CLASS: usize = 3;
+/// Of the samples. To keep so many, leaving out small classes beats cutting more finely.
+const MOST: f64 = 0.75;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Initialised {
@@ -100,13 +102,17 @@ impl Trial<'_> {
                 base.preamble.push(reason);
             }
             let drafts = proposer.cuttings(&base);
-            let mut reason = String::new();
+            let (mut reason, mut thinned) = (String::new(), Vec::new());
             for draft in &drafts {
                 let Err(fault) = self.check(draft, Stage::Split) else { return Ok(draft.clone()) };
                 reason = if reason.is_empty() { fault.problem.clone() } else { reason };
                 first_fault.get_or_insert(fault);
+                let smaller = self.with_large_classes(draft);
+                match smaller.filter(|own| self.check(&own.0, Stage::Split).is_ok()) {
+                    Some((draft, share)) if share >= MOST => return Ok(draft),
+                    smaller => thinned.extend(smaller.map(|own| own.0)),
+                }
             }
-            let thinned = drafts.iter().filter_map(|own| self.with_large_classes(own));
             let unlabelled = drafts.iter().map(|own| {
                 own.clone().set(
                     "data.labels",
@@ -116,6 +122,7 @@ impl Trial<'_> {
             });
             let ungrouped = drafts.iter().map(|own| own.clone().set("data.group", false, &format!("People are not kept apart, since {reason}. Scores say nothing of new people.")));
             if let Some(draft) = thinned
+                .into_iter()
                 .chain(ungrouped)
                 .chain(unlabelled)
                 .find(|own| self.check(own, Stage::Split).is_ok())
@@ -126,7 +133,8 @@ impl Trial<'_> {
         Err(first_fault.expect("there is always a proposal"))
     }
 
-    fn with_large_classes(&self, draft: &Draft) -> Option<Draft> {
+    /// With the share of the labelled samples that it keeps.
+    fn with_large_classes(&self, draft: &Draft) -> Option<(Draft, f64)> {
         let labels = self.prepare(draft, Stage::Segment, &Silent, |study| {
             study.sample_labels(study.label_table(&Silent)?.as_ref(), &Silent)
         });
@@ -141,7 +149,8 @@ impl Trial<'_> {
                 some_of(small.iter().map(|own| &own[0]))
             ),
         };
+        let share = large.iter().map(|own| own.len()).sum::<usize>() as f64 / labels.len() as f64;
         let large: Vec<_> = large.iter().map(|own| own[0].as_str()).collect();
-        (large.len() > 1).then(|| draft.clone().set("segment.labels", large, &about))
+        (large.len() > 1).then(|| (draft.clone().set("segment.labels", large, &about), share))
     }
 }

@@ -10,9 +10,10 @@ use std::ops::Range;
 use ndarray::{Array2, Axis};
 use rayon::prelude::*;
 
+use super::NOMINAL_RATE;
 use super::signal::{Signal, block_means, local_memory, mean_square, squared_distance, variance};
 
-/// The shortest segment, in seconds and in the signal's own measure of time.
+/// The shortest segment, in seconds. With no rate, also in the signal's own measure of time.
 const SHORTEST_SECONDS: f64 = 2.0;
 const SHORTEST_MEMORIES: f64 = 14.0;
 /// The rest count in moments, of which the shortest segment has this many.
@@ -24,6 +25,8 @@ const RANK: usize = 25;
 /// Of the mean squared distance. Below it, differences are noise.
 const NOISE: f64 = 0.01;
 const COST_OF_A_CUT: f64 = 0.4;
+/// Between long segments, the most that pairs across a cut may be alike, as a share of those beside it.
+const MOST_ALIKE: f64 = 0.8;
 /// Moments further apart are never compared, which keeps the time linear.
 const REACH: usize = 600;
 /// Of the typical channel's spread. One in the same unit that moves less is not blown up further.
@@ -44,10 +47,12 @@ pub(super) fn find(
     rate: Option<f64>,
 ) -> Vec<Range<usize>> {
     let frames = signal.values.nrows();
+    let guessed = || {
+        let own = SHORTEST_MEMORIES * local_memory(&standardised(signal.values.clone(), signal));
+        own.min(SHORTEST_SECONDS * NOMINAL_RATE)
+    };
     let shortest = shortest.map(|own| own as f64).or(rate.map(|rate| SHORTEST_SECONDS * rate));
-    let shortest = shortest.unwrap_or_else(|| {
-        SHORTEST_MEMORIES * local_memory(&standardised(signal.values.clone(), signal))
-    });
+    let shortest = shortest.unwrap_or_else(guessed);
     let size = (shortest / SHORTEST as f64).max(1.0);
     // At a low rate a moment is one frame, and the shortest segment has fewer.
     let least = ((shortest / size).round() as usize).max(NEIGHBOURS / 2);
@@ -81,7 +86,11 @@ impl Moments {
             let near = own.saturating_sub(REACH / 2)..count.min(own + REACH / 2 + 1);
             let mut distances: Vec<_> = near.map(|other| moments.distance(own, other)).collect();
             let rank = RANK.min(distances.len() / 2);
-            (*distances.select_nth_unstable_by(rank, f64::total_cmp).1 + floor).sqrt()
+            let steps = [own.saturating_sub(1), (own + 1).min(count - 1)]
+                .map(|other| moments.distance(own, other));
+            // Two repetitions can be sampled half a step apart, and must still be alike.
+            let half_step = (steps[0] + steps[1]) / 8.0;
+            (distances.select_nth_unstable_by(rank, f64::total_cmp).1.max(half_step) + floor).sqrt()
         });
         moments.scales = scales.collect();
         moments
@@ -108,10 +117,23 @@ impl Moments {
         .collect()
     }
 
-    fn score(&self, segment: Range<usize>) -> f64 {
+    /// Of all pairs in a stretch that are no neighbours: the sum of their likeness, and their number.
+    fn pairs(&self, stretch: Range<usize>) -> [f64; 2] {
         let sums =
-            segment.clone().filter_map(|last| self.likeness_to_earlier(last, segment.start).pop());
-        sums.sum::<f64>() / segment.len() as f64 - COST_OF_A_CUT
+            stretch.clone().filter_map(|last| self.likeness_to_earlier(last, stretch.start).pop());
+        let apart = stretch.len().saturating_sub(NEIGHBOURS + 1) as f64;
+        [sums.sum(), apart * (apart + 1.0)]
+    }
+
+    /// In a long activity the least drift pays for a cut, and one that outlasts the reach must have one.
+    fn is_change(&self, start: usize, cut: usize, end: usize) -> bool {
+        if end - start <= REACH / 2 {
+            return true;
+        }
+        let (start, end) = (start.max(cut.saturating_sub(REACH / 2)), end.min(cut + REACH / 2));
+        let [before, after, all] = [start..cut, cut..end, start..end].map(|own| self.pairs(own));
+        let within = [0, 1].map(|part| before[part] + after[part]);
+        (all[0] - within[0]) * within[1] <= MOST_ALIKE * within[0] * (all[1] - within[1])
     }
 
     fn cuts(&self, shortest: usize) -> Vec<usize> {
@@ -139,16 +161,7 @@ impl Moments {
         let mut bounds: Vec<_> =
             std::iter::successors(Some(count), |&end| (end > 0).then(|| best[end].1)).collect();
         bounds.reverse();
-        // An activity that outlasts the reach has been cut for no other reason.
-        let is_change = |own: &&[usize]| {
-            let (start, cut, end) = (
-                own[0].max(own[1].saturating_sub(REACH / 2)),
-                own[1],
-                own[2].min(own[1] + REACH / 2),
-            );
-            own[2] - own[0] <= REACH
-                || self.score(start..cut) + self.score(cut..end) > self.score(start..end)
-        };
-        bounds.windows(3).filter(is_change).map(|own| own[1]).collect()
+        let cuts = bounds.par_windows(3).filter(|own| self.is_change(own[0], own[1], own[2]));
+        cuts.map(|own| own[1]).collect()
     }
 }

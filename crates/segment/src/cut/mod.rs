@@ -9,8 +9,8 @@ use std::ops::Range;
 use ndarray::s;
 use nnksc_core::{Duration, Error, Recording, Result};
 
-/// For windows, where there is a rate and where there is none.
-const USUAL_WINDOW: (f64, usize) = (1.0, 100);
+/// Frames that stand for a second where there is no rate.
+const NOMINAL_RATE: f64 = 100.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Method {
@@ -52,8 +52,7 @@ impl Cutting {
         };
         let (length, rate) = (in_frames("length", self.length)?, recording.timing.rate);
         let windows = || {
-            let usual = Duration::Seconds(USUAL_WINDOW.0).frames(rate).unwrap_or(USUAL_WINDOW.1);
-            let length = length.unwrap_or(usual.max(2));
+            let length = length.unwrap_or(rate.unwrap_or(NOMINAL_RATE).round().max(2.0) as usize);
             let starts = (0..(frames.len() + 1).saturating_sub(length))
                 .step_by(in_frames("step", self.step)?.unwrap_or(length));
             Ok(starts.map(|start| start..start + length).collect())

@@ -162,7 +162,7 @@ pub(super) fn refuse(recordings: &[Recording]) -> Result<(), Fault> {
         match length == one.frames() {
             true => format!("leave the channel out with prepare.exclude = [\"{name}\"]"),
             false => format!(
-                "fill in the value, bridge such gaps with prepare.max_gap = \"{length} frames\", or \
+                "fill in the value, bridge such gaps with prepare.max_gap = \"{frames}\", or \
                  leave the channel out with prepare.exclude"
             ),
         },
