@@ -13,6 +13,7 @@ import numpy as np
 
 import baselines
 import peers
+import readers
 import storage
 from study import Array, Shape, Study, write_ts, z_scores
 
@@ -79,10 +80,19 @@ def main(folder: Path) -> int:
         type=Path,
         help="labelled .ts files: check just the baselines, on these",
     )
-    if files := parser.parse_args().data:
-        checks = baselines.agreement(folder, files)
+    parser.add_argument(
+        "--files",
+        nargs="+",
+        type=Path,
+        help="BVH, AMC, C3D or archive files: check just that they are read alike",
+    )
+    arguments = parser.parse_args()
+    if arguments.data:
+        checks = baselines.agreement(folder, arguments.data)
+    elif arguments.files:
+        checks = [readers.agrees(path) for path in arguments.files]
     else:
-        checks = distances(folder) + storage.agreement(folder)
+        checks = distances(folder) + storage.agreement(folder) + readers.agreement(folder)
         for name in ("BasicMotions", "JapaneseVowels"):
             checks += baselines.agreement(folder, sorted((SHIPPED / name).glob("*.ts")))
     print(f"{checks.count(True)} passed, {checks.count(False)} failed")

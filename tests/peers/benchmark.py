@@ -13,6 +13,7 @@ from aeon.datasets import load_from_ts_file
 
 import baselines
 import peers
+import readers
 import storage
 from study import Array, Shape, Study, write_ts, z_scores
 from timing import best, peak_megabytes, report, timed
@@ -105,8 +106,8 @@ def reading(folder: Path) -> None:
             pd.DataFrame(one).add_prefix("c").to_csv(path, index=False)
         ours = best(functools.partial(Study(folder, [takes], {}).seconds, "ingest"))
         loadtxt = functools.partial(np.loadtxt, delimiter=",", skiprows=1)
-        readers = {"pandas": pd.read_csv, "numpy": loadtxt}
-        work = {name: reader_of_all(read, paths) for name, read in readers.items()}
+        reads = {"pandas": pd.read_csv, "numpy": loadtxt}
+        work = {name: reader_of_all(read, paths) for name, read in reads.items()}
         report(f"CSV, {shape.count} of {shape}", ours, work)
 
 
@@ -152,14 +153,14 @@ def importing(folder: Path) -> None:
         matrix, path = np.abs(points - points.T), folder / "matrix"
         np.save(npy := path.with_suffix(".npy"), matrix)
         pd.DataFrame(matrix).to_csv(csv := path.with_suffix(".csv"), index=False, header=False)
-        readers: dict[Path, dict[str, Callable[[Path], object]]] = {
+        by_file: dict[Path, dict[str, Callable[[Path], object]]] = {
             npy: {"numpy": np.load},
             csv: {
                 "numpy": functools.partial(np.loadtxt, delimiter=","),
                 "pandas": functools.partial(pd.read_csv, header=None),
             },
         }
-        for file, reads in readers.items():
+        for file, reads in by_file.items():
             keys: dict[str, object] = {"distance.import": str(file), "distance.values": "distance"}
             ours = best(functools.partial(Study(folder, [], keys).seconds, "ingest"))
             work = {name: checked_reader(read, file) for name, read in reads.items()}
@@ -180,6 +181,7 @@ def main(folder: Path) -> None:
     parts: dict[str, Callable[[], None]] = {
         "distances": lambda: distances(folder),
         "run": lambda: whole_run(folder, arguments.data),
+        "formats": lambda: readers.benchmark(folder),
         "reading": lambda: reading(folder),
         "gram": lambda: gram(folder),
         "baselines": lambda: classifiers(folder, arguments.data),

@@ -1,5 +1,6 @@
 use std::ops::Range;
 
+use ndarray::{Array2, ArrayView2, Axis};
 use nnksc_core::{Error, Recording};
 
 use crate::SourceFile;
@@ -81,4 +82,23 @@ pub(crate) fn label_or_stretches<'a>(
     }
     let only = runs.first().map(|run| &run.1).filter(|&only| runs.iter().all(|run| run.1 == *only));
     (only.cloned(), if runs.len() > 1 { runs } else { Vec::new() })
+}
+
+/// Recordings are stored frame by frame.
+pub(crate) fn by_rows(values: Array2<f64>) -> Array2<f64> {
+    if values.is_standard_layout() { values } else { copied_by_rows(values.view()) }
+}
+
+/// Few enough rows at a time to stay in the processor's cache.
+pub(crate) fn copied_by_rows(values: ArrayView2<f64>) -> Array2<f64> {
+    let mut copy = Vec::with_capacity(values.len());
+    for block in values.axis_chunks_iter(Axis(0), 64) {
+        let start = copy.len();
+        copy.resize(start + block.len(), 0.0);
+        for (column, cells) in block.columns().into_iter().enumerate() {
+            let rows = copy[start..].chunks_exact_mut(block.ncols());
+            rows.zip(cells).for_each(|(row, &cell)| row[column] = cell);
+        }
+    }
+    Array2::from_shape_vec(values.dim(), copy).expect("every value was copied")
 }

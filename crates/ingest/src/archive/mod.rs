@@ -4,11 +4,12 @@ pub(crate) mod arff;
 pub(crate) mod ts;
 pub(crate) mod ucr;
 
-use ndarray::{Array2, ArrayView2};
+use ndarray::{ArrayView2, s};
 use nnksc_core::{Error, Recording, Result, count_of};
 use rayon::prelude::*;
 
 use crate::Entry;
+use crate::entry::copied_by_rows;
 use crate::names::{numbered, numbered_channels};
 
 /// The ids are `name:1`, `name:2`, ….
@@ -73,7 +74,7 @@ impl Series {
         let by_channel = ArrayView2::from_shape((self.channels, self.frames()), &self.values)
             .expect("all channels have one length");
         let frames = if is_padded { unpadded(by_channel.t())? } else { self.frames() };
-        let values = Array2::from_shape_fn((frames, self.channels), |(f, c)| by_channel[[c, f]]);
+        let values = copied_by_rows(by_channel.slice(s![.., ..frames]).t());
         Ok(Recording { label, ..Recording::new("", numbered_channels(self.channels), values) })
     }
 }

@@ -1,7 +1,9 @@
 //! Which way an array lies. Nothing in it says.
 
-use ndarray::{Array2, ArrayD, ArrayView2, Axis, CowArray, Ix3};
+use ndarray::{Array2, ArrayD, Axis, CowArray, Ix3};
 use nnksc_core::{Error, Result};
+
+use crate::entry::copied_by_rows;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum ArrayAxis {
@@ -58,14 +60,9 @@ pub(super) fn arrange(mut array: ArrayD<f64>, axes: &[ArrayAxis]) -> Result<Vec<
             array.into_shape_with_order([shape[1], shape[2]]).expect("it has that size"),
         ]);
     }
-    let in_rows = |one: ArrayView2<f64>| {
-        let mut values = Array2::zeros(one.dim());
-        values.assign(&one);
-        values
-    };
     let all: CowArray<f64, _> = match array.view().into_dimensionality::<Ix3>() {
         Ok(all) if all.shape() == shape => all.into(),
         _ => array.to_shape(shape).expect("it has that size"),
     };
-    Ok(all.outer_iter().map(in_rows).collect())
+    Ok(all.outer_iter().map(copied_by_rows).collect())
 }

@@ -9,6 +9,7 @@ use super::scope::is_distance_matrix;
 use super::search::{Found, Scope, search_scope};
 use super::{Variable, Variables, is_vector};
 use crate::archive::unpadded;
+use crate::entry::by_rows;
 use crate::names::{all_differ, composed, numbered_channels};
 use crate::tables::columns::unit_in;
 use crate::{Entry, Options, number};
@@ -97,10 +98,8 @@ fn read(
         })?;
         let frames =
             if is_padded { unpadded(values.view()).map_err(place)? } else { values.nrows() };
-        if frames < values.nrows() || !values.is_standard_layout() {
-            values = values.slice(s![..frames, ..]).as_standard_layout().into_owned();
-        }
-        let mut entry = Entry::from(Recording::new("", channels.clone(), values));
+        values.slice_collapse(s![..frames, ..]);
+        let mut entry = Entry::from(Recording::new("", channels.clone(), by_rows(values)));
         entry.origin.warnings = std::mem::take(&mut warnings);
         Ok(entry)
     });

@@ -72,6 +72,9 @@ fn values(table: &Table, rows: &[usize], columns: &[usize]) -> Result<Array2<f64
     let sheet = Sheet::of_table(table, rows);
     let place = |error: Error, column: usize| error.at(format_args!("column {}", column + 1));
     let values = sheet.values(columns, |error, _, at| place(error, columns[at]))?;
+    if !values.sum().is_nan() {
+        return Ok(values);
+    }
     let gaps = values.indexed_iter().filter(|(_, value)| value.is_nan()).map(|(cell, _)| cell);
     match gaps.take(1).find(|&(row, at)| table.cell(rows[row], columns[at]).is_empty()) {
         None => Ok(values),

@@ -83,7 +83,7 @@ impl<'a> Delimited<'a> {
     /// The rows from a line on. `None` if a cell is not of its type.
     pub fn body(&self, line: usize, types: Vec<DataType>) -> Option<DataFrame> {
         let above = self.text.split_inclusive(self.line_end).take(line - self.first_line);
-        let body = &self.text.as_bytes()[above.map(str::len).sum()..];
+        let body = self.text[above.map(str::len).sum()..].trim_end_matches(['\n', '\r']).as_bytes();
         let height = memchr::memchr_iter(self.line_end as u8, body).count();
         check_size(height, types.len(), body.len()).ok()?;
         self.split(body, types, false).ok()
@@ -101,12 +101,14 @@ impl<'a> Delimited<'a> {
     ) -> PolarsResult<DataFrame> {
         let fields = (0..).zip(types).map(|(at, own)| Field::new(format!("c{at}").into(), own));
         let parsing = CsvParseOptions::default().with_separator(self.separator);
+        // Looking out for quotes slows polars down.
+        let parsing = parsing.with_quote_char(memchr::memchr(b'"', bytes).map(|_| b'"'));
         CsvReadOptions::default()
             .with_has_header(has_header)
             .with_schema(Some(Arc::new(Schema::from_iter(fields))))
             .with_infer_schema_length(Some(0))
-            // This only sets the number of pieces, and each piece has a cost for each column.
-            .with_n_threads(Some(bytes.len() >> 22))
+            // This only sets the number of pieces, to 1 or 16, and each has a cost for each column.
+            .with_n_threads(Some(usize::from(bytes.len() > 1 << 20)))
             .with_parse_options(parsing.with_eol_char(self.line_end as u8))
             .into_reader_with_file_handle(Cursor::new(bytes))
             .finish()

@@ -9,7 +9,7 @@ use super::columns::Role;
 use super::heading::{Field, Heading};
 use super::long::{self, Part};
 use super::{Sheet, clock};
-use crate::entry::label_or_stretches;
+use crate::entry::{by_rows, label_or_stretches};
 use crate::names::numbered;
 use crate::number::{self, excerpt};
 use crate::{Entry, Options, Origin};
@@ -39,7 +39,7 @@ pub(super) fn entries(
     check_names(&channels).map_err(|error| error.at_line(heading.line.unwrap_or(1)))?;
 
     let place = |error: Error, frame, column: usize| error.at_value(frame, &channels[column].name);
-    let mut values = sheet.values(&own, place)?;
+    let mut values = by_rows(sheet.values(&own, place)?);
     let has_gaps = number::accept_all(&mut values, |e, f, c| sheet.locate(place(e, f, c), f))?;
     let has_gaps = find_markers(&mut channels, &mut values, heading.has_markers) || has_gaps;
     let lines = if has_gaps || parts.len() > 1 { sheet.lines() } else { Vec::new() };
@@ -178,7 +178,8 @@ fn find_markers(channels: &mut [Channel], values: &mut Array2<f64>, is_certain: 
         markers.retain(|own| is_among_others && values.column(own[0]).iter().any(|&x| x != 0.0));
     }
     let mut has_gaps = false;
-    for mut frame in values.rows_mut().into_iter().take_while(|_| !markers.is_empty()) {
+    let frames = values.as_slice_mut().expect("they lie by rows").chunks_mut(channels.len());
+    for frame in frames.take_while(|_| !markers.is_empty()) {
         for marker in &markers {
             if marker.iter().all(|&column| frame[column] == 0.0) {
                 marker.iter().for_each(|&column| frame[column] = f64::NAN);

@@ -90,7 +90,7 @@ pub(super) fn read(
     let as_numbers = || {
         let head = delimited.head()?;
         let heading = find(&head).ok()?;
-        let first_line = head.line(heading.first_row);
+        let first_line = head.line(*head.rows.iter().find(|&&row| row >= heading.first_row)?);
         let body = delimited.body(first_line, types(&head, &heading))?;
         finish(heading, Sheet::of_frame(&body, delimited.separator, Some(first_line))).ok()
     };

@@ -1,6 +1,6 @@
 //! The rows of a table that are frames. Columns hold numbers where polars could read them so.
 
-use ndarray::{Array2, Axis};
+use ndarray::{Array2, Axis, ShapeBuilder};
 use nnksc_core::{Error, Result};
 use polars::prelude::{DataFrame, Float64Chunked, StringChunked};
 
@@ -159,6 +159,10 @@ impl Sheet {
             });
         let mut sources: Vec<_> = sources.collect();
         let (width, height) = (columns.len(), sources.first().map_or(self.frames(), |own| own.1));
+        if sources.is_empty() {
+            // Text is read column by column, which is far faster if they lie that way.
+            return Array2::zeros((height, width).f());
+        }
         let mut values = vec![0.0; height * width];
         for block in values.chunks_mut(ROWS_AT_ONCE * width.max(1)) {
             for (position, _, chunks, taken) in &mut sources {
