@@ -4,6 +4,7 @@ use ndarray::{Array2, ArrayView2, Axis};
 use nnksc_core::{Error, Recording};
 
 use crate::SourceFile;
+use crate::names::composed;
 
 /// A recording, with what else its file said about it.
 #[derive(Clone, Debug, PartialEq)]
@@ -76,8 +77,12 @@ pub(crate) fn label_or_stretches<'a>(
     let mut runs: Vec<Stretch> = Vec::new();
     for (frame, label) in labels.enumerate().filter(|(_, label)| !label.is_empty()) {
         match runs.last_mut() {
-            Some((frames, own)) if frames.end == frame && own == label => frames.end += 1,
-            _ => runs.push((frame..frame + 1, label.to_owned())),
+            Some((frames, own))
+                if frames.end == frame && (own == label || *own == composed(label)) =>
+            {
+                frames.end += 1
+            }
+            _ => runs.push((frame..frame + 1, composed(label))),
         }
     }
     let only = runs.first().map(|run| &run.1).filter(|&only| runs.iter().all(|run| run.1 == *only));

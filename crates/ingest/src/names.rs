@@ -6,9 +6,13 @@ use nnksc_core::Channel;
 use unicode_normalization::UnicodeNormalization;
 
 /// "é" can be one code point or two, and macOS writes file names with two. Names are compared
-/// in the first form.
+/// in the first form, and with ordinary spaces.
 pub fn composed(name: &str) -> String {
-    if name.is_ascii() { name.to_owned() } else { name.nfc().collect() }
+    if name.is_ascii() {
+        name.to_owned()
+    } else {
+        name.nfc().collect::<String>().replace('\u{a0}', " ")
+    }
 }
 
 /// NumPy writes its header as a comment, and an export shields formulas with an apostrophe.

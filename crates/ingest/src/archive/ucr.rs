@@ -16,14 +16,18 @@ const USUAL_LENGTH: usize = 24;
 
 /// Nothing in such a file tells it from one recording without a header. The archive's names do.
 pub(crate) fn is_meant(text: &str, path: &Path) -> Result<bool> {
-    let Some((_, first)) = filled_lines(text).next() else { return Ok(false) };
+    let Some((_, first)) = rows_of(text).next() else { return Ok(false) };
     let mut values = Vec::new();
+    // With spaces between the values, a line of words may well be their names.
+    if !first.contains(SEPARATORS) && filled_lines(text).next().is_some_and(|own| own.1 != first) {
+        return Ok(false);
+    }
     if split(first).is_none_or(|(label, rest, separator)| {
         number::parse_finite(label).is_none() || scan(rest, separator, &mut values).is_err()
     }) {
         return Ok(false);
     }
-    let rows: Vec<_> = filled_lines(text).take(SAMPLED_LINES).filter_map(|l| split(l.1)).collect();
+    let rows: Vec<_> = rows_of(text).take(SAMPLED_LINES).filter_map(|l| split(l.1)).collect();
     let is_whole = |label| number::parse_finite(label).is_some_and(|value| value.fract() == 0.0);
     let classes = rows.iter().map(|row| row.0).collect::<HashSet<_>>().len();
     let has_fractions = values.iter().any(|value| value.fract().abs() > 0.0);
@@ -42,8 +46,7 @@ pub(crate) fn is_meant(text: &str, path: &Path) -> Result<bool> {
 }
 
 pub(crate) fn parse(text: &str, name: &str) -> Result<Vec<Entry>> {
-    let is_filled = |line: &(usize, &str)| !line.1.trim_matches(SEPARATORS).is_empty();
-    each_line(filled_lines(text).filter(is_filled), name, |line| {
+    each_line(rows_of(text), name, |line| {
         let (label, rest, separator) = split(line).unwrap_or((line, "", None));
         let mut series = Series::for_text(rest);
         series.add_channel(rest, |values| scan(rest, separator, values))?;
@@ -51,6 +54,17 @@ pub(crate) fn parse(text: &str, name: &str) -> Result<Vec<Entry>> {
         let label = number::parse_finite(label).map_or(label.to_owned(), |v| v.to_string());
         series.finish(Some(label), true)
     })
+}
+
+/// Without empty rows, and without the titles and comments above them.
+fn rows_of(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let is_title = |line: &str| {
+        line.starts_with('#')
+            || line.starts_with(char::is_alphabetic)
+                && !line.trim_end_matches(SEPARATORS).contains(SEPARATORS)
+    };
+    let filled = filled_lines(text).filter(|own| !own.1.trim_matches(SEPARATORS).is_empty());
+    filled.skip_while(move |own| is_title(own.1))
 }
 
 /// The label, the rest, and what separates the values if spaces do not.

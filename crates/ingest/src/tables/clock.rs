@@ -11,18 +11,38 @@ const DAY: f64 = 86_400.0;
 /// Sensors deliver a few samples out of order. A longer fall is another take.
 const MAX_FALL_IN_STEPS: f64 = 10.0;
 
-/// The column in seconds, if each frame has a time and the unit is known. `tick` is its name's.
+/// The column in seconds, if most frames have a time and the unit is known. `tick` is its name's.
 pub(super) fn seconds(sheet: &Sheet, column: usize, tick: Option<f64>) -> Option<Vec<f64>> {
-    if let Some(times) = sheet.numbers(column, number::parse_either_mark) {
+    let read = |read| bridged(sheet.numbers(column, read)?);
+    if let Some(times) = read(|cell| number::parse_finite(cell).or(Some(f64::NAN))) {
         return in_seconds(times, tick);
     }
-    let mut times = sheet.numbers(column, time_of_day)?;
+    let mut times = read(|cell| time_of_day(cell).or(Some(f64::NAN)))?;
     for frame in 1..times.len() {
         times[frame] += DAY * ((times[frame - 1] - times[frame]) / DAY).round().max(0.0);
     }
     let has_date = sheet.texts(column).next()?.contains(['-', '/', ' ']);
     let start = if has_date { times[0] } else { 0.0 };
     Some(times.into_iter().map(|time| time - start).collect())
+}
+
+/// A time that is missing goes on at the pace of the nearest two. It must not cost the rate.
+fn bridged(mut times: Vec<f64>) -> Option<Vec<f64>> {
+    let count = times.iter().filter(|&&time| number::is_usable(time)).count();
+    if count == times.len() {
+        return Some(times);
+    } else if count < 2 || 2 * count < times.len() {
+        return None;
+    }
+    let (known, missing): (Vec<_>, Vec<_>) =
+        (0..times.len()).partition(|&own| number::is_usable(times[own]));
+    for frame in missing {
+        let next = known.partition_point(|&own| own < frame).clamp(1, count - 1);
+        let (a, b) = (known[next - 1], known[next]);
+        times[frame] =
+            times[a] + (times[b] - times[a]) * (frame as f64 - a as f64) / (b - a) as f64;
+    }
+    Some(times)
 }
 
 /// With no unit, times are dates, or else seconds if they step by less than 1. Larger steps may

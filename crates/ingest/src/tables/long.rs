@@ -10,6 +10,8 @@ use super::frames::Column;
 use crate::Options;
 use crate::names::composed;
 
+const SUMMARIES: [&str; 5] = ["total", "totals", "sum", "mean", "average"];
+
 pub(super) struct Part {
     /// `None` where the table is one recording.
     pub id: Option<String>,
@@ -48,6 +50,16 @@ pub(super) fn divide(
             });
         }
         parts[position].frames.push(frame);
+    }
+    let is_summary = |own: &&Part| {
+        own.frames.len() == 1
+            && SUMMARIES.iter().any(|word| cells[0][own.frames[0]].eq_ignore_ascii_case(word))
+    };
+    if let Some(Part { frames, .. }) = parts.iter().find(is_summary) {
+        let problem = format!("\"{}\" stands where a recording's id belongs", cells[0][frames[0]]);
+        return Err(
+            sheet.locate(Error::new(problem, "remove the rows that are not frames"), frames[0])
+        );
     }
     Ok(parts)
 }

@@ -32,8 +32,8 @@ pub(super) fn parse(text: &str, name: &str, options: &Options) -> Result<Option<
     let sections =
         starts.iter().zip(ends).map(|(&(rank, line, start), end)| (rank, line, &text[start..end]));
     let has_frames = |text| filled_lines(text).take(MAX_TITLES).any(|own| is_components(own.1));
-    let mut sections: Vec<_> = sections.filter(|section| has_frames(section.2)).collect();
-    if sections.is_empty() {
+    let mut sections: Vec<_> = sections.filter(|own| SECTIONS[own.0] != "Events").collect();
+    if !sections.iter().any(|section| has_frames(section.2)) {
         return Ok(None);
     }
     sections.sort_by_key(|section| section.0);

@@ -78,6 +78,7 @@ fn faults_are_named_with_their_place() {
         ("0,1\n0.5,0.7\n", "names or the first frame"),
         ("x,y\n1,1e200\n", "line 2, frame 1, channel \"y\": 1e200 is past the limit"),
         ("time,x\n0,1\n0.1,2\n0.2,3\n0,4\n0.1,5\n", "line 5: the time falls"),
+        ("id,x\na,1\na,2\nb,3\nb,4\nTotal,10\n", "line 6: \"Total\" stands where"),
         ("time,sensor,x\n0,a,1\n0,b,2\n", "gives the rows to different channels"),
         ("x,y\n1,2\n\"3,4\n5,6\n", "line 3"),
         ("time\n0\n1\n", "no column is a channel"),
@@ -159,6 +160,7 @@ fn the_rate_comes_from_a_title_or_a_clock_whose_unit_is_known() {
         ("timestamp,x\n1714557600000,1\n1714557600020,2", Some(50.0)),
         ("time,x\n2024-05-01T23:59:59.98Z,1\n2024-05-02T00:00:00.00Z,2", Some(50.0)),
         ("time,x\n0.01,1\n0.01,1\n0.05,2", Some(50.0)),
+        ("time,x\n,1\n0.02,1\n#REF!,1\n0.06,1\n0.08,1", Some(50.0)),
         ("time,x\n0,1\n20,2\n40,3", None),
     ] {
         assert_eq!(only("a.csv", text).timing.rate, rate, "{text:?}");
