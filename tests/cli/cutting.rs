@@ -192,10 +192,12 @@ fn people_are_kept_apart_by_a_column_of_either_table() {
 #[test]
 fn a_key_that_cuts_nothing_is_refused() {
     let lab = long_takes(1);
+    lab.write("other.csv", "time,x,y\n0,1,2\n0.02,3,4\n");
     for (keys, expected) in [
         (&["segment.step=1"][..], "segment.step is for by = \"window\""),
         (&["segment.by=window", "segment.length=150"], "a bare number is in seconds"),
         (&["segment.by=window", "segment.length=long"], "write a length such as"),
+        (&["data.train=takes", "data.test=other.csv"], "no sample is left in data.test"),
         (&["segment.labels=Circle"], "no segment is labelled \"Circle\""),
         (&["segment.by=table", "segment.table=none"], "nothing says where to cut"),
     ] {

@@ -134,8 +134,10 @@ fn an_array_takes_its_labels_from_another_in_order() {
     )
     .unwrap();
     lab.write("study.toml", "[data]\npath = \".\"\nlabels = \"y.npy\"\n");
-    // The second run finds its own cache in the folder.
+    // The second run finds its own cache and exports in the folder.
     for _ in 0..2 {
         assert_eq!(lab.run(&[])["results"][0]["accuracy"], 1.0);
+        assert_eq!(lab.matrix("distances", &[]).nrows(), 8);
+        lab.text(&["export", "study.toml", "distances", "out.parquet"]);
     }
 }

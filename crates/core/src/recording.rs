@@ -31,6 +31,11 @@ impl Recording {
         self.channels.iter().map(|channel| channel.name.as_str())
     }
 
+    /// Whether it has points in the room, and no skeleton.
+    pub fn has_markers(&self) -> bool {
+        self.skeleton.is_none() && self.channels.iter().any(|own| own.kind.is_position())
+    }
+
     /// The timing and the number of frames that the recording has in its file.
     pub fn in_file(&self) -> (&Timing, usize) {
         self.original.as_ref().map_or((&self.timing, self.frames()), |own| (&own.0, own.1))

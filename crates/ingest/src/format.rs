@@ -36,8 +36,8 @@ pub struct Options {
     pub rate: Option<f64>,
     /// The part of a C3D or Vicon file.
     pub section: Option<String>,
-    /// The columns of a long table that tell its recordings apart.
-    pub id: Vec<String>,
+    /// The columns of a long table that tell its recordings apart. `None` goes by their names.
+    pub id: Option<Vec<String>>,
     /// The arrays of a MAT or `.npz` file.
     pub variables: Vec<Pattern>,
     pub axes: Vec<ArrayAxis>,

@@ -1,13 +1,16 @@
 //! What recordings are labelled: in their own files, by their folders' names, or by a table.
 
+mod bounds;
 mod columns;
 mod groups;
 mod ids;
+mod kind;
 mod spans;
 mod table;
 
 pub use groups::{Groups, find_groups};
-pub use spans::{SpanRow, SpanTable, TableKind, kind_of_table};
+pub use kind::{TableKind, kind_of_table};
+pub use spans::{SpanRow, SpanTable};
 pub use table::LabelTable;
 
 use std::collections::{HashMap, HashSet};

@@ -38,8 +38,8 @@ const COUNTERS: [&str; 14] = [
 ];
 const COUNTER_ENDINGS: [&str; 8] = ["", "no", "nr", "num", "number", "id", "idx", "index"];
 const PEOPLE: [&str; 5] = ["subject", "subj", "participant", "user", "person"];
-const TAKES: [&str; 9] =
-    ["trial", "take", "session", "rep", "repetition", "series", "sequence", "case", "instance"];
+const TAKES: [&str; 8] =
+    ["trial", "take", "session", "rep", "repetition", "series", "case", "instance"];
 const NOTES: [&str; 6] = ["note", "notes", "comment", "comments", "statusword", "sampletimecoarse"];
 /// A text column of this name says which channel a row's value is of.
 const CHANNEL_NAMES: [&str; 7] =
@@ -98,7 +98,7 @@ pub(crate) fn role(name: &str) -> Role {
         stem if CLOCKS.contains(&stem) => Role::Clock(unit),
         _ if LABELS.contains(&whole.as_str()) => Role::Label,
         _ if IDS.contains(&whole.as_str()) => Role::Id,
-        _ if is_numbered(&["sample"]) => Role::CounterOrId,
+        _ if is_numbered(&["sample", "sequence", "seq"]) => Role::CounterOrId,
         _ if is_numbered(&COUNTERS) => Role::Counter,
         _ if is_numbered(&PEOPLE) || is_numbered(&TAKES) => Role::Take,
         _ if is_numbered(&NOTES) || is_numbered(&LABELS) => Role::Other,

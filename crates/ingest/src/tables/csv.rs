@@ -34,7 +34,7 @@ pub(crate) fn parse(text: &str, name: &str, options: &Options) -> Result<Vec<Ent
 /// The columns that the manifest names as ids are not channels, whatever they are called.
 pub(super) fn mark_ids(fields: &mut [Option<Field>], options: &Options) {
     for field in fields.iter_mut().flatten().filter(|field| !field.is_text()) {
-        if options.id.iter().any(|id| id.eq_ignore_ascii_case(&field.channel.name)) {
+        if options.id.iter().flatten().any(|id| id.eq_ignore_ascii_case(&field.channel.name)) {
             field.role = Role::Id;
         }
     }

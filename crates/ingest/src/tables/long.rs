@@ -24,9 +24,9 @@ pub(super) fn divide(
     columns: &mut [Column],
     options: &Options,
 ) -> Result<Vec<Part>> {
-    let keys = match options.id.is_empty() {
-        true => keys_by_name(sheet, columns),
-        false => options.id.iter().map(|name| find(columns, name)).collect::<Result<_>>()?,
+    let keys = match &options.id {
+        None => keys_by_name(sheet, columns),
+        Some(names) => names.iter().map(|name| find(columns, name)).collect::<Result<_>>()?,
     };
     for (column, field) in columns.iter_mut().filter(|own| own.1.role == Role::CounterOrId) {
         field.role = if keys.contains(column) { Role::Id } else { Role::Counter };

@@ -194,7 +194,12 @@ fn a_long_table_gives_one_recording_for_each_id() {
     );
     assert_eq!(ids(parse("a.csv", "id,x\nfirst,1\n,2\nsecond,3\n,4").unwrap()), "first second");
     assert_eq!(ids(parse("a.csv", "id,x\n1,5\n2,5\n3,5").unwrap()), "a");
-    let options = Options { id: vec!["Swing".into()], ..Options::default() };
+    assert_eq!(ids(parse("a.csv", "sequence,x\n0,5\n1,5\n0,5\n1,5").unwrap()), "a");
+    assert_eq!(
+        ids(parse_with("a.csv", text, &Options { id: Some(Vec::new()), ..Options::default() })),
+        "a"
+    );
+    let options = Options { id: Some(vec!["Swing".into()]), ..Options::default() };
     assert_eq!(ids(parse_with("a.csv", "swing,x\n07,1\n07,2\n8,3", &options)), "07 8");
     assert_eq!(
         ids(collect(&[file("a.csv", text), file("c.csv", text)]).unwrap()),

@@ -3,6 +3,7 @@
 mod draft;
 mod paths;
 mod proposals;
+mod suggestions;
 mod survey;
 
 use std::io::Write;
@@ -59,7 +60,7 @@ pub fn init(
         ));
     }
     let data = trial.prepare(&draft, Stage::Split, progress, |study| Ok(study.summary()))?;
-    let text = proposer.with_suggestions(draft.with(overrides)).text();
+    let text = suggestions::with_suggestions(draft.with(overrides), &survey.entries).text();
     write_atomically(out, |mut file| file.write_all(text.as_bytes()))?;
     Ok(Initialised { manifest: out.display().to_string(), data })
 }
@@ -88,49 +89,63 @@ impl Trial<'_> {
         self.prepare(draft, until, &Silent, |_| Ok(()))
     }
 
-    /// All the labels if possible, then the classes that are large enough, and then none.
+    /// A table is only given up if nothing runs with it, and the labels only if nothing runs with any.
     fn first_that_runs(&self, proposer: &Proposer, progress: &dyn Progress) -> Result<Draft> {
-        let mut first_fault: Option<Error> = None;
+        let (mut first_fault, mut unlabelled) = (None::<Error>, Vec::new());
         for mut base in proposer.sources() {
             if self.check(&base, Stage::Ingest).is_err() {
                 base = proposer.with_gaps_repaired(base);
                 self.check(&base, Stage::Ingest)?;
             }
-            if let Some(fault) = &first_fault {
-                let reason = format!("A table is not used, since with it the study fails: {fault}");
-                progress.warn(&reason.replacen('A', "a", 1));
-                base.preamble.push(reason);
-            }
+            let warning = first_fault
+                .as_ref()
+                .map(|fault| format!("a table is not used, since with it: {fault}"));
+            base.preamble.extend(warning.iter().map(|own| format!("Note that {own}")));
             let drafts = proposer.cuttings(&base);
-            let (mut reason, mut thinned) = (String::new(), Vec::new());
-            for draft in &drafts {
-                let Err(fault) = self.check(draft, Stage::Split) else { return Ok(draft.clone()) };
-                reason = if reason.is_empty() { fault.problem.clone() } else { reason };
-                first_fault.get_or_insert(fault);
-                let smaller = self.with_large_classes(draft);
-                match smaller.filter(|own| self.check(&own.0, Stage::Split).is_ok()) {
-                    Some((draft, share)) if share >= MOST => return Ok(draft),
-                    smaller => thinned.extend(smaller.map(|own| own.0)),
+            match self.with_labels(&drafts) {
+                Ok(draft) => {
+                    warning.inspect(|own| progress.warn(own));
+                    return Ok(draft);
+                }
+                Err(fault) => {
+                    let about = format!("With the labels it would not run: {}.", fault.problem);
+                    unlabelled.extend(
+                        drafts.into_iter().map(|own| own.set("data.labels", false, &about)),
+                    );
+                    first_fault.get_or_insert(fault);
                 }
             }
-            let unlabelled = drafts.iter().map(|own| {
-                own.clone().set(
-                    "data.labels",
-                    false,
-                    &format!("With the labels it would not run: {reason}."),
-                )
-            });
-            let ungrouped = drafts.iter().map(|own| own.clone().set("data.group", false, &format!("People are not kept apart, since {reason}. Scores say nothing of new people.")));
-            if let Some(draft) = thinned
-                .into_iter()
-                .chain(ungrouped)
-                .chain(unlabelled)
-                .find(|own| self.check(own, Stage::Split).is_ok())
+        }
+        let fault = first_fault.expect("there is always a proposal");
+        let draft = unlabelled.into_iter().find(|own| self.check(own, Stage::Split).is_ok());
+        draft.inspect(|_| progress.warn(&format!("the labels are not used: {fault}"))).ok_or(fault)
+    }
+
+    /// All the classes if possible, or else those that are large enough.
+    fn with_labels(&self, drafts: &[Draft]) -> Result<Draft> {
+        let (mut faults, mut thinned) = (Vec::new(), Vec::new());
+        for draft in drafts {
+            let Err(fault) = self.check(draft, Stage::Split) else { return Ok(draft.clone()) };
+            faults.push(fault);
+            match self
+                .with_large_classes(draft)
+                .filter(|own| self.check(&own.0, Stage::Split).is_ok())
             {
-                return Ok(draft);
+                Some((draft, share)) if share >= MOST => return Ok(draft),
+                smaller => thinned.extend(smaller.map(|own| own.0)),
             }
         }
-        Err(first_fault.expect("there is always a proposal"))
+        let fault = faults.swap_remove(0);
+        let about = format!(
+            "People are not kept apart, since {}. Scores say nothing of new people.",
+            fault.problem
+        );
+        let ungrouped = drafts.iter().map(|own| own.clone().set("data.group", false, &about));
+        thinned
+            .into_iter()
+            .chain(ungrouped.filter(|own| self.check(own, Stage::Split).is_ok()))
+            .next()
+            .ok_or(fault)
     }
 
     /// With the share of the labelled samples that it keeps.

@@ -1,9 +1,9 @@
 //! Looks at a user's folder: which files are the recordings of one study, and which are its tables.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use nnksc_core::{Error, Result, Silent};
+use nnksc_core::{Error, Recording, Result, Silent};
 use nnksc_ingest::{Entry, Format, SourceFile, TableKind, find_files, kind_of_table, read_each};
 
 use crate::manifest::Manifest;
@@ -36,21 +36,24 @@ impl Survey {
             }
         }
         survey.look_beside(path);
-        let mut families = BTreeMap::<_, (Vec<PathBuf>, Vec<Entry>)>::new();
+        let mut families = Vec::<(Vec<PathBuf>, Vec<Entry>)>::new();
         for (file, entries) in files.iter().zip(read_each(&files, &settings.data.reading, &Silent))
         {
             match entries {
                 Err(error) => faults.push((file.path.clone(), error)),
                 Ok(entries) => {
-                    let family = families
-                        .entry((Format::of_path(&file.path), likeness(&entries[0])))
-                        .or_default();
+                    let is_kin = |own: &(Vec<PathBuf>, Vec<Entry>)| {
+                        Format::of_path(&own.0[0]) == Format::of_path(&file.path)
+                            && are_alike(&own.1[0].recording, &entries[0].recording)
+                    };
+                    let position = families.iter().position(is_kin).unwrap_or(families.len());
+                    families.resize_with(families.len().max(position + 1), Default::default);
+                    let family = &mut families[position];
                     family.0.push(file.path.clone());
                     family.1.extend(entries);
                 }
             }
         }
-        let mut families: Vec<_> = families.into_values().collect();
         let size =
             |entries: &[Entry]| entries.iter().map(|own| own.recording.values.len()).sum::<usize>();
         families.sort_by_key(|own| (own.1.len(), own.0.len(), size(&own.1)));
@@ -101,14 +104,11 @@ impl Survey {
     }
 }
 
-/// Equal for recordings that can be compared. Marker sets may differ, as a study uses what they
-/// share, and so may people's names and units.
-fn likeness(Entry { recording, .. }: &Entry) -> Vec<String> {
-    if recording.skeleton.is_none() && recording.channels.iter().any(|own| own.kind.is_position()) {
-        return Vec::new();
-    }
-    let names = recording.channels.iter().filter_map(|own| own.bare_name().rsplit(':').next());
-    let mut names: Vec<_> = names.map(str::to_owned).collect();
-    names.sort();
-    names
+/// People's names and units may differ. So may marker sets, as a study uses what they share.
+fn are_alike(a: &Recording, b: &Recording) -> bool {
+    let [own, other] = [a, b].map(|one| {
+        let used = one.channels.iter().filter(|own| !own.is_aside);
+        used.filter_map(|own| own.bare_name().rsplit(':').next()).collect::<BTreeSet<_>>()
+    });
+    own == other || a.has_markers() && 3 * (&own & &other).len() >= 2 * (&own | &other).len()
 }

@@ -55,7 +55,7 @@ pub(super) const KEYS: [(&str, Setter); 31] = [
         path(e, "the path of one .asf file").map(|v| m.data.skeleton = Some(v))
     }),
     ("data.section", |m, e| e.text().map(|v| m.data.reading.section = Some(v))),
-    ("data.id", |m, e| e.texts().map(|v| m.data.reading.id = v)),
+    ("data.id", |m, e| ids(e).map(|v| m.data.reading.id = Some(v))),
     ("data.variable", |m, e| patterns(e).map(|v| m.data.reading.variables = v)),
     ("data.axes", |m, e| axes(e).map(|v| m.data.reading.axes = v)),
     ("prepare.channels", |m, e| patterns(e).map(|v| m.prepare.channels = v)),
@@ -103,6 +103,10 @@ pub(super) const KEYS: [(&str, Setter); 31] = [
 
 fn patterns(entry: &Entry) -> Result<Vec<Pattern>> {
     Ok(entry.texts()?.iter().map(|text| Pattern::new(text)).collect())
+}
+
+fn ids(entry: &Entry) -> Result<Vec<String>> {
+    if entry.value == Value::Flag(false) { Ok(Vec::new()) } else { entry.texts() }
 }
 
 fn events(entry: &Entry) -> Result<Vec<Pattern>> {

@@ -41,6 +41,15 @@ pub(crate) fn run(study: &Study, cache: &Cache) -> Result<Vec<Fold>> {
         return Err(Error::new("a fixed split has no folds", remedy)
             .at(study.manifest.place_of(&["evaluate.folds"])));
     }
+    if let Some(side) = training.and_then(|own| {
+        [(0, "data.train"), (study.len(), "data.test")].into_iter().find(|side| side.0 == own)
+    }) {
+        let error = Error::new(
+            format!("no sample is left in {}", side.1),
+            "check [segment] against those recordings",
+        );
+        return Err(error.at(study.manifest.place_of(&[side.1])));
+    }
     // With a fixed split, nothing about a test recording may reach what follows.
     let pooled: Vec<_> = (0..training.unwrap_or(study.len())).collect();
     let (mut originals, labels) = (find_originals(study, cache), study.labels_of(&pooled));

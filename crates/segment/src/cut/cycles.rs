@@ -94,7 +94,7 @@ fn ripple(values: &Array2<f64>, length: f64) -> Array2<f64> {
 fn of_strongest_period(values: &Array2<f64>, rough: Option<usize>) -> Vec<Cycle> {
     let Some((period, correlation)) = find_period(values, rough) else { return Vec::new() };
     let swings = moving_mean(values, period / 8.0) - moving_mean(values, period);
-    let peaks = alike(peaks(&main_direction(&swings), period), &swings, period);
+    let peaks = alike(peaks(&main_direction(&swings, period), period), &swings, period);
     let (frames, may_lose) = (values.nrows() as f64, MAY_LOSE * period);
     let cycles = peaks.iter().enumerate().filter_map(|(position, &peak)| {
         let half_way = |other: Option<&usize>| {
@@ -150,14 +150,15 @@ fn find_period(values: &Array2<f64>, rough: Option<usize>) -> Option<(f64, f64)>
 
 /// The first principal component of what swings within a period. It points away from rest or,
 /// where there is none, up the first channel that takes a large part.
-fn main_direction(swings: &Array2<f64>) -> Array1<f64> {
-    let energies = swings.map_axis(Axis(0), mean_square);
+fn main_direction(swings: &Array2<f64>, period: f64) -> Array1<f64> {
+    let thinned = swings.slice(s![..;(period as usize / 32).max(1), ..]).to_owned();
+    let energies = thinned.map_axis(Axis(0), mean_square);
     let largest = energies.fold(0.0, |a: f64, &b| a.max(b));
     let mut direction = energies.mapv(|own| f64::from(own == largest));
     for _ in 0..30 {
-        let along = swings.dot(&direction);
+        let along = thinned.dot(&direction);
         direction.fill(0.0);
-        swings
+        thinned
             .rows()
             .into_iter()
             .zip(along)

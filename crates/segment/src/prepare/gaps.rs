@@ -7,7 +7,6 @@ use ndarray::{ArrayViewMut1, s};
 use nnksc_core::{Duration, Error, Recording, Timing, count_of, some_of};
 
 use super::channels::owner;
-use super::markers::has_markers;
 use super::{Fault, Preparation, Report, each};
 
 /// For markers. A straight line over this long stays within a few centimetres of a walking foot.
@@ -43,7 +42,7 @@ pub(super) fn trim(recordings: &mut [Recording], report: &mut Report) -> Result<
 /// An end at which most markers are hidden for long moves in to where nearly all are seen.
 fn in_view(one: &Recording) -> Option<Range<usize>> {
     let longest =
-        USUAL_GAP.frames(one.timing.rate).filter(|_| has_markers(one) && has_gaps(one))?;
+        USUAL_GAP.frames(one.timing.rate).filter(|_| one.has_markers() && has_gaps(one))?;
     let seen = one.values.rows().into_iter().map(|frame| {
         frame.iter().zip(&one.channels).filter(|own| !own.0.is_nan() && !own.1.is_aside).count()
     });
@@ -75,7 +74,7 @@ pub(super) fn fill(
                     "set data.rate",
                 )
             })?,
-            None if has_markers(one) => {
+            None if one.has_markers() => {
                 USUAL_GAP.frames(one.timing.rate).unwrap_or(USUAL_GAP_FRAMES)
             }
             None => return Ok(0),

@@ -17,10 +17,6 @@ const ENOUGH_PAIRS: usize = 3;
 /// The left one's name and the right one's, in small letters.
 pub(super) type Pair = [String; 2];
 
-pub(super) fn has_markers(one: &Recording) -> bool {
-    one.skeleton.is_none() && one.channels.iter().any(|own| own.kind.is_position())
-}
-
 /// Each marker's columns.
 pub(super) fn markers(one: &Recording) -> Vec<(&str, [usize; 3])> {
     vectors(&one.channels, |own| own.kind.is_position())
@@ -72,20 +68,27 @@ pub(super) fn body_pairs(
     Ok(if trunk.is_empty() && others.len() >= ENOUGH_PAIRS { others } else { trunk })
 }
 
-/// For each frame the middle of the pairs, and the direction from their right to their left.
-pub(super) fn track(one: &Recording, pairs: &[Pair], up: usize) -> (Vec<Vector>, Vec<f64>) {
-    let (columns, (a, b)) = (whole(one), across(up));
+/// For each frame the middle of the left markers, and that of the right ones.
+pub(super) fn sides<'a>(
+    one: &'a Recording,
+    pairs: &[Pair],
+) -> impl Iterator<Item = [Vector; 2]> + use<'a> {
+    let columns = whole(one);
     let pairs: Vec<_> =
         pairs.iter().map(|pair| pair.each_ref().map(|name| columns[name])).collect();
-    let frames = one.values.rows().into_iter().map(|frame| {
-        let side =
+    one.values.rows().into_iter().map(move |frame| {
+        let all =
             |side: usize| pairs.iter().map(|pair| pair[side].map(|c| frame[c])).fold([0.0; 3], sum);
-        let (left, right) = (side(0), side(1));
+        [0, 1].map(|side| all(side).map(|own| own / pairs.len() as f64))
+    })
+}
+
+/// For each frame the middle of the pairs, and the direction from their right to their left.
+pub(super) fn track(one: &Recording, pairs: &[Pair], up: usize) -> (Vec<Vector>, Vec<f64>) {
+    let (a, b) = across(up);
+    let frames = sides(one, pairs).map(|[left, right]| {
         let leftwards = difference(left, right);
-        (
-            sum(left, right).map(|own| own / (2 * pairs.len()) as f64),
-            libm::atan2(leftwards[b], leftwards[a]),
-        )
+        (sum(left, right).map(|own| own / 2.0), libm::atan2(leftwards[b], leftwards[a]))
     });
     frames.unzip()
 }

@@ -85,10 +85,10 @@ impl Preparation {
         })?;
         gaps::trim(recordings, &mut report)?;
         gaps::fill(self, recordings, &mut report)?;
-        let have_markers: Vec<_> = recordings.iter().map(markers::has_markers).collect();
+        let have_markers = recordings.iter().all(Recording::has_markers);
         root::place(self, recordings, training, &mut report)?;
         channels::choose(self, recordings, &mut report)?;
-        if have_markers.iter().all(|&has| has) {
+        if have_markers {
             gaps::leave_out_hidden(recordings, &mut report);
         }
         channels::align(recordings)?;

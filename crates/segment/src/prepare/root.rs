@@ -8,7 +8,7 @@ use nnksc_core::{Channel, Error, Kind, Recording, Skeleton};
 
 use super::channels::{matches, short};
 use super::kinematics::{each_pose, in_threes, position_channels, positions, root_of};
-use super::markers::{self, has_markers};
+use super::markers;
 use super::rotation::difference;
 use super::track::Track;
 use super::vertical::vote_for_up;
@@ -21,14 +21,14 @@ pub(super) fn place(
     report: &mut Report,
 ) -> Result<(), Fault> {
     let pose = pose_of(settings, recordings)?;
-    let have_markers = recordings.iter().all(has_markers);
+    let have_markers = recordings.iter().all(Recording::has_markers);
     let pairs = match have_markers && !settings.keeps_root {
         true => markers::body_pairs(settings, recordings)?,
         false => Vec::new(),
     };
     let has_root = !settings.keeps_root
         && (!pairs.is_empty() || recordings.iter().any(|one| one.skeleton.is_some()));
-    let usual_up = if has_root { vote_for_up(&recordings[..training]) } else { 1 };
+    let usual_up = if has_root { vote_for_up(&recordings[..training], &pairs) } else { 1 };
     let up_of = |one: &Recording| settings.up.or(one.up).unwrap_or(usual_up);
     if pose == Pose::Positions {
         report.steps.push("joint positions".to_owned());

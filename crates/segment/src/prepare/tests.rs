@@ -255,6 +255,11 @@ fn markers_lose_their_place_and_with_a_trunk_also_their_heading() {
     assert!(
         distance(&settings, &wand, 2, 0.0) < 1e-9 && distance(&settings, &wand, 2, 2.0) > 100.0
     );
+    // One arm, held out further than the trunk is high.
+    let reach = markers(&trunk, 5, |_, marker| {
+        [[0.0, 100.0, 900.0], [0.0, -100.0, 900.0], [0.0, 700.0, 1000.0]][marker]
+    });
+    assert!(settings.apply(&mut [reach], 1).unwrap().steps[0].contains("z is up"));
     let named = Preparation { heading: Some(["A".into(), "B".into()]), ..Default::default() };
     assert!(distance(&named, &wand, 2, 2.0) < 1e-5);
 }

@@ -8,9 +8,9 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use nnksc_core::{Error, Progress, Recording, Result, Timing};
-use nnksc_ingest::{Entry, SourceFile, find_files, read_all};
+use nnksc_ingest::{Entry, Format, SourceFile, Values, find_files, read_all, read_matrix};
 use nnksc_segment::Fault;
-use nnksc_store::{Digest, Recipe};
+use nnksc_store::{Digest, Recipe, SharedMatrix};
 use rayon::prelude::*;
 
 use crate::cache::{Cache, Keyed};
@@ -51,7 +51,14 @@ pub(crate) fn run(manifest: &Manifest, cache: &Cache) -> Result<Ingested> {
     let find = |paths: &Option<Paths>| {
         let Some(Paths { patterns, place }) = paths else { return Ok(Vec::new()) };
         let except = left_out(manifest, patterns, &cache.options.artifacts);
-        find_files(manifest.folder(), patterns, &except).map_err(|error| error.at(place))
+        let mut found =
+            find_files(manifest.folder(), patterns, &except).map_err(|error| error.at(place))?;
+        // Distances get exported next to the recordings. Where there is nothing else, reading says so.
+        let others: Vec<_> = found.iter().filter(|path| !holds_distances(path)).cloned().collect();
+        if !others.is_empty() {
+            found = others;
+        }
+        Ok::<_, Error>(found)
     };
     let data = &manifest.data;
     let (all, train, test) = (find(&data.path)?, find(&data.train)?, find(&data.test)?);
@@ -89,6 +96,20 @@ fn left_out(manifest: &Manifest, patterns: &[String], artifacts: &Path) -> Vec<P
     let is_named = |path: &PathBuf| patterns.iter().any(|own| manifest.folder().join(own) == *path);
     let caches = [shelves(artifacts), shelves(&manifest.folder().join("artifacts"))];
     manifest.side_files().filter(|path| !is_named(path)).chain(caches.concat()).collect()
+}
+
+fn holds_distances(path: &Path) -> bool {
+    // An exported array has a header of 128 bytes, and then a square of 8-byte numbers.
+    let is_square = |bytes: u64| 8 * (bytes.saturating_sub(128) / 8).isqrt().pow(2) + 128 == bytes;
+    match Format::of_path(path) {
+        Some(Format::Parquet) => matches!(SharedMatrix::read(path), Ok(Some(_))),
+        Some(Format::Npy) if path.metadata().is_ok_and(|own| is_square(own.len())) => {
+            SourceFile::open(path)
+                .and_then(|file| read_matrix(&file, Values::Distance, None))
+                .is_ok()
+        }
+        _ => false,
+    }
 }
 
 /// The folders of a cache.

@@ -1,13 +1,14 @@
 //! Cuts the recordings into the study's samples.
 
 mod choice;
+mod pieces;
 mod spans;
 
 use std::ops::Range;
 
 use ndarray::{ArrayView2, CowArray, Ix2, s};
-use nnksc_core::{Error, Kind, Recording, Result, count_of, some_of};
-use nnksc_ingest::{Entry, SpanRow};
+use nnksc_core::{Kind, Recording, Result};
+use nnksc_ingest::Entry;
 use nnksc_segment::{Method, Normalize};
 use nnksc_store::{Digest, Hasher, Name, Recipe, Store};
 use rayon::prelude::*;
@@ -16,7 +17,6 @@ use serde::{Deserialize, Serialize};
 use super::ingest::{Ingested, KINDS};
 use crate::cache::{Cache, Stored};
 use crate::manifest::keys::name_of;
-use crate::overlap;
 use crate::stage::Stage;
 use crate::study::Study;
 
@@ -126,104 +126,13 @@ pub(crate) fn run(study: &Study, cache: &Cache) -> Result<Vec<Segment>> {
     let segments: Vec<Segment> = cache
         .prepare(recipe, || {
             let by_recording: Vec<_> = spans.chunk_by(|a, b| a.recording == b.recording).collect();
-            let cut = by_recording.into_par_iter().map(|own| cut(study, own)).collect::<Vec<_>>();
+            let cut =
+                by_recording.into_par_iter().map(|own| pieces::cut(study, own)).collect::<Vec<_>>();
             Ok(cut.into_iter().collect::<Result<Vec<_>>>()?.concat())
         })?
         .value;
-    check_spans_are_used(study, &spans, &segments, cache)?;
+    pieces::check_spans_are_used(study, &spans, &segments, cache)?;
     choice.apply(segments)
-}
-
-/// The spans are all of one recording.
-fn cut(study: &Study, spans: &[SpanRow]) -> Result<Vec<Segment>> {
-    let (position, cutting) = (spans[0].recording, study.manifest.segment.cutting);
-    let entry = &study.ingested.entries[position];
-    let recording = &entry.recording;
-    let cut = |frames| {
-        cutting.cut(recording, frames).map_err(|error| error.at(entry.place(&study.ingested.files)))
-    };
-    let in_file = |frames: &Range<usize>| {
-        let start = recording.file_frame(frames.start).min(recording.in_file().1 - 1);
-        start..recording.file_frame(frames.end).max(start + 1)
-    };
-    let mut pieces = Vec::new();
-    if cutting.method == Method::Changes {
-        // Changes are found without the labels, and then take that of the span they share most with.
-        for frames in cut(0..recording.frames())? {
-            let own = in_file(&frames);
-            let shared = |span: &&SpanRow| {
-                span.frames.end.min(own.end).saturating_sub(span.frames.start.max(own.start))
-            };
-            let span = spans.iter().max_by_key(shared).filter(|span| shared(span) > 0);
-            pieces.extend(span.map(|span| (frames, own.clone(), span)));
-        }
-    } else {
-        for span in spans {
-            let start = recording.own_frame(span.frames.start).min(recording.frames() - 1);
-            for frames in cut(start..recording.own_frame(span.frames.end).max(start + 1))? {
-                let own = if cutting.method == Method::Spans {
-                    span.frames.clone()
-                } else {
-                    in_file(&frames)
-                };
-                pieces.push((frames, own, span));
-            }
-        }
-    }
-    let segments = pieces.into_par_iter().map(|(frames, own, span)| Segment {
-        file_frames: Some(own),
-        label: span.label.clone(),
-        ..Segment::new(position, recording, frames)
-    });
-    Ok(segments.collect())
-}
-
-/// A span can be too short for a window, or hold no cycle.
-fn check_spans_are_used(
-    study: &Study,
-    spans: &[SpanRow],
-    segments: &[Segment],
-    cache: &Cache,
-) -> Result<()> {
-    let (entries, manifest) = (&study.ingested.entries, study.manifest);
-    let (lack, remedy) = match manifest.segment.cutting.method {
-        Method::Windows => (
-            "no window fits",
-            "shorten segment.length; a bare number is in seconds, and \"150 frames\" in frames",
-        ),
-        Method::Cycles => {
-            ("no cycle is found", "give segment.period, or set segment.otherwise = \"window\"")
-        }
-        Method::Spans | Method::Changes => return Ok(()),
-    };
-    let mut middles: Vec<_> = segments
-        .iter()
-        .map(|own| (own.recording, own.in_file(entries)))
-        .map(|(at, own)| (at, (own.start + own.end) / 2))
-        .collect();
-    middles.sort_unstable();
-    let is_unused = |span: &&SpanRow| {
-        let first = middles.partition_point(|&own| own < (span.recording, span.frames.start));
-        middles.get(first).is_none_or(|&own| own >= (span.recording, span.frames.end))
-    };
-    let unused: Vec<_> = spans.iter().filter(is_unused).collect();
-    let names = unused.iter().map(|span| {
-        let label = span.label.as_ref().map_or(String::new(), |label| format!(" ({label})"));
-        overlap::id_of(&entries[span.recording].recording.id, &span.frames) + &label
-    });
-    if segments.is_empty() && !spans.is_empty() {
-        let problem = format!("{lack} in any of {}", some_of(names));
-        return Err(
-            Error::new(problem, remedy).at(manifest.place_of(&["segment.length", "segment.by"]))
-        );
-    } else if !unused.is_empty() {
-        cache.progress.warn(&format!(
-            "{lack} in {}, left out: {}",
-            count_of(unused.len(), "span"),
-            some_of(names)
-        ));
-    }
-    Ok(())
 }
 
 fn content_of(recording: &Recording, values: ArrayView2<f64>) -> Digest {

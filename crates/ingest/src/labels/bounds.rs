@@ -1,0 +1,232 @@
+//! The columns in which a table of segments has its starts and ends, and what they count.
+
+use std::ops::Range;
+
+use nnksc_core::{Error, Quantity, Recording, Result, Unit};
+
+use super::columns::Columns;
+use super::ids::Ids;
+use crate::Entry;
+use crate::number::{self, excerpt};
+use crate::tables::columns::{Role, role, squeezed};
+use crate::tables::{Table, clock};
+
+const STARTS: [&str; 5] = ["start", "begin", "from", "first", "onset"];
+const ENDS: [&str; 5] = ["end", "stop", "to", "last", "offset"];
+/// Times this small are not on a clock that tells the date.
+const DATES_FROM: f64 = 1e8;
+/// Of filled rows, down to the header.
+const MAX_TITLES: usize = 20;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Measure {
+    Frames,
+    /// With the seconds in each unit.
+    Time(f64),
+    Unstated,
+}
+
+pub(super) struct Bounds {
+    header: usize,
+    start: (usize, Measure),
+    end: (usize, Measure),
+    /// Whether the second column is a duration, not an end.
+    is_length: bool,
+}
+
+/// What a column's name says after one of `words`, or before it.
+fn measure(name: &str, words: &[&str]) -> Option<Measure> {
+    let name = squeezed(name);
+    let rests = words.iter().flat_map(|word| [name.strip_prefix(word), name.strip_suffix(word)]);
+    rests.flatten().find_map(|rest| match rest {
+        "" => Some(Measure::Unstated),
+        "frame" | "frames" | "framenumber" | "sample" | "samples" => Some(Measure::Frames),
+        "time" | "t" => Some(Measure::Time(1.0)),
+        _ => Unit::size_of(rest.trim_start_matches("time"), Quantity::Time).map(Measure::Time),
+    })
+}
+
+impl Bounds {
+    pub fn find(table: &Table) -> Result<Self> {
+        let on = |header: usize| {
+            let named = |words: &[&str]| {
+                let found = table
+                    .cells(header)
+                    .enumerate()
+                    .filter_map(|(at, name)| Some((at, measure(name, words)?)));
+                // Frames are exact, so they come first where a table has both.
+                found.min_by_key(|own| own.1 != Measure::Frames)
+            };
+            let end = named(&ENDS);
+            Some(Self {
+                header,
+                start: named(&STARTS)?,
+                is_length: end.is_none(),
+                end: end.or(named(&["duration", "length"]))?,
+            })
+        };
+        table.rows.iter().take(MAX_TITLES).find_map(|&row| on(row)).ok_or_else(|| {
+            Error::new(
+                "it is not clear which columns hold the starts and the ends",
+                "start the table with the line recording,start_frame,end_frame,label; for seconds, write start_time and end_time",
+            )
+        })
+    }
+
+    pub fn columns(&self, table: &Table, ids: &Ids, recordings: usize) -> Result<Columns> {
+        let rows = table.rows_below(self.header).to_vec();
+        let names = || {
+            table
+                .cells(self.header)
+                .enumerate()
+                .filter(|own| own.0 != self.start.0 && own.0 != self.end.0)
+        };
+        let labels = names().filter(|own| role(own.1) == Role::Label);
+        let label = labels.min_by_key(|own| !own.1.eq_ignore_ascii_case("label")).map(|own| own.0);
+        let matches =
+            |column| table.column(column, &rows).filter(|id| !ids.find(id).is_empty()).count();
+        let candidates =
+            names().filter(|own| Some(own.0) != label && !own.1.is_empty() && matches(own.0) > 0);
+        // A column that numbers the segments may also have the spellings of some ids.
+        let is_named = |name| role(name) == Role::Id && squeezed(name) != "id";
+        let id =
+            candidates.max_by_key(|own| (is_named(own.1), matches(own.0), role(own.1) == Role::Id));
+        let id = id.or(names().find(|own| is_named(own.1))).map(|own| own.0);
+        if id.is_none() && recordings > 1 {
+            let remedy = "add a column called recording, with each file's name";
+            return Err(Error::new("no column names the recordings", remedy)
+                .at_line(table.line(self.header)));
+        }
+        // One more column of words is the label, whatever it is called.
+        let is_words = |column| {
+            table.column(column, &rows).any(|cell| number::parse_either_mark(cell).is_none())
+        };
+        let is_free = |name: &str| {
+            !name.is_empty() && (role(name) == Role::Channel || name.eq_ignore_ascii_case("name"))
+        };
+        let rest: Vec<_> =
+            names().filter(|own| Some(own.0) != id && is_free(own.1) && is_words(own.0)).collect();
+        let label = label.or(if let [(only, _)] = rest[..] { Some(only) } else { None });
+        let width = table
+            .cells(self.header)
+            .enumerate()
+            .filter(|own| !own.1.is_empty())
+            .last()
+            .map_or(0, |own| own.0 + 1);
+        if let Some(&row) =
+            rows.iter().find(|&&row| table.cells(row).skip(width).any(|cell| !cell.is_empty()))
+        {
+            let remedy =
+                "name every column; with decimal commas, separate the columns by semicolons";
+            return Err(Error::new("this row has more cells than the header", remedy)
+                .at_line(table.line(row)));
+        }
+        Ok(Columns { header: Some(self.header), id, label, rows })
+    }
+
+    /// Bare "start" and "end" are seconds if they have fractions, and frames if there is no rate.
+    pub fn settle(&mut self, table: &Table, rows: &[usize], entries: &[Entry]) -> Result<()> {
+        let mut cells =
+            [self.start.0, self.end.0].into_iter().flat_map(|column| table.column(column, rows));
+        let settled = match [self.start.1, self.end.1] {
+            [Measure::Unstated, Measure::Unstated]
+                if cells.any(|cell| number::parse_count(cell).is_none()) =>
+            {
+                Measure::Time(1.0)
+            }
+            [Measure::Unstated, Measure::Unstated]
+                if entries.iter().all(|e| e.recording.timing.rate.is_none()) =>
+            {
+                Measure::Frames
+            }
+            [Measure::Unstated, Measure::Unstated] => {
+                let remedy =
+                    "call the columns start_frame and end_frame, or start_time and end_time";
+                return Err(Error::new("the starts and ends could be frames or seconds", remedy)
+                    .at_line(table.line(self.header)));
+            }
+            [Measure::Unstated, stated] | [stated, _] => stated,
+        };
+        for measure in [&mut self.start.1, &mut self.end.1]
+            .into_iter()
+            .filter(|own| **own == Measure::Unstated)
+        {
+            *measure = settled;
+        }
+        if (self.start.1 == Measure::Frames) != (self.end.1 == Measure::Frames) {
+            let error = Error::new(
+                "one bound is in frames, and the other is a time",
+                "give both in one unit",
+            );
+            return Err(error.at_line(table.line(self.header)));
+        }
+        Ok(())
+    }
+
+    pub fn frames(
+        &self,
+        table: &Table,
+        row: usize,
+        recording: &Recording,
+        from_start: bool,
+    ) -> Result<Range<usize>> {
+        let value = |(column, measure): (usize, Measure)| {
+            let cell = table.cell(row, column);
+            let (value, what) = match measure {
+                Measure::Time(tick) => (
+                    number::parse_finite(cell).map(|own| own * tick).or(clock::time_of_day(cell)),
+                    "a time",
+                ),
+                // "1,200" and "1.200" are twelve hundred to some, and 1.2 to others.
+                _ if cell.rsplit_once([',', '.']).is_some_and(|own| own.1.len() == 3) => {
+                    (None, "a whole number")
+                }
+                _ => (number::parse_count(cell).map(|own| own as f64), "a whole number"),
+            };
+            value.ok_or_else(|| {
+                Error::new(
+                    format!("\"{}\" is not {what}", excerpt(cell)),
+                    "write frames as 1200, and seconds as 2.5 or 0:02.5",
+                )
+            })
+        };
+        let ((timing, count), id) = (recording.in_file(), &recording.id);
+        let (start, end) = (value(self.start)?, value(self.end)?);
+        let (frames, extent, remedy) = if self.start.1 == Measure::Frames {
+            let end = if self.is_length { start - 1.0 + end } else { end };
+            (
+                start as i64 - 1..end as i64,
+                format!("frames 1 to {count}"),
+                "count frames from 1 at the file's first, with the end included",
+            )
+        } else {
+            let is_relative = from_start || timing.start > DATES_FROM && start < DATES_FROM;
+            let zero = if is_relative { timing.start } else { 0.0 };
+            let end = if self.is_length { start + end } else { end };
+            let (Some(start), Some(end), Some(last)) =
+                (timing.frame_at(zero + start), timing.frame_at(zero + end), timing.time_of(count))
+            else {
+                let problem = format!("the table is in seconds, but \"{id}\" has no rate");
+                return Err(Error::new(problem, "give its frames per second as data.rate"));
+            };
+            // A time that was rounded up may lie just past the end.
+            let end = if end == count as i64 + 1 { end - 1 } else { end };
+            let extent = format!("{:.3} to {:.3} s", timing.start - zero, last - zero);
+            (
+                start..end,
+                extent,
+                "times are on the file's own clock; segment.clock = \"start\" counts them from its first frame",
+            )
+        };
+        match frames {
+            _ if frames.is_empty() => {
+                Err(Error::new("this segment holds no frame", "let it end after it starts"))
+            }
+            _ if frames.start < 0 || frames.end > count as i64 => Err(Error::new(
+                format!("this segment does not lie within \"{id}\", which has {extent}"),
+                remedy,
+            )),
+            _ => Ok(frames.start as usize..frames.end as usize),
+        }
+    }
+}
