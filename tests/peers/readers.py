@@ -131,9 +131,7 @@ def agreement(folder: Path) -> list[bool]:
 
     def velocities(path: Path) -> Array:
         butterworth = scipy.signal.butter(2, 6, fs=samples.RATE)
-        smooth = scipy.signal.filtfilt(
-            *butterworth, read_table(path), axis=0, padlen=50
-        )
+        smooth = scipy.signal.filtfilt(*butterworth, read_table(path), axis=0, padlen=50)
         return np.asarray(np.gradient(smooth, 1 / samples.RATE, axis=0))
 
     # bvhio has no end sites.

@@ -7,11 +7,11 @@
 
 use std::ops::Range;
 
-use ndarray::{Array2, Axis};
+use ndarray::{Array2, ArrayView1, Axis};
 use rayon::prelude::*;
 
 use super::NOMINAL_RATE;
-use super::signal::{Signal, block_means, local_memory, mean_square, squared_distance, variance};
+use super::signal::{Signal, block_means, local_memory, mean_square, variance};
 
 /// The shortest segment, in seconds. With no rate, also in the signal's own measure of time.
 const SHORTEST_SECONDS: f64 = 2.0;
@@ -34,10 +34,10 @@ const LEAST_SPREAD: f64 = 0.1;
 const MOMENTS_AT_ONCE: usize = 512;
 
 struct Moments {
-    /// One block of frames after another, with the first and the last doubled. A moment is three.
-    blocks: Vec<f64>,
-    width: usize,
-    scales: Vec<f64>,
+    /// For each channel its blocks, with the first and the last doubled. A moment is three blocks.
+    channels: Vec<Vec<f32>>,
+    /// One over each moment's width of likeness.
+    sharpness: Vec<f32>,
 }
 
 /// Segments that cover all the frames. `shortest` is in frames.
@@ -76,53 +76,67 @@ fn standardised(mut values: Array2<f64>, signal: &Signal) -> Array2<f64> {
     values
 }
 
+/// Nearly exp(-x), in a form that the compiler can vectorise.
+fn decay(x: f32) -> f32 {
+    (0..6).fold(1.0 - x.min(16.0) / 64.0, |own, _| own * own)
+}
+
 impl Moments {
     fn new(blocks: Array2<f64>) -> Self {
-        let (count, floor) = (blocks.nrows(), (NOISE * 6.0 * variance(&blocks)).max(1e-100));
-        let padded = blocks.row(0).into_iter().chain(&blocks).chain(blocks.row(count - 1));
-        let mut moments =
-            Self { blocks: padded.copied().collect(), width: blocks.ncols(), scales: Vec::new() };
-        let scales = (0..count).into_par_iter().map(|own| {
-            let near = own.saturating_sub(REACH / 2)..count.min(own + REACH / 2 + 1);
-            let mut distances: Vec<_> = near.map(|other| moments.distance(own, other)).collect();
-            let rank = RANK.min(distances.len() / 2);
+        let (count, floor) = (blocks.nrows(), (NOISE * 6.0 * variance(&blocks)).max(1e-20) as f32);
+        let padded = |own: ArrayView1<f64>| {
+            [own[0]].iter().chain(own).chain(&[own[count - 1]]).map(|&value| value as f32).collect()
+        };
+        let mut moments = Self {
+            channels: blocks.columns().into_iter().map(padded).collect(),
+            sharpness: Vec::new(),
+        };
+        let sharpness = (0..count).into_par_iter().map(|own| {
+            let first = own.saturating_sub(REACH / 2);
+            let mut distances = moments.distances(own, first..count.min(own + REACH / 2 + 1));
             let steps = [own.saturating_sub(1), (own + 1).min(count - 1)]
-                .map(|other| moments.distance(own, other));
+                .map(|other| distances[other - first]);
             // Two repetitions can be sampled half a step apart, and must still be alike.
             let half_step = (steps[0] + steps[1]) / 8.0;
-            (distances.select_nth_unstable_by(rank, f64::total_cmp).1.max(half_step) + floor).sqrt()
+            let rank = RANK.min(distances.len() / 2);
+            let ranked = *distances.select_nth_unstable_by_key(rank, |own| own.to_bits()).1;
+            (ranked.max(half_step) + floor).sqrt().recip()
         });
-        moments.scales = scales.collect();
+        moments.sharpness = sharpness.collect();
         moments
     }
 
-    fn distance(&self, a: usize, b: usize) -> f64 {
-        let moment = |own: usize| &self.blocks[own * self.width..][..3 * self.width];
-        squared_distance(moment(a), moment(b))
+    /// Squared.
+    fn distances(&self, own: usize, others: Range<usize>) -> Vec<f32> {
+        let mut sums = vec![0.0; others.len()];
+        for blocks in &self.channels {
+            let ([a, b, c], theirs) =
+                ([0, 1, 2].map(|part| blocks[own + part]), &blocks[others.start..]);
+            for (((sum, x), y), z) in
+                sums.iter_mut().zip(theirs).zip(&theirs[1..]).zip(&theirs[2..])
+            {
+                *sum += (x - a) * (x - a) + (y - b) * (y - b) + (z - c) * (z - c);
+            }
+        }
+        sums
     }
 
-    /// For each start from `last` back to `first`, twice the likeness of `last` to the moments
-    /// from there on.
-    fn likeness_to_earlier(&self, last: usize, first: usize) -> Vec<f64> {
-        let own = (first..=last).rev().map(|other| match last - other > NEIGHBOURS {
-            true => {
-                2.0 * (-self.distance(last, other) / (self.scales[last] * self.scales[other])).exp()
-            }
-            false => 0.0,
-        });
-        own.scan(0.0, |sum, own| {
-            *sum += own;
-            Some(*sum)
-        })
-        .collect()
+    /// The likeness of `last` to each moment from `first` on that is before it and no neighbour.
+    fn likeness_to_earlier(&self, last: usize, first: usize) -> Vec<f32> {
+        let mut all = self.distances(last, first..last.saturating_sub(NEIGHBOURS).max(first));
+        for (own, sharpness) in all.iter_mut().zip(&self.sharpness[first..]) {
+            *own = decay(*own * sharpness * self.sharpness[last]);
+        }
+        all
     }
 
     /// Of all pairs in a stretch that are no neighbours: the sum of their likeness, and their number.
     fn pairs(&self, stretch: Range<usize>) -> [f64; 2] {
-        let sums =
-            stretch.clone().filter_map(|last| self.likeness_to_earlier(last, stretch.start).pop());
+        let sums = stretch
+            .clone()
+            .map(|last| self.likeness_to_earlier(last, stretch.start).iter().sum::<f32>());
         let apart = stretch.len().saturating_sub(NEIGHBOURS + 1) as f64;
-        [sums.sum(), apart * (apart + 1.0)]
+        [sums.map(f64::from).sum(), apart * (apart + 1.0) / 2.0]
     }
 
     /// In a long activity the least drift pays for a cut, and one that outlasts the reach must have one.
@@ -137,29 +151,34 @@ impl Moments {
     }
 
     fn cuts(&self, shortest: usize) -> Vec<usize> {
-        let count = self.scales.len();
+        let count = self.sharpness.len();
         // For each end, the best total up to there and where its last segment starts.
-        let mut best = vec![(f64::NEG_INFINITY, 0); count + 1];
-        best[0].0 = 0.0;
+        let (mut totals, mut starts) = (vec![f64::NEG_INFINITY; count + 1], vec![0; count + 1]);
+        totals[0] = 0.0;
+        // Of the pairs in the segment from each start to the present end, in both orders.
         let mut likeness_from = vec![0.0; count];
+        let shares: Vec<_> = (0..=REACH).map(|length| 1.0 / length as f64).collect();
         for first in (0..count).step_by(MOMENTS_AT_ONCE) {
-            let lasts = (first..count.min(first + MOMENTS_AT_ONCE)).into_par_iter();
-            let rows: Vec<_> = lasts
-                .map(|last| self.likeness_to_earlier(last, (last + 1).saturating_sub(REACH)))
+            let ends = (first + 1..count.min(first + MOMENTS_AT_ONCE) + 1).into_par_iter();
+            let rows: Vec<_> = ends
+                .map(|end| self.likeness_to_earlier(end - 1, end.saturating_sub(REACH)))
                 .collect();
             for (end, row) in (first + 1..).zip(rows) {
-                for (start, likeness) in (0..end).rev().zip(row) {
-                    likeness_from[start] += likeness;
-                    let total =
-                        best[start].0 + likeness_from[start] / (end - start) as f64 - COST_OF_A_CUT;
-                    if end - start >= shortest && total > best[end].0 {
-                        best[end] = (total, start);
-                    }
+                let (earliest, mut sum) = (end.saturating_sub(REACH), 0.0);
+                for (from, &own) in likeness_from[earliest..].iter_mut().zip(&row).rev() {
+                    sum += 2.0 * f64::from(own);
+                    *from += sum;
                 }
+                let mut best = (f64::NEG_INFINITY, 0);
+                for start in earliest..(end + 1).saturating_sub(shortest) {
+                    let total = totals[start] + likeness_from[start] * shares[end - start];
+                    best = if total >= best.0 { (total, start) } else { best };
+                }
+                (totals[end], starts[end]) = (best.0 - COST_OF_A_CUT, best.1);
             }
         }
         let mut bounds: Vec<_> =
-            std::iter::successors(Some(count), |&end| (end > 0).then(|| best[end].1)).collect();
+            std::iter::successors(Some(count), |&end| (end > 0).then(|| starts[end])).collect();
         bounds.reverse();
         let cuts = bounds.par_windows(3).filter(|own| self.is_change(own[0], own[1], own[2]));
         cuts.map(|own| own[1]).collect()

@@ -70,7 +70,7 @@ pub(super) fn change_over(values: &Array2<f64>, lag: usize) -> f64 {
 }
 
 /// Over the length of the shorter. Eight sums side by side let the compiler use vectors.
-pub(super) fn squared_distance(a: &[f64], b: &[f64]) -> f64 {
+fn squared_distance(a: &[f64], b: &[f64]) -> f64 {
     let length = a.len().min(b.len());
     let ((a, a_rest), (b, b_rest)) = (a[..length].as_chunks::<8>(), b[..length].as_chunks::<8>());
     let mut sums = [0.0; 8];
