@@ -32,8 +32,8 @@ fn bad_input_is_refused_with_its_place_and_leaves_the_cache_as_it_was() {
             "study.toml, line 6: unknown key model.restart",
         ),
         (
-            |lab| lab.edit("study.toml", "restarts = 3", "alpha = -1"),
-            "study.toml, line 6: model.alpha cannot be -1",
+            |lab| lab.edit("study.toml", "restarts = 3", "beta = -1"),
+            "study.toml, line 6: model.beta cannot be -1",
         ),
         (
             |lab| lab.edit("study.toml", "restarts = 3", "atoms = 4"),

@@ -86,5 +86,5 @@ fn exported_predictions_give_the_accuracy_of_the_row() {
 #[test]
 fn baselines_need_labels() {
     let message = lab().refusal(&["run", "study.toml", "--set", "data.labels=false"]);
-    assert!(message.contains("study.toml, line 10: the baselines are classifiers"), "{message}");
+    assert!(message.contains("study.toml, line 16: the baselines are classifiers"), "{message}");
 }

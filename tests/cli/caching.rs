@@ -11,7 +11,7 @@ fn a_second_run_computes_nothing_and_gives_the_same_results() {
     assert_eq!((fresh_stages(&cold).as_str(), pairs_computed(&cold)), (EVERY_STAGE, 276));
     let cache = lab.files("artifacts");
 
-    lab.edit("study.toml", "[model]", "# a comment\n[model]\nalpha = 1");
+    lab.edit("study.toml", "[model]", "# a comment\n[model]\nbeta = 1");
     let warm = lab.run(&[]);
     assert_eq!((fresh_stages(&warm).as_str(), pairs_computed(&warm)), ("", 0));
     assert_eq!(warm["results"], cold["results"]);
@@ -143,7 +143,8 @@ fn many_small_additions_leave_few_tiles_and_lose_no_pair() {
 #[test]
 fn the_early_artifacts_are_pinned() {
     let lab = Lab::with_takes(12);
-    lab.run(&["--until", "gram", "--set", "preset=paper"]);
+    lab.write("study.toml", crate::lab::PAPER);
+    lab.run(&["--until", "gram"]);
     let names = ["ingest", "segment", "distance", "split", "gram"].map(|stage| {
         let (path, _) = lab.files(&format!("artifacts/{stage}")).pop_first().unwrap();
         path.file_stem().unwrap().to_str().unwrap()[..8].to_owned()

@@ -68,7 +68,10 @@ fn distances_are_d_in_input_order_with_train_before_test() {
     for (name, text) in [("z.csv", "0\n0"), ("a.csv", "3\n4"), ("b.csv", "0\n0")] {
         lab.write(name, text);
     }
-    lab.write("study.toml", "[data]\ntrain = 'z.csv'\ntest = '[ab].csv'");
+    lab.write(
+        "study.toml",
+        "[data]\ntrain = 'z.csv'\ntest = '[ab].csv'\n[distance]\nnormalize = 'none'",
+    );
     assert_eq!(
         lab.matrix("distances", &[]),
         array![[0.0, 5.0, 0.0], [5.0, 0.0, 5.0], [0.0, 5.0, 0.0]]

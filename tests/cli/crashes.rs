@@ -22,7 +22,7 @@ fn lab_of_tiles() -> Lab {
         let lines: String = (0..count).map(|number| series(number % 3)).collect();
         lab.write(name, format!("@classLabel true 0 1 2\n@data\n{lines}"));
     }
-    lab.write("study.toml", "data.train = 'train.ts'\ndata.test = 'test.ts'\nevaluate.repeats = 4");
+    lab.write("study.toml", "data.train = 'train.ts'\ndata.test = 'test.ts'\nevaluate.repeats = 4\ndistance.normalize = 'none'");
     lab
 }
 

@@ -8,7 +8,9 @@ fn lab() -> Lab {
     lab.text(&["export", "study.toml", "distances", "d.csv"]);
     let distances = lab.matrix("distances", &[]);
     ndarray_npy::write_npy(lab.path("squared.npy"), &distances.pow2()).unwrap();
-    let manifest = MANIFEST.replace("path = \"takes\"\n", "");
+    let manifest = MANIFEST
+        .replace("path = \"takes\"\n", "")
+        .replace("[distance]\nnormalize = \"none\"\n", "");
     let import = "baselines = 'all'\n[distance]\nimport = 'out.npy'\nvalues = 'distance'\n";
     lab.write("shared.toml", manifest + import);
     lab
@@ -95,7 +97,7 @@ fn another_tools_matrix_must_say_what_it_holds_and_stands_alone() {
     }
     lab.edit("shared.toml", "values = 'distance'", "");
     let message = lab.refusal(&["run", "shared.toml"]);
-    assert!(message.contains("shared.toml, line 11: it is not said whether"), "{message}");
+    assert!(message.contains("shared.toml, line 15: it is not said whether"), "{message}");
 }
 
 #[test]

@@ -10,6 +10,7 @@ use nnksc_core::Seed;
 use rand::RngExt;
 use serde_json::Value;
 
+/// One view, with nothing left to choose. `views` and `awkward` test the default.
 pub const MANIFEST: &str = "\
 [data]
 path = \"takes\"
@@ -17,10 +18,18 @@ labels = \"labels.csv\"
 
 [model]
 restarts = 3
-
+atoms_per_class = 2
+alpha = 1
+sparsity = 4
+[gram]
+sigma_scale = 1
+[distance]
+normalize = \"none\"
 [evaluate]
 repeats = 2
 ";
+/// For the pinned tests.
+pub const PAPER: &str = "preset = 'paper'\ndata = { path = 'takes', labels = 'labels.csv' }\nmodel.restarts = 3\nevaluate.repeats = 2\n";
 const CLASSES: [&str; 3] = ["circle", "shake", "wave"];
 
 pub struct Lab(tempfile::TempDir);

@@ -1,5 +1,6 @@
 //! Drives the `nnksc` binary as a user would.
 
+mod awkward;
 mod bad_input;
 mod baselines;
 #[path = "../../crates/ingest/src/tests/c3d_writer.rs"]
@@ -23,3 +24,4 @@ mod sharing;
 mod splits;
 mod sweep;
 mod upkeep;
+mod views;

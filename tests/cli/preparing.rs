@@ -7,7 +7,7 @@ use crate::lab::{Lab, fresh_stages, pairs_computed};
 
 fn lab_with(files: &[(&str, Vec<u8>)]) -> Lab {
     let lab = Lab::empty();
-    lab.write("study.toml", "[data]\npath = \"takes\"\n");
+    lab.write("study.toml", "distance.normalize = 'none'\n[data]\npath = \"takes\"\n");
     files.iter().for_each(|(name, bytes)| lab.write(&format!("takes/{name}"), bytes));
     lab
 }
@@ -133,7 +133,10 @@ fn an_array_takes_its_labels_from_another_in_order() {
         &ndarray::Array1::from_iter((0..8).map(|case| case % 2)),
     )
     .unwrap();
-    lab.write("study.toml", "[data]\npath = \".\"\nlabels = \"y.npy\"\n");
+    lab.write(
+        "study.toml",
+        "distance.normalize = 'none'\n[data]\npath = \".\"\nlabels = \"y.npy\"\n",
+    );
     // The second run finds its own cache and exports in the folder.
     for _ in 0..2 {
         assert_eq!(lab.run(&[])["results"][0]["accuracy"], 1.0);

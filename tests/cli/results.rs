@@ -19,7 +19,9 @@ fn the_shipped_pipelines_learn_pure_atoms_that_classify() {
 /// If this fails, raise the `REVISION` of the stage that changed before updating the figures.
 #[test]
 fn the_figures_of_a_small_study_are_pinned() {
-    let report = Lab::with_takes(36).run(&["--set", "preset=paper"]);
+    let lab = Lab::with_takes(36);
+    lab.write("study.toml", crate::lab::PAPER);
+    let report = lab.run(&[]);
     let names = [
         "sigma",
         "negative_eigenvalue_share",
@@ -125,14 +127,14 @@ fn warping_matters_to_the_nearest_neighbour() {
         (40..80).filter(is_right).count()
     };
     assert_eq!(right(lab.matrix("distances", &["--set", "distance.radius=0"])), 24);
-    assert_eq!(right(lab.matrix("distances", &[])), 39);
+    assert_eq!(right(lab.matrix("distances", &["--set", "distance.radius=none"])), 39);
 }
 
 #[test]
 fn a_sigma_that_makes_the_kernel_the_identity_is_refused() {
-    let message = basic_motions().refusal(&["run", "study.toml", "--set", "gram.sigma=1"]);
+    let message = basic_motions().refusal(&["run", "study.toml", "--set", "gram.sigma=0.001"]);
     assert!(
-        message.contains("σ = 1 is so small") && message.contains("the typical distance is"),
+        message.contains("σ = 0.001 is so small") && message.contains("the typical distance is"),
         "{message}"
     );
 }

@@ -121,11 +121,11 @@ fn the_results_are_printed_and_exported_with_their_settings() {
 #[test]
 fn a_fault_in_the_last_point_is_found_before_any_work() {
     for (grid, out, expected) in [
-        ("'evaluate.folds' = [2, 31]", "out.csv", "study.toml, line 11: the data have 30 distinct"),
+        ("'evaluate.folds' = [2, 31]", "out.csv", "study.toml, line 17: the data have 30 distinct"),
         (
             "'model.atoms' = ['none', 3]",
             "out.csv",
-            "study.toml, line 11: model.atoms is for data without",
+            "study.toml, line 17: model.atoms is for data without",
         ),
         ("'model.alpha' = [1, 2]", "labels.csv", "this file is an input"),
     ] {

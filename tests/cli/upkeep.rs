@@ -67,7 +67,7 @@ fn verify_finds_wrong_distances_behind_a_right_digest_and_repair_undoes_them() {
     lab.text(&["export", "study.toml", "distances", "shared.parquet"]);
     let shared = SharedMatrix::read(&lab.path("shared.parquet")).unwrap().unwrap();
     let contents: Vec<_> = shared.members.iter().flat_map(|member| member.content).collect();
-    let squares = shared.distances.triangle().iter().map(|d| Distance(d * d)).collect();
+    let squares = shared.distances[0].triangle().iter().map(|d| Distance(d * d)).collect();
     fs::remove_dir_all(lab.path("artifacts")).unwrap();
     let tiles = Store::for_looking(&lab.path("artifacts")).tiles(shared.about.dtw.unwrap());
     let wrong: Name =

@@ -15,7 +15,7 @@ import baselines
 import peers
 import readers
 import storage
-from study import Array, Shape, Study, write_ts, z_scores
+from study import PLAIN, Array, Shape, Study, write_ts, z_scores
 from timing import best, peak_megabytes, report, timed
 
 DTW_SHAPES = [
@@ -46,7 +46,9 @@ def distances(folder: Path) -> None:
     scaling = []
     for shape in DTW_SHAPES:
         series, radius = shape.series(), shape.radius
-        study = Study(folder, [write_ts(folder / "data.ts", series)], {"distance.radius": radius})
+        study = Study(
+            folder, [write_ts(folder / "data.ts", series)], PLAIN | {"distance.radius": radius}
+        )
         one, two = (best(functools.partial(study.seconds, "distance", n)) for n in (1, 2))
         scaling.append(f"{one / two:.2f}×")
         corner = study.matrix("distances")[:6, :6]
@@ -124,7 +126,7 @@ def gram(folder: Path) -> None:
     print("The Gram stage, reading and storing included, on one thread")
     for count in (600, 4000):
         data = write_ts(folder / "data.ts", Shape(count, 12, 12, 3).series())
-        study = Study(folder, [data], {"evaluate.repeats": 1})
+        study = Study(folder, [data], PLAIN | {"evaluate.repeats": 1, "gram.sigma_scale": 1})
         rows = len(study.matrix("gram"))
         clip = functools.partial(decompose_with_numpy, study.matrix("distances")[:rows, :rows])
         ours = best(functools.partial(study.seconds, "gram"))

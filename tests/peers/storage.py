@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 import pyarrow.parquet as pq
 
-from study import Shape, Study, write_ts
+from study import PLAIN, Shape, Study, write_ts
 from timing import best, peak_megabytes, report, timed
 
 # As nnksc does, pyarrow starts in a new process. A first small file wakes its libraries, untimed.
@@ -27,7 +27,7 @@ print(time.perf_counter() - start)
 
 
 def agreement(folder: Path) -> list[bool]:
-    study = Study(folder, [write_ts(folder / "data.ts", Shape(1100, 5, 9, 2).series())], {})
+    study = Study(folder, [write_ts(folder / "data.ts", Shape(1100, 5, 9, 2).series())], PLAIN)
     expected, shared = study.matrix("distances"), str(folder / "shared.parquet")
     study.call("export", "distances", shared)
     read = {
@@ -57,7 +57,7 @@ def stage_seconds(study: Study, *command: str) -> float:
 def benchmark(folder: Path) -> None:
     print("Stored distances, on all cores")
     for count in (3000, 20_000):
-        study = Study(folder, [write_ts(folder / "data.ts", Shape(count, 8, 8, 2).series())], {})
+        study = Study(folder, [write_ts(folder / "data.ts", Shape(count, 8, 8, 2).series())], PLAIN)
         peak = peak_megabytes(study.command("run", "--until", "distance"))
         size = sum(path.stat().st_size for path in study.cache.glob("distance/*/*"))
         print(f"  {count} series: {peak:.0f} MB, {2 * size / count / (count - 1):.2f} bytes a pair")

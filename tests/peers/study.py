@@ -43,6 +43,9 @@ class Shape:
         ]
 
 
+PLAIN: dict[str, object] = {"distance.normalize": "none"}
+
+
 def z_scores(series: list[Array]) -> list[Array]:
     return [(one - one.mean(0)) / np.where(one.std(0) > 0, one.std(0), 1) for one in series]
 
@@ -62,12 +65,15 @@ def write_ts(path: Path, series: list[Array], classes: int = CLASSES) -> Path:
 class Study:
     """A manifest with a cache of its own."""
 
-    def __init__(self, folder: Path, data: list[Path], settings: dict[str, object]) -> None:
+    def __init__(
+        self, folder: Path, data: list[Path], settings: dict[str, object], is_cold: bool = True
+    ) -> None:
         self.manifest, self.cache = folder / "study.toml", folder / "artifacts"
         keys = {"data.path": [str(path.resolve()) for path in data] or None, **settings}
         lines = [f"{key} = {json.dumps(value)}" for key, value in keys.items() if value is not None]
         self.manifest.write_text("\n".join(lines))
-        self.clear()
+        if is_cold:
+            self.clear()
 
     def clear(self) -> None:
         shutil.rmtree(self.cache, ignore_errors=True)

@@ -55,12 +55,15 @@ pub enum Command {
         what: Exportable,
         /// The file to write; its ending chooses the format
         out: PathBuf,
-        /// Which split's gram, model or codes
+        /// Which split's gram, model, codes or settings
         #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
         split: u32,
         /// Write this baseline's codes and predictions, in place of the dictionary's
         #[arg(long, value_name = "NAME", value_parser = one_of(Baseline::ALL, Baseline::name))]
         baseline: Option<Baseline>,
+        /// Use this view alone, such as zscore or raw-band:CHANNEL
+        #[arg(long, value_name = "NAME")]
+        view: Option<String>,
     },
     /// Describe recordings as they are in their files, or a matrix
     Inspect {

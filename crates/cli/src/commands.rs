@@ -5,7 +5,7 @@ use std::path::Path;
 
 use nnksc_core::{Error, Result, count_of};
 use nnksc_pipeline::upkeep::{self, Limits, Transfer};
-use nnksc_pipeline::{Export, Grid};
+use nnksc_pipeline::{Export, Grid, Override};
 use serde::Serialize;
 
 use crate::args::{Command, Data, Upkeep};
@@ -42,7 +42,8 @@ impl Session<'_> {
                 out.inspect(|out| terminal.wrote(out));
                 self.show(&sweep, render::sweep)
             }
-            Command::Export { job, what, out, split, baseline } => {
+            Command::Export { mut job, what, out, split, baseline, view } => {
+                job.how.set.extend(view.iter().flat_map(|name| Override::one_view(name)));
                 let (manifest, options) = job.resolve()?;
                 let request = Export { what, out: &out, split: split as usize, baseline };
                 let outcome = nnksc_pipeline::export(&manifest, request, &options, terminal)?;

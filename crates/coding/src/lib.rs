@@ -6,6 +6,7 @@
 //! baseline LC-KKSVD, so that the two differ in non-negativity alone.
 
 mod classify;
+mod clusters;
 mod coder;
 mod dictionary;
 pub mod fista;
@@ -20,6 +21,7 @@ mod sparse;
 mod update;
 
 pub use classify::{Classifier, LabelRule};
+pub use clusters::clustered;
 pub use coder::{Code, Coder, Pursuit, reconstruction_error};
 pub use dictionary::{Dictionary, NewSamples};
 pub use learn::{Learned, Schedule, learn};

@@ -14,6 +14,8 @@ pub struct Params {
     pub sparsity: usize,
     pub min_gain: f64,
     pub atoms_per_class: usize,
+    /// Of the training samples. With it, `atoms_per_class` is only the most that a class gets.
+    pub atom_share: Option<f64>,
     /// The dictionary's size without labels. By default, the square root of the training rows.
     pub atoms: Option<usize>,
     /// The weight of the L1 penalty on atoms.
@@ -22,6 +24,8 @@ pub struct Params {
     pub shrink_own_class: bool,
     pub max_iterations: usize,
     pub restarts: usize,
+    /// Whether the first restart begins with clusters. The others begin with single samples.
+    pub starts_clustered: bool,
     pub label_rule: LabelRule,
     /// Lets atoms and codes be negative, with no penalty: the baseline LC-KKSVD.
     pub signed: bool,
@@ -29,7 +33,17 @@ pub struct Params {
 
 impl Default for Params {
     fn default() -> Self {
-        Self { label_rule: LabelRule::Largest, ..Self::PAPER }
+        Self {
+            alpha: 0.0,
+            sparsity: 8,
+            min_gain: 0.001,
+            atoms_per_class: 64,
+            atom_share: Some(0.5),
+            restarts: 1,
+            label_rule: LabelRule::Largest,
+            starts_clustered: true,
+            ..Self::PAPER
+        }
     }
 }
 
@@ -66,12 +80,14 @@ impl Params {
         sparsity: 4,
         min_gain: 0.01,
         atoms_per_class: 2,
+        atom_share: None,
         atoms: None,
         lambda: 0.1,
         shrink_own_class: false,
         max_iterations: 30,
         restarts: 10,
         label_rule: LabelRule::NearestOne,
+        starts_clustered: false,
         signed: false,
     };
 
@@ -83,6 +99,11 @@ impl Params {
             ("beta", weight(self.beta), weights),
             ("lambda", weight(self.lambda), weights),
             ("min_gain", (0.0..1.0).contains(&self.min_gain), "a number from 0 to below 1"),
+            (
+                "atom_share",
+                self.atom_share.is_none_or(|own| own > 0.0 && own <= 1.0),
+                "a number above 0, up to 1",
+            ),
             OutOfRange::count("sparsity", Some(self.sparsity)),
             OutOfRange::count("atoms_per_class", Some(self.atoms_per_class)),
             OutOfRange::count("atoms", self.atoms),
@@ -97,14 +118,13 @@ impl Params {
 
     /// For `samples` training rows. A group never has more atoms than samples.
     pub fn resolve(&self, samples: usize, labels: Option<&Labels>) -> Learning {
-        let of_class = |members: Vec<usize>| {
-            let atoms = self.atoms_per_class.min(members.len());
+        let of_class = |atoms: usize| {
             // Rounded, so that 2·0.1 + 0.5 and 2·0.2 + 0.3 are one training.
             let label_weight = ((atoms as f64 * self.alpha + self.beta) * 1e9).round() / 1e9;
             AtomGroup { atoms, label_weight }
         };
         let groups = match labels {
-            Some(labels) => labels.members().into_iter().map(of_class).collect(),
+            Some(labels) => self.class_sizes(labels).into_iter().map(of_class).collect(),
             None => {
                 let atoms = self.atoms.unwrap_or((samples as f64).sqrt().ceil() as usize);
                 vec![AtomGroup { atoms: atoms.min(samples), label_weight: 0.0 }]
@@ -117,5 +137,26 @@ impl Params {
             shrink_own_class: self.shrink_own_class,
             max_iterations: self.max_iterations,
         }
+    }
+
+    /// Each class gets its share, rounded up. The largest then give back until the whole is within
+    /// that share too, since a small class has more to lose.
+    fn class_sizes(&self, labels: &Labels) -> Vec<usize> {
+        let share = |count: usize| self.atom_share.unwrap_or(1.0) * count as f64;
+        let counts: Vec<_> = labels.members().iter().map(Vec::len).collect();
+        let rounded_up = |&count| self.atoms_per_class.min(share(count).ceil() as usize);
+        let mut sizes: Vec<_> = counts.iter().map(rounded_up).collect();
+        let excess =
+            sizes.iter().sum::<usize>().saturating_sub(share(counts.iter().sum()) as usize);
+        for _ in 0..excess {
+            let givers = (0..sizes.len()).filter(|&class| sizes[class] > 1);
+            let Some(giver) =
+                givers.max_by_key(|&own| (sizes[own] as f64 > share(counts[own]), sizes[own]))
+            else {
+                break;
+            };
+            sizes[giver] -= 1;
+        }
+        sizes
     }
 }

@@ -26,6 +26,8 @@ impl Cost {
 #[derive(Clone, Debug, PartialEq)]
 pub struct DistanceMatrix {
     triangle: Vec<f64>,
+    /// Series from this one on have distances only to those before it.
+    width: usize,
 }
 
 /// Distances from some series (rows) to others (columns).
@@ -36,12 +38,12 @@ impl DistanceMatrix {
     /// Calls `distance` once for each pair.
     pub fn from_fn(size: usize, mut distance: impl FnMut(usize, usize) -> Distance) -> Self {
         let all = Block::Triangle((0..size).collect());
-        Self { triangle: all.pairs().map(|(a, b)| distance(a, b).0).collect() }
+        Self { triangle: all.pairs().map(|(a, b)| distance(a, b).0).collect(), width: size }
     }
 
     /// `triangle` holds d for each series against those before it. `None` if it has another length.
     pub fn from_triangle(size: usize, triangle: Vec<f64>) -> Option<Self> {
-        (triangle.len() == Block::pairs_among(size)).then_some(Self { triangle })
+        (triangle.len() == Block::pairs_among(size)).then_some(Self { triangle, width: size })
     }
 
     pub fn triangle(&self) -> &[f64] {
@@ -50,7 +52,7 @@ impl DistanceMatrix {
 
     #[inline]
     pub fn get(&self, a: usize, b: usize) -> Distance {
-        Distance(if a == b { 0.0 } else { self.triangle[position(a, b)] })
+        Distance(if a == b { 0.0 } else { self.triangle[position(a, b, self.width)] })
     }
 
     pub fn select(&self, rows: &[usize], columns: &[usize]) -> DistanceRows {
@@ -71,49 +73,74 @@ impl DistanceMatrix {
 }
 
 /// A [`DistanceMatrix`] that several threads fill at once. It starts as zeros.
-pub struct MatrixBuilder(Vec<AtomicU64>);
+pub struct MatrixBuilder {
+    cells: Vec<AtomicU64>,
+    size: usize,
+    width: usize,
+}
 
 impl MatrixBuilder {
     pub fn new(size: usize) -> Self {
-        Self(vec![0; Block::pairs_among(size)].into_iter().map(AtomicU64::new).collect())
+        Self::against_first(size, size)
+    }
+
+    /// Holds the pairs that have one of the first `width` series in them, and passes over others.
+    pub fn against_first(width: usize, size: usize) -> Self {
+        let cells = vec![0; Self::pairs(width, size)].into_iter().map(AtomicU64::new).collect();
+        Self { cells, size, width }
+    }
+
+    pub fn pairs(width: usize, size: usize) -> usize {
+        position(size, 0, width)
     }
 
     /// Sets the distance between two different series.
     #[inline]
     pub fn set(&self, a: usize, b: usize, distance: Distance) {
-        self.0[position(a, b)].store(distance.0.to_bits(), Ordering::Relaxed);
+        if a.min(b) < self.width && a.max(b) < self.size {
+            self.cells[position(a, b, self.width)].store(distance.0.to_bits(), Ordering::Relaxed);
+        }
     }
 
     /// `values` are in the block's order.
     pub fn set_block(&self, block: &Block, values: &[Distance]) {
-        let last_column = block.columns().iter().max();
-        for (row, a) in block.rows().iter().enumerate() {
+        let last_column = block.columns().iter().copied().max().unwrap_or(0);
+        for (row, &a) in block.rows().iter().enumerate() {
             let pairs =
                 block.columns().iter().zip(&values[block.row_start(row)..][..block.row_width(row)]);
-            if Some(a) > last_column {
-                let slots = &self.0[position(*a, 0)..];
+            if last_column < a.min(self.width) && a < self.size {
+                let slots = &self.cells[position(a, 0, self.width)..];
                 pairs.for_each(|(&b, distance)| {
                     slots[b].store(distance.0.to_bits(), Ordering::Relaxed)
                 });
             } else {
-                pairs.for_each(|(&b, &distance)| self.set(*a, b, distance));
+                pairs.for_each(|(&b, &distance)| self.set(a, b, distance));
             }
         }
     }
 
     pub fn finish(self) -> DistanceMatrix {
-        DistanceMatrix {
-            triangle: self.0.into_iter().map(|bits| f64::from_bits(bits.into_inner())).collect(),
-        }
+        let triangle = self.cells.into_iter().map(|bits| f64::from_bits(bits.into_inner()));
+        DistanceMatrix { triangle: triangle.collect(), width: self.width }
     }
 }
 
 #[inline]
-fn position(a: usize, b: usize) -> usize {
-    Block::pairs_among(a.max(b)) + a.min(b)
+fn position(a: usize, b: usize, width: usize) -> usize {
+    let row = a.max(b);
+    Block::pairs_among(row.min(width)) + row.saturating_sub(width) * width + a.min(b)
 }
 
 impl DistanceRows {
+    /// Of values that are d, not d².
+    pub fn new(distances: Array2<f64>) -> Self {
+        Self(distances)
+    }
+
+    pub fn into_array(self) -> Array2<f64> {
+        self.0
+    }
+
     /// The values of d, not d².
     pub fn view(&self) -> ArrayView2<'_, f64> {
         self.0.view()

@@ -1,5 +1,7 @@
 use std::ops::Range;
 
+use crate::Radius;
+
 /// The cells that a path may visit: `-behind <= column - row <= ahead`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Band {
@@ -8,9 +10,9 @@ pub(crate) struct Band {
 }
 
 impl Band {
-    pub fn new(rows: usize, columns: usize, radius: Option<usize>) -> Self {
+    pub fn new(rows: usize, columns: usize, radius: Option<Radius>) -> Self {
         let longer = rows.max(columns);
-        let radius = radius.map_or(longer, |radius| radius.min(longer));
+        let radius = radius.map_or(longer, |radius| radius.frames(longer).min(longer));
         Self { behind: radius + longer - columns, ahead: radius + longer - rows }
     }
 

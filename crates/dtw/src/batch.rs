@@ -5,6 +5,7 @@ use std::ops::Range;
 use aligned_vec::{AVec, avec};
 use pulp::Simd;
 
+use crate::Radius;
 use crate::band::Band;
 use crate::series::{GROUP, Series};
 
@@ -75,7 +76,7 @@ pub(crate) struct Bands<S: Simd, const V: usize> {
 
 impl<S: Simd, const V: usize> Bands<S, V> {
     #[inline(always)]
-    pub fn new(simd: S, rows: usize, series: &[Series], radius: Option<usize>) -> Self {
+    pub fn new(simd: S, rows: usize, series: &[Series], radius: Option<Radius>) -> Self {
         let longest = longest(series);
         let whole = Band::new(rows, longest, None);
         if radius.is_none() {

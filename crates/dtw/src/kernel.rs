@@ -14,6 +14,7 @@ use aligned_vec::{AVec, avec};
 use nnksc_core::Cost;
 use pulp::Simd;
 
+use crate::Radius;
 use crate::batch::{Bands, Batch, Lanes, lanes, splat};
 use crate::series::{GROUP, Series};
 
@@ -34,7 +35,7 @@ pub(crate) mod form {
 pub(crate) struct Kernel<'a, S: Simd, const V: usize> {
     simd: S,
     columns: &'a [Series],
-    radius: Option<usize>,
+    radius: Option<Radius>,
     batch: Batch<S, V>,
     bands: Bands<S, V>,
     totals: AVec<Lanes<S, V>>,
@@ -55,7 +56,7 @@ impl<'a, S: Simd, const V: usize> Kernel<'a, S, V> {
         simd: S,
         columns: &'a [Series],
         channels: Range<usize>,
-        radius: Option<usize>,
+        radius: Option<Radius>,
     ) -> Self {
         let batch = Batch::new(simd, columns, channels);
         let totals = avec![splat(simd, 0.0); batch.half_squares.len()];

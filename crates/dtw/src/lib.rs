@@ -36,7 +36,40 @@ pub struct Settings {
     pub warping: Warping,
     /// Keeps paths within `|i - j| <= radius`, widened on the longer series' side by the
     /// difference in lengths, so that a path always exists.
-    pub radius: Option<usize>,
+    pub radius: Option<Radius>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Radius {
+    Frames(usize),
+    /// Of the pair's longer series, rounded to the nearest frame.
+    Percent(u8),
+}
+
+impl Radius {
+    /// From "20" or "10%".
+    pub fn parse(text: &str) -> Option<Self> {
+        match text.strip_suffix('%') {
+            Some(share) => share.trim().parse().ok().filter(|&own| own <= 100).map(Self::Percent),
+            None => text.parse().ok().map(Self::Frames),
+        }
+    }
+
+    pub fn frames(self, longer: usize) -> usize {
+        match self {
+            Self::Frames(frames) => frames,
+            Self::Percent(share) => (longer * usize::from(share) + 50) / 100,
+        }
+    }
+}
+
+impl std::fmt::Display for Radius {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Frames(frames) => write!(f, "{frames}"),
+            Self::Percent(share) => write!(f, "{share}%"),
+        }
+    }
 }
 
 #[cfg(test)]

@@ -8,10 +8,11 @@ use crate::{Settings, Warping};
 
 /// The cost of the cheapest path between two series of frames × channels.
 pub fn cost(a: ArrayView2<f64>, b: ArrayView2<f64>, settings: Settings) -> Cost {
+    let radius = settings.radius.map(|own| own.frames(a.nrows().max(b.nrows())));
     Cost(match settings.warping {
-        Warping::Dependent => one_path(a, b, settings.radius),
+        Warping::Dependent => one_path(a, b, radius),
         Warping::Independent => (0..a.ncols())
-            .map(|c| one_path(a.slice(s![.., c..=c]), b.slice(s![.., c..=c]), settings.radius))
+            .map(|c| one_path(a.slice(s![.., c..=c]), b.slice(s![.., c..=c]), radius))
             .sum(),
     })
 }

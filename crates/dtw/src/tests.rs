@@ -33,7 +33,7 @@ fn channel(values: &[f64]) -> Array2<f64> {
 }
 
 fn banded(radius: usize) -> Settings {
-    Settings { radius: Some(radius), ..Settings::default() }
+    Settings { radius: Some(crate::Radius::Frames(radius)), ..Settings::default() }
 }
 
 fn random_case(random: &mut Generator, count: usize) -> (Vec<Array2<f64>>, Settings) {
@@ -48,7 +48,10 @@ fn random_case(random: &mut Generator, count: usize) -> (Vec<Array2<f64>>, Setti
     });
     let series = series.collect();
     let warping = if random.random_bool(0.3) { Warping::Independent } else { Warping::Dependent };
-    let radius = random.random_bool(0.6).then(|| random.random_range(0..12));
+    let radius = random.random_bool(0.6).then(|| match random.random_range(0..18) {
+        own @ ..12 => crate::Radius::Frames(own),
+        own => crate::Radius::Percent(7 * (own - 12) as u8),
+    });
     (series, Settings { warping, radius })
 }
 

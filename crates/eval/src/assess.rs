@@ -44,6 +44,7 @@ pub struct Verdict {
 /// `set` holds the rows that the dictionary is made of.
 pub fn assess(set: &TrainingSet, params: &Params, model: &Selected, test: &HeldOut) -> Verdict {
     let (dictionary, labels) = (&model.learned.dictionary, set.labels.as_ref());
+    let params = &model.params(params);
     let learning = set.learning(params);
     let problem = set.problem(&learning);
     let coder = problem.coder(dictionary);

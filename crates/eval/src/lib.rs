@@ -4,12 +4,16 @@
 mod assess;
 pub mod baselines;
 mod course;
+mod crossval;
 mod metrics;
 mod select;
 mod split;
+mod weights;
 
 pub use assess::{Scores, Verdict, assess};
 pub use course::{Course, HeldOut, TrainingSet, Whole};
+pub use crossval::{CrossValidation, Open, firsts};
 pub use metrics::{Extremes, Spread};
-pub use select::{Selected, TuneScore, train_dictionary};
+pub use select::{Selected, TuneScore, Tuned, train_dictionary};
 pub use split::{Pool, Protocol, Split};
+pub use weights::{learn_weights, normalized, pruned};

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use nnksc_coding::{Dictionary, Learned, Params, Schedule, learn, reconstruction_error};
+use nnksc_coding::{Dictionary, Learned, Params, Schedule, clustered, learn, reconstruction_error};
 use nnksc_core::{Progress, Seed};
 use rayon::prelude::*;
 
@@ -32,6 +32,28 @@ impl TuneScore {
 pub struct Selected {
     pub learned: Learned,
     pub score: TuneScore,
+    /// Where cross-validation had a say.
+    pub tuned: Option<Tuned>,
+}
+
+/// The settings that cross-validation can choose.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Tuned {
+    pub atom_share: Option<f64>,
+    pub sparsity: usize,
+    pub beta: f64,
+}
+
+impl Selected {
+    /// Those that it was trained with, given the manifest's.
+    pub fn params(&self, given: &Params) -> Params {
+        self.tuned.map_or(*given, |Tuned { atom_share, sparsity, beta }| Params {
+            atom_share,
+            sparsity,
+            beta,
+            ..*given
+        })
+    }
 }
 
 /// `progress` advances by one for each restart.
@@ -41,35 +63,39 @@ pub fn train_dictionary(
     seed: Seed,
     progress: &dyn Progress,
 ) -> Selected {
-    let winner = choose_dictionary(course, params, seed, progress);
+    let (winner, was_clustered) = choose_dictionary(course, params, seed, progress);
     let Some(Whole { set, positions }) = &course.whole else { return winner };
     // The winner goes on for as many iterations again, with the tune rows.
     let Learned { dictionary, iterations, converged } = winner.learned;
-    let (learning, start) = (set.learning(params), moved(dictionary, positions));
-    let mut learned =
-        learn(&set.problem(&learning), &start, Schedule::Iterations(iterations), seed);
+    let learning = set.learning(params);
+    let problem = set.problem(&learning);
+    let start = if was_clustered { clustered(&problem) } else { moved(dictionary, positions) };
+    let mut learned = learn(&problem, &start, Schedule::Iterations(iterations), seed);
     learned.converged &= converged;
-    Selected { learned, score: winner.score }
+    Selected { learned, score: winner.score, tuned: None }
 }
 
+/// Also says whether the winner began with clusters.
 fn choose_dictionary(
     Course { train, tune, .. }: &Course,
     params: &Params,
     seed: Seed,
     progress: &dyn Progress,
-) -> Selected {
+) -> (Selected, bool) {
     let (learning, labels) = (train.learning(params), train.labels.as_ref());
     let problem = train.problem(&learning);
-    let (learned, score) = best_of(params.restarts, seed, |seed| {
-        let schedule = Schedule::UntilStalled(&tune.samples);
-        let learned = learn(&problem, &Dictionary::default(), schedule, seed);
+    let ((learned, was_clustered), score) = best_of(params.restarts, seed, |own| {
+        let is_clustered = params.starts_clustered && own == seed.derive(0);
+        let start = if is_clustered { clustered(&problem) } else { Dictionary::default() };
+        let learned = learn(&problem, &start, Schedule::UntilStalled(&tune.samples), own);
         let codes = problem.coder(&learned.dictionary).code_new(&tune.samples);
         let predicted = predict(&codes, &learned.dictionary, labels, params.label_rule);
         progress.advance(1);
         let accuracy = accuracy(&predicted, labels, tune.labels.as_ref());
-        (learned, TuneScore { accuracy, reconstruction_error: Some(reconstruction_error(&codes)) })
+        let reconstruction_error = Some(reconstruction_error(&codes));
+        ((learned, is_clustered), TuneScore { accuracy, reconstruction_error })
     });
-    Selected { learned, score }
+    (Selected { learned, score, tuned: None }, was_clustered)
 }
 
 /// The first of the attempts with the best score. There is at least one.

@@ -24,7 +24,9 @@ pub struct Inspection {
 pub struct MatrixSummary {
     pub file: String,
     pub recordings: usize,
-    /// `None` where another tool made the distances.
+    /// Where it has several.
+    pub views: Vec<String>,
+    /// `None` with several views, and where another tool made the distances.
     pub settings: Option<BTreeMap<String, String>>,
     /// How many recordings have each label, are in each group, and are on each side of a fixed split.
     pub labels: BTreeMap<String, usize>,
@@ -113,7 +115,7 @@ fn foreign_matrix(file: &SourceFile, manifest: &Manifest) -> Option<MatrixSummar
         ..Member::default()
     };
     let members: Vec<_> = (0..matrix.size).map(member).collect();
-    Some(summarize_matrix(&file.path, About { dtw: None, group_column: None }, &members))
+    Some(summarize_matrix(&file.path, About::default(), &members))
 }
 
 fn summarize_matrix(path: &Path, about: About, members: &[Member]) -> MatrixSummary {
@@ -128,6 +130,7 @@ fn summarize_matrix(path: &Path, about: About, members: &[Member]) -> MatrixSumm
     MatrixSummary {
         file: path.display().to_string(),
         recordings: members.len(),
+        views: about.views.into_iter().map(|own| own.0).collect(),
         settings: about.dtw.map(|recipe| recipe.settings().clone()),
         labels: tally(|member| &member.label),
         groups: tally(|member| &member.group),

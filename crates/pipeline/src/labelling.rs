@@ -21,8 +21,8 @@ impl Study<'_> {
         let Some(path) = self.manifest.label_table() else { return Ok(None) };
         let (source, Ingested { entries, files, .. }) = (SourceFile::open(&path)?, &self.ingested);
         let mut table = match &self.imported {
-            Some(Imported { matrix, path, .. }) => {
-                LabelTable::for_matrix(&source, matrix, path, progress)?
+            Some(Imported { ids, members, path, .. }) => {
+                LabelTable::for_matrix(&source, (ids.as_deref(), members.len()), path, progress)?
             }
             None => LabelTable::for_recordings(&source, entries, files, progress)?,
         };

@@ -4,6 +4,7 @@
 //! can be wrong with the input is found before the first write to the cache.
 
 mod cache;
+mod chosen;
 mod coverage;
 mod export;
 mod grouping;
@@ -23,6 +24,7 @@ mod study;
 mod sweep;
 pub mod upkeep;
 
+pub use chosen::Chosen;
 pub use export::{Export, Exportable, export};
 pub use init::{Initialised, init};
 pub use inspect::{Event, Inspection, MatrixSummary, RecordingSummary, inspect};

@@ -13,6 +13,7 @@ use crate::manifest::Manifest;
 use crate::results::Figures;
 use crate::run::{Options, Pipeline, Trial};
 use crate::stage::{Stage, Status};
+use crate::stages::blend::Blend;
 use crate::study::{DataSummary, Study};
 
 #[derive(Clone, Debug, Serialize)]
@@ -72,14 +73,36 @@ impl Planner<'_> {
         let pipeline = self.pipeline;
         self.plan_held(Stage::Ingest);
         self.plan_held(Stage::Segment);
+        let (manifest, folds) = (pipeline.study.manifest, &pipeline.study.folds);
+        let (mut blends, mut unknown) = (Vec::new(), Vec::new());
+        for fold in folds {
+            match pipeline.blend_recipe(manifest, fold) {
+                None => blends.push(Blend::default()),
+                Some(recipe) => match pipeline.cache.lookup::<Blend>(&recipe)? {
+                    Some(found) => blends.push(found.value),
+                    None => unknown.push(recipe),
+                },
+            }
+        }
+        // Until the weights are known, any view may be needed for the test recordings.
+        let any = Blend { factors: vec![1.0; pipeline.study.views.len()], ..Blend::default() };
+        blends
+            .iter()
+            .chain(unknown.first().map(|_| &any))
+            .for_each(|own| pipeline.distances.adopt(own));
         self.plan_distance();
         self.plan_held(Stage::Split);
+        if let Some(recipe) = unknown.first() {
+            self.push(Stage::Gram, folds.len(), Some(self.explain(Stage::Gram, recipe)));
+            self.plan_parts::<Selected>(folds.iter().map(|_| None))?;
+            return self.plan_parts::<Figures>(folds.iter().map(|_| None)).map(drop);
+        }
 
-        let manifest = pipeline.study.manifest;
-        let trials = Trial::all(&[manifest], &pipeline.study.folds);
-        let rows = trials.iter().flat_map(|trial| trial.gram_rows());
-        let grams = self
-            .plan_parts::<GramMap>(rows.map(|rows| Some(pipeline.gram_recipe(manifest, rows))))?;
+        let trials = Trial::all(&[manifest], folds, &blends);
+        let recipes = trials
+            .iter()
+            .flat_map(|&own| own.gram_rows().map(|rows| Some(pipeline.gram_recipe(own, rows))));
+        let grams = self.plan_parts::<GramMap>(recipes)?;
         let with_grams =
             || trials.iter().zip(grams.chunks(2).map(|both| Some([both[0]?, both[1]?])));
         let recipes =
@@ -101,8 +124,19 @@ impl Planner<'_> {
     }
 
     fn plan_distance(&mut self) {
-        let distances = &self.pipeline.distances;
-        let pairs = distances.missing_pairs();
+        let views = &self.pipeline.distances;
+        let missing: Vec<_> = views.missing_pairs().collect();
+        let (pairs, distances) = missing
+            .iter()
+            .copied()
+            .zip(&views.each)
+            .rev()
+            .max_by_key(|own| own.0)
+            .expect("there is a view");
+        let in_views = match missing.iter().filter(|&&own| own > 0).count() {
+            count @ 2.. => format!(" in {count} views"),
+            _ => String::new(),
+        };
         let reason = (pairs > 0).then(|| {
             let cause = match distances.new_series_count() {
                 0 => "not stored yet".to_owned(),
@@ -111,9 +145,10 @@ impl Planner<'_> {
                 }
                 new => count_of(new, "new recording"),
             };
-            format!("{cause}: {}", count_of(pairs, "pair"))
+            format!("{cause}: {}{in_views}", count_of(pairs, "pair"))
         });
-        self.push(Stage::Distance, pairs, reason);
+        self.push(Stage::Distance, missing.iter().sum(), reason);
+        self.stages.last_mut().expect("it was just pushed").pairs = Some(pairs);
     }
 
     /// Gives the digest of each part that is cached. A recipe is `None` when it hangs on the
@@ -162,7 +197,7 @@ impl Planner<'_> {
             name,
             status: if parts > 0 { Status::WouldRun } else { Status::Cached },
             reason,
-            pairs: (name == Stage::Distance).then_some(parts),
+            pairs: None,
             memory_bytes: if parts > 0 { resources.memory(name) } else { 0 },
             disk_bytes: resources.disk(name, parts),
         });

@@ -3,8 +3,10 @@
 use std::path::Path;
 
 use nnksc_core::{Block, Error, Result};
+use nnksc_segment::Treatment;
 
 use crate::stage::Stage;
+use crate::stages::distance::Views;
 use crate::study::Study;
 
 const NUMBER: u64 = size_of::<f64>() as u64;
@@ -20,6 +22,9 @@ pub(crate) struct Resources {
     series_values: u64,
     segments: u64,
     series: usize,
+    views: u64,
+    /// That each view holds in memory.
+    pairs: u64,
     folds: u64,
     fitted: u64,
     machine_memory: Option<u64>,
@@ -28,19 +33,22 @@ pub(crate) struct Resources {
 }
 
 impl Resources {
-    pub fn estimate(study: &Study, series: usize) -> Self {
+    pub fn estimate(study: &Study, distances: &Views) -> Self {
         let entries = &study.ingested.entries;
         let values = match &study.imported {
-            Some(imported) => Block::pairs_among(imported.matrix.size),
+            Some(imported) => Block::pairs_among(imported.members.len()),
             None => entries.iter().map(|entry| entry.recording.values.len()).sum(),
         };
         // Windows that overlap, and angles, make the series larger than the recordings.
         let frames: usize = study.segments.iter().map(|own| own.end - own.start).sum();
         let mut resources = Self {
             values: values as u64,
-            series_values: (frames * study.series_width()).max(values) as u64,
+            series_values: (frames * Treatment::default().width(study.channels())).max(values)
+                as u64,
             segments: entries.len().max(study.len()) as u64,
-            series,
+            series: distances.each[0].series_count(),
+            pairs: distances.each[0].held_pairs() as u64,
+            views: study.views.len() as u64,
             folds: study.folds.len() as u64,
             fitted: study.folds.iter().map(|fold| fold.fitted.len() as u64).max().unwrap_or(0),
             machine_memory: machine_memory(),
@@ -89,7 +97,7 @@ impl Resources {
     }
 
     pub fn square_bytes(&self) -> u64 {
-        NUMBER * self.segments * self.segments
+        NUMBER * self.views * self.segments * self.segments
     }
 
     pub fn check_fits(&self, memory: u64) -> Result<()> {
@@ -99,7 +107,10 @@ impl Resources {
                     "{} recordings ({} pairs, {} on disk) need about {} of memory, and this machine has {}",
                     self.segments,
                     Block::pairs_among(self.series),
-                    format_bytes(self.disk(Stage::Distance, Block::pairs_among(self.series))),
+                    format_bytes(self.disk(
+                        Stage::Distance,
+                        self.views as usize * Block::pairs_among(self.series)
+                    )),
                     format_bytes(memory),
                     format_bytes(available),
                 ),
@@ -110,7 +121,7 @@ impl Resources {
     }
 
     fn matrix_memory(&self) -> u64 {
-        self.memory(Stage::Distance) + NUMBER * Block::pairs_among(self.series) as u64
+        self.memory(Stage::Distance) + NUMBER * self.views * self.pairs
     }
 
     fn fold_memory(&self) -> u64 {

@@ -7,11 +7,13 @@ use nnksc_dtw::Level;
 use serde::Serialize;
 
 use crate::cache::{Cache, Job, Part};
+use crate::chosen::Chosen;
 use crate::manifest::Manifest;
 use crate::resources::{Resources, check_room};
 use crate::results::{ResultRow, Series};
 use crate::stage::{Stage, StageReport};
-use crate::stages::distance::Distances;
+use crate::stages::blend::Blend;
+use crate::stages::distance::Views;
 use crate::stages::split::Fold;
 use crate::stages::train::Model;
 use crate::study::{DataSummary, Study};
@@ -31,6 +33,8 @@ pub struct Outcome {
     pub stages: Vec<StageReport>,
     /// Empty when the run stopped before `evaluate`.
     pub results: Vec<ResultRow>,
+    /// For each split. Empty where the manifest leaves nothing to choose.
+    pub chosen: Vec<Chosen>,
 }
 
 pub fn run(
@@ -50,7 +54,7 @@ pub fn run(
 pub(crate) struct Pipeline<'a> {
     pub study: &'a Study<'a>,
     pub cache: &'a Cache<'a>,
-    pub distances: Distances<'a>,
+    pub distances: Views<'a>,
     pub resources: Resources,
     pub until: Stage,
 }
@@ -60,19 +64,23 @@ pub(crate) struct Pipeline<'a> {
 pub(crate) struct Trial<'a> {
     pub fold: &'a Fold,
     pub manifest: &'a Manifest,
+    pub blend: &'a Blend,
 }
 
 impl<'a> Trial<'a> {
     /// Manifest by manifest.
-    pub fn all(manifests: &[&'a Manifest], folds: &'a [Fold]) -> Vec<Self> {
-        let trials = |&manifest| folds.iter().map(move |fold| Self { fold, manifest });
-        manifests.iter().flat_map(trials).collect()
+    pub fn all(manifests: &[&'a Manifest], folds: &'a [Fold], blends: &'a [Blend]) -> Vec<Self> {
+        let pairs =
+            manifests.iter().flat_map(|&manifest| folds.iter().map(move |fold| (manifest, fold)));
+        pairs.zip(blends).map(|((manifest, fold), blend)| Self { fold, manifest, blend }).collect()
     }
 }
 
 /// Each is empty where its stage did not run.
 pub(crate) struct Products {
-    /// For each trial.
+    /// These three are for each trial.
+    pub blends: Vec<Blend>,
+    pub chosen: Vec<Chosen>,
     pub models: Vec<Model>,
     /// For each manifest: the dictionary's figures, and then its baselines'.
     pub series: Vec<Vec<Series>>,
@@ -81,8 +89,8 @@ pub(crate) struct Products {
 impl<'a> Pipeline<'a> {
     /// `study` was prepared for `until`. Nothing is written yet.
     pub fn new(study: &'a Study, cache: &'a Cache, until: Stage) -> Result<Self> {
-        let distances = cache.timed(Stage::Distance, || Distances::scan(study, cache))?;
-        let resources = Resources::estimate(study, distances.series_count());
+        let distances = cache.timed(Stage::Distance, || Views::scan(study, cache, until))?;
+        let resources = Resources::estimate(study, &distances);
         Ok(Self { study, cache, distances, resources, until })
     }
 
@@ -93,7 +101,8 @@ impl<'a> Pipeline<'a> {
     /// Of the disk, it counts only what is certain: the recordings and the missing distances.
     pub fn check_fits(&self) -> Result<()> {
         self.check_memory(self.resources.memory(self.until))?;
-        let pairs = if self.until >= Stage::Distance { self.distances.missing_pairs() } else { 0 };
+        let pairs =
+            if self.until >= Stage::Distance { self.distances.missing_pairs().sum() } else { 0 };
         let recordings = usize::from(self.cache.held(Stage::Ingest).is_some());
         let bytes = self.resources.disk(Stage::Distance, pairs)
             + self.resources.disk(Stage::Ingest, recordings);
@@ -114,7 +123,10 @@ impl<'a> Pipeline<'a> {
         self.check_fits()?;
         self.cache.commit()?;
         self.stage(Stage::Distance, || self.distances.run())?;
-        let trials = Trial::all(manifests, folds);
+        let blends = self.stage(Stage::Gram, || self.run_blends(manifests, folds))?;
+        blends.iter().for_each(|blend| self.distances.adopt(blend));
+        self.stage(Stage::Distance, || self.distances.run())?;
+        let trials = Trial::all(manifests, folds, &blends);
         let grams = self.stage(Stage::Gram, || self.run_gram(&trials))?;
         let models = self.stage(Stage::Train, || self.run_train(&trials, &grams))?;
         let series = self.stage(Stage::Evaluate, || {
@@ -130,7 +142,12 @@ impl<'a> Pipeline<'a> {
             };
             Ok(manifests.iter().zip(own.chunks(folds.len())).map(series).collect())
         })?;
-        Ok(Products { models, series })
+        let chosen = trials
+            .iter()
+            .zip(&models)
+            .filter_map(|(&trial, model)| Chosen::new(self.study, trial, model))
+            .collect();
+        Ok(Products { blends, chosen, models, series })
     }
 
     pub fn job(&self, parts: impl Iterator<Item = Part>) -> Job {
@@ -145,6 +162,6 @@ impl<'a> Pipeline<'a> {
         let results = products.series.iter().flatten().map(Series::row).collect();
         let mut stages = self.cache.reports();
         stages.retain(|stage| stage.name <= self.until);
-        Outcome { data: self.study.summary(), stages, results }
+        Outcome { data: self.study.summary(), stages, results, chosen: products.chosen.clone() }
     }
 }

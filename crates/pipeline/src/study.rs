@@ -12,9 +12,10 @@ use crate::cache::Cache;
 use crate::grouping::{self, Grouping};
 use crate::labelling::numbered;
 use crate::manifest::Manifest;
+use crate::manifest::keys::ABOUT_DTW;
 use crate::overlap;
 use crate::stage::Stage;
-use crate::stages::distance::View;
+use crate::stages::distance::{Named, View, usual_names};
 use crate::stages::import::{self, Import, Imported};
 use crate::stages::ingest::{self, Ingested};
 use crate::stages::segment::{self, Segment};
@@ -29,8 +30,8 @@ pub(crate) struct Study<'a> {
     pub imported: Option<Imported>,
     /// A file that serves some pairs of the recordings.
     pub shared: Option<SharedMatrix>,
-    /// The manifest's, or that file's.
-    pub view: View,
+    /// The manifest's, that file's, or the usual ones.
+    pub views: Vec<Named>,
     pub span_table: Option<SpanTable>,
     /// Empty before the segment stage.
     pub segments: Vec<Segment>,
@@ -39,6 +40,8 @@ pub(crate) struct Study<'a> {
     /// Of the samples. `None` before the split stage, and for unlabelled data.
     pub labels: Option<Labels>,
     pub grouping: Option<Grouping>,
+    /// For each sample, the first that it must stay with.
+    pub originals: Vec<usize>,
     /// Empty before the split stage.
     pub folds: Vec<Fold>,
 }
@@ -62,6 +65,8 @@ pub struct DataSummary {
     pub other_sections: BTreeSet<String>,
     /// What was done to the recordings, in words.
     pub preparation: Vec<String>,
+    /// Their names. Empty where one view is used as it is.
+    pub views: Vec<String>,
 }
 
 impl<'a> Study<'a> {
@@ -72,7 +77,8 @@ impl<'a> Study<'a> {
             ingested: Ingested::default(),
             imported: None,
             shared: None,
-            view: manifest.view,
+            views: Vec::new(),
+            originals: Vec::new(),
             span_table: None,
             segments: Vec::new(),
             segment_ids: Vec::new(),
@@ -84,6 +90,7 @@ impl<'a> Study<'a> {
         if until >= Stage::Segment {
             cache.timed(Stage::Segment, || study.segment(cache))?;
         }
+        study.views = study.find_views()?;
         if until >= Stage::Split {
             cache.timed(Stage::Split, || study.split(cache))?;
         }
@@ -91,7 +98,7 @@ impl<'a> Study<'a> {
     }
 
     pub fn len(&self) -> usize {
-        self.imported.as_ref().map_or(self.segments.len(), |imported| imported.matrix.size)
+        self.imported.as_ref().map_or(self.segments.len(), |imported| imported.members.len())
     }
 
     pub fn id(&self, sample: usize) -> &str {
@@ -117,18 +124,47 @@ impl<'a> Study<'a> {
         Some(self.segments.partition_point(|one| !self.ingested.is_for_testing(one.recording)))
     }
 
-    fn channels(&self) -> &[Channel] {
+    pub fn channels(&self) -> &[Channel] {
         self.ingested.entries.first().map_or(&[], |entry| &entry.recording.channels)
     }
 
-    /// The channels that DTW sees.
-    pub fn series_width(&self) -> usize {
-        nnksc_segment::series_width(self.channels(), self.view.normalize)
+    /// Whether its views are weighted, and not one taken as it is.
+    pub fn is_blended(&self) -> bool {
+        !self.views[0].name.is_empty()
+    }
+
+    fn find_views(&self) -> Result<Vec<Named>> {
+        let (manifest, imported) = (self.manifest, self.imported.as_ref().map(|own| &own.about));
+        let views = match imported.or(self.shared.as_ref().map(|own| &own.about)) {
+            Some(about) => return Ok(import::views_of(about)),
+            None if !manifest.views.is_empty() => manifest.views.clone(),
+            None if manifest.leaves_open(&ABOUT_DTW) => {
+                usual_names(self.channels(), self.training_count().unwrap_or(self.len()))
+            }
+            None => {
+                return Ok(vec![Named {
+                    name: String::new(),
+                    recipe: Some(manifest.view.recipe()),
+                }]);
+            }
+        };
+        let named = views.into_iter().map(|name| match View::of_name(&name, self.channels()) {
+            Some(view) => Ok(Named { name, recipe: Some(view.recipe()) }),
+            None => Err(Error::new(
+                format!("there is no view \"{name}\""),
+                "write raw, centred, zscore, derivative, direction, integral or spread, then perhaps -band, then perhaps :CHANNEL",
+            )
+            .at(manifest.place_of(&["distance.views"]))),
+        });
+        named.collect()
     }
 
     pub fn input_files(&self) -> impl Iterator<Item = PathBuf> {
         let recordings = self.ingested.files.iter().flat_map(SourceFile::with_companion);
-        recordings.map(|file| file.path.clone()).chain(self.manifest.side_files())
+        recordings
+            .map(|file| file.path.clone())
+            .chain(self.manifest.side_files())
+            .chain([self.manifest.path.clone()])
     }
 
     pub fn labels_of(&self, samples: &[usize]) -> Option<Labels> {
@@ -161,6 +197,12 @@ impl<'a> Study<'a> {
             other_columns: entries.iter().flat_map(|e| e.origin.other_columns.clone()).collect(),
             other_sections: entries.iter().flat_map(|e| e.origin.other_sections.clone()).collect(),
             preparation: self.ingested.preparation.clone(),
+            views: self
+                .views
+                .iter()
+                .map(|own| own.name.clone())
+                .filter(|own| !own.is_empty())
+                .collect(),
         }
     }
 
@@ -169,7 +211,7 @@ impl<'a> Study<'a> {
             self.manifest.imported_file().map(|path| import::run(&path, self.manifest, cache));
         match import.transpose()? {
             Some(Import::Samples(imported)) => self.imported = Some(imported),
-            Some(Import::Pairs(shared, view)) => (self.shared, self.view) = (Some(shared), view),
+            Some(Import::Pairs(shared)) => self.shared = Some(shared),
             None => {}
         }
         if self.imported.is_none() {
@@ -207,7 +249,7 @@ impl<'a> Study<'a> {
             self.sample_labels(table.as_ref(), cache.progress)?.map(numbered).transpose()?;
         self.check_settings(self.manifest, cache.progress)?;
         self.grouping = grouping::find(self, table.as_ref(), cache.progress)?;
-        self.folds = split::run(self, cache)?;
+        (self.folds, self.originals) = split::run(self, cache)?;
         Ok(())
     }
 

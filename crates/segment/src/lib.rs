@@ -13,4 +13,4 @@ mod series;
 pub use cut::{Cutting, Method};
 pub use normalize::Normalize;
 pub use prepare::{Fault, Pose, Preparation, Report};
-pub use series::{series, series_width};
+pub use series::Treatment;

@@ -1,4 +1,4 @@
-use ndarray::{Array1, ArrayView2, CowArray, Ix2, Zip};
+use ndarray::{Array1, Array2, ArrayView2, Axis, CowArray, Ix2, Zip};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Normalize {
@@ -8,21 +8,77 @@ pub enum Normalize {
     /// Each channel of each segment gets mean 0 and population standard deviation 1.
     /// A constant channel becomes 0.
     ZScore,
+    /// Each channel gets mean 0, which forgets where a movement was made and keeps its size.
+    Centred,
+    /// Central differences, which see how a channel moves and not where it is.
+    Derivative,
+    /// The derivative at length 1: which way the movement goes, whatever its speed.
+    Direction,
+    /// Each channel's values in ascending order, which forgets when they came.
+    Spread,
+    /// The z-scores of the running sum of the z-scores, as from an acceleration to a velocity.
+    Integral,
 }
 
 impl Normalize {
     /// `values` is frames × channels, with at least one frame.
     pub fn apply(self, values: ArrayView2<'_, f64>) -> CowArray<'_, f64, Ix2> {
-        if self == Self::None {
-            return values.into();
+        match self {
+            Self::None => values.into(),
+            Self::ZScore => z_scores(values).into(),
+            Self::Derivative => slopes(values).into(),
+            Self::Centred => centred(values).into(),
+            Self::Direction => {
+                let mut slopes = slopes(values);
+                for mut frame in slopes.rows_mut() {
+                    let length = frame.iter().map(|own| own * own).sum::<f64>().sqrt();
+                    frame /= if length > 0.0 { length } else { 1.0 };
+                }
+                slopes.into()
+            }
+            Self::Spread => {
+                let mut channels = values.t().as_standard_layout().into_owned();
+                for mut channel in channels.rows_mut() {
+                    channel
+                        .as_slice_mut()
+                        .expect("it is row-major")
+                        .sort_unstable_by(f64::total_cmp);
+                }
+                channels.reversed_axes().into()
+            }
+            Self::Integral => {
+                let mut sums = z_scores(values);
+                sums.accumulate_axis_inplace(Axis(0), |before, own| *own += before);
+                z_scores(sums.view()).into()
+            }
         }
-        // Measured from the first frame a constant channel is exactly 0, with no rounding to inflate.
-        let mut scores = &values - &values.row(0);
-        scores -= &channel_means(scores.view(), |value| value);
-        let deviations = channel_means(scores.view(), |value| value * value);
-        scores /= &deviations.mapv(|square| if square > 0.0 { square.sqrt() } else { 1.0 });
-        scores.into()
     }
+
+    pub(crate) fn is_scored(self) -> bool {
+        matches!(self, Self::ZScore | Self::Integral)
+    }
+}
+
+/// Per frame, and one-sided at the ends.
+fn slopes(values: ArrayView2<f64>) -> Array2<f64> {
+    Array2::from_shape_fn(values.dim(), |(frame, channel)| {
+        let (before, after) = (frame.saturating_sub(1), (frame + 1).min(values.nrows() - 1));
+        (values[[after, channel]] - values[[before, channel]]) / (after - before).max(1) as f64
+    })
+}
+
+fn centred(values: ArrayView2<f64>) -> Array2<f64> {
+    // Measured from the first frame a constant channel is exactly 0, with no rounding to inflate.
+    let mut moved = &values - &values.row(0);
+    moved -= &channel_means(moved.view(), |value| value);
+    moved
+}
+
+fn z_scores(values: ArrayView2<f64>) -> Array2<f64> {
+    let mut scores = centred(values);
+    let deviations = channel_means(scores.view(), |value| value * value);
+    scores /= &deviations.mapv(|square| if square > 0.0 { square.sqrt() } else { 1.0 });
+    scores
 }
 
 /// Adds frame by frame, so that the bits do not depend on the array's memory layout.

@@ -90,11 +90,11 @@ fn a_shared_matrix_reads_back_and_no_flipped_bit_changes_it() {
         ..Member::default()
     };
     let matrix = SharedMatrix {
-        about: About { dtw: Some(recipe()), group_column: None },
+        about: About { views: Vec::new(), dtw: Some(recipe()), group_column: None },
         members: ["a", "b", "c"].map(member).to_vec(),
-        distances: DistanceMatrix::from_fn(3, |a, b| Distance((a + b) as f64 / 7.0)),
+        distances: vec![DistanceMatrix::from_fn(3, |a, b| Distance((a + b) as f64 / 7.0))],
     };
-    let rows_of = |rows: &[usize]| matrix.distances.select(rows, &[0, 1, 2]);
+    let rows_of = |_, rows: &[usize]| matrix.distances[0].select(rows, &[0, 1, 2]);
     SharedMatrix::write(fs::File::create(&path).unwrap(), &matrix.about, &matrix.members, rows_of)
         .unwrap();
     assert_eq!(SharedMatrix::read(&path).unwrap().as_ref(), Some(&matrix));

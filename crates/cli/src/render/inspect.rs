@@ -17,7 +17,14 @@ fn matrix(matrix: &MatrixSummary) -> String {
     };
     let rows = [
         ("recordings", matrix.recordings.to_string()),
-        ("distances", matrix.settings.as_ref().map_or("from another tool".to_owned(), settings)),
+        (
+            "distances",
+            match &matrix.settings {
+                Some(own) => settings(own),
+                None if matrix.views.is_empty() => "from another tool".to_owned(),
+                None => format!("the views {}", matrix.views.join(", ")),
+            },
+        ),
         ("labels", tally(&matrix.labels)),
         (matrix.group_column.as_deref().unwrap_or("groups"), tally(&matrix.groups)),
         ("fixed split", tally(&matrix.split)),

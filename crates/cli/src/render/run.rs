@@ -1,5 +1,7 @@
+use std::collections::{BTreeMap, BTreeSet};
+
 use nnksc_core::count_of;
-use nnksc_pipeline::{Outcome, ResultRow, Stage, StageReport};
+use nnksc_pipeline::{Chosen, Outcome, ResultRow, Stage, StageReport};
 
 use super::{NONE, convergence, data, percent, status, table, tenths};
 
@@ -8,7 +10,45 @@ pub fn outcome(outcome: &Outcome) -> String {
     if let Some(first) = outcome.results.first() {
         parts.extend([results(outcome.results.iter()), legend(first)]);
     }
+    parts.extend((!outcome.chosen.is_empty()).then(|| chosen(&outcome.chosen)));
     parts.join("\n\n") + "\n"
+}
+
+/// Weights are means over the splits, and a setting lists each value that some split chose.
+fn chosen(splits: &[Chosen]) -> String {
+    let heaviest = |weights: fn(&Chosen) -> &BTreeMap<String, f64>| {
+        let mut means = BTreeMap::<_, f64>::new();
+        splits
+            .iter()
+            .flat_map(weights)
+            .for_each(|(name, own)| *means.entry(name).or_default() += own / splits.len() as f64);
+        let mut means = Vec::from_iter(means.into_iter().filter(|own| own.1 >= 0.005));
+        means.sort_by(|a, b| b.1.total_cmp(&a.1));
+        means
+            .iter()
+            .take(6)
+            .map(|(name, own)| format!("{name} {:.0}%", 100.0 * own))
+            .collect::<Vec<_>>()
+            .join(", ")
+    };
+    let settings =
+        splits[0].settings.keys().filter(|key| !key.starts_with("distance.")).map(|key| {
+            let values: BTreeSet<_> = splits
+                .iter()
+                .filter_map(|own| own.settings.get(key))
+                .map(|own| own.to_string())
+                .collect();
+            (key.as_str(), Vec::from_iter(values).join(" or "))
+        });
+    let rows = [
+        ("heaviest views", heaviest(|own| &own.views)),
+        ("heaviest channels", heaviest(|own| &own.channels)),
+    ];
+    let rows = rows.into_iter().chain(settings).filter(|own| !own.1.is_empty());
+    format!(
+        "Chosen from the training recordings (`export MANIFEST settings fixed.toml` keeps them):\n{}",
+        table(&[], &[], rows.map(|(name, value)| vec![name.to_owned(), value]))
+    )
 }
 
 pub(super) fn stages(stages: &[StageReport]) -> String {

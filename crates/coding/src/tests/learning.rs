@@ -49,7 +49,7 @@ fn weights(dictionary: &Dictionary) -> usize {
 fn labelled_atoms_are_pure_and_classify_new_samples() {
     for case in 0..10 {
         let data = Clusters::new(case);
-        let (learned, codes) = data.learn(Params::default(), Some(&data.labels));
+        let (learned, codes) = data.learn(Params::PAPER, Some(&data.labels));
         assert!(learned.converged && learned.iterations >= 3);
         for weights in learned.dictionary.class_weights(&data.labels) {
             assert!(weights.iter().any(|weight| weight / weights.iter().sum::<f64>() > 0.99));
@@ -65,7 +65,7 @@ fn labelled_atoms_are_pure_and_classify_new_samples() {
 fn a_pass_over_the_atoms_lowers_the_error_and_leaves_them_of_unit_length() {
     for case in 0..10 {
         let data = Clusters::new(case);
-        let learning = Params { lambda: 0.0, ..Params::default() }.resolve(60, Some(&data.labels));
+        let learning = Params { lambda: 0.0, ..Params::PAPER }.resolve(60, Some(&data.labels));
         let problem = Problem::new(data.kernel.view(), Some(&data.labels), &learning);
         let mut dictionary = seed(&problem, &Dictionary::default(), &mut Seed(case).generator());
         assert_eq!(dictionary.classes(&data.labels), [0, 0, 1, 1, 2, 2]);
@@ -88,7 +88,7 @@ fn a_pass_over_the_atoms_lowers_the_error_and_leaves_them_of_unit_length() {
 #[test]
 fn without_labels_atoms_find_the_clusters() {
     let data = Clusters::new(1);
-    let (learned, codes) = data.learn(Params { atoms: Some(3), ..Params::default() }, None);
+    let (learned, codes) = data.learn(Params { atoms: Some(3), ..Params::PAPER }, None);
     let mut classes = learned.dictionary.classes(&data.labels);
     classes.sort_unstable();
     assert_eq!(classes, [0, 1, 2]);
@@ -98,7 +98,7 @@ fn without_labels_atoms_find_the_clusters() {
 #[test]
 fn shrinking_the_own_class_gives_atoms_of_fewer_recordings() {
     let data = Clusters::new(2);
-    let params = Params { lambda: 10.0, ..Params::default() };
+    let params = Params { lambda: 10.0, ..Params::PAPER };
     let (plain, _) = data.learn(params, Some(&data.labels));
     let (shrunk, _) = data.learn(Params { shrink_own_class: true, ..params }, Some(&data.labels));
     assert!(weights(&shrunk.dictionary) < weights(&plain.dictionary));
@@ -108,14 +108,14 @@ fn shrinking_the_own_class_gives_atoms_of_fewer_recordings() {
 fn an_iteration_limit_of_one_is_not_convergence() {
     let data = Clusters::new(3);
     let (learned, _) =
-        data.learn(Params { max_iterations: 1, ..Params::default() }, Some(&data.labels));
+        data.learn(Params { max_iterations: 1, ..Params::PAPER }, Some(&data.labels));
     assert_eq!((learned.iterations, learned.converged), (1, false));
 }
 
 #[test]
 fn copies_become_one_atom_within_a_class_but_not_across_classes() {
     let (kernel, labels) = (Array2::ones((6, 6)), Labels::new(["a", "a", "a", "b", "b", "b"]));
-    let learning = Params { alpha: 0.0, beta: 0.0, ..Params::default() }.resolve(6, Some(&labels));
+    let learning = Params { alpha: 0.0, beta: 0.0, ..Params::PAPER }.resolve(6, Some(&labels));
     let problem = Problem::new(kernel.view(), Some(&labels), &learning);
     let twins = Dictionary { atoms: vec![vec![(0, 1.0)], vec![(1, 1.0)], vec![(4, 1.0)]] };
     let merged = crate::merge::merge_duplicates(&problem, &twins);
@@ -125,7 +125,7 @@ fn copies_become_one_atom_within_a_class_but_not_across_classes() {
 #[test]
 fn a_large_label_weight_does_not_merge_atoms_that_differ() {
     let (kernel, labels) = (Array2::eye(4), Labels::new(["a", "a", "b", "b"]));
-    let learning = Params { beta: 1000.0, ..Params::default() }.resolve(4, Some(&labels));
+    let learning = Params { beta: 1000.0, ..Params::PAPER }.resolve(4, Some(&labels));
     let problem = Problem::new(kernel.view(), Some(&labels), &learning);
     let distinct = Dictionary { atoms: (0..4).map(|sample| vec![(sample, 1.0)]).collect() };
     assert_eq!(crate::merge::merge_duplicates(&problem, &distinct).atoms.len(), 4);
@@ -134,7 +134,7 @@ fn a_large_label_weight_does_not_merge_atoms_that_differ() {
 #[test]
 fn an_unused_atom_becomes_the_sample_that_is_reconstructed_worst() {
     let kernel = Array2::eye(3);
-    let learning = Params { atoms: Some(2), lambda: 0.0, ..Params::default() }.resolve(3, None);
+    let learning = Params { atoms: Some(2), lambda: 0.0, ..Params::PAPER }.resolve(3, None);
     let problem = Problem::new(kernel.view(), None, &learning);
     let mut dictionary = Dictionary { atoms: vec![vec![(0, 0.6), (1, 0.8)]; 2] };
     let coder = problem.coder(&dictionary);
@@ -146,8 +146,7 @@ fn an_unused_atom_becomes_the_sample_that_is_reconstructed_worst() {
 #[test]
 fn alpha_and_beta_act_through_one_weight() {
     let labels = Labels::new(["a", "a", "a", "b"]);
-    let resolve =
-        |alpha, beta| Params { alpha, beta, ..Params::default() }.resolve(4, Some(&labels));
+    let resolve = |alpha, beta| Params { alpha, beta, ..Params::PAPER }.resolve(4, Some(&labels));
     assert_eq!(resolve(0.1, 0.5).groups[0], resolve(0.2, 0.3).groups[0]);
     let groups: Vec<_> =
         resolve(1.0, 0.5).groups.iter().map(|g| (g.atoms, g.label_weight)).collect();
@@ -166,4 +165,29 @@ fn the_papers_rule_differs_once_a_score_passes_two() {
     assert_eq!(classify(LabelRule::NearestOne, vec![(1, 2.5)]), Some(0));
     assert_eq!(classify(LabelRule::NearestOne, vec![(0, 0.2), (1, 0.9)]), Some(1));
     assert_eq!(classify(LabelRule::Largest, vec![]), None);
+}
+
+#[test]
+fn the_usual_dictionary_has_half_the_samples_and_favours_small_classes() {
+    let sizes = |counts: &[usize]| {
+        let names =
+            counts.iter().zip(["a", "b", "c", "d"]).flat_map(|(&count, name)| vec![name; count]);
+        let learning = Params::default().resolve(counts.iter().sum(), Some(&Labels::new(names)));
+        learning.groups.iter().map(|group| group.atoms).collect::<Vec<_>>()
+    };
+    assert_eq!(sizes(&[3, 4, 9]), [2, 2, 4]);
+    assert_eq!(sizes(&[1, 1, 1, 8]), [1, 1, 1, 2]);
+    assert_eq!(sizes(&[1, 1, 1]), [1, 1, 1]);
+    assert_eq!(sizes(&[1000, 6]), [64, 3]);
+}
+
+#[test]
+fn close_samples_start_in_one_atom_and_an_unusual_one_alone() {
+    let points = [0.0, 9.0, 0.1, 3.0, 0.2, 3.1_f64];
+    let kernel = Array2::from_shape_fn((6, 6), |(a, b)| (-(points[a] - points[b]).abs()).exp());
+    let learning = Params { atoms: Some(3), ..Params::default() }.resolve(6, None);
+    let atoms = crate::clustered(&Problem::new(kernel.view(), None, &learning)).atoms;
+    let samples: Vec<Vec<_>> =
+        atoms.iter().map(|atom| atom.iter().map(|own| own.0).collect()).collect();
+    assert_eq!(samples, [vec![0, 2, 4], vec![1], vec![3, 5]]);
 }

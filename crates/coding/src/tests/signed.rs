@@ -29,7 +29,7 @@ fn a_signed_atom_becomes_the_leading_singular_vector_of_its_residuals() {
     for case in 0..20 {
         let points = random_matrix(&mut Seed(case).generator(), (25, 4), 0.0);
         let kernel = gaussian(&points, &points, 1.0);
-        let params = Params { atoms: Some(6), min_gain: 0.0, signed: true, ..Params::default() };
+        let params = Params { atoms: Some(6), min_gain: 0.0, signed: true, ..Params::PAPER };
         let learning = params.resolve(25, None);
         let problem = Problem::new(kernel.view(), None, &learning);
         let mut dictionary = seed(&problem, &Dictionary::default(), &mut Seed(case).generator());

@@ -37,7 +37,7 @@ fn clusters(noise: f64, refits: bool) -> (Course, HeldOut) {
 }
 
 fn judge(method: Method, data: &(Course, HeldOut), limit: Option<usize>) -> Verdict {
-    let params = Params { max_iterations: limit.unwrap_or(30), ..Params::default() };
+    let params = Params { max_iterations: limit.unwrap_or(30), ..Params::PAPER };
     let settings = Settings { max_iterations: limit, ..Settings::default() };
     method(&Contest { course: &data.0, asked: &data.1, params: &params, settings, seed: Seed(1) })
 }

@@ -13,7 +13,7 @@ use crate::arrays::{labels_in, variables};
 use crate::matrix::counting_prefix;
 use crate::names::composed;
 use crate::tables::Table;
-use crate::{Entry, ForeignMatrix, Format, SourceFile};
+use crate::{Entry, Format, SourceFile};
 
 pub struct LabelTable {
     path: PathBuf,
@@ -76,11 +76,11 @@ impl LabelTable {
     /// The table must have a row for each of the matrix's, which is in `file`, and no other.
     pub fn for_matrix(
         source: &SourceFile,
-        matrix: &ForeignMatrix,
+        (ids, size): (Option<&[String]>, usize),
         file: &Path,
         progress: &dyn Progress,
     ) -> Result<Self> {
-        let names = matrix.ids.as_deref().unwrap_or_default();
+        let names = ids.unwrap_or_default();
         let join = || {
             let (ids, samples) =
                 (Ids::of_names(names), names.iter().map(|id| Sample::new(id, file)));
@@ -96,7 +96,7 @@ impl LabelTable {
                         source.path.display(),
                     ));
                 }
-                return joined.take_in_order(matrix.size, file).map(|()| joined);
+                return joined.take_in_order(size, file).map(|()| joined);
             }
             let strays = joined.join(&ids)?;
             joined.check_complete(&strays, file).map(|()| joined)

@@ -133,8 +133,12 @@ fn what_is_no_distance_matrix_is_refused_with_the_cause() {
 fn labelled(ids: &str, table: &str) -> Result<String> {
     let mut matrix = read("d.npy", npy(&square()))?;
     matrix.ids = (!ids.is_empty()).then(|| ids.split(' ').map(String::from).collect());
-    let table =
-        LabelTable::for_matrix(&file("labels.csv", table), &matrix, "d.npy".as_ref(), &Silent)?;
+    let table = LabelTable::for_matrix(
+        &file("labels.csv", table),
+        (matrix.ids.as_deref(), matrix.size),
+        "d.npy".as_ref(),
+        &Silent,
+    )?;
     let labels = table.labels(&Silent)?.into_iter().collect::<Result<Vec<_>>>()?;
     Ok(format!("{}: {}", table.ids().join(" "), labels.join(" ")))
 }

@@ -32,11 +32,10 @@ pub(super) fn describe(study: &Study, progress: &dyn Progress) -> (Vec<Member>, 
         }
     };
     let members = (0..study.len()).map(member).collect();
-    let dtw = study
-        .imported
-        .as_ref()
-        .map_or(Some(study.view.recipe()), |imported| imported.about.dtw.clone());
-    (members, About { dtw, group_column: groups.map(|groups| groups.column) })
+    let named = study.views.iter().filter(|_| study.is_blended());
+    let views = named.filter_map(|own| Some((own.name.clone(), own.recipe.clone()?))).collect();
+    let dtw = study.views[0].recipe.clone().filter(|_| !study.is_blended());
+    (members, About { dtw, views, group_column: groups.map(|groups| groups.column) })
 }
 
 fn or_warn<T>(found: Result<Option<T>>, what: &str, progress: &dyn Progress) -> Option<T> {

@@ -1,12 +1,14 @@
 //! Writes one of a run's products to a file of the user's, and computes it first if need be.
 
 mod members;
+mod settings;
 mod tables;
 pub(crate) mod write;
 
+use std::io::Write;
 use std::path::Path;
 
-use nnksc_core::{Error, Progress, Result, count_of};
+use nnksc_core::{Error, Progress, Result, count_of, some_of};
 use nnksc_eval::assess;
 use nnksc_store::SharedMatrix;
 
@@ -29,14 +31,22 @@ pub enum Exportable {
     Model,
     Codes,
     Results,
+    Settings,
 }
 
 impl Exportable {
-    pub const ALL: [Self; 6] =
-        [Self::Segments, Self::Distances, Self::Gram, Self::Model, Self::Codes, Self::Results];
+    pub const ALL: [Self; 7] = [
+        Self::Segments,
+        Self::Distances,
+        Self::Gram,
+        Self::Model,
+        Self::Codes,
+        Self::Results,
+        Self::Settings,
+    ];
 
     pub fn name(self) -> &'static str {
-        ["segments", "distances", "gram", "model", "codes", "results"][self as usize]
+        ["segments", "distances", "gram", "model", "codes", "results", "settings"][self as usize]
     }
 
     fn stage(self) -> Stage {
@@ -44,7 +54,7 @@ impl Exportable {
             Self::Segments => Stage::Segment,
             Self::Distances => Stage::Distance,
             Self::Gram => Stage::Gram,
-            Self::Model | Self::Codes => Stage::Train,
+            Self::Model | Self::Codes | Self::Settings => Stage::Train,
             Self::Results => Stage::Evaluate,
         }
     }
@@ -56,6 +66,7 @@ impl Exportable {
             Self::Segments | Self::Model => &[Format::Csv, Format::Parquet],
             Self::Codes => &[Format::Csv, Format::Parquet, Format::Npy],
             Self::Results => Format::RECORDS,
+            Self::Settings => &[Format::Toml],
         }
     }
 }
@@ -83,6 +94,14 @@ pub fn export(
     let study = Study::prepare(manifest, &cache, until)?;
     output.check_is_not_input(&study)?;
     check_exists(request, &study)?;
+    if what == Exportable::Distances && output.format != Format::Parquet && study.views.len() > 1 {
+        let problem = format!(
+            "this format holds one view, and the study has {}",
+            some_of(study.views.iter().map(|own| &own.name))
+        );
+        let remedy = "name one with --view, or export them all as .parquet; distance.normalize = \"none\" gives plain DTW";
+        return Err(Error::new(problem, remedy).in_file(out));
+    }
     let folds = match what {
         Exportable::Segments | Exportable::Distances | Exportable::Results => &study.folds[..],
         _ => &study.folds[split - 1..split],
@@ -93,7 +112,8 @@ pub fn export(
         check_room(out, pipeline.resources.square_bytes(), "free some, or export to another disk")?;
     }
     let products = pipeline.run(&[manifest], folds)?;
-    let basis = || pipeline.basis(pipeline.distances.matrix()?, manifest, &folds[0].fitted);
+    let trial = || Trial { fold: &folds[0], manifest, blend: &products.blends[0] };
+    let basis = || pipeline.basis(pipeline.distances.loaded()?, trial(), &folds[0].fitted);
     let all: Vec<_> = (0..study.len()).collect();
     let ids = |samples: &[usize]| samples.iter().map(|&s| study.id(s)).collect::<Vec<_>>();
     match what {
@@ -101,12 +121,16 @@ pub fn export(
             output.table(tables::segments(&study, &members::describe(&study, progress).0))?
         }
         Exportable::Distances => {
-            let matrix = cache.timed(Stage::Distance, || pipeline.distances.matrix())?;
-            let rows_of = |rows: &[usize]| matrix.select(rows, &all);
+            let matrices = || {
+                pipeline.distances.each.iter().map(|view| view.matrix()).collect::<Result<Vec<_>>>()
+            };
+            let matrices = cache.timed(Stage::Distance, matrices)?;
+            let of_view = |view: usize, rows: &[usize]| matrices[view].select(rows, &all);
+            let rows_of = |rows: &[usize]| of_view(0, rows);
             match output.format {
                 Format::Parquet => {
                     let (members, about) = members::describe(&study, progress);
-                    output.write(|file| SharedMatrix::write(file, &about, &members, rows_of))?;
+                    output.write(|file| SharedMatrix::write(file, &about, &members, of_view))?;
                 }
                 Format::Npy => output.npy(all.len(), all.chunks(NPY_ROWS_AT_ONCE).map(rows_of))?,
                 _ => output.square(rows_of(&all).view(), &ids(&all))?,
@@ -121,9 +145,7 @@ pub fn export(
         }
         Exportable::Codes => {
             let verdict = match baseline {
-                Some(baseline) => {
-                    pipeline.consult(baseline, Trial { fold: &folds[0], manifest }, &all)?
-                }
+                Some(baseline) => pipeline.consult(baseline, trial(), &all)?,
                 None => {
                     let (basis, model) = (basis()?, &products.models[0].value);
                     assess(&basis.training_set(), &manifest.model, model, &basis.held_out(&all))
@@ -133,6 +155,10 @@ pub fn export(
             output.matrix(weights.view(), || {
                 tables::codes(&study, &folds[0], baseline, &verdict, &weights)
             })?;
+        }
+        Exportable::Settings => {
+            let text = settings::text(manifest, products.chosen.first(), split, out)?;
+            output.write(|file| file.write_all(text.as_bytes()))?;
         }
         Exportable::Results => output.records(&pipeline.outcome(&products).results)?,
     }
@@ -146,7 +172,7 @@ fn check_exists(Export { what, split, baseline, .. }: Export, study: &Study) -> 
         Exportable::Codes if baseline.is_some() && study.labels.is_none() => {
             ("a baseline needs labels".to_owned(), "name a label table as data.labels")
         }
-        Exportable::Gram | Exportable::Model | Exportable::Codes
+        Exportable::Gram | Exportable::Model | Exportable::Codes | Exportable::Settings
             if !(1..=splits).contains(&split) =>
         {
             (

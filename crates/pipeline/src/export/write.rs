@@ -23,6 +23,7 @@ pub(crate) enum Format {
     Json,
     Npy,
     Parquet,
+    Toml,
 }
 
 impl Format {
@@ -30,7 +31,7 @@ impl Format {
     pub const RECORDS: &[Self] = &[Self::Csv, Self::Parquet, Self::Json];
 
     fn ending(self) -> &'static str {
-        ["csv", "json", "npy", "parquet"][self as usize]
+        ["csv", "json", "npy", "parquet", "toml"][self as usize]
     }
 }
 

@@ -17,7 +17,7 @@ struct Line {
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Draft {
+pub(crate) struct Draft {
     pub preamble: Vec<String>,
     lines: Vec<Line>,
 }

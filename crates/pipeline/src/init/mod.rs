@@ -19,7 +19,8 @@ use crate::manifest::{Manifest, Override};
 use crate::run::Options;
 use crate::stage::Stage;
 use crate::study::{DataSummary, Study};
-use draft::Draft;
+pub(crate) use draft::Draft;
+pub(crate) use paths::relative;
 use proposals::Proposer;
 use survey::Survey;
 

@@ -7,7 +7,7 @@ use nnksc_ingest::find_files;
 
 /// `folder` is the manifest's, with its links resolved. A path that shares only the root with it
 /// stays whole.
-pub(super) fn relative(path: &Path, folder: &Path) -> String {
+pub(crate) fn relative(path: &Path, folder: &Path) -> String {
     let path = match path.parent().zip(path.file_name()).filter(|_| path.is_file()) {
         Some((parent, name)) => parent.join(".").canonicalize().map(|parent| parent.join(name)),
         None => path.canonicalize(),

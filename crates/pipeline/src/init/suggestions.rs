@@ -52,8 +52,12 @@ pub(super) fn with_suggestions(mut draft: Draft, entries: &[Entry]) -> Draft {
         .suggest(
             "distance.normalize",
             "\"zscore\"",
-            "For channels in different units. It throws away posture and size.",
+            "This one view of the data, in place of several with learned weights.",
         )
-        .suggest("model.atoms_per_class", "2", "Prototypes for each class.")
+        .suggest(
+            "model.atoms_per_class",
+            "2",
+            "So many prototypes for each class: quicker to look through, but less accurate.",
+        )
         .suggest("evaluate.baselines", "\"all\"", "Other classifiers, on the same splits.")
 }

@@ -66,6 +66,14 @@ pub struct Override {
 }
 
 impl Override {
+    pub fn one_view(name: &str) -> [Self; 2] {
+        [
+            ("distance.views", toml::Value::from(name).to_string()),
+            ("distance.weights", "1".to_owned()),
+        ]
+        .map(|(key, written)| Self { key: key.to_owned(), written })
+    }
+
     /// Its key, and its value as TOML.
     pub(crate) fn as_toml(&self) -> (&str, String) {
         let quoted = || toml::Value::from(self.written.as_str()).to_string();

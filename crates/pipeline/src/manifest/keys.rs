@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use nnksc_coding::{LabelRule, Params};
 use nnksc_core::{Error, Result};
-use nnksc_dtw::Warping;
+use nnksc_dtw::{Radius, Warping};
 use nnksc_ingest::Values;
 use nnksc_segment::Normalize;
 
@@ -13,12 +13,20 @@ use super::entries::{Entry, Value};
 use super::{GroupChoice, LabelChoice, Manifest, Paths, recordings};
 use crate::Baseline;
 
-pub(crate) const NORMALIZE: [(&str, Normalize); 2] =
-    [("none", Normalize::None), ("zscore", Normalize::ZScore)];
+pub(crate) const NORMALIZE: [(&str, Normalize); 7] = [
+    ("none", Normalize::None),
+    ("zscore", Normalize::ZScore),
+    ("derivative", Normalize::Derivative),
+    ("centred", Normalize::Centred),
+    ("direction", Normalize::Direction),
+    ("integral", Normalize::Integral),
+    ("spread", Normalize::Spread),
+];
 pub(crate) const WARPING: [(&str, Warping); 2] =
     [("dependent", Warping::Dependent), ("independent", Warping::Independent)];
 pub(crate) const LABEL_RULE: [(&str, LabelRule); 2] =
     [("largest", LabelRule::Largest), ("nearest-one", LabelRule::NearestOne)];
+pub(crate) const START: [(&str, bool); 2] = [("clusters", true), ("samples", false)];
 pub(crate) const VALUES: [(&str, Values); 2] =
     [("distance", Values::Distance), ("squared", Values::Squared)];
 
@@ -37,16 +45,18 @@ pub(super) fn all() -> impl Iterator<Item = (&'static str, Setter)> {
     KEYS.into_iter().chain(recordings::KEYS)
 }
 
-const KEYS: [(&str, Setter); 33] = [
+const KEYS: [(&str, Setter); 37] = [
     ("preset", preset),
     ("data.path", |m, e| paths(e).map(|v| m.data.path = v)),
     ("data.train", |m, e| paths(e).map(|v| m.data.train = v)),
     ("data.test", |m, e| paths(e).map(|v| m.data.test = v)),
     ("data.labels", |m, e| labels(e).map(|v| m.data.labels = v)),
     ("data.group", |m, e| group(e).map(|v| m.data.group = v)),
-    ("distance.normalize", |m, e| e.choice(&NORMALIZE).map(|v| m.view.normalize = v)),
+    ("distance.normalize", |m, e| e.choice(&NORMALIZE).map(|v| m.view.treatment.normalize = v)),
     ("distance.warping", |m, e| e.choice(&WARPING).map(|v| m.view.dtw.warping = v)),
-    ("distance.radius", |m, e| or_none(e, Entry::count).map(|v| m.view.dtw.radius = v)),
+    ("distance.radius", |m, e| or_none(e, radius).map(|v| m.view.dtw.radius = v)),
+    ("distance.views", |m, e| views(e).map(|v| m.views = v)),
+    ("distance.weights", |m, e| weights(e).map(|v| m.weights = v)),
     ("distance.import", |m, e| path(e, "the path of one matrix").map(|v| m.import = Some(v))),
     ("distance.values", |m, e| e.choice(&VALUES).map(|v| m.values = Some(v))),
     ("distance.variable", |m, e| e.text().map(|v| m.variable = Some(v))),
@@ -56,12 +66,16 @@ const KEYS: [(&str, Setter); 33] = [
     ("model.beta", |m, e| e.number().map(|v| m.model.beta = v)),
     ("model.sparsity", |m, e| e.count().map(|v| m.model.sparsity = v)),
     ("model.min_gain", |m, e| e.number().map(|v| m.model.min_gain = v)),
-    ("model.atoms_per_class", |m, e| e.count().map(|v| m.model.atoms_per_class = v)),
+    ("model.atoms_per_class", |m, e| {
+        e.count().map(|v| (m.model.atoms_per_class, m.model.atom_share) = (v, None))
+    }),
+    ("model.atom_share", |m, e| e.number().map(|v| m.model.atom_share = Some(v))),
     ("model.atoms", |m, e| or_none(e, Entry::count).map(|v| m.model.atoms = v)),
     ("model.lambda", |m, e| e.number().map(|v| m.model.lambda = v)),
     ("model.shrink_own_class", |m, e| e.flag().map(|v| m.model.shrink_own_class = v)),
     ("model.max_iterations", |m, e| e.count().map(|v| m.model.max_iterations = v)),
     ("model.restarts", |m, e| e.count().map(|v| m.model.restarts = v)),
+    ("model.start", |m, e| e.choice(&START).map(|v| m.model.starts_clustered = v)),
     ("model.label_rule", |m, e| e.choice(&LABEL_RULE).map(|v| m.model.label_rule = v)),
     ("evaluate.repeats", |m, e| e.count().map(|v| m.protocol.repeats = Some(v))),
     ("evaluate.seed", |m, e| e.count().map(|v| m.protocol.seed = v as u64)),
@@ -77,10 +91,38 @@ const KEYS: [(&str, Setter); 33] = [
 
 fn preset(manifest: &mut Manifest, entry: &Entry) -> Result<()> {
     if entry.choice(&[("paper", true), ("none", false)])? {
-        manifest.view.normalize = Normalize::ZScore;
-        manifest.model = Params::PAPER;
+        manifest.view.treatment.normalize = Normalize::ZScore;
+        (manifest.model, manifest.is_paper) = (Params::PAPER, true);
     }
     Ok(())
+}
+
+fn radius(entry: &Entry) -> Result<Radius> {
+    let share =
+        entry.text().ok().filter(|own| own.ends_with('%')).and_then(|own| Radius::parse(&own));
+    let expected =
+        "a whole number of frames that is not negative, without quotes, or a share such as \"10%\"";
+    share.or(entry.count().ok().map(Radius::Frames)).ok_or_else(|| entry.expected(expected))
+}
+
+fn views(entry: &Entry) -> Result<Vec<String>> {
+    let names = entry.texts()?;
+    let differ = (1..names.len()).all(|at| !names[..at].contains(&names[at]));
+    Some(names).filter(|_| differ).ok_or_else(|| entry.expected("each view once"))
+}
+
+fn weights(entry: &Entry) -> Result<Vec<f64>> {
+    let weights = entry
+        .value
+        .items()
+        .iter()
+        .map(|item| entry.with(item).number())
+        .collect::<Result<Vec<_>>>()?;
+    let are_fit = weights.iter().all(|own| (0.0..1e100).contains(own))
+        && weights.iter().any(|&own| own > 0.0);
+    Some(weights)
+        .filter(|_| are_fit)
+        .ok_or_else(|| entry.expected("numbers that are not negative, and not all 0"))
 }
 
 fn paths(entry: &Entry) -> Result<Option<Paths>> {

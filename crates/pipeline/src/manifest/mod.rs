@@ -38,7 +38,11 @@ pub struct Manifest {
     pub(crate) import: Option<PathBuf>,
     pub(crate) values: Option<Values>,
     pub(crate) variable: Option<String>,
+    /// Used alone under the preset, or where the manifest sets any of it.
     pub(crate) view: View,
+    pub(crate) views: Vec<String>,
+    pub(crate) weights: Vec<f64>,
+    is_paper: bool,
     pub(crate) bandwidth: Bandwidth,
     pub(crate) model: Params,
     pub(crate) protocol: Protocol,
@@ -113,6 +117,7 @@ impl Manifest {
         let manifest = Self::of_entries(entries, path)?;
         manifest.check_data()?;
         manifest.check_recording_keys()?;
+        manifest.check_views()?;
         Ok(manifest)
     }
 
@@ -159,6 +164,35 @@ impl Manifest {
         };
         let remedy = "under [data], write path = \"recordings/*.csv\", or else train and test";
         fault(problem, remedy, &["data.train", "data.test"])
+    }
+
+    fn check_views(&self) -> Result<()> {
+        let single = keys::ABOUT_DTW.into_iter().find(|key| self.written_at(key).is_some());
+        let (problem, remedy, key) = match single.filter(|_| !self.views.is_empty()) {
+            Some(key) => (
+                format!("{key} asks for one view, and distance.views for others"),
+                "remove one of them",
+                key,
+            ),
+            None if !self.weights.is_empty() && self.weights.len() != self.views.len() => (
+                "distance.weights needs one number for each of distance.views".to_owned(),
+                "list both, in one order",
+                "distance.weights",
+            ),
+            None => return Ok(()),
+        };
+        Err(Error::new(problem, remedy).at(self.place_of(&[key])))
+    }
+
+    /// Whether neither the preset nor any of `keys` has settled something, so that it is chosen.
+    pub(crate) fn leaves_open(&self, keys: &[&str]) -> bool {
+        !self.is_paper && keys.iter().all(|key| self.written_at(key).is_none())
+    }
+
+    /// The keys that are set, without a grid's.
+    pub(crate) fn written(&self) -> impl Iterator<Item = (&str, serde_json::Value)> {
+        let entries = self.entries.0.iter().filter(|own| !own.key.starts_with(entries::SWEEP));
+        entries.map(|own| (own.key.as_str(), own.value.to_json()))
     }
 
     pub(crate) fn names_recordings(&self) -> bool {

@@ -22,7 +22,10 @@ fn keys_override_the_preset_and_the_command_line_overrides_both() {
         format!("preset = \"paper\"\n{DATA}[model]\nalpha = 2\nbeta = 3.5\n[distance]\nradius = 4");
     let manifest = parse(&text, &["model.beta=0.25", "distance.warping=independent"]).unwrap();
     assert_eq!(manifest.model, Params { alpha: 2.0, beta: 0.25, ..Params::PAPER });
-    assert_eq!((manifest.view.normalize, manifest.view.dtw.radius), (Normalize::ZScore, Some(4)));
+    assert_eq!(
+        (manifest.view.treatment.normalize, manifest.view.dtw.radius),
+        (Normalize::ZScore, Some(nnksc_dtw::Radius::Frames(4)))
+    );
     assert_eq!(manifest.view.dtw.warping, nnksc_dtw::Warping::Independent);
     assert_eq!(parse(&text, &["distance.radius=none"]).unwrap().view.dtw.radius, None);
 }
@@ -31,7 +34,7 @@ fn keys_override_the_preset_and_the_command_line_overrides_both() {
 fn the_default_keeps_posture_and_takes_the_largest_score() {
     let manifest = parse(DATA, &[]).unwrap();
     assert_eq!(
-        (manifest.view.normalize, manifest.model.label_rule),
+        (manifest.view.treatment.normalize, manifest.model.label_rule),
         (Normalize::None, LabelRule::Largest)
     );
 }

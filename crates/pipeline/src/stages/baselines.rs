@@ -10,7 +10,7 @@ use nnksc_eval::{Course, HeldOut, Verdict};
 use nnksc_gram::GramMap;
 use nnksc_store::{Digest, Recipe};
 
-use super::distance::Matrix;
+use super::distance::Views;
 use super::gram::Grams;
 use super::train;
 use crate::cache::{Keyed, Part};
@@ -63,7 +63,8 @@ impl Pipeline<'_> {
             || Some(self.with_size(iterative()?, trial).setting("baselines.svm_c", svm_c));
         Some(match baseline {
             Baseline::Knn => {
-                let rows = trial.gram_rows().map(|rows| self.distances.fingerprint(rows));
+                let rows =
+                    trial.gram_rows().map(|rows| self.distances.fingerprint(trial.blend, rows));
                 self.with_tuning(recipe, trial)
                     .input("training distances", Digest::of_digests(rows))
                     .setting("baselines.neighbours", neighbours)
@@ -94,17 +95,24 @@ impl Pipeline<'_> {
             let recipe =
                 self.baseline_recipe(baseline, trial, Some(grams)).expect("the grams are known");
             match baseline {
-                Baseline::Knn => Part { recipe, group: trial.seed_digest(), steps: 1 },
+                Baseline::Knn => Part {
+                    recipe,
+                    group: Digest::of_digests([
+                        trial.seed_digest(),
+                        Digest::of_numbers(&trial.blend.factors),
+                    ]),
+                    steps: 1,
+                },
                 _ => Part { recipe, group: trial.kernel_group(grams), steps: 1 },
             }
         });
         let figures = self.cache.obtain_all(
             self.job(parts),
             |figures: Keyed<Figures>| figures.value,
-            || self.distances.matrix(),
-            |matrix, index| {
+            || self.distances.loaded(),
+            |views, index| {
                 let (baseline, trial, _) = wanted[index];
-                self.material(matrix, baseline, trial, &trial.fold.split.test)
+                self.material(views, baseline, trial, &trial.fold.split.test)
             },
             |material, index| {
                 let ((baseline, trial, _), start) = (wanted[index], Instant::now());
@@ -126,24 +134,24 @@ impl Pipeline<'_> {
 
     /// Fits a baseline afresh, and asks it about any samples.
     pub fn consult(&self, baseline: Baseline, trial: Trial, asked: &[usize]) -> Result<Verdict> {
-        let material = self.material(self.distances.matrix()?, baseline, trial, asked)?;
+        let material = self.material(self.distances.loaded()?, baseline, trial, asked)?;
         Ok(material.judge(baseline, trial).0)
     }
 
     fn material(
         &self,
-        matrix: &Matrix,
+        views: &Views,
         baseline: Baseline,
         trial: Trial,
         asked: &[usize],
     ) -> Result<Material> {
         if baseline != Baseline::Knn {
-            let (course, basis) = self.course(matrix, trial)?;
+            let (course, basis) = self.course(views, trial)?;
             return Ok(Material::Kernels { course, asked: basis.held_out(asked), map: basis.map });
         }
         let labels = |rows| self.study.labels_of(rows).expect("baselines have labels");
         let lookup = |samples, training| Lookup {
-            distances: matrix.select(samples, training),
+            distances: views.select(trial.blend, samples, training),
             trained: labels(training),
             truth: labels(samples),
         };
@@ -159,7 +167,7 @@ impl Material {
     fn judge(
         &self,
         baseline: Baseline,
-        Trial { fold, manifest }: Trial,
+        Trial { fold, manifest, .. }: Trial,
     ) -> (Verdict, Option<&GramMap>) {
         let settings = manifest.baseline_settings;
         let (course, asked, map) = match self {

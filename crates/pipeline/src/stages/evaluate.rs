@@ -21,7 +21,7 @@ impl Pipeline<'_> {
     pub fn with_test(&self, recipe: Recipe, trial: Trial) -> Recipe {
         let test = &trial.fold.split.test;
         recipe
-            .input("test distances", self.distances.fingerprint(test))
+            .input("test distances", self.distances.fingerprint(trial.blend, test))
             .input("test labels", split::digest_of(self.study.labels_of(test).as_ref()))
     }
 
@@ -39,10 +39,10 @@ impl Pipeline<'_> {
         self.cache.obtain_all(
             self.job(parts),
             |figures: Keyed<Figures>| figures.value,
-            || self.distances.matrix(),
-            |matrix, index| {
-                let Trial { fold, manifest } = trials[index];
-                let basis = self.basis(matrix, manifest, &fold.fitted)?;
+            || self.distances.loaded(),
+            |views, index| {
+                let fold = trials[index].fold;
+                let basis = self.basis(views, trials[index], &fold.fitted)?;
                 Ok((basis.training_set(), basis.held_out(&fold.split.test), basis.map))
             },
             |(set, test, map), index| {

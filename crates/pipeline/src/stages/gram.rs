@@ -6,9 +6,9 @@ use nnksc_gram::{Bandwidth, GramMap};
 use nnksc_store::{Digest, Recipe};
 use serde::{Deserialize, Serialize};
 
-use super::distance::Matrix;
+use super::blend::Blend;
+use super::distance::Views;
 use crate::cache::{Keyed, Part, Stored};
-use crate::manifest::Manifest;
 use crate::run::{Pipeline, Trial};
 use crate::stage::Stage;
 use crate::study::Study;
@@ -20,21 +20,22 @@ const REVISION: u32 = 1;
 pub(crate) type Grams = [Digest; 2];
 
 /// The map of some training rows, which gives kernel values against them.
-pub(crate) struct Basis<'a> {
+pub(crate) struct Basis<'a, 'v> {
     pub map: GramMap,
     rows: &'a [usize],
-    matrix: &'a Matrix<'a>,
+    views: &'a Views<'v>,
+    blend: &'a Blend,
     study: &'a Study<'a>,
 }
 
-impl Basis<'_> {
+impl Basis<'_, '_> {
     pub fn training_set(&self) -> TrainingSet {
-        let kernel = self.map.train_kernel(&self.matrix.select(self.rows, self.rows));
+        let kernel = self.map.train_kernel(&self.views.select(self.blend, self.rows, self.rows));
         TrainingSet { kernel, labels: self.study.labels_of(self.rows) }
     }
 
     pub fn held_out(&self, samples: &[usize]) -> HeldOut {
-        let rows = self.map.transform(&self.matrix.select(samples, self.rows));
+        let rows = self.map.transform(&self.views.select(self.blend, samples, self.rows));
         HeldOut { samples: NewSamples::new(rows.view()), labels: self.study.labels_of(samples) }
     }
 }
@@ -55,64 +56,67 @@ impl<'a> Trial<'a> {
 }
 
 impl Pipeline<'_> {
-    pub fn gram_recipe(&self, manifest: &Manifest, rows: &[usize]) -> Recipe {
-        let Bandwidth { sigma, sigma_scale } = manifest.bandwidth;
+    pub fn gram_recipe(&self, trial: Trial, rows: &[usize]) -> Recipe {
+        let Bandwidth { sigma, sigma_scale } = trial.blend.bandwidth(trial.manifest);
         Recipe::new(Stage::Gram, REVISION)
             .optional("gram.sigma", sigma)
             .setting("gram.sigma_scale", sigma_scale)
-            .input("training distances", self.distances.fingerprint(rows))
+            .input("training distances", self.distances.fingerprint(trial.blend, rows))
     }
 
     /// Keeps only digests, so that memory does not grow with the number of splits.
     pub fn run_gram(&self, trials: &[Trial]) -> Result<Vec<Grams>> {
-        let wanted = trials.iter().flat_map(|t| t.gram_rows().map(|rows| (t.manifest, rows)));
+        let wanted = trials.iter().flat_map(|&t| t.gram_rows().map(|rows| (t, rows)));
         let wanted: Vec<_> = wanted.collect();
-        let parts =
-            wanted.iter().map(|&(manifest, rows)| Part::alone(self.gram_recipe(manifest, rows)));
+        let parts = wanted.iter().map(|&(trial, rows)| Part::alone(self.gram_recipe(trial, rows)));
         let digests = self.cache.obtain_all(
             self.job(parts),
             |map: Keyed<GramMap>| map.digest,
-            || self.distances.matrix(),
-            |matrix, _| Ok(matrix),
-            |matrix, index| {
-                let (manifest, rows) = wanted[index];
-                fit_gram(matrix, manifest, rows).inspect(|_| self.cache.progress.advance(1))
+            || self.distances.loaded(),
+            |views, _| Ok(views),
+            |views, index| {
+                let (trial, rows) = wanted[index];
+                fit_gram(views, trial, rows).inspect(|_| self.cache.progress.advance(1))
             },
         )?;
         Ok(digests.as_chunks().0.to_vec())
     }
 
-    pub fn basis<'m>(
+    pub fn basis<'m, 'v>(
         &'m self,
-        matrix: &'m Matrix,
-        manifest: &Manifest,
+        views: &'m Views<'v>,
+        trial: Trial<'m>,
         rows: &'m [usize],
-    ) -> Result<Basis<'m>> {
-        let recipe = self.gram_recipe(manifest, rows);
-        let map = self.cache.reload(&recipe, || fit_gram(matrix, manifest, rows))?;
-        Ok(Basis { map, rows, matrix, study: self.study })
+    ) -> Result<Basis<'m, 'v>> {
+        let recipe = self.gram_recipe(trial, rows);
+        let map = self.cache.reload(&recipe, || fit_gram(views, trial, rows))?;
+        Ok(Basis { map, rows, views, blend: trial.blend, study: self.study })
     }
 
     /// Also gives the basis of the rows that the final model is made of.
-    pub fn course<'m>(
+    pub fn course<'m, 'v>(
         &'m self,
-        matrix: &'m Matrix,
+        views: &'m Views<'v>,
         trial: Trial<'m>,
-    ) -> Result<(Course, Basis<'m>)> {
-        let Trial { fold, manifest } = trial;
-        let mut basis = self.basis(matrix, manifest, &fold.split.train)?;
+    ) -> Result<(Course, Basis<'m, 'v>)> {
+        let fold = trial.fold;
+        let mut basis = self.basis(views, trial, &fold.split.train)?;
         let mut course =
             Course { train: basis.training_set(), tune: basis.held_out(fold.tune()), whole: None };
         if let Some(positions) = fold.refit_positions() {
-            basis = self.basis(matrix, manifest, &fold.fitted)?;
+            basis = self.basis(views, trial, &fold.fitted)?;
             course.whole = Some(Whole { set: basis.training_set(), positions });
         }
         Ok((course, basis))
     }
 }
 
-fn fit_gram(matrix: &Matrix, manifest: &Manifest, rows: &[usize]) -> Result<GramMap> {
-    GramMap::fit(&matrix.select(rows, rows), manifest.bandwidth)
+fn fit_gram(
+    views: &Views,
+    Trial { manifest, blend, .. }: Trial,
+    rows: &[usize],
+) -> Result<GramMap> {
+    GramMap::fit(&views.select(blend, rows, rows), blend.bandwidth(manifest))
         .map_err(|error| error.at(manifest.place_of(&["gram.sigma", "gram.sigma_scale"])))
 }
 

@@ -8,7 +8,7 @@ use nnksc_ingest::{ForeignMatrix, Groups, SourceFile, Values, read_matrix};
 use nnksc_store::{About, Digest, Member, Recipe, SharedMatrix};
 use serde::{Deserialize, Serialize};
 
-use super::distance::View;
+use super::distance::{Named, View};
 use super::ingest::source_digest;
 use crate::cache::{Cache, Stored};
 use crate::manifest::Manifest;
@@ -20,13 +20,16 @@ const REVISION: u32 = 2;
 pub(crate) enum Import {
     Samples(Imported),
     /// The file's settings come with its pairs.
-    Pairs(SharedMatrix, View),
+    Pairs(SharedMatrix),
 }
 
 /// A matrix whose rows are the study's samples.
 pub(crate) struct Imported {
     pub path: PathBuf,
-    pub matrix: ForeignMatrix,
+    /// As the file has them.
+    pub ids: Option<Vec<String>>,
+    /// Of each view.
+    pub distances: Vec<DistanceMatrix>,
     /// Of the distances alone, so that another file format or other ids cost no training.
     pub digest: Digest,
     /// The ids of another tool's matrix are its own, the label table's, or numbers.
@@ -35,9 +38,10 @@ pub(crate) struct Imported {
 }
 
 pub(crate) fn run(path: &Path, manifest: &Manifest, cache: &Cache) -> Result<Import> {
-    let Some(shared) = SharedMatrix::read(path)? else {
+    let Some(mut shared) = SharedMatrix::read(path)? else {
         return foreign(path, manifest, cache).map(Import::Samples);
     };
+    choose_views(&mut shared, path, manifest)?;
     check_settings(shared.about.dtw.as_ref(), path, manifest)?;
     if manifest.values == Some(Values::Squared) {
         let problem = format!("{} holds distances, not their squares", path.display());
@@ -45,13 +49,42 @@ pub(crate) fn run(path: &Path, manifest: &Manifest, cache: &Cache) -> Result<Imp
             .at(manifest.place_of(&["distance.values"])));
     }
     if manifest.names_recordings() {
-        let view = shared.about.dtw.as_ref().and_then(View::of_recipe);
-        return Ok(Import::Pairs(shared, view.ok_or_else(|| cannot_serve(path, manifest))?));
+        let is_known = |own: &Named| own.recipe.as_ref().and_then(View::of_recipe).is_some();
+        return match views_of(&shared.about).iter().all(is_known) {
+            true => Ok(Import::Pairs(shared)),
+            false => Err(cannot_serve(path, manifest)),
+        };
     }
     let SharedMatrix { about, members, distances } = shared;
     let ids = Some(members.iter().map(|member| member.id.clone()).collect());
-    let matrix = ForeignMatrix { size: members.len(), ids, labels: None, distances };
-    Ok(Import::Samples(Imported::new(path, matrix, members, about)))
+    Ok(Import::Samples(Imported::new(path, ids, distances, members, about)))
+}
+
+pub(crate) fn views_of(about: &About) -> Vec<Named> {
+    let named =
+        about.views.iter().map(|own| Named { name: own.0.clone(), recipe: Some(own.1.clone()) });
+    match about.views.is_empty() {
+        true => vec![Named { name: String::new(), recipe: about.dtw.clone() }],
+        false => named.collect(),
+    }
+}
+
+/// Keeps the file's views that `distance.views` names, in that order.
+fn choose_views(shared: &mut SharedMatrix, path: &Path, manifest: &Manifest) -> Result<()> {
+    let views = &shared.about.views;
+    let find = |name: &String| {
+        views.iter().position(|own| own.0 == *name).ok_or_else(|| {
+            let remedy = "`nnksc inspect` lists its views; or remove distance.views";
+            Error::new(format!("{} has no view \"{name}\"", path.display()), remedy)
+                .at(manifest.place_of(&["distance.views"]))
+        })
+    };
+    let chosen = manifest.views.iter().map(find).collect::<Result<Vec<_>>>()?;
+    if !chosen.is_empty() {
+        shared.distances = chosen.iter().map(|&view| shared.distances[view].clone()).collect();
+        shared.about.views = chosen.iter().map(|&view| views[view].clone()).collect();
+    }
+    Ok(())
 }
 
 fn foreign(path: &Path, manifest: &Manifest, cache: &Cache) -> Result<Imported> {
@@ -70,6 +103,11 @@ fn foreign(path: &Path, manifest: &Manifest, cache: &Cache) -> Result<Imported> 
         .at(manifest.place_of(&["distance.import"])));
     };
     check_settings(None, path, manifest)?;
+    if let Some(place) = manifest.written_at("distance.views") {
+        return Err(
+            Error::new("another tool's matrix is one view", "remove distance.views").at(place)
+        );
+    }
     let recipe = Recipe::new(Stage::Ingest, REVISION)
         .setting("distance.values", name_of(&VALUES, values))
         .optional("distance.variable", variable)
@@ -85,7 +123,7 @@ fn foreign(path: &Path, manifest: &Manifest, cache: &Cache) -> Result<Imported> 
         ..Member::default()
     });
     let members = members.collect();
-    Ok(Imported::new(path, matrix, members, About { dtw: None, group_column: None }))
+    Ok(Imported::new(path, matrix.ids, vec![matrix.distances], members, About::default()))
 }
 
 fn cannot_serve(path: &Path, manifest: &Manifest) -> Error {
@@ -119,18 +157,24 @@ fn check_settings(theirs: Option<&Recipe>, path: &Path, manifest: &Manifest) -> 
 }
 
 impl Imported {
-    fn new(path: &Path, matrix: ForeignMatrix, members: Vec<Member>, about: About) -> Self {
-        let digest = Digest::of_numbers(matrix.distances.triangle());
-        Self { path: path.to_owned(), matrix, digest, members, about }
+    fn new(
+        path: &Path,
+        ids: Option<Vec<String>>,
+        distances: Vec<DistanceMatrix>,
+        members: Vec<Member>,
+        about: About,
+    ) -> Self {
+        let digest =
+            Digest::of_digests(distances.iter().map(|own| Digest::of_numbers(own.triangle())));
+        Self { path: path.to_owned(), ids, distances, digest, members, about }
     }
 
     /// Where the values' own digests are not known, samples at distance 0 count as copies.
     pub fn contents(&self) -> Vec<Digest> {
-        let mut contents = Vec::with_capacity(self.matrix.size);
+        let mut contents = Vec::with_capacity(self.members.len());
         for (sample, member) in self.members.iter().enumerate() {
             contents.push(member.content.unwrap_or_else(|| {
-                let twin =
-                    (0..sample).find(|&other| self.matrix.distances.get(sample, other).0 == 0.0);
+                let twin = (0..sample).find(|&other| self.distances[0].get(sample, other).0 == 0.0);
                 twin.map_or(Digest::of_counts(&[sample]), |twin| contents[twin])
             }));
         }

@@ -4,6 +4,7 @@
 //! golden test in `tests/` fails until it is.
 
 pub(crate) mod baselines;
+pub(crate) mod blend;
 pub(crate) mod distance;
 pub(crate) mod evaluate;
 pub(crate) mod gram;

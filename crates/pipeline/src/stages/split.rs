@@ -1,11 +1,12 @@
 use std::collections::HashMap;
 
 use nnksc_core::{Error, Labels, Result, Seed, count_of, some_of};
-use nnksc_eval::{Pool, Split};
+use nnksc_eval::{CrossValidation, Open, Pool, Split, firsts};
 use nnksc_store::{Digest, Recipe};
 use serde::{Deserialize, Serialize};
 
 use crate::cache::{Cache, Stored};
+use crate::manifest::Manifest;
 use crate::overlap;
 use crate::stage::Stage;
 use crate::study::Study;
@@ -34,7 +35,45 @@ impl Fold {
     }
 }
 
-pub(crate) fn run(study: &Study, cache: &Cache) -> Result<Vec<Fold>> {
+impl Study<'_> {
+    /// Inside a fold's fitted rows. `None` without labels.
+    pub fn cross_validation(&self, fold: &Fold) -> Option<CrossValidation> {
+        self.with_inner_pool(fold, |pool| CrossValidation::new(pool, fold.seed))
+    }
+
+    /// All that such a cross-validation depends on, beside the distances.
+    pub fn inner_digest(&self, fold: &Fold) -> Digest {
+        self.with_inner_pool(fold, |Pool { originals, labels, groups }| {
+            let seed = Digest::of_bytes(&fold.seed.0.to_le_bytes());
+            Digest::of_digests([
+                Digest::of_counts(originals),
+                digest_of(labels),
+                digest_of(groups),
+                seed,
+            ])
+        })
+    }
+
+    fn with_inner_pool<T>(&self, Fold { fitted, .. }: &Fold, work: impl Fn(Pool) -> T) -> T {
+        let (originals, labels) =
+            (firsts(fitted.iter().map(|&row| self.originals[row])), self.labels_of(fitted));
+        let groups = self.grouping.as_ref().map(|own| own.groups.select(fitted));
+        work(Pool { originals: &originals, labels: labels.as_ref(), groups: groups.as_ref() })
+    }
+
+    /// The model's settings that cross-validation may choose. It needs labels.
+    pub fn open(&self, manifest: &Manifest) -> Open {
+        let is_open = |keys: &[&str]| self.labels.is_some() && manifest.leaves_open(keys);
+        Open {
+            size: is_open(&["model.atoms_per_class", "model.atom_share"]),
+            sparsity: is_open(&["model.sparsity"]),
+            label_weight: is_open(&["model.alpha", "model.beta"]),
+        }
+    }
+}
+
+/// Also gives, for each sample, the first that it must stay with.
+pub(crate) fn run(study: &Study, cache: &Cache) -> Result<(Vec<Fold>, Vec<usize>)> {
     let (training, protocol) = (study.training_count(), study.manifest.protocol);
     if training.is_some() && protocol.folds.is_some() {
         let remedy = "remove evaluate.folds, or list all the files as data.path";
@@ -105,7 +144,7 @@ pub(crate) fn run(study: &Study, cache: &Cache) -> Result<Vec<Fold>> {
         }
         Fold { split, fitted, seed: seed(Stage::Train, index) }
     };
-    Ok(splits.into_iter().enumerate().map(fold).collect())
+    Ok((splits.into_iter().enumerate().map(fold).collect(), originals))
 }
 
 fn too_few_stretches(study: &Study, (a, b): (usize, usize)) -> Error {

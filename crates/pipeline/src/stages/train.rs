@@ -2,14 +2,14 @@ use std::sync::Arc;
 
 use nnksc_coding::{AtomGroup, Dictionary, Learned, Params};
 use nnksc_core::Result;
-use nnksc_eval::{Selected, TuneScore, train_dictionary};
+use nnksc_eval::{Open, Selected, TuneScore, Tuned, train_dictionary};
 use nnksc_store::{Digest, Recipe};
 use serde::{Deserialize, Serialize};
 
 use super::gram::Grams;
 use super::split;
 use crate::cache::{Keyed, Part, Stored};
-use crate::manifest::keys::{LABEL_RULE, name_of};
+use crate::manifest::keys::{LABEL_RULE, START, name_of};
 use crate::run::{Pipeline, Trial};
 use crate::stage::Stage;
 
@@ -23,7 +23,14 @@ pub(crate) type Model = Arc<Keyed<Selected>>;
 impl Pipeline<'_> {
     pub fn train_recipe(&self, trial: Trial, grams: Grams) -> Recipe {
         let recipe = self.with_course(Recipe::new(Stage::Train, REVISION), trial, grams);
-        self.with_model_settings(recipe, trial)
+        let (recipe, open) =
+            (self.with_model_settings(recipe, trial), self.study.open(trial.manifest));
+        match open == Open::default() {
+            true => recipe,
+            false => recipe
+                .setting("left to choose", format!("{open:?}"))
+                .input("inner folds", self.study.inner_digest(trial.fold)),
+        }
     }
 
     /// Adds all that a method may see of a trial.
@@ -34,11 +41,11 @@ impl Pipeline<'_> {
     }
 
     /// Adds the tune rows, and the labels of all rows that are not tested.
-    pub fn with_tuning(&self, recipe: Recipe, Trial { fold, .. }: Trial) -> Recipe {
+    pub fn with_tuning(&self, recipe: Recipe, Trial { fold, blend, .. }: Trial) -> Recipe {
         let labels = [&fold.split.train, fold.tune(), &fold.fitted]
             .map(|rows| split::digest_of(self.study.labels_of(rows).as_ref()));
         recipe
-            .input("tune distances", self.distances.fingerprint(fold.tune()))
+            .input("tune distances", self.distances.fingerprint(blend, fold.tune()))
             .input("labels", Digest::of_digests(labels))
     }
 
@@ -47,8 +54,9 @@ impl Pipeline<'_> {
         #[rustfmt::skip]
         let Params {
             sparsity, min_gain, lambda, shrink_own_class, max_iterations, restarts, label_rule,
-            // These four are in the groups, and no key sets the last.
-            alpha, beta, atoms_per_class, atoms: _, signed: _,
+            starts_clustered,
+            // These five are in the groups, and no key sets the last.
+            alpha, beta, atoms_per_class, atom_share: _, atoms: _, signed: _,
         } = trial.manifest.model;
         let groups = self.atom_groups(trial);
         self.with_size(recipe, trial)
@@ -62,14 +70,20 @@ impl Pipeline<'_> {
             .setting("model.shrink_own_class", shrink_own_class)
             .setting("model.max_iterations", max_iterations)
             .setting("model.restarts", restarts)
+            .setting("model.start", name_of(&START, starts_clustered))
             .setting("model.label_rule", name_of(&LABEL_RULE, label_rule))
     }
 
     pub fn with_size(&self, recipe: Recipe, trial: Trial) -> Recipe {
-        let Params { atoms_per_class, atoms, .. } = trial.manifest.model;
+        let Params { atoms_per_class, atom_share, atoms, .. } = trial.manifest.model;
         recipe
             .setting(SIZE, listed(self.atom_groups(trial).iter().map(|g| g.atoms as f64)))
             .origin(SIZE, "model.atoms_per_class", atoms_per_class)
+            .origin(
+                SIZE,
+                "model.atom_share",
+                atom_share.map_or("none".to_owned(), |own| own.to_string()),
+            )
             .origin(SIZE, "model.atoms", atoms.map_or("none".to_owned(), |atoms| atoms.to_string()))
     }
 
@@ -90,11 +104,24 @@ impl Pipeline<'_> {
         self.cache.obtain_all(
             self.job(parts),
             Arc::new,
-            || self.distances.matrix(),
-            |matrix, index| Ok(self.course(matrix, trials[index])?.0),
+            || self.distances.loaded(),
+            |views, index| Ok(self.course(views, trials[index])?.0),
             |course, index| {
-                let Trial { fold, manifest } = trials[index];
-                Ok(train_dictionary(course, &manifest.model, fold.seed, self.cache.progress))
+                let Trial { fold, manifest, .. } = trials[index];
+                let open = self.study.open(manifest);
+                let inner =
+                    (open != Open::default()).then(|| self.study.cross_validation(fold)).flatten();
+                let chosen = inner.map(|inner| inner.choose(course.fitted(), manifest.model, open));
+                let tuned = chosen.map(|Params { atom_share, sparsity, beta, .. }| Tuned {
+                    atom_share,
+                    sparsity,
+                    beta,
+                });
+                let params = chosen.unwrap_or(manifest.model);
+                Ok(Selected {
+                    tuned,
+                    ..train_dictionary(course, &params, fold.seed, self.cache.progress)
+                })
             },
         )
     }
@@ -119,6 +146,9 @@ pub(crate) struct Header {
     converged: bool,
     tune_accuracy: Option<f64>,
     tune_reconstruction_error: Option<f64>,
+    /// The share of atoms, T and β that cross-validation settled on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    chosen: Option<(Option<f64>, usize, f64)>,
 }
 
 impl Stored for Selected {
@@ -133,19 +163,27 @@ impl Stored for Selected {
             converged: *converged,
             tune_accuracy: self.score.accuracy,
             tune_reconstruction_error: self.score.reconstruction_error,
+            chosen: self.tuned.map(|own| (own.atom_share, own.sparsity, own.beta)),
         };
         (header, dictionary.atoms.iter().flatten().map(|&(_, weight)| weight).collect())
     }
 
     fn decode(header: Header, values: Vec<f64>) -> Option<Self> {
-        let Header { atoms, iterations, converged, tune_accuracy, tune_reconstruction_error } =
-            header;
+        let Header {
+            atoms,
+            iterations,
+            converged,
+            tune_accuracy,
+            tune_reconstruction_error,
+            chosen,
+        } = header;
         let mut weights = values.into_iter();
         let atom =
             |samples: Vec<usize>| samples.into_iter().map(|s| Some((s, weights.next()?))).collect();
         let dictionary = Dictionary { atoms: atoms.into_iter().map(atom).collect::<Option<_>>()? };
         let score =
             TuneScore { accuracy: tune_accuracy, reconstruction_error: tune_reconstruction_error };
-        Some(Self { learned: Learned { dictionary, iterations, converged }, score })
+        let tuned = chosen.map(|(atom_share, sparsity, beta)| Tuned { atom_share, sparsity, beta });
+        Some(Self { learned: Learned { dictionary, iterations, converged }, score, tuned })
     }
 }

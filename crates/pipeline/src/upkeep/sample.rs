@@ -7,7 +7,7 @@ use std::time::SystemTime;
 use ndarray::Array2;
 use nnksc_core::{Progress, Seed};
 use nnksc_dtw::oracle;
-use nnksc_segment::Normalize;
+use nnksc_segment::Treatment;
 use nnksc_store::{Name, Numbering, Store, Tile};
 use rand::RngExt;
 use rand::seq::SliceRandom;
@@ -78,11 +78,11 @@ pub(super) fn recompute(
     }
     let series = library.load(
         store,
-        probes.iter().flat_map(|probe| probe.series.map(|own| (own, probe.view.normalize))),
+        probes.iter().flat_map(|probe| probe.series.map(|own| (own, probe.view.treatment))),
     );
     progress.start("recompute", probes.len() as u64);
     let verdicts = probes.par_iter().filter_map(|Probe { tile, view, series: [a, b], stored }| {
-        let [a, b] = [series.get(&(*a, view.normalize))?, series.get(&(*b, view.normalize))?];
+        let [a, b] = [series.get(&(*a, view.treatment))?, series.get(&(*b, view.treatment))?];
         let exact = oracle::cost(a.view(), b.view(), view.dtw).distance().0;
         progress.advance(1);
         Some((*tile, (stored - exact).abs() <= AGREES_WITHIN * exact))
@@ -140,8 +140,8 @@ impl<'a> Library<'a> {
     fn load(
         &self,
         store: &Store,
-        wanted: impl Iterator<Item = (usize, Normalize)>,
-    ) -> HashMap<(usize, Normalize), Array2<f64>> {
+        wanted: impl Iterator<Item = (usize, Treatment)>,
+    ) -> HashMap<(usize, Treatment), Array2<f64>> {
         let mut by_file = BTreeMap::<_, HashSet<_>>::new();
         for series in wanted {
             by_file.entry(self.places[series.0].0).or_default().insert(series);
@@ -152,7 +152,7 @@ impl<'a> Library<'a> {
             if let Some(Recordings { entries, .. }) =
                 artifact.and_then(|a| Recordings::decode(a.content, a.values))
             {
-                let values = |own: (usize, Normalize)| {
+                let values = |own: (usize, Treatment)| {
                     self.places[own.0].1.series(&entries, own.1).into_owned()
                 };
                 loaded.extend(series.into_iter().map(|own| (own, values(own))));

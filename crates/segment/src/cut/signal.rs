@@ -3,7 +3,7 @@
 use ndarray::{Array2, ArrayView1, ArrayView2, Axis, s};
 use nnksc_core::{Channel, Kind};
 
-use crate::{Normalize, series};
+use crate::Treatment;
 
 /// Of markers. With so many, their shape moves even when their middle is held still.
 const CLUSTER: usize = 3;
@@ -38,7 +38,7 @@ pub(super) fn pose(values: ArrayView2<f64>, channels: &[Channel]) -> Signal {
             own.iter().for_each(|&column| frame[column] -= middle);
         }
     }
-    let values = series(values.view(), &channels, Normalize::None);
+    let values = Treatment::default().apply(values.view(), &channels);
     let has_one_unit =
         channels.iter().all(|own| !own.unit.is_empty() && own.unit == channels[0].unit);
     Signal { values: centred(values.view()), has_one_unit }

@@ -5,7 +5,7 @@ use nnksc_core::{Channel, Duration, Joint, Kind, Pattern, Recording, Skeleton, T
 
 use super::rotation::{Rotation, sum};
 use super::{Fault, Pose, Preparation};
-use crate::{Normalize, series};
+use crate::{Normalize, Treatment};
 
 const NAN: f64 = f64::NAN;
 
@@ -49,7 +49,9 @@ fn fault(settings: &Preparation, recordings: &mut [Recording]) -> String {
 
 /// The largest difference between two recordings, as DTW sees them.
 fn apart([a, b]: &[Recording; 2], normalize: Normalize) -> f64 {
-    let [a, b] = [a, b].map(|one| series(one.values.view(), &one.channels, normalize));
+    let [a, b] = [a, b].map(|one| {
+        Treatment { normalize, ..Treatment::default() }.apply(one.values.view(), &one.channels)
+    });
     (&a - &b).fold(0.0, |most: f64, own| most.max(own.abs()))
 }
 

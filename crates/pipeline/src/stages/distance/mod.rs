@@ -1,18 +1,22 @@
 //! Looks each pair up by its content, and computes the rest.
 
 mod merge;
+mod names;
 mod read;
 mod served;
 mod view;
+mod views;
 
+pub(crate) use names::{family_of, part_in, usual_names};
 pub(crate) use read::Matrix;
-pub(crate) use view::View;
+pub(crate) use view::{Named, View};
+pub(crate) use views::Views;
 
 use std::borrow::Cow;
-use std::sync::atomic::AtomicBool;
-use std::sync::{Mutex, OnceLock};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, OnceLock};
 
-use nnksc_core::{Block, Result};
+use nnksc_core::{Block, MatrixBuilder, Result};
 use nnksc_store::{Digest, Numbering, Tile, TileFolder, Unusable};
 use rayon::prelude::*;
 
@@ -29,10 +33,31 @@ const TILE_WORK: f64 = 2e10;
 /// under 2% to its size.
 const TILE_SIDES: (usize, usize) = (16, 512);
 
+/// The pairs that a view must have.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Need {
+    /// Among the training recordings of a fixed split.
+    Training,
+    /// Also from each test recording to those.
+    Testing,
+    All,
+}
+
+/// Of one view.
 pub(crate) struct Distances<'a> {
     study: &'a Study<'a>,
     cache: &'a Cache<'a>,
+    view: View,
+    /// Among the study's views.
+    position: usize,
     pub folder: TileFolder,
+    need: Mutex<Need>,
+    /// How many of the first series are for training.
+    training: usize,
+    /// The pairs that `Need::Testing` and then `Need::Training` can do without.
+    spared: [Block; 2],
+    /// The pairs computed so far: in this view, and in the study's view that has most.
+    computed: (AtomicUsize, Arc<AtomicUsize>),
     /// The distinct series: segments with the same content are one.
     contents: Vec<Digest>,
     series: Vec<&'a Segment>,
@@ -47,7 +72,13 @@ pub(crate) struct Distances<'a> {
 
 impl<'a> Distances<'a> {
     /// Finds what is stored. Nothing is computed or written.
-    pub fn scan(study: &'a Study, cache: &'a Cache) -> Result<Self> {
+    fn scan(
+        study: &'a Study,
+        cache: &'a Cache,
+        position: usize,
+        need: Need,
+        most_computed: Arc<AtomicUsize>,
+    ) -> Result<Self> {
         let (mut contents, mut series, mut numbers) =
             (Vec::new(), Vec::new(), Numbering::default());
         for segment in &study.segments {
@@ -57,24 +88,39 @@ impl<'a> Distances<'a> {
                 contents.len() - 1
             });
         }
-        let folder = cache.store.tiles(study.view.recipe());
+        let recipe = study.views[position].recipe.clone().unwrap_or(View::default().recipe());
+        let (view, folder) =
+            (View::of_recipe(&recipe).unwrap_or_default(), cache.store.tiles(recipe));
+        // Series are numbered in input order, so those that only the test side has come last.
+        let training = study.segments.iter().take(study.training_count().unwrap_or(usize::MAX));
+        let training = training.map(|own| numbers[&own.content] + 1).max().unwrap_or(0);
+        let (columns, rows): (_, Vec<_>) =
+            ((0..training).collect(), (training..series.len()).collect());
+        let spared = [Block::Triangle(rows.clone()), Block::Rectangle { rows, columns }];
         let looks = !cache.is_forced(Stage::Distance) && !series.is_empty();
         let (tiles, flawed) = if looks { folder.scan(&numbers) } else { Default::default() };
         flawed.iter().try_for_each(|file| cache.report(file))?;
+        let file = study.shared.as_ref().filter(|_| looks);
         let served =
-            study.shared.as_ref().filter(|_| looks).map(|file| Served::new(file, &numbers));
+            file.map(|file| Served::new(&file.members, &file.distances[position], &numbers));
         if served.as_ref().is_some_and(|served| served.block.pair_count() == 0) {
             let place = study.manifest.place_of(&["distance.import"]);
             cache.progress.warn(&format!("{place}: the file holds no pair of these recordings"));
         }
         let imported = study.imported.as_ref().map(|imported| Matrix {
-            among_series: Cow::Borrowed(&imported.matrix.distances),
+            among_series: Cow::Borrowed(&imported.distances[position]),
             series_of: (0..study.len()).collect(),
         });
         Ok(Self {
             study,
             cache,
+            view,
+            position,
             folder,
+            need: need.into(),
+            training,
+            spared,
+            computed: (0.into(), most_computed),
             contents,
             series,
             numbers,
@@ -97,7 +143,17 @@ impl<'a> Distances<'a> {
     }
 
     pub fn series_count(&self) -> usize {
-        self.study.imported.as_ref().map_or(self.series.len(), |imported| imported.matrix.size)
+        self.study.imported.as_ref().map_or(self.series.len(), |imported| imported.members.len())
+    }
+
+    /// The most that are read into memory.
+    pub fn held_pairs(&self) -> usize {
+        let width = if self.need() == Need::All || self.series.is_empty() {
+            self.series_count()
+        } else {
+            self.training
+        };
+        MatrixBuilder::pairs(width, self.series_count())
     }
 
     /// How many series are in no stored tile.
@@ -114,7 +170,20 @@ impl<'a> Distances<'a> {
     }
 
     fn missing_from(&self, tiles: &[Tile]) -> Vec<Block> {
-        coverage::missing(self.series.len(), &self.blocks(tiles))
+        let spared = &self.spared[..Need::All as usize - self.need() as usize];
+        coverage::missing(
+            self.series.len(),
+            &[self.blocks(tiles), spared.iter().collect()].concat(),
+        )
+    }
+
+    fn need(&self) -> Need {
+        *self.need.lock().expect("nothing panics under this lock")
+    }
+
+    fn widen(&self, need: Need) {
+        let need = self.need().max(need);
+        *self.need.lock().expect("nothing panics under this lock") = need;
     }
 
     fn blocks<'t>(&'t self, tiles: &'t [Tile]) -> Vec<&'t Block> {
@@ -132,7 +201,8 @@ impl<'a> Distances<'a> {
         let found = self.tiles().len();
         // Only a study that grows is merged, so that one that is merely used keeps its files, and
         // stays in step with a remote.
-        if self.compute_missing()? > 0 && found >= merge::LEAST_SAVING && flawed.is_empty() {
+        let has_grown = self.compute_missing()? > 0 && self.need() == Need::All;
+        if has_grown && found >= merge::LEAST_SAVING && flawed.is_empty() {
             self.merge_small_tiles();
         }
         Ok(())
@@ -162,8 +232,11 @@ impl<'a> Distances<'a> {
         let missing = self.missing_from(&self.tiles());
         let tiles = self.compute(&missing)?;
         let pairs = missing.iter().map(Block::pair_count).sum();
+        // A pair counts once, in however many views it is computed.
+        let own = self.computed.0.fetch_add(pairs, Ordering::Relaxed) + pairs;
+        let new = own.saturating_sub(self.computed.1.fetch_max(own, Ordering::Relaxed));
         self.cache.account(Stage::Distance, |report| {
-            report.pairs_computed += pairs;
+            report.pairs_computed += new;
             report.artifacts_computed += tiles.len();
             if pairs > 0 {
                 report.status = Status::Computed;
@@ -174,11 +247,11 @@ impl<'a> Distances<'a> {
     }
 
     fn compute(&self, missing: &[Block]) -> Result<Vec<Tile>> {
-        let (view, progress) = (self.study.view, self.cache.progress);
+        let (view, progress) = (self.view, self.cache.progress);
         let prepared: Vec<_> = self
             .series
             .par_iter()
-            .map(|one| one.series(&self.study.ingested.entries, view.normalize))
+            .map(|one| one.series(&self.study.ingested.entries, view.treatment))
             .collect();
         let series: Vec<_> = prepared.iter().map(|one| one.view()).collect();
         let side = self.tile_side();
@@ -186,8 +259,11 @@ impl<'a> Distances<'a> {
             missing.iter().flat_map(|block| coverage::cut(block, side, |s| series[s].nrows()));
         let blocks: Vec<_> = blocks.collect();
 
-        progress
-            .start("distance", blocks.iter().map(|block| nnksc_dtw::work(&series, block)).sum());
+        let title = match self.study.views.len() {
+            1 => "distance".to_owned(),
+            views => format!("view {}/{views}", self.position + 1),
+        };
+        progress.start(&title, blocks.iter().map(|block| nnksc_dtw::work(&series, block)).sum());
         let level = self.cache.options.simd;
         let tiles = blocks.into_par_iter().with_max_len(1).map(|block| {
             let values = nnksc_dtw::distances(&series, &block, view.dtw, level, progress);
@@ -199,9 +275,12 @@ impl<'a> Distances<'a> {
     }
 
     fn tile_side(&self) -> usize {
-        let frames = self.series.iter().map(|one| one.end - one.start).sum::<usize>() as f64;
+        let most = self.view.treatment.frames.unwrap_or(usize::MAX);
+        let frames =
+            self.series.iter().map(|one| most.min(one.end - one.start)).sum::<usize>() as f64;
         let length = frames / self.series.len() as f64;
-        let pair_work = length * length * (self.study.series_width() + 1) as f64;
+        let pair_work =
+            length * length * (self.view.treatment.width(self.study.channels()) + 1) as f64;
         let (step, largest) = TILE_SIDES;
         ((TILE_WORK / pair_work).sqrt() as usize).clamp(step, largest).next_multiple_of(step)
     }

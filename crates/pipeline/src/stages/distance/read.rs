@@ -8,9 +8,10 @@ use nnksc_store::{Tile, Unusable};
 use rayon::iter::Either;
 use rayon::prelude::*;
 
-use super::Distances;
+use super::{Distances, Need};
 
 /// The distances among a study's samples.
+#[derive(Clone)]
 pub(crate) struct Matrix<'a> {
     pub(super) among_series: Cow<'a, DistanceMatrix>,
     pub(super) series_of: Vec<usize>,
@@ -29,7 +30,24 @@ impl<'a> Distances<'a> {
         if let Some(matrix) = self.matrix.get() {
             return Ok(matrix);
         }
-        let builder = MatrixBuilder::new(self.series.len());
+        let matrix = self.read()?;
+        Ok(self.matrix.get_or_init(|| matrix))
+    }
+
+    /// As [`Self::matrix`], but not kept while the test recordings' pairs are still to come.
+    pub fn for_training(&self) -> Result<Cow<'_, Matrix<'a>>> {
+        match self.matrix.get().is_none() && self.need() == Need::Training {
+            true => self.read().map(Cow::Owned),
+            false => self.matrix().map(Cow::Borrowed),
+        }
+    }
+
+    fn read(&self) -> Result<Matrix<'a>> {
+        let builder = match self.need() {
+            Need::Training => MatrixBuilder::new(self.training),
+            Need::Testing => MatrixBuilder::against_first(self.training, self.series.len()),
+            Need::All => MatrixBuilder::new(self.series.len()),
+        };
         if let Some(served) = &self.served {
             served.block.pairs().for_each(|(a, b)| builder.set(a, b, served.get(a, b)));
         }
@@ -37,9 +55,7 @@ impl<'a> Distances<'a> {
             tile.read(&self.numbers).map(|values| builder.set_block(&tile.wanted, &values))
         })?;
         let series_of = self.study.segments.iter().map(|s| self.numbers[&s.content]).collect();
-        Ok(self
-            .matrix
-            .get_or_init(|| Matrix { among_series: Cow::Owned(builder.finish()), series_of }))
+        Ok(Matrix { among_series: Cow::Owned(builder.finish()), series_of })
     }
 
     /// A run that ends well vouches for its distances, also when no stage had to read them.

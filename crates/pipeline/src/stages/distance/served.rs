@@ -1,5 +1,5 @@
 use nnksc_core::{Block, Distance, DistanceMatrix};
-use nnksc_store::{Numbering, SharedMatrix};
+use nnksc_store::{Member, Numbering};
 
 const ABSENT: usize = usize::MAX;
 
@@ -12,16 +12,16 @@ pub(super) struct Served<'a> {
 }
 
 impl<'a> Served<'a> {
-    pub fn new(file: &'a SharedMatrix, numbers: &Numbering) -> Self {
+    pub fn new(members: &[Member], distances: &'a DistanceMatrix, numbers: &Numbering) -> Self {
         let mut rows = vec![ABSENT; numbers.len()];
-        for (row, member) in file.members.iter().enumerate() {
+        for (row, member) in members.iter().enumerate() {
             if let Some(&series) = member.content.and_then(|content| numbers.get(&content)) {
                 rows[series] = row;
             }
         }
         let block =
             Block::Triangle((0..rows.len()).filter(|&series| rows[series] != ABSENT).collect());
-        Self { block, rows, distances: &file.distances }
+        Self { block, rows, distances }
     }
 
     pub fn has(&self, series: usize) -> bool {

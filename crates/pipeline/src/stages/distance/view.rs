@@ -1,6 +1,8 @@
-//! The settings that a distance depends on, beside its two recordings.
+//! The settings that a distance depends on, beside its two recordings. None of them is fitted, so
+//! adding recordings never changes a stored distance.
 
-use nnksc_segment::Normalize;
+use nnksc_dtw::Radius;
+use nnksc_segment::Treatment;
 use nnksc_store::Recipe;
 
 use crate::manifest::keys::{NORMALIZE, WARPING, name_of};
@@ -10,32 +12,50 @@ const REVISION: u32 = 1;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct View {
-    pub normalize: Normalize,
+    pub treatment: Treatment,
     pub dtw: nnksc_dtw::Settings,
+}
+
+/// One of a study's views. That of another tool's matrix has no recipe.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Named {
+    /// Empty for the one view that `[distance]` describes, whose distances are used as they are.
+    pub name: String,
+    pub recipe: Option<Recipe>,
 }
 
 impl View {
     /// Its settings have the names of the manifest's keys.
     pub fn recipe(self) -> Recipe {
-        let nnksc_dtw::Settings { warping, radius } = self.dtw;
-        Recipe::new(Stage::Distance, REVISION)
-            .setting("distance.normalize", name_of(&NORMALIZE, self.normalize))
+        let Self {
+            treatment: Treatment { normalize, frames, channels },
+            dtw: nnksc_dtw::Settings { warping, radius },
+        } = self;
+        let recipe = Recipe::new(Stage::Distance, REVISION)
+            .setting("distance.normalize", name_of(&NORMALIZE, normalize))
             .setting("distance.warping", name_of(&WARPING, warping))
-            .optional("distance.radius", radius)
+            .optional("distance.radius", radius);
+        let recipe = frames.iter().fold(recipe, |recipe, own| recipe.setting("frames", own));
+        channels.iter().fold(recipe, |recipe, own| {
+            recipe.setting("channels", format!("{}-{}", own.0 + 1, own.1))
+        })
     }
 
     /// `None` for distances that this version would compute otherwise.
     pub fn of_recipe(recipe: &Recipe) -> Option<Self> {
-        let radius = recipe.settings().get("distance.radius")?.parse().ok();
-        let with = |normalize| {
-            WARPING.map(|(_, warping)| Self {
-                normalize,
-                dtw: nnksc_dtw::Settings { warping, radius },
-            })
-        };
-        NORMALIZE
-            .into_iter()
-            .flat_map(|(_, normalize)| with(normalize))
-            .find(|view| view.recipe() == *recipe)
+        let setting = |key: &str| recipe.settings().get(key).map(String::as_str);
+        let normalize =
+            NORMALIZE.iter().find(|own| Some(own.0) == setting("distance.normalize"))?.1;
+        let warping = WARPING.iter().find(|own| Some(own.0) == setting("distance.warping"))?.1;
+        let channels = setting("channels").and_then(|own| {
+            let (first, last) = own.split_once('-')?;
+            Some((first.parse::<usize>().ok()?.checked_sub(1)?, last.parse().ok()?))
+                .filter(|own| own.0 < own.1)
+        });
+        let frames = setting("frames").and_then(|own| own.parse().ok()).filter(|&own| own > 0);
+        let dtw =
+            nnksc_dtw::Settings { warping, radius: Radius::parse(setting("distance.radius")?) };
+        Some(Self { treatment: Treatment { normalize, frames, channels }, dtw })
+            .filter(|view| view.recipe() == *recipe)
     }
 }

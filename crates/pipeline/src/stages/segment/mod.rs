@@ -9,7 +9,7 @@ use std::ops::Range;
 use ndarray::{ArrayView2, CowArray, Ix2, s};
 use nnksc_core::{Kind, Recording, Result};
 use nnksc_ingest::Entry;
-use nnksc_segment::{Method, Normalize};
+use nnksc_segment::{Method, Treatment};
 use nnksc_store::{Digest, Hasher, Name, Recipe, Store};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -54,9 +54,9 @@ impl Segment {
     }
 
     /// As DTW sees it.
-    pub fn series<'a>(&self, entries: &'a [Entry], normalize: Normalize) -> CowArray<'a, f64, Ix2> {
+    pub fn series<'a>(&self, entries: &'a [Entry], treatment: Treatment) -> CowArray<'a, f64, Ix2> {
         let Recording { values, channels, .. } = &entries[self.recording].recording;
-        nnksc_segment::series(values.slice(s![self.start..self.end, ..]), channels, normalize)
+        treatment.apply(values.slice(s![self.start..self.end, ..]), channels)
     }
 
     pub fn in_file(&self, entries: &[Entry]) -> Range<usize> {
