@@ -40,3 +40,11 @@ fn a_shared_matrix_of_version_1_opens_whole() {
     assert_eq!(pairs_computed(&lab.run(&import)), 0);
     assert_eq!(lab.matrix("distances", &import), computed);
 }
+
+#[test]
+fn a_model_of_version_1_gives_the_predictions_that_it_gave() {
+    let found =
+        version_1().json(&["predict", "model.nnksc", "takes/04.csv"])["predictions"][0].take();
+    assert_eq!(found["best_label"], "shake");
+    assert!((found["residual"].as_f64().unwrap() - 0.191947874353).abs() < 1e-9, "{found}");
+}

@@ -144,3 +144,49 @@ fn an_array_takes_its_labels_from_another_in_order() {
         lab.text(&["export", "study.toml", "distances", "out.parquet"]);
     }
 }
+
+#[test]
+fn a_model_prepares_a_new_skeleton_as_it_did_its_own() {
+    let takes = (0..8).map(|take| {
+        (
+            format!("{}/{take}.bvh", ["slow", "fast"][take % 2]),
+            bvh(40 + take as u32 % 2 * 20 + take as u32, 60, 0.0, 0.0),
+        )
+    });
+    let takes: Vec<_> = takes.collect();
+    let lab = lab_with(&Vec::from_iter(takes.iter().map(|own| (own.0.as_str(), own.1.clone()))));
+    lab.text(&[
+        "export",
+        "study.toml",
+        "model",
+        "m.nnksc",
+        "--split",
+        "all",
+        "--set",
+        "prepare.differentiate=1",
+    ]);
+    lab.write("moved.bvh", bvh(61, 60, 500.0, 135.0));
+    let found =
+        lab.json(&["predict", "m.nnksc", "takes/fast/1.bvh", "moved.bvh"])["predictions"].take();
+    assert!(
+        (found[0]["residual"].as_f64().unwrap() - found[1]["residual"].as_f64().unwrap()).abs()
+            < 1e-6
+    );
+    assert_eq!(found[1]["best_label"], "fast");
+
+    let written = lab.json(&[
+        "export",
+        "study.toml",
+        "prototypes",
+        "p.bvh",
+        "--set",
+        "model.atoms_per_class=1",
+    ]);
+    assert_eq!(written["files"], json!(["p-1-fast.bvh", "p-2-slow.bvh"]));
+    assert_eq!(
+        lab.json(&["predict", "m.nnksc", "p-2-slow.bvh"])["predictions"][0]["best_label"],
+        "slow"
+    );
+    lab.text(&["report", "study.toml"]);
+    assert!(lab.read("report.html").contains("<animate "));
+}

@@ -55,9 +55,12 @@ pub enum Command {
         what: Exportable,
         /// The file to write; its ending chooses the format
         out: PathBuf,
-        /// Which split's gram, model, codes or settings
-        #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
-        split: u32,
+        /// Which split's gram, model, prototypes, codes or settings; "all" trains on every recording
+        #[arg(long, value_name = "N", default_value = "1", value_parser = split)]
+        split: Split,
+        /// Write this atom's prototype alone
+        #[arg(long, value_name = "N")]
+        atom: Option<usize>,
         /// Write this baseline's codes and predictions, in place of the dictionary's
         #[arg(long, value_name = "NAME", value_parser = one_of(Baseline::ALL, Baseline::name))]
         baseline: Option<Baseline>,
@@ -65,9 +68,50 @@ pub enum Command {
         #[arg(long, value_name = "NAME")]
         view: Option<String>,
     },
-    /// Describe recordings as they are in their files, or a matrix
+    /// Label new recordings with an exported model, and say why
+    Predict {
+        #[command(flatten)]
+        usage: Usage,
+        /// Recordings or folders of them; for a model of an imported matrix, rows of distances
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+        /// Give each label's atoms and differences in full, and in JSON the warping path
+        #[arg(long)]
+        explain: bool,
+        /// The share of real recordings that may be called unknown; 0 calls nothing unknown
+        #[arg(long, value_name = "SHARE", default_value_t = 0.02, value_parser = share)]
+        refuse: f64,
+        /// Also write the predictions to this .csv, .parquet or .json file
+        #[arg(long, value_name = "FILE")]
+        out: Option<PathBuf>,
+    },
+    /// Find the recordings that are most like a query
+    Search {
+        #[command(flatten)]
+        usage: Usage,
+        /// The recording to look for
+        query: PathBuf,
+        /// The collection: files, folders or globs
+        #[arg(long = "in", required = true, num_args = 1.., value_name = "PATH")]
+        within: Vec<PathBuf>,
+        /// How many matches to give
+        #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..))]
+        top: u32,
+    },
+    /// Write one offline HTML page of a study's results and prototypes, computing what is missing
+    Report {
+        #[command(flatten)]
+        job: Job,
+        /// The page to write
+        #[arg(long, value_name = "FILE", default_value = "report.html")]
+        out: PathBuf,
+        /// Also write each figure as SVG into this folder
+        #[arg(long, value_name = "DIR")]
+        svg: Option<PathBuf>,
+    },
+    /// Describe recordings as they are in their files, a matrix or a model
     Inspect {
-        /// A recording, a folder of them, or a file of distances
+        /// A recording, a folder of them, a file of distances, or a model
         #[arg(required = true, value_name = "FILE")]
         files: Vec<PathBuf>,
         /// Say how to read them, as in data.section=analog (repeatable)
@@ -189,6 +233,43 @@ pub struct How {
 }
 
 #[derive(Args)]
+pub struct Usage {
+    /// A .nnksc file, from `export MANIFEST model`
+    pub model: PathBuf,
+    /// Say how to read or cut the files, as in data.rate=120 (repeatable)
+    #[arg(long, value_name = "KEY=VALUE")]
+    pub set: Vec<Override>,
+    /// The cache folder, in which search keeps a collection's codes
+    #[arg(long, value_name = "DIR", default_value = "artifacts")]
+    artifacts: PathBuf,
+}
+
+impl Usage {
+    pub fn options(&self) -> Options {
+        Options { artifacts: self.artifacts.clone(), force: Vec::new(), simd: SimdLevel::fastest() }
+    }
+}
+
+/// `None` stands for all recordings.
+#[derive(Clone, Copy)]
+pub struct Split(pub Option<usize>);
+
+fn split(text: &str) -> std::result::Result<Split, &'static str> {
+    match text.parse() {
+        Ok(number @ 1..) => Ok(Split(Some(number))),
+        _ if text == "all" => Ok(Split(None)),
+        _ => Err("write a number from 1, or all"),
+    }
+}
+
+fn share(text: &str) -> std::result::Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|own| (0.0..1.0).contains(own))
+        .ok_or("write a share from 0 to below 1, such as 0.05")
+}
+
+#[derive(Args)]
 pub struct Until {
     /// Stop after this stage
     #[arg(long, value_name = "STAGE", default_value = "evaluate", value_parser = one_of(Stage::ALL, Stage::name))]
@@ -199,12 +280,17 @@ impl Cli {
     /// Exits with 2 on a wrong call.
     pub fn from_arguments() -> Self {
         let cli = Self::parse();
-        if let Command::Export { what, baseline: Some(_), .. } = cli.command
-            && what != Exportable::Codes
-        {
-            Self::command()
-                .error(ErrorKind::ArgumentConflict, "--baseline is only for codes")
-                .exit();
+        let conflict = match cli.command {
+            Command::Export { what, baseline: Some(_), .. } if what != Exportable::Codes => {
+                Some("--baseline is only for codes")
+            }
+            Command::Export { what, atom: Some(_), .. } if what != Exportable::Prototypes => {
+                Some("--atom is only for prototypes")
+            }
+            _ => None,
+        };
+        if let Some(conflict) = conflict {
+            Self::command().error(ErrorKind::ArgumentConflict, conflict).exit();
         }
         cli
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use nnksc_core::{Error, Result, count_of};
 use nnksc_pipeline::upkeep::{self, Limits, Transfer};
-use nnksc_pipeline::{Export, Grid, Override};
+use nnksc_pipeline::{Asking, Export, Exported, Grid, Override};
 use serde::Serialize;
 
 use crate::args::{Command, Data, Upkeep};
@@ -42,14 +42,44 @@ impl Session<'_> {
                 out.inspect(|out| terminal.wrote(out));
                 self.show(&sweep, render::sweep)
             }
-            Command::Export { mut job, what, out, split, baseline, view } => {
+            Command::Export { mut job, what, out, split, atom, baseline, view } => {
                 job.how.set.extend(view.iter().flat_map(|name| Override::one_view(name)));
                 let (manifest, options) = job.resolve()?;
-                let request = Export { what, out: &out, split: split as usize, baseline };
-                let outcome = nnksc_pipeline::export(&manifest, request, &options, terminal)?;
-                terminal.wrote(&out);
-                self.show(&outcome, |_| String::new())
+                let request = Export { what, out: &out, split: split.0, atom, baseline };
+                self.announce(&nnksc_pipeline::export(&manifest, request, &options, terminal)?)
             }
+            Command::Predict { usage, files, explain, refuse, out } => {
+                let asking = Asking {
+                    model: &usage.model,
+                    files: &files,
+                    overrides: &usage.set,
+                    refuse,
+                    with_paths: explain,
+                    out: out.as_deref(),
+                };
+                let predictions = nnksc_pipeline::predict(asking, &usage.options(), terminal)?;
+                out.inspect(|out| terminal.wrote(out));
+                self.show(&predictions, |own| render::predictions(own, explain))
+            }
+            Command::Search { usage, query, within, top } => self.show(
+                &nnksc_pipeline::search(
+                    &usage.model,
+                    [&[query], &within],
+                    top as usize,
+                    &usage.set,
+                    &usage.options(),
+                    terminal,
+                )?,
+                render::search,
+            ),
+            Command::Report { job, out, svg } => self.announce(&nnksc_pipeline::report(
+                &job.manifest,
+                &job.how.set,
+                &out,
+                svg.as_deref(),
+                &job.how.options(),
+                terminal,
+            )?),
             Command::Inspect { files, set } => {
                 self.show(&nnksc_pipeline::inspect(&files, &set, terminal)?, render::inspection)
             }
@@ -101,7 +131,13 @@ impl Session<'_> {
         }
     }
 
-    fn show<T: Serialize>(&self, value: &T, render: fn(&T) -> String) -> Result<()> {
+    fn announce(&self, exported: &Exported) -> Result<()> {
+        exported.files.iter().for_each(|file| self.terminal.wrote(file));
+        exported.notes.iter().for_each(|note| self.terminal.say(note));
+        self.show(exported, |_| String::new())
+    }
+
+    fn show<T: Serialize>(&self, value: &T, render: impl Fn(&T) -> String) -> Result<()> {
         let text = match self.json {
             true => serde_json::to_string_pretty(value).expect("results have text keys") + "\n",
             false => render(value),

@@ -23,17 +23,34 @@ impl Classifier {
         Self { class_weights: dictionary.class_weights(labels), rule }
     }
 
-    /// `None` for an empty code: the sample resembles no atom.
-    pub fn classify(&self, code: &Code) -> Option<usize> {
-        let &(first, _) = code.weights.first()?;
-        let mut scores = vec![0.0; self.class_weights[first].len()];
-        for &(atom, weight) in &code.weights {
+    /// H·a
+    pub fn of_atom(&self, atom: usize) -> &[f64] {
+        &self.class_weights[atom]
+    }
+
+    /// H·A·x: how much weight a code puts on each class.
+    pub fn scores(&self, code: &[(usize, f64)]) -> Vec<f64> {
+        let mut scores = vec![0.0; self.class_weights.first().map_or(0, Vec::len)];
+        for &(atom, weight) in code {
             add_scaled(&mut scores, weight, &self.class_weights[atom]);
         }
-        let merits = scores.into_iter().map(|score| match self.rule {
+        scores
+    }
+
+    /// `None` for an empty code: the sample resembles no atom.
+    pub fn classify(&self, code: &Code) -> Option<usize> {
+        code.weights.first()?;
+        let merits = self.scores(&code.weights).into_iter().map(|score| match self.rule {
             LabelRule::Largest => score,
             LabelRule::NearestOne => -(1.0 - score).abs(),
         });
         argmax(merits.enumerate()).map(|(class, _)| class)
+    }
+
+    /// How far a class's share of the scores is ahead of any other's.
+    pub fn margin(&self, code: &Code, class: usize) -> f64 {
+        let mut scores = self.scores(&code.weights);
+        let (all, own) = (scores.iter().sum::<f64>(), scores.swap_remove(class));
+        (own - scores.into_iter().fold(0.0, f64::max)) / all.max(f64::MIN_POSITIVE)
     }
 }

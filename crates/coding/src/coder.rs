@@ -43,9 +43,15 @@ pub fn reconstruction_error(codes: &[Code]) -> f64 {
 pub struct Coder<'a> {
     dictionary: &'a Dictionary,
     kernel: ArrayView2<'a, f64>,
-    pursuit: Pursuit,
     /// Atoms × training samples.
     responses: Array2<f64>,
+    encoder: Encoder,
+}
+
+/// All that coding needs beside the samples' products with the atoms.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Encoder {
+    pursuit: Pursuit,
     gram: Array2<f64>,
     inverse_lengths: Vec<f64>,
 }
@@ -77,26 +83,49 @@ impl<'a> Coder<'a> {
                 (gram[[a, b]], gram[[b, a]]) = (product, product);
             }
         }
-        let inverse = |&square: &f64| if square > 0.0 { square.sqrt().recip() } else { 0.0 };
-        let inverse_lengths = gram.diag().iter().map(inverse).collect();
-        Self { dictionary, kernel, pursuit, responses, gram, inverse_lengths }
+        Self { dictionary, kernel, responses, encoder: Encoder::new(gram, pursuit) }
     }
 
     pub fn code_training(&self) -> Vec<Code> {
-        self.code_all(self.responses.view(), |sample| self.kernel[[sample, sample]])
+        self.encoder.code_all(self.responses.view(), |sample| self.kernel[[sample, sample]])
     }
 
     pub fn code_new(&self, samples: &NewSamples) -> Vec<Code> {
-        self.code_all(self.dictionary.responses(samples.kernel.view()).view(), |_| 1.0)
+        self.encoder.code_new(self.dictionary, samples)
     }
 
     /// The cosine between two atoms.
     pub(crate) fn cosine(&self, a: usize, b: usize) -> f64 {
-        self.gram[[a, b]] * self.inverse_lengths[a] * self.inverse_lengths[b]
+        let Encoder { gram, inverse_lengths, .. } = &self.encoder;
+        gram[[a, b]] * inverse_lengths[a] * inverse_lengths[b]
     }
 
     pub(crate) fn into_products(self) -> Products {
-        Products { responses: self.responses, gram: self.gram }
+        Products { responses: self.responses, gram: self.encoder.gram }
+    }
+
+    pub fn into_encoder(self) -> Encoder {
+        self.encoder
+    }
+}
+
+impl Encoder {
+    /// `gram` is G, row-major.
+    pub fn new(gram: Array2<f64>, pursuit: Pursuit) -> Self {
+        let inverse = |&square: &f64| if square > 0.0 { square.sqrt().recip() } else { 0.0 };
+        Self { inverse_lengths: gram.diag().iter().map(inverse).collect(), gram, pursuit }
+    }
+
+    pub fn gram(&self) -> ArrayView2<'_, f64> {
+        self.gram.view()
+    }
+
+    pub fn pursuit(&self) -> Pursuit {
+        self.pursuit
+    }
+
+    pub fn code_new(&self, dictionary: &Dictionary, samples: &NewSamples) -> Vec<Code> {
+        self.code_all(dictionary.responses(samples.kernel.view()).view(), |_| 1.0)
     }
 
     fn code_all(&self, responses: ArrayView2<f64>, own: impl Fn(usize) -> f64 + Sync) -> Vec<Code> {

@@ -27,12 +27,14 @@ pub struct Learned {
     pub iterations: usize,
     /// False when the iteration limit cut training short, or an atom's last update fell short.
     pub converged: bool,
+    /// The tune rows' reconstruction error after each iteration that they judged.
+    pub tune_errors: Vec<f64>,
 }
 
 /// Learns a dictionary from `start`, which is topped up with seeded atoms and may be empty.
 pub fn learn(problem: &Problem, start: &Dictionary, schedule: Schedule, from: Seed) -> Learned {
     let mut dictionary = seed(problem, start, &mut from.generator());
-    let mut previous_error = f64::INFINITY;
+    let mut tune_errors = Vec::new();
     let (mut iterations, mut stalls) = (0, 0);
     let converged = loop {
         let coder = problem.labelled_coder(&dictionary);
@@ -45,9 +47,10 @@ pub fn learn(problem: &Problem, start: &Dictionary, schedule: Schedule, from: Se
             Schedule::Iterations(count) => iterations >= count,
             Schedule::UntilStalled(tune) => {
                 let error = reconstruction_error(&problem.coder(&dictionary).code_new(tune));
-                let stalled = previous_error - error <= STALLED_BELOW * error;
+                let stalled =
+                    tune_errors.last().unwrap_or(&f64::INFINITY) - error <= STALLED_BELOW * error;
                 stalls = if stalled { stalls + 1 } else { 0 };
-                previous_error = error;
+                tune_errors.push(error);
                 stalls >= 2 && iterations >= MIN_ITERATIONS
             }
         };
@@ -55,5 +58,10 @@ pub fn learn(problem: &Problem, start: &Dictionary, schedule: Schedule, from: Se
             break finished && solved;
         }
     };
-    Learned { dictionary: merge_duplicates(problem, &dictionary), iterations, converged }
+    Learned {
+        dictionary: merge_duplicates(problem, &dictionary),
+        iterations,
+        converged,
+        tune_errors,
+    }
 }

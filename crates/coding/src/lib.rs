@@ -19,15 +19,17 @@ mod rank_one;
 mod seeding;
 mod sparse;
 mod update;
+mod warm;
 
 pub use classify::{Classifier, LabelRule};
 pub use clusters::clustered;
-pub use coder::{Code, Coder, Pursuit, reconstruction_error};
+pub use coder::{Code, Coder, Encoder, Pursuit, reconstruction_error};
 pub use dictionary::{Dictionary, NewSamples};
 pub use learn::{Learned, Schedule, learn};
 pub use params::{AtomGroup, Learning, Params};
 pub use problem::Problem;
 pub use sparse::{Sparse, argmax, dot, row, row_mut};
+pub use warm::Borrowed;
 
 #[cfg(test)]
 mod tests;

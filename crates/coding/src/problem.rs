@@ -8,7 +8,7 @@ use crate::params::Learning;
 /// A training set and its settings, shared by all restarts.
 pub struct Problem<'a> {
     /// K₊, under which new samples are coded and errors are measured.
-    kernel: ArrayView2<'a, f64>,
+    pub(crate) kernel: ArrayView2<'a, f64>,
     /// K̃ = K₊ + α·QᵀQ + β·HᵀH, under which the dictionary is learned.
     pub(crate) labelled_kernel: CowArray<'a, f64, Ix2>,
     pub(crate) labels: Option<&'a Labels>,

@@ -137,6 +137,14 @@ impl DistanceRows {
         Self(distances)
     }
 
+    /// For each row, its nearest column.
+    pub fn nearest(&self) -> Vec<usize> {
+        let nearest = |row: ndarray::ArrayView1<f64>| {
+            (0..row.len()).min_by(|&a, &b| row[a].total_cmp(&row[b]))
+        };
+        self.0.rows().into_iter().map(|row| nearest(row).unwrap_or(0)).collect()
+    }
+
     pub fn into_array(self) -> Array2<f64> {
         self.0
     }

@@ -1,3 +1,5 @@
+use std::ops::Range;
+
 use ndarray::Array2;
 
 use crate::{Channel, Skeleton, Timing};
@@ -49,6 +51,18 @@ impl Recording {
     /// The reverse of [`Self::own_frame`].
     pub fn file_frame(&self, frame: usize) -> usize {
         carry(frame, (&self.timing, self.frames()), self.in_file())
+    }
+
+    /// Of some of the file's frames. There is at least one.
+    pub fn own_frames(&self, in_file: &Range<usize>) -> Range<usize> {
+        let start = self.own_frame(in_file.start).min(self.frames() - 1);
+        start..self.own_frame(in_file.end).max(start + 1)
+    }
+
+    /// The reverse of [`Self::own_frames`].
+    pub fn file_frames(&self, frames: &Range<usize>) -> Range<usize> {
+        let start = self.file_frame(frames.start).min(self.in_file().1 - 1);
+        start..self.file_frame(frames.end).max(start + 1)
     }
 
     /// Other frames take the place of the present ones, on the same clock.

@@ -16,11 +16,13 @@ mod blocks;
 mod kernel;
 mod level;
 pub mod oracle;
+mod path;
 mod series;
 mod task;
 
 pub use blocks::{distances, work};
 pub use level::Level;
+pub use path::{Barycentre, path};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Warping {

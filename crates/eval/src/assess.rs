@@ -20,7 +20,7 @@ pub struct Scores {
     pub ds: Option<Extremes>,
     pub atoms: Option<usize>,
     pub atoms_per_code: Option<f64>,
-    /// Samples that resemble no atom, and so get no label.
+    /// Samples that resemble no atom, and so get their nearest neighbour's label.
     pub empty_codes: Option<usize>,
     pub clamped_residuals: Option<usize>,
     pub tune: TuneScore,
@@ -49,7 +49,11 @@ pub fn assess(set: &TrainingSet, params: &Params, model: &Selected, test: &HeldO
     let problem = set.problem(&learning);
     let coder = problem.coder(dictionary);
     let codes = coder.code_new(&test.samples);
-    let predicted = predict(&codes, dictionary, labels, params.label_rule);
+    let predicted =
+        predict(&codes, dictionary, labels, params.label_rule).into_iter().zip(&test.nearest);
+    let predicted: Vec<_> = predicted
+        .map(|(class, &nearest)| class.or(labels.map(|own| own.classes()[nearest])))
+        .collect();
     let train_sp = |labels| {
         class_sparsity(&weights_of(problem.labelled_coder(dictionary).code_training()), labels)
     };

@@ -1,7 +1,7 @@
 //! What a method may see of one split. The test rows are no part of it.
 
 use ndarray::Array2;
-use nnksc_coding::{Learning, NewSamples, Params, Problem};
+use nnksc_coding::{Borrowed, Coder, Dictionary, Encoder, Learning, NewSamples, Params, Problem};
 use nnksc_core::Labels;
 
 pub struct TrainingSet {
@@ -13,6 +13,8 @@ pub struct TrainingSet {
 /// Samples that a model was not fitted on.
 pub struct HeldOut {
     pub samples: NewSamples,
+    /// For each, the nearest training sample. Its label stands in where a code is empty.
+    pub nearest: Vec<usize>,
     pub labels: Option<Labels>,
 }
 
@@ -21,6 +23,8 @@ pub struct Course {
     pub tune: HeldOut,
     /// Where the final fit also takes in the tune rows.
     pub whole: Option<Whole>,
+    /// Atoms of other models, by their products with the train rows.
+    pub borrowed: Vec<Borrowed>,
 }
 
 pub struct Whole {
@@ -32,6 +36,11 @@ pub struct Whole {
 impl TrainingSet {
     pub(crate) fn learning(&self, params: &Params) -> Learning {
         params.resolve(self.kernel.nrows(), self.labels.as_ref())
+    }
+
+    /// What coding needs of this set, once a dictionary has been learned.
+    pub fn encoder(&self, dictionary: &Dictionary, params: &Params) -> Encoder {
+        Coder::new(dictionary, self.kernel.view(), params.pursuit()).into_encoder()
     }
 
     pub(crate) fn problem<'a>(&'a self, learning: &'a Learning) -> Problem<'a> {

@@ -1,7 +1,7 @@
 //! Chooses settings by cross-validation inside the training rows.
 
 use ndarray::{Array2, Axis};
-use nnksc_coding::{Dictionary, NewSamples, Params, Schedule, clustered, learn};
+use nnksc_coding::{Code, Dictionary, NewSamples, Params, Schedule, clustered, learn};
 use nnksc_core::{Labels, Seed};
 use rayon::prelude::*;
 
@@ -59,22 +59,10 @@ impl CrossValidation {
 
         let (labels, originals) =
             (pool.labels?.select(&rows), firsts(rows.iter().map(|&row| pool.originals[row])));
-        // Groups are held out whole only if every class can spare one.
-        let is_spread = |groups: &Labels| {
-            labels
-                .members()
-                .iter()
-                .all(|all| all.iter().any(|&own| groups.classes()[own] != groups.classes()[all[0]]))
-        };
-        let groups = pool.groups.map(|groups| groups.select(&rows)).filter(is_spread);
+        let groups = pool.groups.map(|groups| groups.select(&rows));
         let pool = Pool { originals: &originals, labels: Some(&labels), groups: groups.as_ref() };
-        let count = pool.unit_count().min(FOLDS);
-        let splits = if count > 1 { Split::folds(pool, count, seed) } else { Vec::new() };
-        let folds = splits
-            .into_iter()
-            .map(|Split { train, tune, test }| [[train, tune].concat(), test])
-            .collect();
-        let units = groups.map_or(originals, |groups| groups.classes().to_vec());
+        let (folds, groups) = inner_folds(pool, FOLDS, seed);
+        let units = groups.map_or(&originals[..], Labels::classes).to_vec();
         Some(Self { rows, labels, units, folds, seed })
     }
 
@@ -124,19 +112,9 @@ impl CrossValidation {
     fn hits(&self, kernel: &Array2<f64>, params: &Params) -> Vec<f64> {
         let sizes: Vec<_> = self.labels.members().iter().map(Vec::len).collect();
         let of_fold = |[train, held]: &[Vec<usize>; 2]| {
-            let part = |rows: &[usize]| {
-                Array2::from_shape_fn((rows.len(), train.len()), |(a, b)| {
-                    kernel[[rows[a], train[b]]]
-                })
-            };
-            let set = TrainingSet { kernel: part(train), labels: Some(self.labels.select(train)) };
-            let (learning, labels) = (set.learning(params), set.labels.as_ref());
-            let problem = set.problem(&learning);
-            let start =
-                if params.starts_clustered { clustered(&problem) } else { Dictionary::default() };
-            let dictionary =
-                learn(&problem, &start, Schedule::Iterations(ITERATIONS), self.seed).dictionary;
-            let codes = problem.coder(&dictionary).code_new(&NewSamples::new(part(held).view()));
+            let (codes, dictionary, labels) =
+                code_held_out(kernel, Some(&self.labels), [train, held], params, self.seed);
+            let labels = labels.as_ref();
             let hits = predict(&codes, &dictionary, labels, params.label_rule)
                 .into_iter()
                 .zip(held)
@@ -150,6 +128,70 @@ impl CrossValidation {
         };
         self.folds.par_iter().with_max_len(1).flat_map_iter(of_fold).collect()
     }
+}
+
+/// The training and the held-out rows of each fold, and the groups if they were kept whole. They
+/// are only if every class can spare one.
+pub(crate) fn inner_folds(
+    pool: Pool<'_>,
+    most: usize,
+    seed: Seed,
+) -> (Vec<[Vec<usize>; 2]>, Option<&Labels>) {
+    let classes = Labels::members_or_all(pool.labels, pool.originals.len());
+    let is_spread = |groups: &&Labels| {
+        classes
+            .iter()
+            .all(|all| all.iter().any(|&own| groups.classes()[own] != groups.classes()[all[0]]))
+    };
+    let pool = Pool { groups: pool.groups.filter(is_spread), ..pool };
+    let count = pool.unit_count().min(most);
+    let splits = if count > 1 { Split::folds(pool, count, seed) } else { Vec::new() };
+    let folds =
+        splits.into_iter().map(|Split { train, tune, test }| [[train, tune].concat(), test]);
+    (folds.collect(), pool.groups)
+}
+
+/// Learns a dictionary on some of a kernel's rows, whose labels it also gives, and codes others.
+pub(crate) fn code_held_out(
+    kernel: &Array2<f64>,
+    labels: Option<&Labels>,
+    [train, held]: [&[usize]; 2],
+    params: &Params,
+    seed: Seed,
+) -> (Vec<Code>, Dictionary, Option<Labels>) {
+    learn_quickly(
+        kernel,
+        labels,
+        train,
+        &NewSamples::new(part(kernel, held, train).view()),
+        params,
+        seed,
+    )
+}
+
+fn part(kernel: &Array2<f64>, rows: &[usize], columns: &[usize]) -> Array2<f64> {
+    Array2::from_shape_fn((rows.len(), columns.len()), |(a, b)| kernel[[rows[a], columns[b]]])
+}
+
+/// As [`code_held_out`], for samples that are not in the kernel.
+pub(crate) fn learn_quickly(
+    kernel: &Array2<f64>,
+    labels: Option<&Labels>,
+    train: &[usize],
+    samples: &NewSamples,
+    params: &Params,
+    seed: Seed,
+) -> (Vec<Code>, Dictionary, Option<Labels>) {
+    let set = TrainingSet {
+        kernel: part(kernel, train, train),
+        labels: labels.map(|own| own.select(train)),
+    };
+    let learning = set.learning(params);
+    let problem = set.problem(&learning);
+    let start = if params.starts_clustered { clustered(&problem) } else { Dictionary::default() };
+    let dictionary = learn(&problem, &start, Schedule::Iterations(ITERATIONS), seed).dictionary;
+    let codes = problem.coder(&dictionary).code_new(samples);
+    (codes, dictionary, set.labels.clone())
 }
 
 /// For each value, the position at which it first stands.

@@ -3,16 +3,20 @@
 
 mod assess;
 pub mod baselines;
+mod calibrate;
 mod course;
 mod crossval;
+mod growth;
 mod metrics;
 mod select;
 mod split;
 mod weights;
 
 pub use assess::{Scores, Verdict, assess};
+pub use calibrate::unseen_residuals;
 pub use course::{Course, HeldOut, TrainingSet, Whole};
 pub use crossval::{CrossValidation, Open, firsts};
+pub use growth::accuracy_by_size;
 pub use metrics::{Extremes, Spread};
 pub use select::{Selected, TuneScore, Tuned, train_dictionary};
 pub use split::{Pool, Protocol, Split};

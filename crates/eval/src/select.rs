@@ -2,7 +2,9 @@
 
 use std::cmp::Ordering;
 
-use nnksc_coding::{Dictionary, Learned, Params, Schedule, clustered, learn, reconstruction_error};
+use nnksc_coding::{
+    Borrowed, Dictionary, Learned, Params, Schedule, clustered, learn, reconstruction_error,
+};
 use nnksc_core::{Progress, Seed};
 use rayon::prelude::*;
 
@@ -66,18 +68,19 @@ pub fn train_dictionary(
     let (winner, was_clustered) = choose_dictionary(course, params, seed, progress);
     let Some(Whole { set, positions }) = &course.whole else { return winner };
     // The winner goes on for as many iterations again, with the tune rows.
-    let Learned { dictionary, iterations, converged } = winner.learned;
+    let Learned { dictionary, iterations, converged, tune_errors } = winner.learned;
     let learning = set.learning(params);
     let problem = set.problem(&learning);
     let start = if was_clustered { clustered(&problem) } else { moved(dictionary, positions) };
     let mut learned = learn(&problem, &start, Schedule::Iterations(iterations), seed);
     learned.converged &= converged;
+    learned.tune_errors = tune_errors;
     Selected { learned, score: winner.score, tuned: None }
 }
 
 /// Also says whether the winner began with clusters.
 fn choose_dictionary(
-    Course { train, tune, .. }: &Course,
+    Course { train, tune, borrowed, .. }: &Course,
     params: &Params,
     seed: Seed,
     progress: &dyn Progress,
@@ -85,8 +88,14 @@ fn choose_dictionary(
     let (learning, labels) = (train.learning(params), train.labels.as_ref());
     let problem = train.problem(&learning);
     let ((learned, was_clustered), score) = best_of(params.restarts, seed, |own| {
-        let is_clustered = params.starts_clustered && own == seed.derive(0);
-        let start = if is_clustered { clustered(&problem) } else { Dictionary::default() };
+        let is_first = own == seed.derive(0);
+        let start = if is_first && params.starts_clustered {
+            clustered(&problem)
+        } else {
+            Dictionary::default()
+        };
+        let start = if is_first { Borrowed::take_over(borrowed, &problem, start) } else { start };
+        let is_clustered = is_first && params.starts_clustered && borrowed.is_empty();
         let learned = learn(&problem, &start, Schedule::UntilStalled(&tune.samples), own);
         let codes = problem.coder(&learned.dictionary).code_new(&tune.samples);
         let predicted = predict(&codes, &learned.dictionary, labels, params.label_rule);

@@ -27,7 +27,7 @@ pub use labels::{
     Groups, LabelTable, SpanRow, SpanTable, TableKind, find_groups, kind_of_table,
     labels_of_recordings, warn_of_near_twins,
 };
-pub use matrix::{ForeignMatrix, Values, read_matrix};
+pub use matrix::{Columns, ForeignMatrix, Values, read_matrix, read_rows};
 pub use names::composed;
 pub use sources::SourceFile;
 

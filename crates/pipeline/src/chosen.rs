@@ -1,6 +1,6 @@
 //! What was chosen from the training data, as a run reports it and as a manifest can fix it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
@@ -21,6 +21,36 @@ pub struct Chosen {
 }
 
 impl Chosen {
+    /// Over some splits, the heaviest first. Those with no weight are left out.
+    pub fn mean_weights(
+        splits: &[Self],
+        weights: fn(&Self) -> &BTreeMap<String, f64>,
+    ) -> Vec<(String, f64)> {
+        let mut means = BTreeMap::<_, f64>::new();
+        for (name, weight) in splits.iter().flat_map(weights).filter(|own| *own.1 > 0.0) {
+            *means.entry(name.clone()).or_default() += weight / splits.len() as f64;
+        }
+        let mut means = Vec::from_iter(means);
+        means.sort_by(|a, b| b.1.total_cmp(&a.1));
+        means
+    }
+
+    /// Each key but those of the views, with every value that some split chose.
+    pub fn settled(splits: &[Self]) -> Vec<(&str, String)> {
+        let keys = splits
+            .iter()
+            .take(1)
+            .flat_map(|own| own.settings.keys())
+            .filter(|key| !key.starts_with("distance."));
+        let values = |key| {
+            splits
+                .iter()
+                .filter_map(|own| Some(own.settings.get(key)?.to_string()))
+                .collect::<BTreeSet<_>>()
+        };
+        keys.map(|key| (key.as_str(), Vec::from_iter(values(key)).join(" or "))).collect()
+    }
+
     /// `None` where nothing was chosen.
     pub(crate) fn new(
         study: &Study,

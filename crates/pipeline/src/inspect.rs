@@ -1,4 +1,4 @@
-//! Describes recordings as they are in their files, before any preparation, and shared matrices.
+//! Describes recordings as they are in their files, before any preparation, shared matrices and models.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -10,12 +10,14 @@ use nnksc_store::{About, Member, SharedMatrix};
 use serde::Serialize;
 
 use crate::manifest::{Manifest, Override};
+use crate::model::{FILE, ModelSummary};
 use crate::stages::ingest;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Inspection {
     pub recordings: Vec<RecordingSummary>,
     pub matrices: Vec<MatrixSummary>,
+    pub models: Vec<ModelSummary>,
     /// For opening and parsing the recordings' files.
     pub read_seconds: f64,
 }
@@ -74,8 +76,12 @@ pub fn inspect(
 ) -> Result<Inspection> {
     let (manifest, mut found, mut matrices) =
         (Manifest::of_overrides(overrides)?, Vec::new(), Vec::new());
+    let mut models = Vec::new();
     for path in paths {
-        if let Some(SharedMatrix { about, members, .. }) = SharedMatrix::read(path)? {
+        if path.extension().is_some_and(|own| own.eq_ignore_ascii_case("nnksc")) || FILE.is_in(path)
+        {
+            models.push(ModelSummary::of_file(path)?);
+        } else if let Some(SharedMatrix { about, members, .. }) = SharedMatrix::read(path)? {
             matrices.push(summarize_matrix(path, about, &members));
         } else if path.is_file() {
             found.push(path.clone());
@@ -101,6 +107,7 @@ pub fn inspect(
     Ok(Inspection {
         recordings: entries.into_iter().map(summarize).collect(),
         matrices,
+        models,
         read_seconds,
     })
 }

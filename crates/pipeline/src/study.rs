@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use nnksc_core::{Channel, Error, Labels, Progress, Result};
+use ndarray::{ArrayView2, s};
+use nnksc_coding::Dictionary;
+use nnksc_core::{Channel, Error, Labels, Progress, Result, count_of};
 use nnksc_ingest::{SourceFile, SpanTable};
 use nnksc_store::{Digest, SharedMatrix};
 use serde::Serialize;
@@ -13,6 +15,7 @@ use crate::grouping::{self, Grouping};
 use crate::labelling::numbered;
 use crate::manifest::Manifest;
 use crate::manifest::keys::ABOUT_DTW;
+use crate::model::Lenders;
 use crate::overlap;
 use crate::stage::Stage;
 use crate::stages::distance::{Named, View, usual_names};
@@ -44,6 +47,8 @@ pub(crate) struct Study<'a> {
     pub originals: Vec<usize>,
     /// Empty before the split stage.
     pub folds: Vec<Fold>,
+    /// Empty before the train stage.
+    pub lenders: Lenders,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -69,6 +74,24 @@ pub struct DataSummary {
     pub views: Vec<String>,
 }
 
+impl DataSummary {
+    pub fn in_words(&self) -> String {
+        let mut parts = vec![count_of(self.recordings, "recording")];
+        parts.extend(self.segments.map(|segments| count_of(segments, "segment")));
+        parts.push(match self.min_frames.zip(self.max_frames) {
+            Some((shortest, longest)) if shortest == longest => count_of(longest, "frame"),
+            Some((shortest, longest)) => format!("{shortest} to {longest} frames"),
+            None => "imported distances".to_owned(),
+        });
+        parts.extend(self.channels.map(|channels| count_of(channels, "channel")));
+        parts.extend(self.classes.map(|classes| count_of(classes, "class")));
+        if let (Some(groups), Some(column)) = (self.groups, &self.group_column) {
+            parts.push(format!("split by {column} ({})", count_of(groups, "group")));
+        }
+        parts.join(", ")
+    }
+}
+
 impl<'a> Study<'a> {
     /// Checks only what the stages up to `until` need. Nothing is written.
     pub fn prepare(manifest: &'a Manifest, cache: &Cache, until: Stage) -> Result<Self> {
@@ -85,6 +108,7 @@ impl<'a> Study<'a> {
             labels: None,
             grouping: None,
             folds: Vec::new(),
+            lenders: Lenders::default(),
         };
         cache.timed(Stage::Ingest, || study.ingest(cache))?;
         if until >= Stage::Segment {
@@ -93,6 +117,9 @@ impl<'a> Study<'a> {
         study.views = study.find_views()?;
         if until >= Stage::Split {
             cache.timed(Stage::Split, || study.split(cache))?;
+        }
+        if until >= Stage::Train {
+            study.lenders = Lenders::read(&study)?;
         }
         Ok(study)
     }
@@ -169,6 +196,24 @@ impl<'a> Study<'a> {
 
     pub fn labels_of(&self, samples: &[usize]) -> Option<Labels> {
         self.labels.as_ref().map(|labels| labels.select(samples))
+    }
+
+    /// The class of each atom of a fold's dictionary.
+    pub fn atom_labels(&self, fold: &Fold, dictionary: &Dictionary) -> Vec<Option<String>> {
+        match self.labels_of(&fold.fitted) {
+            Some(labels) => dictionary
+                .classes(&labels)
+                .into_iter()
+                .map(|own| Some(labels.names()[own].clone()))
+                .collect(),
+            None => vec![None; dictionary.atoms.len()],
+        }
+    }
+
+    /// Prepared. The study has recordings.
+    pub fn values_of(&self, sample: usize) -> ArrayView2<'_, f64> {
+        let Segment { recording, start, end, .. } = self.segments[sample];
+        self.ingested.entries[recording].recording.values.slice(s![start..end, ..])
     }
 
     /// An imported row is its own recording.

@@ -12,5 +12,5 @@ mod series;
 
 pub use cut::{Cutting, Method};
 pub use normalize::Normalize;
-pub use prepare::{Fault, Pose, Preparation, Report};
-pub use series::Treatment;
+pub use prepare::{Body, Bone, Fault, Figure, Pose, Preparation, Report, Standard};
+pub use series::{Treatment, recentred, thinned};

@@ -35,9 +35,7 @@ impl Treatment {
         if self.normalize == Normalize::Spread {
             series = self.normalize.apply(series.view()).into_owned().into();
         }
-        if let Some(frames) = self.frames.filter(|&frames| frames < series.nrows()) {
-            series = thinned(series.view(), frames).into();
-        }
+        series = thinned(series, self.frames.unwrap_or(usize::MAX));
         match self.normalize {
             Normalize::None | Normalize::Spread => series,
             normalize => normalize.apply(series.view()).into_owned().into(),
@@ -57,48 +55,67 @@ impl Treatment {
     }
 }
 
-/// Positions are measured from the segment's own centre, and each angle becomes a point on a
-/// circle whose arcs are as long as the angles.
-fn placed(values: ArrayView2<f64>, channels: &[Channel]) -> Array2<f64> {
-    let centre = |kind: Kind| {
-        let own = (0..channels.len()).filter(|&column| channels[column].kind == kind);
+/// Positions and headings are measured from the segment's own centre.
+pub fn recentred<'a>(values: ArrayView2<'a, f64>, channels: &[Channel]) -> CowArray<'a, f64, Ix2> {
+    let mut moved = CowArray::from(values);
+    for kind in [Kind::Position(0), Kind::Position(1), Kind::Position(2), Kind::Heading] {
+        let own = || (0..channels.len()).filter(|&column| channels[column].kind == kind);
         let (sum, count) =
-            own.flat_map(|c| values.column(c)).fold((0.0, 0.0), |(sum, n), v| (sum + v, n + 1.0));
-        sum / count
-    };
-    let (position, heading) =
-        ([0, 1, 2].map(|axis| centre(Kind::Position(axis))), centre(Kind::Heading));
+            own().flat_map(|c| values.column(c)).fold((0.0, 0.0), |(sum, n), v| (sum + v, n + 1.0));
+        own().for_each(|column| moved.column_mut(column).mapv_inplace(|value| value - sum / count));
+    }
+    moved
+}
+
+/// Recentred, and each angle becomes a point on a circle whose arcs are as long as the angles.
+fn placed(values: ArrayView2<f64>, channels: &[Channel]) -> Array2<f64> {
     let shape = (values.nrows(), Treatment::default().width(channels));
     let mut series = Vec::with_capacity(shape.0 * shape.1);
-    for frame in values.rows() {
+    for frame in recentred(values, channels).rows() {
         for (&value, channel) in frame.iter().zip(channels) {
-            match (channel.kind, channel.kind.turn()) {
-                (_, Some(turn)) => {
+            match channel.kind.turn() {
+                Some(turn) => {
                     let (radius, (sine, cosine)) = (turn / TAU, libm::sincos(value * (TAU / turn)));
                     series.extend([radius * sine, radius * (1.0 - cosine)]);
                 }
-                (Kind::Position(axis), _) => series.push(value - position[axis]),
-                (Kind::Heading, _) => series.push(value - heading),
-                _ => series.push(value),
+                None => series.push(value),
             }
         }
     }
     Array2::from_shape_vec(shape, series).expect("each frame has that width")
 }
 
-/// The means of so many equal stretches. Measured from the first frame, a constant channel stays
-/// exactly constant.
-fn thinned(values: ArrayView2<f64>, frames: usize) -> Array2<f64> {
-    let length = values.nrows();
-    Array2::from_shape_fn((frames, values.ncols()), |(frame, channel)| {
-        // In units of one over `frames` of a frame.
-        let (start, end, origin) = (frame * length, (frame + 1) * length, values[[0, channel]]);
-        let parts = (start / frames..end.div_ceil(frames)).map(|own| {
-            (end.min((own + 1) * frames) - start.max(own * frames)) as f64
-                * (values[[own, channel]] - origin)
-        });
-        origin + parts.sum::<f64>() / length as f64
-    })
+/// The means of so many equal stretches, unless it has no more frames than that. Measured from
+/// the first frame, a constant channel stays exactly constant.
+pub fn thinned(values: CowArray<f64, Ix2>, frames: usize) -> CowArray<f64, Ix2> {
+    let (length, width) = values.dim();
+    if length <= frames {
+        return values;
+    }
+    let values = values.as_standard_layout();
+    let values = values.as_slice().expect("it is row-major");
+    let (origin, mut sums) = (&values[..width], vec![0.0; frames * width]);
+    // Time counts in units of one over `frames` of a frame, so each frame is in at most two stretches.
+    let (mut stretch, mut room) = (0, length);
+    for frame in values.chunks_exact(width) {
+        let mut add = |stretch: usize, share: usize| {
+            let terms = sums[stretch * width..].iter_mut().zip(frame).zip(origin);
+            terms.for_each(|((sum, value), origin)| *sum += share as f64 * (value - origin));
+        };
+        add(stretch, room.min(frames));
+        if room < frames {
+            add(stretch + 1, frames - room);
+        }
+        (stretch, room) = if room <= frames {
+            (stretch + 1, length + room - frames)
+        } else {
+            (stretch, room - frames)
+        };
+    }
+    for sums in sums.chunks_exact_mut(width) {
+        sums.iter_mut().zip(origin).for_each(|(sum, origin)| *sum = origin + *sum / length as f64);
+    }
+    Array2::from_shape_vec((frames, width), sums).expect("it has that shape").into()
 }
 
 #[cfg(test)]

@@ -1,5 +1,5 @@
-//! The artifact cache: keys, digests, Parquet files, atomic writes and leases. Also the file in
-//! which a distance matrix is shared.
+//! The artifact cache: keys, digests, Parquet files, atomic writes and leases. Also the files in
+//! which a distance matrix and a model are shared.
 //!
 //! It knows nothing of what the stages compute. A file either appears whole or not at all, and is
 //! checked against its digest when read, so a damaged one is a miss and never a wrong answer.
@@ -12,6 +12,7 @@ mod envelope;
 mod flaw;
 mod inventory;
 mod lease;
+mod portable;
 mod recipe;
 mod record;
 mod shared;
@@ -23,6 +24,7 @@ pub use digest::{Digest, Hasher};
 pub use flaw::{Flaw, Unusable};
 pub use inventory::{Entry, Kind, Name, Summary};
 pub use lease::{Standstill, Turn};
+pub use portable::Portable;
 pub use recipe::Recipe;
 pub use shared::{About, Member, SharedMatrix};
 pub use tiles::{Numbering, Tile, TileFolder};

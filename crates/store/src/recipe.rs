@@ -59,6 +59,10 @@ impl Recipe {
         &self.stage
     }
 
+    pub fn revision(&self) -> u32 {
+        self.revision
+    }
+
     pub fn settings(&self) -> &BTreeMap<String, String> {
         &self.settings
     }

@@ -78,7 +78,7 @@ impl Encoded {
         partial.finish()
     }
 
-    fn into_bytes(self, column: &str) -> parquet::errors::Result<Vec<u8>> {
+    pub fn into_bytes(self, column: &str) -> parquet::errors::Result<Vec<u8>> {
         let size = size_of_val(&self.values[..]) * 101 / 100 + self.header.len() + 4096;
         let origins = self.origins.map(|origins| KeyValue::new(ORIGINS_KEY.into(), origins));
         let metadata =

@@ -1,20 +1,51 @@
 use std::collections::{BTreeMap, BTreeSet};
 
-use nnksc_pipeline::{Inspection, MatrixSummary};
+use nnksc_core::some_of;
+use nnksc_pipeline::{Inspection, MatrixSummary, ModelSummary};
 
 use super::{NONE, settings, table};
 
 pub fn inspection(inspection: &Inspection) -> String {
     let recordings = (!inspection.recordings.is_empty()).then(|| recordings(inspection));
-    inspection.matrices.iter().map(matrix).chain(recordings).collect::<Vec<_>>().join("\n")
+    inspection
+        .matrices
+        .iter()
+        .map(matrix)
+        .chain(inspection.models.iter().map(model))
+        .chain(recordings)
+        .collect::<Vec<_>>()
+        .join("\n")
+}
+
+fn tally(counts: &BTreeMap<String, usize>) -> String {
+    let counts: Vec<_> = counts.iter().map(|(name, count)| format!("{name} ({count})")).collect();
+    if counts.is_empty() { NONE.to_owned() } else { counts.join(", ") }
+}
+
+fn model(model: &ModelSummary) -> String {
+    let held = if model.has_recordings { "held in full" } else { "ids and labels alone" };
+    let rows = [
+        ("file", model.file.clone()),
+        ("atoms", model.atoms.to_string()),
+        ("classes", tally(&model.classes)),
+        (
+            "references",
+            format!("{}, {held}: {}", model.references.len(), some_of(&model.references)),
+        ),
+        ("channels", model.channels.join(", ")),
+        ("rate", model.rate.map(|rate| format!("{rate} Hz")).unwrap_or_default()),
+        ("views", some_of(&model.views)),
+    ];
+    let settings = model
+        .settings
+        .iter()
+        .filter(|own| !own.0.starts_with("distance."))
+        .map(|(key, value)| (key.as_str(), value.to_string()));
+    let rows = rows.into_iter().chain(settings).filter(|own| !own.1.is_empty());
+    table(&[], &[], rows.map(|(name, value)| vec![name.to_owned(), value])) + "\n"
 }
 
 fn matrix(matrix: &MatrixSummary) -> String {
-    let tally = |counts: &BTreeMap<String, usize>| {
-        let counts: Vec<_> =
-            counts.iter().map(|(name, count)| format!("{name} ({count})")).collect();
-        if counts.is_empty() { NONE.to_owned() } else { counts.join(", ") }
-    };
     let rows = [
         ("recordings", matrix.recordings.to_string()),
         (

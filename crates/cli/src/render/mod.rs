@@ -4,6 +4,7 @@ mod cache;
 mod inspect;
 mod paper;
 mod plan;
+mod predict;
 mod run;
 mod sweep;
 
@@ -11,13 +12,13 @@ pub use cache::{listing, pruned, pulled, pushed, verification};
 pub use inspect::inspection;
 pub use paper::comparison;
 pub use plan::plan;
+pub use predict::{predictions, search};
 pub use run::outcome;
 pub use sweep::sweep;
 
 use std::collections::BTreeMap;
 
 use comfy_table::{CellAlignment, Table, presets};
-use nnksc_core::count_of;
 use nnksc_fetch::Fetched;
 use nnksc_pipeline::{DataSummary, Initialised, Status};
 
@@ -40,25 +41,13 @@ pub fn initialised(Initialised { manifest, data: summary }: &Initialised) -> Str
 }
 
 fn data(data: &DataSummary) -> String {
-    let mut parts = vec![count_of(data.recordings, "recording")];
-    parts.extend(data.segments.map(|segments| count_of(segments, "segment")));
-    parts.push(match data.min_frames.zip(data.max_frames) {
-        Some((shortest, longest)) if shortest == longest => count_of(longest, "frame"),
-        Some((shortest, longest)) => format!("{shortest} to {longest} frames"),
-        None => "imported distances".to_owned(),
-    });
-    parts.extend(data.channels.map(|channels| count_of(channels, "channel")));
-    parts.extend(data.classes.map(|classes| count_of(classes, "class")));
-    if let (Some(groups), Some(column)) = (data.groups, &data.group_column) {
-        parts.push(format!("split by {} ({})", printable(column), count_of(groups, "group")));
-    }
     let lists = [
         ("Prepared", data.preparation.join("; ")),
         ("Columns that are not channels", Vec::from_iter(data.other_columns.clone()).join(", ")),
         ("Sections that are not read", Vec::from_iter(data.other_sections.clone()).join(", ")),
     ];
     let lists = lists.iter().filter(|own| !own.1.is_empty());
-    lists.fold(parts.join(", "), |text, (title, list)| {
+    lists.fold(printable(&data.in_words()), |text, (title, list)| {
         format!("{text}\n{title}: {}", printable(list))
     })
 }

@@ -1,5 +1,3 @@
-use std::collections::{BTreeMap, BTreeSet};
-
 use nnksc_core::count_of;
 use nnksc_pipeline::{Chosen, Outcome, ResultRow, Stage, StageReport};
 
@@ -16,35 +14,16 @@ pub fn outcome(outcome: &Outcome) -> String {
 
 /// Weights are means over the splits, and a setting lists each value that some split chose.
 fn chosen(splits: &[Chosen]) -> String {
-    let heaviest = |weights: fn(&Chosen) -> &BTreeMap<String, f64>| {
-        let mut means = BTreeMap::<_, f64>::new();
-        splits
-            .iter()
-            .flat_map(weights)
-            .for_each(|(name, own)| *means.entry(name).or_default() += own / splits.len() as f64);
-        let mut means = Vec::from_iter(means.into_iter().filter(|own| own.1 >= 0.005));
-        means.sort_by(|a, b| b.1.total_cmp(&a.1));
-        means
-            .iter()
-            .take(6)
-            .map(|(name, own)| format!("{name} {:.0}%", 100.0 * own))
-            .collect::<Vec<_>>()
-            .join(", ")
+    let heaviest = |weights| {
+        let means =
+            Chosen::mean_weights(splits, weights).into_iter().take(6).filter(|own| own.1 >= 0.005);
+        Vec::from_iter(means.map(|(name, own)| format!("{name} {:.0}%", 100.0 * own))).join(", ")
     };
-    let settings =
-        splits[0].settings.keys().filter(|key| !key.starts_with("distance.")).map(|key| {
-            let values: BTreeSet<_> = splits
-                .iter()
-                .filter_map(|own| own.settings.get(key))
-                .map(|own| own.to_string())
-                .collect();
-            (key.as_str(), Vec::from_iter(values).join(" or "))
-        });
     let rows = [
         ("heaviest views", heaviest(|own| &own.views)),
         ("heaviest channels", heaviest(|own| &own.channels)),
     ];
-    let rows = rows.into_iter().chain(settings).filter(|own| !own.1.is_empty());
+    let rows = rows.into_iter().chain(Chosen::settled(splits)).filter(|own| !own.1.is_empty());
     format!(
         "Chosen from the training recordings (`export MANIFEST settings fixed.toml` keeps them):\n{}",
         table(&[], &[], rows.map(|(name, value)| vec![name.to_owned(), value]))

@@ -29,11 +29,12 @@ fn clusters(noise: f64, refits: bool) -> (Course, HeldOut) {
     let set = |count| TrainingSet { kernel: kernel(0..count, count), labels: labels(count) };
     let held_out = |rows: std::ops::Range<usize>, columns| HeldOut {
         labels: labels(rows.len()),
+        nearest: vec![0; rows.len()],
         samples: NewSamples::new(kernel(rows, columns).view()),
     };
     let whole = refits.then(|| Whole { set: set(60), positions: (0..45).collect() });
     let test = held_out(60..90, if refits { 60 } else { 45 });
-    (Course { train: set(45), tune: held_out(45..60, 45), whole }, test)
+    (Course { train: set(45), tune: held_out(45..60, 45), whole, borrowed: Vec::new() }, test)
 }
 
 fn judge(method: Method, data: &(Course, HeldOut), limit: Option<usize>) -> Verdict {

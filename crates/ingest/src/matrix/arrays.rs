@@ -6,7 +6,12 @@ use super::Grid;
 use crate::Format;
 use crate::arrays::{Variable, is_distance_matrix, labels_in, variables};
 
-pub(super) fn parse(bytes: &[u8], format: Format, wanted: Option<&str>) -> Result<Grid> {
+pub(super) fn parse(
+    bytes: &[u8],
+    format: Format,
+    wanted: Option<&str>,
+    may_be_row: bool,
+) -> Result<Grid> {
     let mut variables = variables(bytes, format)?;
     let those = |fits: &dyn Fn(&str, &Variable) -> bool| -> Vec<usize> {
         (0..variables.len()).filter(|&at| fits(&variables[at].0, &variables[at].1)).collect()
@@ -26,7 +31,10 @@ pub(super) fn parse(bytes: &[u8], format: Format, wanted: Option<&str>) -> Resul
         return Err(Error::new(problem, "name one of them as distance.variable"));
     };
     let values = match variables.remove(chosen).1 {
-        Variable::Numbers(values) => {
+        Variable::Numbers(mut values) => {
+            if may_be_row && values.ndim() == 1 {
+                values.insert_axis_inplace(ndarray::Axis(0));
+            }
             let problem = format!("the matrix is not square: its shape is {:?}", values.shape());
             let remedy = "save a square array; squareform makes one of a list of pairs";
             values.into_dimensionality().map_err(|_| Error::new(problem, remedy))?

@@ -3,21 +3,25 @@
 use ndarray::Array2;
 use nnksc_core::{Error, Result};
 
-use super::{Grid, not_square};
+use super::{Columns, Grid, not_square};
 use crate::names::id_in_cell;
 use crate::number;
+use crate::tables::columns::{Role, role};
 use crate::tables::{Sheet, Table};
 
-pub(super) fn parse(text: &str) -> Result<Grid> {
+pub(super) fn parse(text: &str, known: Option<Columns>) -> Result<Grid> {
     let table = Table::parse(text)?;
     let rows = below_titles(&table);
     let used = table.used_columns(rows);
-    if rows.len() < 2 || used.len() < 2 {
+    if rows.len() < 2 - usize::from(known.is_some()) || used.len() < 2 {
         let remedy = "write a line for each recording, with commas between its distances";
         return Err(Error { remedy: remedy.to_owned(), ..not_square(rows.len(), used.len()) });
     }
     let cell = |row: usize, column: usize| table.cell(rows[row], used[column]);
-    let (has_header, has_side) = find_ids(rows.len(), used.len(), cell);
+    let (has_header, has_side) = match known {
+        Some(known) => find_known_ids(known, rows.len(), used.len(), cell),
+        None => find_ids(rows.len(), used.len(), cell),
+    };
     let (body, columns) = (&rows[usize::from(has_header)..], &used[usize::from(has_side)..]);
 
     let column_ids = has_header.then(|| {
@@ -62,6 +66,26 @@ fn find_ids<'a>(
         top_is_text || (height == width + 1 && is_zero(1, 0)),
         side_is_text || (width == height + 1 && is_zero(0, 1)),
     )
+}
+
+/// As [`find_ids`], for rows of distances to recordings that are known.
+fn find_known_ids<'a>(
+    known: Columns,
+    height: usize,
+    width: usize,
+    cell: impl Fn(usize, usize) -> &'a str,
+) -> (bool, bool) {
+    let top: Vec<_> = (0..width).map(|column| id_in_cell(cell(0, column))).collect();
+    let is_named = known.among(top.iter().map(String::as_str)).is_ok();
+    let has_header = height > 1
+        && (is_named || top[0].is_empty() || role(&top[0]) == Role::Id || is_text(cell(0, 1)));
+    let is_one_over = known.may_be(width - 1) && !known.may_be(width);
+    let has_side = if is_named {
+        !known.ids.contains(&top[0]) || top[width - 1].is_empty()
+    } else {
+        is_one_over
+    };
+    (has_header, has_side || is_text(cell(height - 1, 0)))
 }
 
 fn is_text(cell: &str) -> bool {

@@ -3,6 +3,9 @@
 mod arrays;
 mod csv;
 mod parquet;
+mod rows;
+
+pub use rows::{Columns, read_rows};
 
 use std::collections::{HashMap, HashSet};
 
@@ -49,18 +52,24 @@ pub fn read_matrix(
     values: Values,
     variable: Option<&str>,
 ) -> Result<ForeignMatrix> {
-    let grid = match Format::of_path(&file.path) {
+    grid_of(file, variable, None)
+        .and_then(|grid| grid.check(values))
+        .map_err(|error| error.in_file(&file.path))
+}
+
+/// With `columns`, it need not be square.
+fn grid_of(file: &SourceFile, variable: Option<&str>, columns: Option<Columns>) -> Result<Grid> {
+    match Format::of_path(&file.path) {
         Some(format @ (Format::Npy | Format::Npz | Format::Mat)) => {
-            arrays::parse(&file.bytes, format, variable)
+            arrays::parse(&file.bytes, format, variable, columns.is_some())
         }
-        Some(Format::Csv) => csv::parse(&file.text()),
+        Some(Format::Csv) => csv::parse(&file.text(), columns),
         Some(Format::Parquet) => parquet::parse(&file.bytes),
         _ => Err(Error::new(
             "a matrix cannot be read from this kind of file",
             "save it as .npy, .npz, .mat, .csv or .parquet",
         )),
-    };
-    grid.and_then(|grid| grid.check(values)).map_err(|error| error.in_file(&file.path))
+    }
 }
 
 /// The text before the numbers, if the names only count up from 0 or 1.

@@ -1,12 +1,14 @@
 //! Writes one of a run's products to a file of the user's, and computes it first if need be.
 
+mod bvh;
 mod members;
+mod prototypes;
 mod settings;
-mod tables;
+pub(crate) mod tables;
 pub(crate) mod write;
 
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use nnksc_core::{Error, Progress, Result, count_of, some_of};
 use nnksc_eval::assess;
@@ -32,10 +34,11 @@ pub enum Exportable {
     Codes,
     Results,
     Settings,
+    Prototypes,
 }
 
 impl Exportable {
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 8] = [
         Self::Segments,
         Self::Distances,
         Self::Gram,
@@ -43,10 +46,12 @@ impl Exportable {
         Self::Codes,
         Self::Results,
         Self::Settings,
+        Self::Prototypes,
     ];
 
     pub fn name(self) -> &'static str {
-        ["segments", "distances", "gram", "model", "codes", "results", "settings"][self as usize]
+        ["segments", "distances", "gram", "model", "codes", "results", "settings", "prototypes"]
+            [self as usize]
     }
 
     fn stage(self) -> Stage {
@@ -54,7 +59,7 @@ impl Exportable {
             Self::Segments => Stage::Segment,
             Self::Distances => Stage::Distance,
             Self::Gram => Stage::Gram,
-            Self::Model | Self::Codes | Self::Settings => Stage::Train,
+            Self::Model | Self::Codes | Self::Settings | Self::Prototypes => Stage::Train,
             Self::Results => Stage::Evaluate,
         }
     }
@@ -63,7 +68,9 @@ impl Exportable {
         match self {
             Self::Distances => &[Format::Parquet, Format::Npy, Format::Csv],
             Self::Gram => &[Format::Npy, Format::Csv],
-            Self::Segments | Self::Model => &[Format::Csv, Format::Parquet],
+            Self::Segments => &[Format::Csv, Format::Parquet],
+            Self::Model => &[Format::Nnksc, Format::Csv, Format::Parquet],
+            Self::Prototypes => &[Format::Csv, Format::Parquet, Format::Bvh],
             Self::Codes => &[Format::Csv, Format::Parquet, Format::Npy],
             Self::Results => Format::RECORDS,
             Self::Settings => &[Format::Toml],
@@ -76,9 +83,21 @@ pub struct Export<'a> {
     pub what: Exportable,
     pub out: &'a Path,
     /// Counts from 1, and says whose Gram matrix, model or codes are meant.
-    pub split: usize,
+    /// `None` trains on every recording.
+    pub split: Option<usize>,
+    /// Counts from 1, and says whose prototype is meant, if not all.
+    pub atom: Option<usize>,
     /// Whose codes are meant, if not the dictionary's.
     pub baseline: Option<Baseline>,
+}
+
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct Exported {
+    #[serde(flatten)]
+    pub outcome: Outcome,
+    pub files: Vec<PathBuf>,
+    /// What the user should know of them.
+    pub notes: Vec<String>,
 }
 
 pub fn export(
@@ -86,8 +105,8 @@ pub fn export(
     request: Export,
     options: &Options,
     progress: &dyn Progress,
-) -> Result<Outcome> {
-    let Export { what, out, split, baseline } = request;
+) -> Result<Exported> {
+    let Export { what, out, split, baseline, .. } = request;
     let output = Output::new(out, what.name(), what.formats())?;
     let cache = Cache::new(options, progress);
     let until = if baseline.is_some() { Stage::Gram } else { what.stage() };
@@ -102,9 +121,11 @@ pub fn export(
         let remedy = "name one with --view, or export them all as .parquet; distance.normalize = \"none\" gives plain DTW";
         return Err(Error::new(problem, remedy).in_file(out));
     }
+    let of_all =
+        split.is_none().then(|| study.folds.first().map(|_| study.fold_of_all())).flatten();
     let folds = match what {
         Exportable::Segments | Exportable::Distances | Exportable::Results => &study.folds[..],
-        _ => &study.folds[split - 1..split],
+        _ => split.map_or(of_all.as_slice(), |split| &study.folds[split - 1..split]),
     };
     let pipeline = Pipeline::new(&study, &cache, until)?;
     if what == Exportable::Distances {
@@ -116,6 +137,7 @@ pub fn export(
     let basis = || pipeline.basis(pipeline.distances.loaded()?, trial(), &folds[0].fitted);
     let all: Vec<_> = (0..study.len()).collect();
     let ids = |samples: &[usize]| samples.iter().map(|&s| study.id(s)).collect::<Vec<_>>();
+    let (mut files, mut notes) = (vec![out.to_owned()], Vec::new());
     match what {
         Exportable::Segments => {
             output.table(tables::segments(&study, &members::describe(&study, progress).0))?
@@ -138,6 +160,20 @@ pub fn export(
         }
         Exportable::Gram => {
             output.square(basis()?.training_set().kernel.view(), &ids(&folds[0].fitted))?;
+        }
+        Exportable::Model if output.format == Format::Nnksc => {
+            let saved = pipeline.saved_model(trial(), &products.models[0])?;
+            output.write(|file| saved.write(file))?;
+            notes = model_notes(&study, saved.ids.len());
+        }
+        Exportable::Prototypes => {
+            files = prototypes::write(
+                &output,
+                request,
+                &study,
+                &folds[0],
+                &products.models[0].value.learned.dictionary,
+            )?;
         }
         Exportable::Model => {
             let dictionary = &products.models[0].value.learned.dictionary;
@@ -163,7 +199,18 @@ pub fn export(
         Exportable::Results => output.records(&pipeline.outcome(&products).results)?,
     }
     pipeline.finish()?;
-    Ok(pipeline.outcome(&products))
+    Ok(Exported { outcome: pipeline.outcome(&products), files, notes })
+}
+
+fn model_notes(study: &Study, references: usize) -> Vec<String> {
+    let mut notes = vec![match study.imported {
+        None => format!("This file contains {} in full, with their ids and labels. Share it only where you may share those.", count_of(references, "training recording")),
+        Some(_) => "This file contains the recordings' ids and labels, but no recordings. It predicts from rows of distances.".to_owned(),
+    }];
+    if study.training_count().is_none() && references < study.len() {
+        notes.push(format!("It is one split's model, and learned from {references} of {}; --split all learns from every one.", study.len()));
+    }
+    notes
 }
 
 fn check_exists(Export { what, split, baseline, .. }: Export, study: &Study) -> Result<()> {
@@ -172,8 +219,15 @@ fn check_exists(Export { what, split, baseline, .. }: Export, study: &Study) -> 
         Exportable::Codes if baseline.is_some() && study.labels.is_none() => {
             ("a baseline needs labels".to_owned(), "name a label table as data.labels")
         }
-        Exportable::Gram | Exportable::Model | Exportable::Codes | Exportable::Settings
-            if !(1..=splits).contains(&split) =>
+        Exportable::Prototypes if study.imported.is_some() => {
+            ("an imported matrix has no motions".to_owned(), "export them where the recordings are")
+        }
+        _ if split.is_none() && study.training_count().is_some() => (
+            "a fixed split keeps its test recordings out".to_owned(),
+            "list all the files as data.path",
+        ),
+        _ if matches!(what.stage(), Stage::Gram | Stage::Train)
+            && let Some(split) = split.filter(|own| !(1..=splits).contains(own)) =>
         {
             (
                 format!("there is no split {split}: the run has {}", count_of(splits, "split")),

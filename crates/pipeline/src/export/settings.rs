@@ -8,7 +8,8 @@ use crate::chosen::Chosen;
 use crate::init::{Draft, relative};
 use crate::manifest::Manifest;
 
-const PATHS: [&str; 7] = [
+const PATHS: [&str; 8] = [
+    "model.warm_start",
     "data.path",
     "data.train",
     "data.test",
@@ -22,7 +23,7 @@ const PATHS: [&str; 7] = [
 pub(super) fn text(
     manifest: &Manifest,
     chosen: Option<&Chosen>,
-    split: usize,
+    split: Option<usize>,
     out: &Path,
 ) -> Result<String> {
     let folder =
@@ -34,12 +35,16 @@ pub(super) fn text(
         }
     };
     let mut draft = Draft::default();
-    draft
-        .preamble
-        .push(format!("With the settings that split {split} chose from its training recordings."));
-    draft.preamble.push(
-        "Other splits test some of those, so only that one is a fair test of them.".to_owned(),
-    );
+    draft.preamble = match split {
+        Some(split) => vec![
+            format!("With the settings that split {split} chose from its training recordings."),
+            "Other splits test some of those, so only that one is a fair test of them.".to_owned(),
+        ],
+        None => vec![
+            "With settings chosen from all the recordings, so no split is a fair test of them."
+                .to_owned(),
+        ],
+    };
     let own = manifest.written().map(|(key, mut value)| {
         match value.as_array_mut() {
             _ if !PATHS.contains(&key) => {}

@@ -1,12 +1,13 @@
 //! The columns of each exported table. Atoms and frames are counted from 1.
 
 use ndarray::Array2;
-use nnksc_coding::Dictionary;
+use nnksc_coding::{Dictionary, argmax};
 use nnksc_eval::Verdict;
 use nnksc_store::Member;
 use polars::prelude::Column;
 
 use crate::Baseline;
+use crate::prototypes::Prototypes;
 use crate::stages::split::Fold;
 use crate::study::Study;
 
@@ -38,25 +39,54 @@ pub(super) fn segments(study: &Study, members: &[Member]) -> Vec<Column> {
 /// One row for each recording in each atom, the heaviest first.
 pub(super) fn model(study: &Study, fold: &Fold, dictionary: &Dictionary) -> Vec<Column> {
     let labels = study.labels_of(&fold.fitted);
-    let classes = labels.as_ref().map(|labels| (labels.names(), dictionary.classes(labels)));
+    let classes = study.atom_labels(fold, dictionary);
     let mut rows = Vec::new();
     for (atom, weights) in dictionary.atoms.iter().enumerate() {
         rows.extend(weights.iter().map(|&(sample, weight)| (atom, sample, weight)));
     }
     rows.sort_by(|a, b| a.0.cmp(&b.0).then(b.2.total_cmp(&a.2)));
-    let class_of =
-        |atom: usize| classes.as_ref().map(|(names, classes)| names[classes[atom]].as_str());
     vec![
         counts("atom", rows.iter().map(|row| row.0 + 1)),
-        text("atom_label", rows.iter().map(|row| class_of(row.0))),
+        text("atom_label", rows.iter().map(|row| classes[row.0].as_deref())),
         text("recording", rows.iter().map(|row| Some(study.id(fold.fitted[row.1])))),
         text("label", rows.iter().map(|row| labels.as_ref().map(|labels| labels.name_of(row.1)))),
         numbers("weight", rows.iter().map(|row| row.2)),
     ]
 }
 
+/// A row for each frame of each. With `data.id = "atom"`, nnksc reads it as recordings.
+pub(super) fn prototypes(
+    study: &Study,
+    prototypes: &Prototypes,
+    labels: &[Option<String>],
+) -> Vec<Column> {
+    let rows = || {
+        prototypes
+            .all
+            .iter()
+            .flat_map(|(atom, own)| (0..own.values.nrows()).map(move |frame| (*atom, own, frame)))
+    };
+    let mut columns = vec![counts("atom", rows().map(|row| row.0 + 1))];
+    columns.extend(
+        study.labels.as_ref().map(|_| text("label", rows().map(|row| labels[row.0].as_deref()))),
+    );
+    columns.push(counts("frame", rows().map(|row| row.2 + 1)));
+    let times = rows()
+        .map(|row| Some(prototypes.seconds(row.1)? * row.2 as f64))
+        .collect::<Option<Vec<_>>>();
+    columns.extend(times.map(|own| numbers("time", own.into_iter())));
+    for (at, channel) in study.channels().iter().enumerate() {
+        let mut name = channel.name.clone();
+        while columns.iter().any(|own| own.name() == name.as_str()) {
+            name.push('_');
+        }
+        columns.push(numbers(&name, rows().map(|row| row.1.values[[row.2, at]])));
+    }
+    columns
+}
+
 /// Samples × the method's own terms.
-pub(super) fn dense(verdict: &Verdict) -> Array2<f64> {
+pub(crate) fn dense(verdict: &Verdict) -> Array2<f64> {
     let mut weights = Array2::zeros((verdict.codes.len(), verdict.width));
     for (sample, code) in verdict.codes.iter().enumerate() {
         code.iter().for_each(|&(atom, weight)| weights[[sample, atom]] = weight);
@@ -87,6 +117,11 @@ pub(super) fn codes(
     ];
     if !verdict.residuals.is_empty() {
         columns.push(numbers("residual", verdict.residuals.iter().copied()));
+        let leading = verdict
+            .codes
+            .iter()
+            .map(|code| argmax(code.iter().copied()).map(|own| own.0 as i64 + 1));
+        columns.push(Column::new("leading_atom".into(), leading.collect::<Vec<_>>()));
     }
     for (position, weights) in weights.columns().into_iter().enumerate() {
         let name = match baseline {

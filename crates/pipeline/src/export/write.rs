@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use ndarray::ArrayView2;
 use ndarray_npy::npy::header::{Header, Layout};
@@ -24,6 +24,10 @@ pub(crate) enum Format {
     Npy,
     Parquet,
     Toml,
+    Nnksc,
+    Bvh,
+    Html,
+    Svg,
 }
 
 impl Format {
@@ -31,7 +35,7 @@ impl Format {
     pub const RECORDS: &[Self] = &[Self::Csv, Self::Parquet, Self::Json];
 
     fn ending(self) -> &'static str {
-        ["csv", "json", "npy", "parquet", "toml"][self as usize]
+        ["csv", "json", "npy", "parquet", "toml", "nnksc", "bvh", "html", "svg"][self as usize]
     }
 }
 
@@ -62,9 +66,12 @@ impl<'a> Output<'a> {
     }
 
     pub fn check_is_not_input(&self, study: &Study) -> Result<()> {
+        self.check_is_not_among(study.input_files())
+    }
+
+    pub fn check_is_not_among(&self, mut inputs: impl Iterator<Item = PathBuf>) -> Result<()> {
         let Ok(target) = self.path.canonicalize() else { return Ok(()) };
-        if study.input_files().any(|input| input.canonicalize().is_ok_and(|input| input == target))
-        {
+        if inputs.any(|input| input.canonicalize().is_ok_and(|input| input == target)) {
             let remedy = "export under another name, outside the recordings' folder";
             return Err(Error::new("this file is an input of the run", remedy).in_file(self.path));
         }
@@ -108,7 +115,7 @@ impl<'a> Output<'a> {
     pub fn square(&self, values: ArrayView2<f64>, ids: &[&str]) -> Result<()> {
         self.matrix(values, || {
             let columns = ids.iter().zip(values.rows());
-            let columns = columns.map(|(id, values)| numbers(&inert(id), values.iter().copied()));
+            let columns = columns.map(|(id, values)| numbers(id, values.iter().copied()));
             let corner = if ids.contains(&"id") { "" } else { "id" };
             [Column::new(corner.into(), ids)].into_iter().chain(columns).collect()
         })
@@ -142,6 +149,7 @@ impl<'a> Output<'a> {
                 .map(drop);
         }
         for column in &mut columns {
+            column.rename(inert(&column.name().clone()).as_ref().into());
             if let Ok(texts) = column.str() {
                 let texts: Vec<_> =
                     texts.iter().map(|text| text.map(|text| inert(text).into_owned())).collect();
@@ -165,10 +173,12 @@ impl<'a> Output<'a> {
 /// Of the narrowest type that holds all the values.
 fn column<'v>(name: &str, values: impl Iterator<Item = &'v Value> + Clone) -> Column {
     let all_are = |is: fn(&Value) -> bool| values.clone().all(is);
-    let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    let text = |value: &Value| {
+        value.as_str().map(str::to_owned).or((!value.is_null()).then(|| value.to_string()))
+    };
     if all_are(Value::is_boolean) {
         Column::new(name.into(), values.map(Value::as_bool).collect::<Vec<_>>())
-    } else if all_are(Value::is_i64) {
+    } else if all_are(|value| value.is_i64() || value.is_null()) && !all_are(Value::is_null) {
         Column::new(name.into(), values.map(Value::as_i64).collect::<Vec<_>>())
     } else if all_are(|value| value.is_number() || value.is_null()) {
         Column::new(name.into(), values.map(Value::as_f64).collect::<Vec<_>>())
@@ -185,4 +195,9 @@ fn inert(text: &str) -> Cow<'_, str> {
         return format!("'{text}").into();
     }
     text.into()
+}
+
+/// A user's name as part of a file's. It can neither leave the folder nor upset a file system.
+pub(crate) fn file_part(name: &str) -> String {
+    name.chars().take(40).map(|c| if c.is_alphanumeric() { c } else { '_' }).collect()
 }

@@ -38,6 +38,11 @@ pub(crate) fn name_of<T: PartialEq>(choices: &[(&'static str, T)], value: T) -> 
     choices.iter().find(|(_, own)| *own == value).expect("every choice has a name").0
 }
 
+/// The reverse of [`name_of`].
+pub(crate) fn named<T: Copy>(choices: &[(&str, T)], name: &str) -> Option<T> {
+    choices.iter().find(|own| own.0 == name).map(|own| own.1)
+}
+
 pub(super) type Setter = fn(&mut Manifest, &Entry) -> Result<()>;
 
 /// Applied in this order, so that any key overrides the preset.
@@ -45,7 +50,7 @@ pub(super) fn all() -> impl Iterator<Item = (&'static str, Setter)> {
     KEYS.into_iter().chain(recordings::KEYS)
 }
 
-const KEYS: [(&str, Setter); 37] = [
+const KEYS: [(&str, Setter); 39] = [
     ("preset", preset),
     ("data.path", |m, e| paths(e).map(|v| m.data.path = v)),
     ("data.train", |m, e| paths(e).map(|v| m.data.train = v)),
@@ -76,6 +81,10 @@ const KEYS: [(&str, Setter); 37] = [
     ("model.max_iterations", |m, e| e.count().map(|v| m.model.max_iterations = v)),
     ("model.restarts", |m, e| e.count().map(|v| m.model.restarts = v)),
     ("model.start", |m, e| e.choice(&START).map(|v| m.model.starts_clustered = v)),
+    ("model.warm_start", |m, e| {
+        or_none(e, Entry::paths).map(|v| m.warm_start = v.unwrap_or_default())
+    }),
+    ("model.warm_classes", |m, e| e.texts().map(|v| m.warm_classes = v)),
     ("model.label_rule", |m, e| e.choice(&LABEL_RULE).map(|v| m.model.label_rule = v)),
     ("evaluate.repeats", |m, e| e.count().map(|v| m.protocol.repeats = Some(v))),
     ("evaluate.seed", |m, e| e.count().map(|v| m.protocol.seed = v as u64)),

@@ -45,6 +45,10 @@ pub struct Manifest {
     is_paper: bool,
     pub(crate) bandwidth: Bandwidth,
     pub(crate) model: Params,
+    warm_start: Vec<String>,
+    pub(crate) warm_classes: Vec<String>,
+    /// Of one that a model file holds, and that is used on other recordings than it was written for.
+    is_of_model: bool,
     pub(crate) protocol: Protocol,
     pub(crate) baselines: Vec<Baseline>,
     pub(crate) baseline_settings: baselines::Settings,
@@ -111,6 +115,38 @@ impl Manifest {
     /// For a command that is given its files directly.
     pub(crate) fn of_overrides(overrides: &[Override]) -> Result<Self> {
         Self::of_entries(Entries::parse("", Path::new(""), overrides)?, Path::new(""))
+    }
+
+    /// `keys` are those that the model at `path` holds. Paths are relative to the current folder.
+    pub(crate) fn of_model(keys: &str, path: &Path, overrides: &[Override]) -> Result<Self> {
+        let about_input = ["data.", "segment.", "prepare.max_gap", "prepare.up", "distance.values"];
+        if let Some(Override { key, .. }) =
+            overrides.iter().find(|own| !about_input.iter().any(|start| own.key.starts_with(start)))
+        {
+            let remedy = "set it in the manifest, and export the model again";
+            return Err(Error::new(format!("{key} was settled in training"), remedy)
+                .at(format_args!("--set {key}")));
+        }
+        let mut entries = Entries::parse(keys, path, overrides)?;
+        entries
+            .0
+            .iter_mut()
+            .filter(|own| !own.place.starts_with("--set"))
+            .for_each(|own| own.place = path.display().to_string());
+        Ok(Self { is_of_model: true, ..Self::of_entries(entries, Path::new(""))? })
+    }
+
+    /// So that a pattern which matches none is a mistake.
+    pub(crate) fn names_all_recordings(&self) -> bool {
+        !self.is_of_model
+    }
+
+    pub(crate) fn warm_starts(&self) -> impl Iterator<Item = PathBuf> {
+        self.warm_start.iter().map(|path| self.folder().join(path))
+    }
+
+    pub(crate) fn has_grid(&self) -> bool {
+        self.entries.0.iter().any(|own| own.key.starts_with(entries::SWEEP))
     }
 
     fn resolve(entries: Entries, path: &Path) -> Result<Self> {
@@ -217,7 +253,10 @@ impl Manifest {
 
     /// The files beside the recordings that it names.
     pub(crate) fn side_files(&self) -> impl Iterator<Item = PathBuf> {
-        [self.label_table(), self.segment_table(), self.imported_file()].into_iter().flatten()
+        [self.label_table(), self.segment_table(), self.imported_file()]
+            .into_iter()
+            .flatten()
+            .chain(self.warm_starts())
     }
 
     /// Adds the keys that are set and start with one of `prefixes`. The others have defaults that

@@ -36,18 +36,8 @@ impl Blend {
         self.factors.iter().copied().enumerate().filter(|own| own.1 > 0.0)
     }
 
-    /// The root of the weighted sum of the distances. The Gaussian then falls with that sum, not
-    /// with its square, so that no one view can push a pair apart.
     pub fn combine(&self, view: impl Fn(usize) -> DistanceRows) -> DistanceRows {
-        if self.factors.is_empty() {
-            return view(0);
-        }
-        let parts = self.used().map(|(own, factor)| view(own).into_array() * factor);
-        DistanceRows::new(
-            parts
-                .reduce(|sum, own| sum + own)
-                .map_or_else(|| view(0).into_array() * 0.0, |sum| sum.mapv_into(f64::sqrt)),
-        )
+        nnksc_model::combine(&self.factors, view)
     }
 
     pub fn bandwidth(&self, manifest: &Manifest) -> Bandwidth {

@@ -10,7 +10,7 @@ use crate::results::Figures;
 use crate::run::{Pipeline, Trial};
 use crate::stage::Stage;
 
-const REVISION: u32 = 1;
+const REVISION: u32 = 2;
 
 impl Pipeline<'_> {
     /// The model's digest covers its recipe, and so every setting that coding needs.

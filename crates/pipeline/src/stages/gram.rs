@@ -35,8 +35,9 @@ impl Basis<'_, '_> {
     }
 
     pub fn held_out(&self, samples: &[usize]) -> HeldOut {
-        let rows = self.map.transform(&self.views.select(self.blend, samples, self.rows));
-        HeldOut { samples: NewSamples::new(rows.view()), labels: self.study.labels_of(samples) }
+        let distances = self.views.select(self.blend, samples, self.rows);
+        let (rows, labels) = (self.map.transform(&distances), self.study.labels_of(samples));
+        HeldOut { samples: NewSamples::new(rows.view()), nearest: distances.nearest(), labels }
     }
 }
 
@@ -101,8 +102,13 @@ impl Pipeline<'_> {
     ) -> Result<(Course, Basis<'m, 'v>)> {
         let fold = trial.fold;
         let mut basis = self.basis(views, trial, &fold.split.train)?;
-        let mut course =
-            Course { train: basis.training_set(), tune: basis.held_out(fold.tune()), whole: None };
+        let mut course = Course {
+            train: basis.training_set(),
+            tune: basis.held_out(fold.tune()),
+            whole: None,
+            borrowed: Vec::new(),
+        };
+        course.borrowed = self.borrowed(trial, &basis);
         if let Some(positions) = fold.refit_positions() {
             basis = self.basis(views, trial, &fold.fitted)?;
             course.whole = Some(Whole { set: basis.training_set(), positions });

@@ -41,6 +41,17 @@ impl Study<'_> {
         self.with_inner_pool(fold, |pool| CrossValidation::new(pool, fold.seed))
     }
 
+    /// For a model that learns from every sample, and is tested on none.
+    pub fn fold_of_all(&self) -> Fold {
+        let mut fold = Fold {
+            split: Split::default(),
+            fitted: (0..self.len()).collect(),
+            seed: self.folds[0].seed,
+        };
+        fold.split = self.with_inner_pool(&fold, |pool| Split::fixed(pool, self.len(), fold.seed));
+        fold
+    }
+
     /// All that such a cross-validation depends on, beside the distances.
     pub fn inner_digest(&self, fold: &Fold) -> Digest {
         self.with_inner_pool(fold, |Pool { originals, labels, groups }| {
@@ -54,7 +65,7 @@ impl Study<'_> {
         })
     }
 
-    fn with_inner_pool<T>(&self, Fold { fitted, .. }: &Fold, work: impl Fn(Pool) -> T) -> T {
+    pub fn with_inner_pool<T>(&self, Fold { fitted, .. }: &Fold, work: impl Fn(Pool) -> T) -> T {
         let (originals, labels) =
             (firsts(fitted.iter().map(|&row| self.originals[row])), self.labels_of(fitted));
         let groups = self.grouping.as_ref().map(|own| own.groups.select(fitted));

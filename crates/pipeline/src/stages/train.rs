@@ -13,7 +13,7 @@ use crate::manifest::keys::{LABEL_RULE, START, name_of};
 use crate::run::{Pipeline, Trial};
 use crate::stage::Stage;
 
-pub(super) const REVISION: u32 = 2;
+pub(super) const REVISION: u32 = 3;
 const SIZE: &str = "atoms (in a class, if labelled)";
 const WEIGHT: &str = "atoms · model.alpha + model.beta";
 
@@ -23,6 +23,7 @@ pub(crate) type Model = Arc<Keyed<Selected>>;
 impl Pipeline<'_> {
     pub fn train_recipe(&self, trial: Trial, grams: Grams) -> Recipe {
         let recipe = self.with_course(Recipe::new(Stage::Train, REVISION), trial, grams);
+        let recipe = self.with_lenders(recipe, trial);
         let (recipe, open) =
             (self.with_model_settings(recipe, trial), self.study.open(trial.manifest));
         match open == Open::default() {
@@ -104,7 +105,7 @@ impl Pipeline<'_> {
         self.cache.obtain_all(
             self.job(parts),
             Arc::new,
-            || self.distances.loaded(),
+            || self.distances.loaded().inspect(|_| self.compare_lenders()),
             |views, index| Ok(self.course(views, trials[index])?.0),
             |course, index| {
                 let Trial { fold, manifest, .. } = trials[index];
@@ -146,6 +147,8 @@ pub(crate) struct Header {
     converged: bool,
     tune_accuracy: Option<f64>,
     tune_reconstruction_error: Option<f64>,
+    #[serde(default)]
+    tune_errors: Vec<f64>,
     /// The share of atoms, T and β that cross-validation settled on.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     chosen: Option<(Option<f64>, usize, f64)>,
@@ -156,11 +159,12 @@ impl Stored for Selected {
     type Header = Header;
 
     fn encode(&self) -> (Header, Vec<f64>) {
-        let Learned { dictionary, iterations, converged } = &self.learned;
+        let Learned { dictionary, iterations, converged, tune_errors } = &self.learned;
         let header = Header {
             atoms: dictionary.atoms.iter().map(|atom| atom.iter().map(|a| a.0).collect()).collect(),
             iterations: *iterations,
             converged: *converged,
+            tune_errors: tune_errors.clone(),
             tune_accuracy: self.score.accuracy,
             tune_reconstruction_error: self.score.reconstruction_error,
             chosen: self.tuned.map(|own| (own.atom_share, own.sparsity, own.beta)),
@@ -176,6 +180,7 @@ impl Stored for Selected {
             tune_accuracy,
             tune_reconstruction_error,
             chosen,
+            tune_errors,
         } = header;
         let mut weights = values.into_iter();
         let atom =
@@ -184,6 +189,10 @@ impl Stored for Selected {
         let score =
             TuneScore { accuracy: tune_accuracy, reconstruction_error: tune_reconstruction_error };
         let tuned = chosen.map(|(atom_share, sparsity, beta)| Tuned { atom_share, sparsity, beta });
-        Some(Self { learned: Learned { dictionary, iterations, converged }, score, tuned })
+        Some(Self {
+            learned: Learned { dictionary, iterations, converged, tune_errors },
+            score,
+            tuned,
+        })
     }
 }

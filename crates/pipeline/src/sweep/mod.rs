@@ -86,7 +86,9 @@ fn families(grid: &Grid) -> Vec<Vec<&Point>> {
     for point in &grid.points {
         let is_kin = |family: &&mut Vec<&Point>| {
             point.settings.iter().all(|(key, value)| {
-                DOWNSTREAM.iter().any(|start| key.starts_with(start))
+                DOWNSTREAM
+                    .iter()
+                    .any(|start| key.starts_with(start) && !key.starts_with("model.warm"))
                     || family[0].settings[key] == *value
             })
         };

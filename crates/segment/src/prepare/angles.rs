@@ -16,7 +16,7 @@ const ROUNDING: f64 = 1e-9;
 
 /// A channel with no unit is an angle if it is named like one, and its values fill a turn from
 /// end to end. For any other, taking it as an angle would change next to nothing.
-pub(super) fn recognise(recordings: &mut [Recording], report: &mut Report) {
+pub(super) fn recognise(recordings: &mut [Recording], report: &mut Report) -> Vec<(String, Kind)> {
     let mut ranges = BTreeMap::<String, (f64, f64)>::new();
     for one in recordings.iter() {
         let unknown = one
@@ -39,12 +39,20 @@ pub(super) fn recognise(recordings: &mut [Recording], report: &mut Report) {
         let mut kinds = [(Kind::Degrees, 360.0), (Kind::Radians, TAU)].into_iter();
         Some((name, kinds.find(|&(_, turn)| fills(-turn / 2.0, turn) || fills(0.0, turn))?.0))
     });
-    let kinds: BTreeMap<_, _> = kinds.collect();
+    let kinds: Vec<_> = kinds.collect();
     if !kinds.is_empty() {
-        for channel in recordings.iter_mut().flat_map(|one| &mut one.channels) {
-            channel.kind = *kinds.get(&channel.name).unwrap_or(&channel.kind);
-        }
-        report.steps.push(format!("{} as angles that wrap", some_of(kinds.keys())));
+        mark(recordings, &kinds);
+        report
+            .steps
+            .push(format!("{} as angles that wrap", some_of(kinds.iter().map(|own| &own.0))));
+    }
+    kinds
+}
+
+pub(super) fn mark(recordings: &mut [Recording], kinds: &[(String, Kind)]) {
+    for channel in recordings.iter_mut().flat_map(|one| &mut one.channels) {
+        channel.kind =
+            kinds.iter().find(|own| own.0 == channel.name).map_or(channel.kind, |own| own.1);
     }
 }
 

@@ -68,6 +68,20 @@ pub(super) fn body_pairs(
     Ok(if trunk.is_empty() && others.len() >= ENOUGH_PAIRS { others } else { trunk })
 }
 
+/// For a recording that had no say in the choice of the pairs.
+pub(super) fn check(one: &Recording, pairs: &[Pair]) -> Result<(), Error> {
+    let own = whole(one);
+    let Some(name) = pairs.iter().flatten().find(|name| !own.contains_key(*name)) else {
+        return Ok(());
+    };
+    Err(Error::new(
+        format!(
+            "the marker \"{name}\", which shows where the body faces, is absent or hidden for long"
+        ),
+        "label it in the file, or raise prepare.max_gap",
+    ))
+}
+
 /// For each frame the middle of the left markers, and that of the right ones.
 pub(super) fn sides<'a>(
     one: &'a Recording,

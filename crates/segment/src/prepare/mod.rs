@@ -2,6 +2,7 @@
 
 mod angles;
 mod channels;
+mod figure;
 mod filter;
 mod gaps;
 mod kinematics;
@@ -9,9 +10,13 @@ mod markers;
 mod resample;
 mod root;
 mod rotation;
+mod standard;
 mod track;
 mod units;
 mod vertical;
+
+pub use figure::{Bone, Figure};
+pub use standard::{Body, Standard};
 
 use nnksc_core::{Duration, Error, OutOfRange, Pattern, Recording, Unit};
 use rayon::prelude::*;
@@ -38,9 +43,10 @@ pub struct Preparation {
 }
 
 /// What stands for a skeleton's motion.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Pose {
     Positions,
+    #[default]
     Angles,
 }
 
@@ -49,6 +55,7 @@ pub enum Pose {
 pub struct Report {
     pub steps: Vec<String>,
     pub warnings: Vec<String>,
+    pub standard: Standard,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -78,23 +85,38 @@ impl Preparation {
     pub fn apply(&self, recordings: &mut [Recording], training: usize) -> Result<Report, Fault> {
         let mut report = Report::default();
         channels::declare(self, recordings)?;
-        angles::recognise(recordings, &mut report);
-        each(recordings, |one| {
-            angles::make_continuous(one);
-            Ok(())
-        })?;
-        gaps::trim(recordings, &mut report)?;
-        gaps::fill(self, recordings, &mut report)?;
+        let angles = angles::recognise(recordings, &mut report);
+        self.close_gaps(recordings, &mut report)?;
         let have_markers = recordings.iter().all(Recording::has_markers);
-        root::place(self, recordings, training, &mut report)?;
+        let body = root::find_body(self, recordings, training)?;
+        root::place(self, recordings, &body, &mut report)?;
         channels::choose(self, recordings, &mut report)?;
         if have_markers {
             gaps::leave_out_hidden(recordings, &mut report);
         }
         channels::align(recordings)?;
         gaps::refuse(recordings)?;
-        units::convert(self, recordings, training, &mut report)?;
-        resample::to_one_rate(self, recordings, training, &mut report)?;
+        let usual = |all: &[Recording], column| {
+            units::usual(&all[..training], column).or_else(|| units::usual(all, column))
+        };
+        units::convert(self, recordings, usual, &mut report)?;
+        let rate = self
+            .rate
+            .or(resample::median(&recordings[..training]))
+            .or(resample::median(recordings));
+        resample::to_rate(self, recordings, rate, &mut report)?;
+        report.standard = Standard { channels: recordings[0].channels.clone(), rate, angles, body };
+        self.filter(recordings, &mut report)?;
+        Ok(report)
+    }
+
+    fn close_gaps(&self, recordings: &mut [Recording], report: &mut Report) -> Result<(), Fault> {
+        recordings.par_iter_mut().for_each(angles::make_continuous);
+        gaps::trim(recordings, report)?;
+        gaps::fill(self, recordings, report)
+    }
+
+    fn filter(&self, recordings: &mut [Recording], report: &mut Report) -> Result<(), Fault> {
         if let Some(cutoff) = self.smooth {
             each(recordings, |one| filter::smooth(one, cutoff))?;
             report.steps.push(format!("smoothed at {cutoff} Hz"));
@@ -105,7 +127,7 @@ impl Preparation {
             })?;
             report.steps.push(["velocities", "accelerations"][self.differentiate - 1].to_owned());
         }
-        Ok(report)
+        Ok(())
     }
 }
 

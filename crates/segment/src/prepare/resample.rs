@@ -14,22 +14,20 @@ const MAX_GROWTH: f64 = 100.0;
 /// Of the new rate. What is faster would fold back into slow movement.
 const ANTI_ALIAS: f64 = 0.4;
 
-/// Unless the manifest names a rate, it is the median one, and only the others are resampled.
-pub(super) fn to_one_rate(
+pub(super) fn median(recordings: &[Recording]) -> Option<f64> {
+    let mut rates: Vec<_> = recordings.iter().filter_map(|one| one.timing.rate).collect();
+    rates.sort_by(f64::total_cmp);
+    rates.get(rates.len().saturating_sub(1) / 2).copied()
+}
+
+/// Unless the manifest names the rate, recordings that are near it stay as they are.
+pub(super) fn to_rate(
     settings: &Preparation,
     recordings: &mut [Recording],
-    training: usize,
+    rate: Option<f64>,
     report: &mut Report,
 ) -> Result<(), Fault> {
-    let median = |recordings: &[Recording]| {
-        let mut rates: Vec<_> = recordings.iter().filter_map(|one| one.timing.rate).collect();
-        rates.sort_by(f64::total_cmp);
-        rates.get(rates.len().saturating_sub(1) / 2).copied()
-    };
-    let Some(rate) = settings.rate.or(median(&recordings[..training])).or(median(recordings))
-    else {
-        return Ok(());
-    };
+    let Some(rate) = rate else { return Ok(()) };
     let differs = |one: &Recording| match (one.timing.rate, settings.rate) {
         (Some(own), None) => (own / rate - 1.0).abs() > SAME_RATE_WITHIN,
         (Some(own), Some(_)) => own != rate || !one.timing.times.is_empty(),

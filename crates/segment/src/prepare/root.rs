@@ -12,23 +12,39 @@ use super::markers;
 use super::rotation::difference;
 use super::track::Track;
 use super::vertical::vote_for_up;
-use super::{Fault, Pose, Preparation, Report, each};
+use super::{Body, Fault, Pose, Preparation, Report, each};
+
+pub(super) fn find_body(
+    settings: &Preparation,
+    recordings: &[Recording],
+    training: usize,
+) -> Result<Body, Fault> {
+    let pose = pose_of(settings, recordings)?;
+    let pairs = match recordings.iter().all(Recording::has_markers) && !settings.keeps_root {
+        true => markers::body_pairs(settings, recordings)?,
+        false => Vec::new(),
+    };
+    let up = if has_root(settings, recordings, &pairs) {
+        vote_for_up(&recordings[..training], &pairs)
+    } else {
+        1
+    };
+    Ok(Body { pose, up, pairs })
+}
+
+fn has_root(settings: &Preparation, recordings: &[Recording], pairs: &[markers::Pair]) -> bool {
+    !settings.keeps_root
+        && (!pairs.is_empty() || recordings.iter().any(|one| one.skeleton.is_some()))
+}
 
 pub(super) fn place(
     settings: &Preparation,
     recordings: &mut [Recording],
-    training: usize,
+    &Body { pose, up: usual_up, ref pairs }: &Body,
     report: &mut Report,
 ) -> Result<(), Fault> {
-    let pose = pose_of(settings, recordings)?;
     let have_markers = recordings.iter().all(Recording::has_markers);
-    let pairs = match have_markers && !settings.keeps_root {
-        true => markers::body_pairs(settings, recordings)?,
-        false => Vec::new(),
-    };
-    let has_root = !settings.keeps_root
-        && (!pairs.is_empty() || recordings.iter().any(|one| one.skeleton.is_some()));
-    let usual_up = if has_root { vote_for_up(&recordings[..training], &pairs) } else { 1 };
+    let has_root = has_root(settings, recordings, pairs);
     let up_of = |one: &Recording| settings.up.or(one.up).unwrap_or(usual_up);
     if pose == Pose::Positions {
         report.steps.push("joint positions".to_owned());
@@ -48,7 +64,10 @@ pub(super) fn place(
                 to_positions(one, &skeleton, has_root.then_some(up))
             }
             Some(skeleton) if has_root => from_angles(one, &skeleton, up),
-            None if !pairs.is_empty() => from_markers(one, &pairs, up),
+            None if !pairs.is_empty() => {
+                markers::check(one, pairs)?;
+                from_markers(one, pairs, up)
+            }
             _ => {}
         }
         for channel in

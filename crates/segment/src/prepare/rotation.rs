@@ -1,6 +1,6 @@
 use std::array::from_fn;
 
-pub(super) type Vector = [f64; 3];
+pub type Vector = [f64; 3];
 
 /// A matrix, by rows, that turns column vectors.
 #[derive(Clone, Copy, Debug)]
@@ -17,6 +17,23 @@ pub(super) fn sum(a: Vector, b: Vector) -> Vector {
 
 pub(super) fn difference(a: Vector, b: Vector) -> Vector {
     from_fn(|axis| a[axis] - b[axis])
+}
+
+fn dot(a: Vector, b: Vector) -> f64 {
+    a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+}
+
+fn cross(a: Vector, b: Vector) -> Vector {
+    from_fn(|axis| {
+        let (i, j) = across(axis);
+        a[i] * b[j] - a[j] * b[i]
+    })
+}
+
+/// `None` for one that is no longer than `least`.
+fn unit(vector: Vector, least: f64) -> Option<Vector> {
+    let length = dot(vector, vector).sqrt();
+    (length > least).then(|| vector.map(|part| part / length))
 }
 
 impl Rotation {
@@ -51,6 +68,40 @@ impl Rotation {
     pub fn heading(self, up: usize) -> f64 {
         let (a, b) = across(up);
         libm::atan2(self.0[b][a] - self.0[a][b], self.0[a][a] + self.0[b][b])
+    }
+
+    /// The nearest rotation that takes the longest of some vectors to where it is seen and, of the
+    /// others, the one furthest from its line as near as it can. Each is given at rest and as seen.
+    pub fn carrying(self, vectors: &[(Vector, Vector)]) -> Self {
+        let longest = |length: &dyn Fn(Vector) -> Vector| {
+            let square = |own: &&(Vector, Vector)| dot(length(own.0), length(own.0));
+            vectors
+                .iter()
+                .max_by(|a, b| square(a).total_cmp(&square(b)))
+                .copied()
+                .unwrap_or_default()
+        };
+        let first = longest(&|own| own);
+        let Some((rest, seen)) = unit(first.0, 0.0).zip(unit(first.1, 0.0)) else { return self };
+        let (second, least) = (longest(&|own| cross(rest, own)), 0.01 * dot(first.0, rest));
+        let normals = unit(cross(rest, second.0), least).zip(unit(cross(seen, second.1), least));
+        let (from, to) = normals.unwrap_or_else(|| {
+            let mut axes = [self.turn(rest)].into_iter().chain(Self::NONE.0);
+            let hinge = axes.find_map(|own| unit(cross(own, seen), 1e-6)).unwrap_or_default();
+            (self.inverse().turn(hinge), hinge)
+        });
+        let frame = |along, across| Self([along, across, cross(along, across)]);
+        frame(seen, to).inverse().times(frame(rest, from))
+    }
+
+    /// The radians about z, x and y whose product it is.
+    pub fn about_z_x_y(self) -> Vector {
+        let [top, middle, bottom] = self.0;
+        let x = libm::asin(bottom[1].clamp(-1.0, 1.0));
+        match bottom[1].abs() < 1.0 - 1e-12 {
+            true => [libm::atan2(-top[1], middle[1]), x, libm::atan2(-bottom[0], bottom[2])],
+            false => [libm::atan2(middle[0], top[0]), x, 0.0],
+        }
     }
 
     /// Its axis times its angle in radians.

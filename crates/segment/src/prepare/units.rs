@@ -9,13 +9,12 @@ use super::{Fault, Preparation, Report};
 pub(super) fn convert(
     settings: &Preparation,
     recordings: &mut [Recording],
-    training: usize,
+    usual_of: impl Fn(&[Recording], usize) -> Option<Unit>,
     report: &mut Report,
 ) -> Result<(), Fault> {
     let (mut converted, mut unused) = (BTreeSet::new(), settings.units.clone());
     for column in 0..recordings[0].channels.len() {
-        let usual =
-            usual_unit(&recordings[..training], column).or_else(|| usual_unit(recordings, column));
+        let usual = usual_of(recordings, column);
         let named = settings
             .units
             .iter()
@@ -68,7 +67,7 @@ pub(super) fn convert(
 }
 
 /// The one in the middle by size, which is the commonest where most agree.
-fn usual_unit(recordings: &[Recording], column: usize) -> Option<Unit> {
+pub(super) fn usual(recordings: &[Recording], column: usize) -> Option<Unit> {
     let mut units: Vec<_> =
         recordings.iter().filter_map(|one| Unit::parse(&one.channels[column].unit)).collect();
     units.sort_by(|a, b| a.size.total_cmp(&b.size));

@@ -47,7 +47,7 @@ enum Need {
 pub(crate) struct Distances<'a> {
     study: &'a Study<'a>,
     cache: &'a Cache<'a>,
-    view: View,
+    pub view: View,
     /// Among the study's views.
     position: usize,
     pub folder: TileFolder,

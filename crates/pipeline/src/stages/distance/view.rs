@@ -5,7 +5,7 @@ use nnksc_dtw::Radius;
 use nnksc_segment::Treatment;
 use nnksc_store::Recipe;
 
-use crate::manifest::keys::{NORMALIZE, WARPING, name_of};
+use crate::manifest::keys::{NORMALIZE, WARPING, name_of, named};
 use crate::stage::Stage;
 
 const REVISION: u32 = 1;
@@ -43,10 +43,17 @@ impl View {
 
     /// `None` for distances that this version would compute otherwise.
     pub fn of_recipe(recipe: &Recipe) -> Option<Self> {
-        let setting = |key: &str| recipe.settings().get(key).map(String::as_str);
-        let normalize =
-            NORMALIZE.iter().find(|own| Some(own.0) == setting("distance.normalize"))?.1;
-        let warping = WARPING.iter().find(|own| Some(own.0) == setting("distance.warping"))?.1;
+        Self::of_settings(recipe.settings()).filter(|view| view.recipe() == *recipe)
+    }
+
+    pub fn parts(self) -> (Treatment, nnksc_dtw::Settings) {
+        (self.treatment, self.dtw)
+    }
+
+    pub fn of_settings(settings: &std::collections::BTreeMap<String, String>) -> Option<Self> {
+        let setting = |key: &str| settings.get(key).map(String::as_str);
+        let normalize = named(&NORMALIZE, setting("distance.normalize")?)?;
+        let warping = named(&WARPING, setting("distance.warping")?)?;
         let channels = setting("channels").and_then(|own| {
             let (first, last) = own.split_once('-')?;
             Some((first.parse::<usize>().ok()?.checked_sub(1)?, last.parse().ok()?))
@@ -56,6 +63,5 @@ impl View {
         let dtw =
             nnksc_dtw::Settings { warping, radius: Radius::parse(setting("distance.radius")?) };
         Some(Self { treatment: Treatment { normalize, frames, channels }, dtw })
-            .filter(|view| view.recipe() == *recipe)
     }
 }

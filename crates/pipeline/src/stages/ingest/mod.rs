@@ -1,7 +1,9 @@
 //! Reads the recordings, and prepares them.
 
+mod standard;
 mod stored;
 
+pub(crate) use standard::{StoredChannel, StoredStandard};
 pub(crate) use stored::{KINDS, Recordings};
 
 use std::collections::HashSet;
@@ -9,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 use nnksc_core::{Error, Progress, Recording, Result, Timing};
 use nnksc_ingest::{Entry, Format, SourceFile, Values, find_files, read_all, read_matrix};
-use nnksc_segment::Fault;
+use nnksc_segment::{Fault, Standard};
 use nnksc_store::{Digest, Recipe, SharedMatrix};
 use rayon::prelude::*;
 
@@ -17,7 +19,7 @@ use crate::cache::{Cache, Keyed};
 use crate::manifest::{Manifest, Paths};
 use crate::stage::Stage;
 
-const REVISION: u32 = 3;
+const REVISION: u32 = 4;
 /// What the keys begin with that change how files are read or prepared.
 const SETTINGS: [&str; 7] = [
     "data.rate",
@@ -38,6 +40,7 @@ pub(crate) struct Ingested {
     pub entries: Vec<Entry>,
     /// What was done to them, in words.
     pub preparation: Vec<String>,
+    pub standard: Standard,
     pub digest: Digest,
 }
 
@@ -87,7 +90,14 @@ pub(crate) fn run(manifest: &Manifest, cache: &Cache) -> Result<Ingested> {
     for file in &mut files {
         file.bytes = Vec::new();
     }
-    Ok(Ingested { files, training_files, entries, preparation: report.steps, digest })
+    Ok(Ingested {
+        files,
+        training_files,
+        entries,
+        preparation: report.steps,
+        standard: report.standard,
+        digest,
+    })
 }
 
 /// The tables and the cache may lie among the recordings. One file can hold both recordings and
@@ -98,7 +108,7 @@ fn left_out(manifest: &Manifest, patterns: &[String], artifacts: &Path) -> Vec<P
     manifest.side_files().filter(|path| !is_named(path)).chain(caches.concat()).collect()
 }
 
-fn holds_distances(path: &Path) -> bool {
+pub(crate) fn holds_distances(path: &Path) -> bool {
     // An exported array has a header of 128 bytes, and then a square of 8-byte numbers.
     let is_square = |bytes: u64| 8 * (bytes.saturating_sub(128) / 8).isqrt().pow(2) + 128 == bytes;
     match Format::of_path(path) {
@@ -150,7 +160,7 @@ pub(crate) fn read(
             names.iter().any(|name| pattern.matches(name))
         };
         let meant: Vec<_> = (0..entries.len()).filter(|&at| is_meant(&entries[at])).collect();
-        if meant.is_empty() {
+        if meant.is_empty() && manifest.names_all_recordings() {
             let problem = format!("no recording is called \"{}\"", pattern.as_str());
             return Err(Error::new(
                 problem,

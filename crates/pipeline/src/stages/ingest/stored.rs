@@ -9,6 +9,7 @@ use nnksc_ingest::{Entry, Origin};
 use nnksc_segment::Report;
 use serde::{Deserialize, Serialize};
 
+use super::StoredStandard;
 use crate::cache::Stored;
 use crate::manifest::keys::name_of;
 use crate::stage::Stage;
@@ -36,6 +37,7 @@ pub(crate) struct Header {
     kinds: Vec<String>,
     steps: Vec<String>,
     warnings: Vec<String>,
+    standard: StoredStandard,
     recordings: Vec<Row>,
 }
 
@@ -115,13 +117,14 @@ impl Stored for Recordings {
             kinds: channels().map(|own| name_of(&KINDS, own.kind).to_owned()).collect(),
             steps: self.report.steps.clone(),
             warnings: self.report.warnings.clone(),
+            standard: (&self.report.standard).into(),
             recordings: rows.collect(),
         };
         (header, values)
     }
 
     fn decode(header: Header, values: Vec<f64>) -> Option<Self> {
-        let Header { channels, units, kinds, steps, warnings, recordings } = header;
+        let Header { channels, units, kinds, steps, warnings, standard, recordings } = header;
         let channels = channels.into_iter().enumerate().map(|(at, name)| {
             let kind = KINDS.iter().find(|own| kinds.get(at).is_some_and(|name| name == own.0));
             let (unit, kind) =
@@ -162,6 +165,9 @@ impl Stored for Recordings {
                 },
             })
         });
-        Some(Self { entries: entries.collect::<Option<_>>()?, report: Report { steps, warnings } })
+        Some(Self {
+            entries: entries.collect::<Option<_>>()?,
+            report: Report { steps, warnings, standard: standard.into() },
+        })
     }
 }

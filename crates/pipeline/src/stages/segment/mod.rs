@@ -2,12 +2,12 @@
 
 mod choice;
 mod pieces;
-mod spans;
+pub(crate) mod spans;
 
 use std::ops::Range;
 
 use ndarray::{ArrayView2, CowArray, Ix2, s};
-use nnksc_core::{Kind, Recording, Result};
+use nnksc_core::{Channel, Kind, Recording, Result};
 use nnksc_ingest::Entry;
 use nnksc_segment::{Method, Treatment};
 use nnksc_store::{Digest, Hasher, Name, Recipe, Store};
@@ -42,7 +42,7 @@ pub(crate) struct Segment {
 
 impl Segment {
     fn new(recording: usize, own: &Recording, frames: Range<usize>) -> Self {
-        let content = content_of(own, own.values.slice(s![frames.clone(), ..]));
+        let content = content_of(&own.channels, own.values.slice(s![frames.clone(), ..]));
         Self {
             recording,
             start: frames.start,
@@ -135,15 +135,13 @@ pub(crate) fn run(study: &Study, cache: &Cache) -> Result<Vec<Segment>> {
     choice.apply(segments)
 }
 
-fn content_of(recording: &Recording, values: ArrayView2<f64>) -> Digest {
+pub(crate) fn content_of(channels: &[Channel], values: ArrayView2<f64>) -> Digest {
     // Adding zero turns -0 into 0: spreadsheets drop that sign, and no distance sees it.
     let numbers: Vec<f64> = values.iter().map(|value| value + 0.0).collect();
     let mut hasher = Hasher::default();
     hasher.count(values.ncols()).numbers(&numbers);
     // The same numbers are at other distances as angles or as positions.
-    for (column, channel) in
-        recording.channels.iter().enumerate().filter(|own| own.1.kind != Kind::Plain)
-    {
+    for (column, channel) in channels.iter().enumerate().filter(|own| own.1.kind != Kind::Plain) {
         hasher.count(column).bytes(name_of(&KINDS, channel.kind).as_bytes());
     }
     hasher.finish()

@@ -1,7 +1,5 @@
 //! Cuts spans into segments, and finds each one's frames in its file.
 
-use std::ops::Range;
-
 use nnksc_core::{Error, Result, count_of, some_of};
 use nnksc_ingest::SpanRow;
 use nnksc_segment::Method;
@@ -20,15 +18,11 @@ pub(super) fn cut(study: &Study, spans: &[SpanRow]) -> Result<Vec<Segment>> {
     let cut = |frames| {
         cutting.cut(recording, frames).map_err(|error| error.at(entry.place(&study.ingested.files)))
     };
-    let in_file = |frames: &Range<usize>| {
-        let start = recording.file_frame(frames.start).min(recording.in_file().1 - 1);
-        start..recording.file_frame(frames.end).max(start + 1)
-    };
     let mut pieces = Vec::new();
     if cutting.method == Method::Changes {
         // Changes are found without the labels, and then take that of the span they share most with.
         for frames in cut(0..recording.frames())? {
-            let own = in_file(&frames);
+            let own = recording.file_frames(&frames);
             let shared = |span: &&SpanRow| {
                 span.frames.end.min(own.end).saturating_sub(span.frames.start.max(own.start))
             };
@@ -37,12 +31,11 @@ pub(super) fn cut(study: &Study, spans: &[SpanRow]) -> Result<Vec<Segment>> {
         }
     } else {
         for span in spans {
-            let start = recording.own_frame(span.frames.start).min(recording.frames() - 1);
-            for frames in cut(start..recording.own_frame(span.frames.end).max(start + 1))? {
+            for frames in cut(recording.own_frames(&span.frames))? {
                 let own = if cutting.method == Method::Spans {
                     span.frames.clone()
                 } else {
-                    in_file(&frames)
+                    recording.file_frames(&frames)
                 };
                 pieces.push((frames, own, span));
             }

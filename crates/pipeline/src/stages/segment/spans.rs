@@ -13,7 +13,7 @@ use crate::stages::ingest::Ingested;
 
 /// From the table, or else from each recording's own events or label column. A recording that has
 /// none is one span. `segment.by` is set.
-pub(super) fn find(
+pub(crate) fn find(
     manifest: &Manifest,
     ingested: &Ingested,
     table: Option<&SpanTable>,

@@ -1,0 +1,79 @@
+//! Distances from new recordings to those of an imported matrix.
+
+use std::collections::HashMap;
+
+use ndarray::Axis;
+use nnksc_core::{DistanceRows, Error, Result, count_of, some_of};
+
+use super::{Grid, Values, bad_value, grid_of};
+use crate::{SourceFile, number};
+
+/// What the columns of a file may be.
+#[derive(Clone, Copy)]
+pub struct Columns<'a> {
+    /// Of the matrix that was imported.
+    pub ids: &'a [String],
+    /// Those among them that are needed.
+    pub wanted: &'a [usize],
+}
+
+impl Columns<'_> {
+    /// The places of the wanted ones among `names`, or else the ids that are not there.
+    pub fn among<'n>(self, names: impl Iterator<Item = &'n str>) -> Result<Vec<usize>> {
+        let places: HashMap<_, _> = names.zip(0..).collect();
+        let ids = || self.wanted.iter().map(|&own| self.ids[own].as_str());
+        ids().map(|id| places.get(id).copied()).collect::<Option<_>>().ok_or_else(|| {
+            let lacking = some_of(ids().filter(|id| !places.contains_key(id)));
+            Error::new(format!("it has no distances to {lacking}"), self.remedy())
+        })
+    }
+
+    pub(super) fn may_be(self, count: usize) -> bool {
+        count == self.ids.len() || count == self.wanted.len()
+    }
+
+    fn remedy(self) -> String {
+        format!(
+            "give a row for each new recording, with its distances to the {} of the imported matrix or to the \
+             model's {} references: in their order, or under their ids",
+            self.ids.len(),
+            self.wanted.len()
+        )
+    }
+}
+
+/// The rows' ids, where the file has them, and their distances to the wanted columns.
+pub fn read_rows(
+    file: &SourceFile,
+    values: Values,
+    columns: Columns,
+) -> Result<(Option<Vec<String>>, DistanceRows)> {
+    let checked = |Grid { row_ids, column_ids, values: cells, .. }: Grid| {
+        let named = column_ids.filter(|ids| {
+            super::counting_prefix(ids).is_none()
+                || columns.among(ids.iter().map(String::as_str)).is_ok()
+        });
+        let places = match named {
+            Some(ids) => columns.among(ids.iter().map(String::as_str))?,
+            None if cells.ncols() == columns.ids.len() => columns.wanted.to_vec(),
+            None if columns.may_be(cells.ncols()) => (0..cells.ncols()).collect(),
+            None => {
+                return Err(Error::new(
+                    format!("it has {}", count_of(cells.ncols(), "column")),
+                    columns.remedy(),
+                ));
+            }
+        };
+        if !cells.iter().all(|&own| number::is_usable(own) && own >= 0.0) {
+            return Err(bad_value(&cells, 0.0, |row, column| {
+                format!("row {}, column {}", row + 1, column + 1)
+            }));
+        }
+        let cells = cells.select(Axis(1), &places).as_standard_layout().into_owned();
+        Ok((
+            row_ids,
+            DistanceRows::new(if values == Values::Squared { cells.sqrt() } else { cells }),
+        ))
+    };
+    grid_of(file, None, Some(columns)).and_then(checked).map_err(|error| error.in_file(&file.path))
+}

@@ -1,0 +1,194 @@
+//! Puts the figures and their captions on the page.
+
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+use crate::curves::{DASHES, curves, extents};
+use crate::svg::{COLOURS, extent, plain, share_of};
+use crate::{Class, Grid, Heat, Report, Table, bars, grid, heat, lines, stick};
+
+/// With more classes than this, the confusion matrix is a picture.
+const LISTED_CLASSES: usize = 48;
+
+#[derive(Default)]
+pub struct Page {
+    pub html: String,
+    /// Each one's name, which may hold a user's text, and its SVG.
+    pub figures: Vec<(String, String)>,
+}
+
+impl Page {
+    pub fn new(report: &Report) -> Self {
+        let mut page = Self::default();
+        let sections = [
+            ("Results", Some(html! { p { (report.protocol) } (table(&report.results)) })),
+            ("Confusion", report.confusion.as_ref().map(|own| page.confusion(own))),
+            ("Prototypes", Some(page.prototypes(report))),
+            ("Weights", page.weights(report)),
+            ("Codes and distances", Some(page.matrices(report))),
+            ("Training", Some(page.training(report))),
+            ("Sweep", page.sweep(report)),
+            (
+                "Worst explained",
+                Some(html! {
+                    p { "The test recordings of which the prototypes leave most. Look here for faulty recordings and wrong labels." }
+                    (table(&report.worst))
+                }),
+            ),
+            ("Settings", Some(table(&report.settings))),
+        ];
+        let sections: Vec<_> = sections
+            .into_iter()
+            .filter_map(|(name, own)| Some((name, name.to_lowercase().replace(' ', "-"), own?)))
+            .collect();
+        let html = html! {
+            (DOCTYPE)
+            html lang="en" {
+                head {
+                    meta charset="utf-8";
+                    meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'";
+                    meta name="viewport" content="width=device-width, initial-scale=1";
+                    link rel="icon" href="data:,";
+                    title { (plain(&report.title)) }
+                    style { (PreEscaped(include_str!("page.css"))) }
+                }
+                body {
+                    h1 { (plain(&report.title)) }
+                    p { (plain(&report.subject)) }
+                    dl.headlines { @for (figure, meaning) in &report.headlines { div { dt { (figure) } dd { (meaning) } } } }
+                    nav { @for (name, id, _) in &sections { a href={"#" (id)} { (name) } } }
+                    @for (name, id, content) in &sections { section id=(id) { h2 { (name) } (content) } }
+                    footer { "Made by nnksc " (env!("CARGO_PKG_VERSION")) ", with non-negative kernel sparse coding (Hosseini, Hülsmann, Botsch and Hammer, 2016)." }
+                }
+            }
+        };
+        Self { html: html.0, ..page }
+    }
+
+    fn keep(&mut self, name: &str, svg: Markup) -> Markup {
+        self.figures.push((name.to_owned(), svg.0.clone()));
+        svg
+    }
+
+    fn figure(&mut self, name: &str, svg: Markup, caption: &str) -> Markup {
+        html! { figure { h3 { (name) } (self.keep(name, svg)) figcaption { (caption) } } }
+    }
+
+    fn confusion(&mut self, counts: &Grid) -> Markup {
+        let (classes, sums) =
+            (&counts.axes[0].1, counts.values.sum_axis(ndarray::Axis(1)).mapv(|own| own.max(1.0)));
+        let svg = if classes.len() > LISTED_CLASSES {
+            let runs: Vec<_> = classes.iter().map(|name| (name.clone(), 1)).collect();
+            let shares = Heat {
+                runs: [runs.clone(), runs],
+                values: &counts.values / &sums.insert_axis(ndarray::Axis(1)),
+            };
+            heat::heat(&counts.title, &shares, [&counts.axes[0].0, &counts.axes[1].0], (0.0, 1.0))
+        } else {
+            let digits = extent(counts.values.iter().copied()).1.to_string().len() as f64;
+            let side = (240.0 / classes.len() as f64).clamp(22.0, 52.0).round();
+            let shown = Grid {
+                values: counts.values.mapv(|own| if own > 0.0 { own } else { f64::NAN }),
+                title: counts.title.clone(),
+                axes: counts.axes.clone(),
+            };
+            grid::grid(&shown, (side.max(8.0 * digits + 4.0), side), |row, count| {
+                (0.1 + 0.9 * count / sums[row], count.to_string())
+            })
+        };
+        html! { p { (counts.title) " Darker cells hold more of their row." } div.wide { (self.keep("confusion", svg)) } }
+    }
+
+    fn prototypes(&mut self, report: &Report) -> Markup {
+        let extents = extents(report);
+        html! {
+            p { "The model describes every recording as a mix of a few atoms. An atom is made of training recordings, and its prototype is their average after warping. These are the first split's. " (report.channel_note) }
+            div.cards { @for class in &report.classes { (self.card(class, &report.channels, &extents)) } }
+        }
+    }
+
+    fn card(&mut self, class: &Class, channels: &[String], extents: &[(f64, f64)]) -> Markup {
+        let leading = || class.prototypes.iter().zip(COLOURS);
+        html! {
+            div.card {
+                h3 { (plain(&class.name)) " " small { (class.atoms) @if class.atoms == 1 { " atom" } @else { " atoms" } } }
+                @if class.prototypes.iter().any(|own| own.body.is_some()) {
+                    div.bodies { @for (prototype, colour) in leading() { @if let Some(body) = &prototype.body {
+                        @let name = format!("atom {} {}", prototype.atom, class.name);
+                        (self.keep(&name, stick::stick(&name, body, colour)))
+                    } } }
+                }
+                @if !channels.is_empty() { (self.keep(&format!("prototypes {}", class.name), curves(class, channels, extents))) }
+                ul { @for ((prototype, colour), dashes) in leading().zip(DASHES) { li {
+                    svg width="22" height="8" aria-hidden="true" { path d="M0 4H22" stroke=(colour) stroke-width="2" stroke-dasharray=(dashes) {} }
+                    b { "Atom " (prototype.atom) } " " (plain(&prototype.description))
+                } } }
+            }
+        }
+    }
+
+    fn weights(&mut self, report: &Report) -> Option<Markup> {
+        let all = [
+            (
+                "Views",
+                &report.view_weights,
+                "How much each way of comparing recordings counts, on average over the splits.",
+            ),
+            (
+                "Channels",
+                &report.channel_weights,
+                "Each channel's share among the views of single channels. A heavy one tells the classes apart on its own.",
+            ),
+        ];
+        let figures = all
+            .into_iter()
+            .filter(|own| !own.1.is_empty())
+            .map(|(name, weights, caption)| self.figure(name, bars::bars(name, weights), caption));
+        let figures: Vec<_> = figures.collect();
+        (!figures.is_empty()).then(|| html! { div.row { @for figure in figures { (figure) } } })
+    }
+
+    fn matrices(&mut self, report: &Report) -> Markup {
+        html! { div.row {
+            @if let Some(codes) = &report.codes {
+                @let svg = heat::heat("Codes", codes, ["test recordings", "atoms"], (0.0, extent(codes.values.iter().copied()).1.max(1e-9)));
+                (self.figure("Codes", svg, "Each test recording's weights on the atoms, in the first split. Blocks on the diagonal mean that each class uses its own."))
+            }
+            @if let Some(distances) = &report.distances {
+                @let (near, far) = extent(distances.values.iter().copied().filter(|&own| own > 0.0));
+                @let svg = heat::heat("Distances", distances, ["training recordings"; 2], (far, if near < far { near } else { 0.0 }));
+                (self.figure("Distances", svg, "The distances that the first split's model learned from. Darker is closer."))
+            }
+        } }
+    }
+
+    fn training(&mut self, report: &Report) -> Markup {
+        html! { div.row {
+            (self.figure("Eigenvalues", lines::spectrum(&report.eigenvalues), "Of the first split's Gram matrix. DTW is no metric, so some can be negative; those are set to 0."))
+            @let svg = lines::shares("Learning by iteration", ["iteration", "tune reconstruction error"], &report.learning);
+            (self.figure("Learning by iteration", svg, "A line for each split, with the first in blue. Training stops when the error no longer falls. Atoms that start as clusters have little left to learn."))
+            @if report.growth.iter().any(|own| own.len() > 1) {
+                @let svg = lines::shares("Learning by recordings", ["training recordings", "test accuracy"], &report.growth);
+                (self.figure("Learning by recordings", svg, "If the lines still rise at the right, more recordings should help. The views' weights are those learned from all."))
+            }
+        } }
+    }
+
+    fn sweep(&mut self, Report { sweep, sweep_note, .. }: &Report) -> Option<Markup> {
+        let range =
+            extent(sweep.first().map(|_| sweep)?.iter().flat_map(|own| &own.values).copied());
+        Some(html! {
+            p { (sweep_note) }
+            div.row { @for map in sweep { figure {
+                h3 { (plain(&map.title)) }
+                div.wide { (self.keep(&format!("sweep {}", map.title), grid::grid(map, (48.0, 30.0), |_, own| (0.1 + 0.9 * share_of(own, range), format!("{:.1}", 100.0 * own))))) }
+            } } }
+        })
+    }
+}
+
+fn table(Table { header, rows, first_number }: &Table) -> Markup {
+    html! { div.wide { table {
+        tr { @for (column, name) in header.iter().enumerate() { th.number[column >= *first_number] { (name) } } }
+        @for row in rows { tr { @for (column, cell) in row.iter().enumerate() { td.number[column >= *first_number] { (plain(cell)) } } } }
+    } } }
+}
