@@ -47,4 +47,11 @@ fn a_model_of_version_1_gives_the_predictions_that_it_gave() {
         version_1().json(&["predict", "model.nnksc", "takes/04.csv"])["predictions"][0].take();
     assert_eq!(found["best_label"], "shake");
     assert!((found["residual"].as_f64().unwrap() - 0.191947874353).abs() < 1e-9, "{found}");
+    assert!((found["novelty"].as_f64().unwrap() - 0.143786186006).abs() < 1e-9, "{found}");
+}
+
+#[test]
+fn an_association_model_of_version_1_gives_the_potentials_that_it_gave() {
+    let found = version_1().json(&["associate", "score", "association.nnksc", "takes/05.csv"]);
+    assert!((found["rows"][0]["potential"].as_f64().unwrap() - 0.023418057397).abs() < 1e-9);
 }

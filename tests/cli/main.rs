@@ -1,5 +1,6 @@
 //! Drives the `nnksc` binary as a user would.
 
+mod association;
 mod awkward;
 mod bad_input;
 mod baselines;

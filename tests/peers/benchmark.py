@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from aeon.datasets import load_from_ts_file
 
+import association
 import baselines
 import peers
 import readers
@@ -188,6 +189,7 @@ def main(folder: Path) -> None:
         "gram": lambda: gram(folder),
         "baselines": lambda: classifiers(folder, arguments.data),
         "import": lambda: importing(folder),
+        "association": lambda: association.benchmark(folder),
         "storage": lambda: storage.benchmark(folder),
     }
     parser = argparse.ArgumentParser(prog="tests/peers/run benchmark", description=__doc__)

@@ -1,7 +1,6 @@
 """Measures exported models on archive sets, each a folder with NAME_TRAIN.ts and NAME_TEST.ts."""
 
 import argparse
-import json
 import os
 import subprocess
 import tempfile
@@ -10,22 +9,19 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from aeon.classification.distance_based import KNeighborsTimeSeriesClassifier
 from aeon.datasets import load_from_ts_file
+from sklearn.metrics import roc_auc_score
 
 from accuracy import halves
-from study import PLAIN, Array, Study, write_ts
+from study import PLAIN, Array, Study, nnksc, write_ts
 from timing import best, timed
 
 NOISE_RECORDINGS = 200
 LEFT_OUT_CLASSES = 4
 # Of the test half, as every query is ranked against all of them.
 MOST_SEARCHED = 1000
-
-
-def nnksc(*arguments: object) -> Any:
-    command = [os.environ["NNKSC"], *map(str, arguments), "--json"]
-    return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
 
 
 def mean_average_precision(rankings: list[list[int]], labels: Array) -> float:
@@ -76,16 +72,20 @@ class Archive:
             "same as run": float(same.mean()),
             "noise refused": self.refused(self.model, write_ts(self.scratch / "noise.ts", noise)),
             "real refused": float(np.mean([own["label"] is None for own in rows])),
-            "new class refused": self.left_out(classes) if len(classes) > 2 else np.nan,
+            **(self.left_out(classes) if len(classes) > 2 else {}),
         }
 
-    def left_out(self, classes: list[str]) -> float:
-        shares = []
+    def left_out(self, classes: list[str]) -> dict[str, float]:
+        figures = []
         for name in classes[:LEFT_OUT_CLASSES]:
             others = self.part(self.train, "others", lambda _, label, name=name: label != name)
-            unseen = self.part(self.test, "unseen", lambda _, label, name=name: label == name)
-            shares.append(self.refused(self.export("less", data_train=str(others)), unseen))
-        return float(np.mean(shares))
+            model = self.export("less", data_train=str(others))
+            rows = pd.DataFrame(nnksc("predict", model, self.test)["predictions"])
+            is_new = rows.file_label == name
+            areas = (roc_auc_score(is_new, rows[own]) for own in ("residual", "novelty"))
+            figures.append([rows.label[is_new].isna().mean(), *areas])
+        names = ["new class refused", "AUC of residual", "of novelty"]
+        return dict(zip(names, np.mean(figures, axis=0), strict=True))
 
     def search(self) -> dict[str, float]:
         file = self.part(self.test, "collection", lambda at, _: at < MOST_SEARCHED)

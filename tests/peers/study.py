@@ -62,6 +62,17 @@ def write_ts(path: Path, series: list[Array], classes: int = CLASSES) -> Path:
     return path
 
 
+def command(*arguments: object) -> list[str]:
+    return [os.environ["NNKSC"], *map(str, arguments), "--json"]
+
+
+def nnksc(*arguments: object) -> Any:
+    done = subprocess.run(command(*arguments), capture_output=True, check=False)
+    if done.returncode != 0:
+        raise RuntimeError(done.stderr.decode())
+    return json.loads(done.stdout)
+
+
 class Study:
     """A manifest with a cache of its own."""
 
@@ -79,14 +90,10 @@ class Study:
         shutil.rmtree(self.cache, ignore_errors=True)
 
     def command(self, name: str, *more: str) -> list[str]:
-        common = ["--artifacts", str(self.cache), "--json"]
-        return [os.environ["NNKSC"], name, str(self.manifest), *more, *common]
+        return command(name, self.manifest, *more, "--artifacts", self.cache)
 
     def call(self, name: str, *more: str) -> Any:
-        done = subprocess.run(self.command(name, *more), capture_output=True, check=False)
-        if done.returncode != 0:
-            raise RuntimeError(done.stderr.decode())
-        return json.loads(done.stdout)
+        return nnksc(name, self.manifest, *more, "--artifacts", self.cache)
 
     def seconds(self, stage: str, threads: int = 1) -> float:
         """Computes one stage afresh, storing included."""

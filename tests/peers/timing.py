@@ -3,7 +3,7 @@
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 RUNS = 3
 # A child's peak memory starts at its parent's, so a bare interpreter has to stand between.
@@ -24,7 +24,7 @@ def best(measure: Callable[[], float]) -> float:
     return min(measure() for _ in range(RUNS))
 
 
-def report(name: str, ours: float, peer_work: dict[str, Callable[[], object]]) -> float:
+def report(name: str, ours: float, peer_work: Mapping[str, Callable[[], object]]) -> float:
     """Every peer runs once, and the fastest as often as nnksc did. Returns that one's time."""
     times = {peer: timed(work) for peer, work in peer_work.items()}
     fastest = min(times, key=times.__getitem__)

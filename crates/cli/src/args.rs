@@ -145,6 +145,9 @@ pub enum Command {
         #[arg(long, global = true, value_name = "DIR", default_value = "artifacts")]
         artifacts: PathBuf,
     },
+    /// Learn the shape of a table's rows, to score new ones and complete their empty cells
+    #[command(subcommand)]
+    Associate(crate::associate::Task),
     /// Work with public data sets
     #[command(subcommand)]
     Data(Data),

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use nnksc_core::{Error, Result, count_of};
 use nnksc_pipeline::upkeep::{self, Limits, Transfer};
-use nnksc_pipeline::{Asking, Export, Exported, Grid, Override};
+use nnksc_pipeline::{Asking, Export, Exportable, Exported, Grid, Override, Stage};
 use serde::Serialize;
 
 use crate::args::{Command, Data, Upkeep};
@@ -23,6 +23,18 @@ impl Session<'_> {
         match command {
             Command::Run { job, until } => {
                 let (manifest, options) = job.resolve()?;
+                if manifest.is_experiment() {
+                    return self.show(
+                        &nnksc_pipeline::experiment(
+                            &manifest,
+                            until.until,
+                            None,
+                            &options,
+                            terminal,
+                        )?,
+                        render::experiment,
+                    );
+                }
                 self.show(
                     &nnksc_pipeline::run(&manifest, until.until, &options, terminal)?,
                     render::outcome,
@@ -30,6 +42,12 @@ impl Session<'_> {
             }
             Command::Plan { job, until } => {
                 let (manifest, options) = job.resolve()?;
+                if manifest.is_experiment() {
+                    return self.show(
+                        &nnksc_pipeline::plan_experiment(&manifest, &options, terminal)?,
+                        render::experiment,
+                    );
+                }
                 self.show(
                     &nnksc_pipeline::plan(&manifest, until.until, &options, terminal)?,
                     render::plan,
@@ -37,6 +55,16 @@ impl Session<'_> {
             }
             Command::Sweep { job, out } => {
                 let grid = Grid::load(&job.manifest, &job.how.set)?;
+                if grid.is_experiment() {
+                    let sweep = nnksc_pipeline::sweep_experiment(
+                        &grid,
+                        out.as_deref(),
+                        &job.how.options(),
+                        terminal,
+                    )?;
+                    out.inspect(|out| terminal.wrote(out));
+                    return self.show(&sweep, render::experiment);
+                }
                 let sweep =
                     nnksc_pipeline::sweep(&grid, out.as_deref(), &job.how.options(), terminal)?;
                 out.inspect(|out| terminal.wrote(out));
@@ -45,6 +73,20 @@ impl Session<'_> {
             Command::Export { mut job, what, out, split, atom, baseline, view } => {
                 job.how.set.extend(view.iter().flat_map(|name| Override::one_view(name)));
                 let (manifest, options) = job.resolve()?;
+                if manifest.is_experiment() && what == Exportable::Results {
+                    let outcome = nnksc_pipeline::experiment(
+                        &manifest,
+                        Stage::Evaluate,
+                        Some(&out),
+                        &options,
+                        terminal,
+                    )?;
+                    return self.announce(&Exported {
+                        outcome,
+                        files: vec![out],
+                        notes: Vec::new(),
+                    });
+                }
                 let request = Export { what, out: &out, split: split.0, atom, baseline };
                 self.announce(&nnksc_pipeline::export(&manifest, request, &options, terminal)?)
             }
@@ -90,6 +132,7 @@ impl Session<'_> {
                 &nnksc_pipeline::paper(&folder, &how.set, &how.options(), terminal)?,
                 render::comparison,
             ),
+            Command::Associate(task) => self.associate(task),
             Command::Cache { task, artifacts } => self.look_after(&artifacts, task),
             Command::Data(Data::Get { name, into, server }) => self.show(
                 &nnksc_fetch::get(&name, &into, server.as_deref(), terminal)?,
@@ -131,13 +174,13 @@ impl Session<'_> {
         }
     }
 
-    fn announce(&self, exported: &Exported) -> Result<()> {
+    fn announce(&self, exported: &Exported<impl Serialize>) -> Result<()> {
         exported.files.iter().for_each(|file| self.terminal.wrote(file));
         exported.notes.iter().for_each(|note| self.terminal.say(note));
         self.show(exported, |_| String::new())
     }
 
-    fn show<T: Serialize>(&self, value: &T, render: impl Fn(&T) -> String) -> Result<()> {
+    pub fn show<T: Serialize>(&self, value: &T, render: impl Fn(&T) -> String) -> Result<()> {
         let text = match self.json {
             true => serde_json::to_string_pretty(value).expect("results have text keys") + "\n",
             false => render(value),

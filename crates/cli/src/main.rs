@@ -1,6 +1,7 @@
 //! The `nnksc` command. Results go to stdout; progress and messages go to stderr.
 
 mod args;
+mod associate;
 mod commands;
 mod panics;
 mod render;

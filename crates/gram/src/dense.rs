@@ -63,6 +63,29 @@ pub(crate) fn eigen(
     Some((values, Array2::from_shape_fn((count, size), |(vector, row)| vectors[(row, vector)])))
 }
 
+/// Up to `count` of a symmetric matrix's, but none that is rounding noise: descending, with a vector in each row.
+pub fn largest_eigenpairs(matrix: Array2<f64>, count: usize) -> Option<(Array1<f64>, Array2<f64>)> {
+    let kept = |negated: &Array1<f64>| {
+        negated
+            .iter()
+            .take(count)
+            .take_while(|&&own| own < crate::KEPT_ABOVE * negated[0].min(0.0))
+            .count()
+    };
+    let (negated, vectors) = eigen(-matrix, kept)?;
+    Some((negated.iter().take(vectors.nrows()).map(|own| -own).collect(), vectors))
+}
+
+/// `None` where the matrix is not positive definite.
+pub fn solve_positive(matrix: Array2<f64>, right: Array1<f64>) -> Option<Array1<f64>> {
+    let right = faer::Col::from_iter(right);
+    let solution = faer::linalg::solvers::Solve::solve(
+        &as_faer(matrix.view()).llt(faer::Side::Lower).ok()?,
+        right,
+    );
+    Some(solution.iter().copied().collect())
+}
+
 /// Makes the entry of largest magnitude in each row positive, as an eigenvector's sign is free.
 pub(crate) fn fix_signs(vectors: &mut Array2<f64>) {
     for mut vector in vectors.rows_mut() {
@@ -78,7 +101,7 @@ pub(crate) fn remove_span(rows: &mut Array2<f64>, basis: ArrayView2<f64>) -> Arr
     along
 }
 
-pub(crate) fn product(left: ArrayView2<f64>, right: ArrayView2<f64>) -> Array2<f64> {
+pub fn product(left: ArrayView2<f64>, right: ArrayView2<f64>) -> Array2<f64> {
     let mut product = Array2::zeros((left.nrows(), right.ncols()));
     add_product(product.view_mut(), 1.0, left, right);
     product
@@ -98,7 +121,7 @@ pub(crate) fn thin_product(left: ArrayView2<f64>, right: ArrayView2<f64>) -> Arr
 }
 
 /// `target += factor · left · right`
-pub(crate) fn add_product(
+pub fn add_product(
     mut target: ArrayViewMut2<f64>,
     factor: f64,
     left: ArrayView2<f64>,
@@ -108,6 +131,9 @@ pub(crate) fn add_product(
         return;
     }
     let (left, right) = (as_faer(left), as_faer(right));
+    if target.nrows() <= ROWS_PER_TASK {
+        return matmul(as_faer_mut(target), Accum::Add, left, right, factor, Par::Seq);
+    }
     let shares: Vec<_> = target.axis_chunks_iter_mut(Axis(0), ROWS_PER_TASK).collect();
     shares.into_par_iter().enumerate().for_each(|(share, target)| {
         let left = left.subrows(share * ROWS_PER_TASK, target.nrows());

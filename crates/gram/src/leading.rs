@@ -9,7 +9,9 @@ use rand::RngExt;
 
 use crate::dense::{self, product, remove_span};
 
-const BLOCK: usize = 4;
+/// A wider block takes more vectors in all, but fewer passes over a kernel too large for the cache.
+const BLOCKS: (usize, usize) = (4, 12);
+const LARGE: usize = 2500;
 /// An eigenpair is found when `|Av - λv|` is below this share of the largest eigenvalue.
 const TOLERANCE: f64 = 1e-11;
 
@@ -39,39 +41,43 @@ pub(crate) fn direct(matrix: Array2<f64>, count: usize) -> Option<Eigenpairs> {
 /// `None` where the direct solver is the cheaper one, or the safer.
 pub(crate) fn lanczos(kernel: ArrayView2<f64>, count: usize) -> Option<Eigenpairs> {
     let size = kernel.nrows();
+    let width = if size < LARGE { BLOCKS.0 } else { BLOCKS.1 };
     // A Gaussian kernel's pairs are found with two to three times as many vectors, and a few more.
-    let mut next_check = 2 * count + 10 * BLOCK;
+    let mut next_check = 2 * count + 40;
     if next_check + count > size / 2 {
         return None;
     }
     let mut random = Seed(0).generator();
     // Staying orthogonal to the constant vector is what centres the kernel.
     let mut basis = Array2::from_elem((1, size), (size as f64).sqrt().recip());
-    let mut block = Array2::zeros((BLOCK, size));
+    let mut block = Array2::zeros((width, size));
     // Each block's rows of the matrix in that basis, up to the diagonal.
     let mut bands: Vec<Array2<f64>> = Vec::new();
     while basis.nrows() < size / 2 {
         orthonormalize(&mut block, basis.view(), &mut random);
         basis.append(Axis(0), block.view()).expect("blocks are as wide as the basis");
-        block = dense::thin_product(block.view(), kernel);
+        block = match size < LARGE {
+            true => dense::thin_product(block.view(), kernel),
+            false => product(kernel, block.t()).reversed_axes().as_standard_layout().into_owned(),
+        };
         bands.push(remove_span(&mut block, basis.view()));
-        let reached = bands.len() * BLOCK;
+        let reached = bands.len() * width;
         if reached < next_check {
             continue;
         }
         next_check = reached + reached / 8;
         let small = Array2::from_shape_fn((reached, reached), |(a, b)| {
-            bands[a.max(b) / BLOCK][[a.max(b) % BLOCK, 1 + a.min(b)]]
+            bands[a.max(b) / width][[a.max(b) % width, 1 + a.min(b)]]
         });
         let Eigenpairs { values, vectors } = direct(small, count)?;
-        let last = vectors.slice(s![.., reached - BLOCK..]).to_owned();
+        let last = vectors.slice(s![.., reached - width..]).to_owned();
         let residuals = product(last.view(), block.view());
         if residuals.rows().into_iter().all(|r| r.dot(&r).sqrt() <= TOLERANCE * values[0]) {
             // A block finds at most as many copies of an eigenvalue as it has vectors.
             let is_repeated = |run: ArrayView1<f64>| {
-                run[0] - run[BLOCK - 1] < 1e-6 * run[0] && run[0] > TOLERANCE * values[0]
+                run[0] - run[width - 1] < 1e-6 * run[0] && run[0] > TOLERANCE * values[0]
             };
-            let is_sure = !values.windows(BLOCK).into_iter().any(is_repeated);
+            let is_sure = !values.windows(width).into_iter().any(is_repeated);
             return is_sure.then(|| Eigenpairs {
                 vectors: product(vectors.view(), basis.slice(s![1.., ..])),
                 values,

@@ -5,12 +5,13 @@
 //! both their matrix `K₊` and the rows of new samples.
 
 mod bandwidth;
-mod dense;
+pub mod dense;
 mod leading;
 mod pca;
+mod power;
 
 pub use bandwidth::Bandwidth;
-pub use pca::KernelPca;
+pub use pca::{KernelPca, Solver};
 
 use ndarray::{Array1, Array2, s};
 use nnksc_core::{DistanceRows, Error, Result};

@@ -2,25 +2,51 @@
 
 use ndarray::{Array1, Array2, ArrayView2, Axis};
 
-use crate::leading::{Eigenpairs, leading};
-use crate::{KEPT_ABOVE, dense};
+use crate::leading::{Eigenpairs, centred, leading};
+use crate::{KEPT_ABOVE, dense, power};
 
 /// Projects onto the leading principal axes in a kernel's feature space.
 #[derive(Clone, Debug, PartialEq)]
 pub struct KernelPca {
     /// Components × training samples: each eigenvector over the root of its eigenvalue.
-    axes: Array2<f64>,
+    pub axes: Array2<f64>,
     /// Where the training samples' mean lies on each axis.
-    centre: Array1<f64>,
+    pub centre: Array1<f64>,
+    /// The eigenvalues of the centred kernel, with 0 for those that are rounding noise, and its trace.
+    pub variances: Array1<f64>,
+    pub total_variance: f64,
+    /// The mean's own kernel value.
+    pub mean_square: f64,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Solver {
+    #[default]
+    Lanczos,
+    Power,
 }
 
 impl KernelPca {
     /// Also gives the training samples' projections. `kernel` is positive semi-definite.
     /// A component with no variance is 0 for every sample. `None` when the solver fails.
     pub fn fit(kernel: ArrayView2<f64>, components: usize) -> Option<(Self, Array2<f64>)> {
-        let Eigenpairs { values, mut vectors } = leading(kernel, components.min(kernel.nrows()))?;
+        Self::fit_by(Solver::Lanczos, kernel, components)
+    }
+
+    pub fn fit_by(
+        solver: Solver,
+        kernel: ArrayView2<f64>,
+        components: usize,
+    ) -> Option<(Self, Array2<f64>)> {
+        let count = components.min(kernel.nrows());
+        let Eigenpairs { values, mut vectors } = match solver {
+            Solver::Lanczos => leading(kernel, count)?,
+            Solver::Power => power::leading(centred(kernel), count),
+        };
         dense::fix_signs(&mut vectors);
-        let deviations = values.mapv(|v| if v > KEPT_ABOVE * values[0] { v.sqrt() } else { 0.0 });
+        // Where all samples are alike, even the largest eigenvalue is rounding noise.
+        let noise = (KEPT_ABOVE * values[0]).max(8.0 * f64::EPSILON * kernel.diag().sum());
+        let deviations = values.mapv(|v| if v > noise { v.sqrt() } else { 0.0 });
         let projections = &vectors.t() * &deviations;
         for (mut axis, &deviation) in vectors.rows_mut().into_iter().zip(&deviations) {
             // With weights that sum to 0, a new sample's row needs no centring of its own.
@@ -28,8 +54,18 @@ impl KernelPca {
             axis -= mean;
             axis *= if deviation > 0.0 { deviation.recip() } else { 0.0 };
         }
-        let centre = vectors.dot(&kernel.mean_axis(Axis(0))?);
-        Some((Self { axes: vectors, centre }, projections))
+        let means = kernel.mean_axis(Axis(0))?;
+        let (centre, total_variance) = (vectors.dot(&means), kernel.diag().sum() - means.sum());
+        Some((
+            Self {
+                axes: vectors,
+                centre,
+                variances: deviations.pow2(),
+                total_variance,
+                mean_square: means.mean()?,
+            },
+            projections,
+        ))
     }
 
     /// Samples × components, from a kernel of training samples × samples.

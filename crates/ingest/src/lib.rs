@@ -30,6 +30,7 @@ pub use labels::{
 pub use matrix::{Columns, ForeignMatrix, Values, read_matrix, read_rows};
 pub use names::composed;
 pub use sources::SourceFile;
+pub use tables::PatternTable;
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};

@@ -1,7 +1,8 @@
 //! Tells a movement that is like none in training.
 
 use ndarray::{Array1, ArrayView2, s};
-use nnksc_core::Channel;
+use nnksc_associate::{Cylinder, Solver};
+use nnksc_core::{Channel, Result};
 use nnksc_segment::recentred;
 use rayon::prelude::*;
 
@@ -11,6 +12,8 @@ use crate::{Model, Reading};
 const RANGES_BEYOND: f64 = 2.0;
 /// Of the movement in the stillest training sample.
 const TOO_STILL: f64 = 0.1;
+/// The novelty score's components explain this share of the variance, but are no more than this.
+const NOVELTY: (f64, usize) = (0.95, 100);
 const LAGS: usize = 4;
 /// A sample is noise if it has less order than this, and than all but this share of the training samples.
 const NOISE: (f64, f64) = (5.0, 0.005);
@@ -27,6 +30,12 @@ pub enum Stranger {
 }
 
 impl Model {
+    /// `kernel` is the references' K₊.
+    pub fn fit_novelty(kernel: ArrayView2<f64>) -> Result<Cylinder> {
+        let all = Cylinder::fit(kernel, NOVELTY.1.min(kernel.nrows() / 2), Solver::Lanczos)?;
+        Ok(all.truncated(1 + all.explained.partition_point(|&own| own < NOVELTY.0)))
+    }
+
     /// The residual that about this share of real recordings exceeds. With too few training samples
     /// to tell, it is the largest of theirs.
     pub fn threshold(&self, share: f64) -> Option<f64> {

@@ -13,6 +13,7 @@ pub use familiar::{Ranges, Stranger};
 pub use likeness::Likeness;
 pub use prototype::{Motions, Prototype};
 
+use nnksc_associate::Cylinder;
 use nnksc_coding::{Classifier, Code, Dictionary, Encoder, LabelRule, NewSamples, argmax};
 use nnksc_core::{DistanceRows, Labels};
 use nnksc_gram::GramMap;
@@ -30,6 +31,8 @@ pub struct Model {
     pub label_rule: LabelRule,
     /// The residuals of training samples under dictionaries that had not seen them, ascending.
     pub unseen_residuals: Vec<f64>,
+    /// The references' principal subspace under K₊.
+    pub novelty: Cylinder,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -38,6 +41,8 @@ pub struct Reading {
     /// With labels there always is one: for an empty code, that of the nearest reference.
     pub class: Option<usize>,
     pub margin: Option<f64>,
+    /// The cylindrical potential, at least 0.
+    pub novelty: f64,
 }
 
 impl Reading {
@@ -50,17 +55,26 @@ impl Model {
     /// `of_view` gives the samples' distances to the references.
     pub fn read(&self, of_view: impl Fn(usize) -> DistanceRows) -> Vec<Reading> {
         let distances = combine(&self.factors, of_view);
-        let samples = NewSamples::new(self.map.transform(&distances).view());
+        let rows = self.map.transform(&distances);
+        let (samples, novelties) =
+            (NewSamples::new(rows.view()), self.novelty.potentials(rows.view(), 1.0));
         let (codes, classifier) =
             (self.encoder.code_new(&self.dictionary, &samples), self.classifier());
-        let readings = codes.into_iter().zip(distances.nearest()).map(|(code, nearest)| {
-            let judged =
-                classifier.as_ref().zip(self.labels.as_ref()).map(|(classifier, labels)| {
-                    let class = classifier.classify(&code).unwrap_or(labels.classes()[nearest]);
-                    (class, classifier.margin(&code, class))
-                });
-            Reading { code, class: judged.map(|own| own.0), margin: judged.map(|own| own.1) }
-        });
+        let readings = codes.into_iter().zip(distances.nearest()).zip(novelties).map(
+            |((code, nearest), novelty)| {
+                let judged =
+                    classifier.as_ref().zip(self.labels.as_ref()).map(|(classifier, labels)| {
+                        let class = classifier.classify(&code).unwrap_or(labels.classes()[nearest]);
+                        (class, classifier.margin(&code, class))
+                    });
+                Reading {
+                    code,
+                    class: judged.map(|own| own.0),
+                    margin: judged.map(|own| own.1),
+                    novelty,
+                }
+            },
+        );
         readings.collect()
     }
 

@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::Mutex;
 use std::time::Instant;
 
+use ndarray::Array2;
+use nnksc_associate::Cylinder;
 use nnksc_core::{Progress, Result};
 use nnksc_store::{Artifact, Digest, Draft, Flaw, Recipe, Store, Unusable};
 use rayon::prelude::*;
@@ -21,6 +23,30 @@ pub(crate) trait Stored: Sized + Send {
 
     fn encode(&self) -> (Self::Header, Vec<f64>);
     fn decode(header: Self::Header, values: Vec<f64>) -> Option<Self>;
+}
+
+/// What is left of an artifact's values. A piece is `None` unless it is all there, and finite.
+pub(crate) struct Values<'a>(pub &'a [f64]);
+
+impl Values<'_> {
+    pub fn list(&mut self, count: usize) -> Option<Vec<f64>> {
+        let values = self.0.split_off(..count)?;
+        values.iter().fold(true, |all, own| all & own.is_finite()).then(|| values.to_vec())
+    }
+
+    pub fn matrix(&mut self, rows: usize, columns: usize) -> Option<Array2<f64>> {
+        Array2::from_shape_vec((rows, columns), self.list(rows.checked_mul(columns)?)?).ok()
+    }
+
+    /// Its coefficients, its constants, and its shares explained.
+    pub fn cylinder(&mut self, components: usize, centres: usize) -> Option<Cylinder> {
+        let rows = components.checked_add(1)?;
+        Some(Cylinder {
+            coefficients: self.matrix(rows, centres)?,
+            constants: self.list(rows)?.into(),
+            explained: self.list(components)?,
+        })
+    }
 }
 
 /// An output, and the digest that later stages are keyed on.

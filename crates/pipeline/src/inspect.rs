@@ -9,6 +9,7 @@ use nnksc_ingest::{Entry, Format, SourceFile, Values, find_files, read_matrix};
 use nnksc_store::{About, Member, SharedMatrix};
 use serde::Serialize;
 
+use crate::association::{self, Fit};
 use crate::manifest::{Manifest, Override};
 use crate::model::{FILE, ModelSummary};
 use crate::stages::ingest;
@@ -18,6 +19,7 @@ pub struct Inspection {
     pub recordings: Vec<RecordingSummary>,
     pub matrices: Vec<MatrixSummary>,
     pub models: Vec<ModelSummary>,
+    pub associations: Vec<Fit>,
     /// For opening and parsing the recordings' files.
     pub read_seconds: f64,
 }
@@ -76,9 +78,12 @@ pub fn inspect(
 ) -> Result<Inspection> {
     let (manifest, mut found, mut matrices) =
         (Manifest::of_overrides(overrides)?, Vec::new(), Vec::new());
-    let mut models = Vec::new();
+    let (mut models, mut associations) = (Vec::new(), Vec::new());
     for path in paths {
-        if path.extension().is_some_and(|own| own.eq_ignore_ascii_case("nnksc")) || FILE.is_in(path)
+        if association::FILE.is_in(path) {
+            associations.push(Fit::of_file(path)?);
+        } else if path.extension().is_some_and(|own| own.eq_ignore_ascii_case("nnksc"))
+            || FILE.is_in(path)
         {
             models.push(ModelSummary::of_file(path)?);
         } else if let Some(SharedMatrix { about, members, .. }) = SharedMatrix::read(path)? {
@@ -108,6 +113,7 @@ pub fn inspect(
         recordings: entries.into_iter().map(summarize).collect(),
         matrices,
         models,
+        associations,
         read_seconds,
     })
 }

@@ -3,6 +3,7 @@
 //! Stages here only load, call and save; the numerics live in the crates below. Everything that
 //! can be wrong with the input is found before the first write to the cache.
 
+mod association;
 mod cache;
 mod chosen;
 mod coverage;
@@ -27,6 +28,10 @@ mod study;
 mod sweep;
 pub mod upkeep;
 
+pub use association::{
+    Answer, Experiment, ExperimentRow, Fit, Quality, TableJob, experiment, fill, plan_experiment,
+    sweep_experiment,
+};
 pub use chosen::Chosen;
 pub use export::{Export, Exportable, Exported, export};
 pub use init::{Initialised, init};
@@ -36,7 +41,7 @@ pub use model::{Asking, ModelSummary, Prediction, Predictions, Search, predict, 
 pub use nnksc_dtw::Level as SimdLevel;
 pub use paper::{Comparison, PaperRow, PaperStudy, Published, paper};
 pub use plan::{Plan, PlannedStage, plan};
-pub use report::report;
+pub use report::{Reported, report};
 pub use resources::format_bytes;
 pub use results::{Figures, ResultRow};
 pub use run::{Options, Outcome, run};

@@ -95,6 +95,13 @@ impl DataSummary {
 impl<'a> Study<'a> {
     /// Checks only what the stages up to `until` need. Nothing is written.
     pub fn prepare(manifest: &'a Manifest, cache: &Cache, until: Stage) -> Result<Self> {
+        if manifest.is_experiment() {
+            let error = Error::new(
+                "an experiment in pattern association has no such product",
+                "it can be run, swept and reported, and its results exported",
+            );
+            return Err(error.in_file(&manifest.path));
+        }
         let mut study = Self {
             manifest,
             ingested: Ingested::default(),

@@ -62,7 +62,7 @@ fn marks(runs: &[(String, usize)]) -> Vec<(String, f64, f64)> {
 }
 
 /// As a data URL.
-fn picture(values: &Array2<f64>, (white, dark): (f64, f64)) -> String {
+pub fn picture(values: &Array2<f64>, (white, dark): (f64, f64)) -> String {
     let (height, width) = (values.nrows().min(MAX_PIXELS), values.ncols().min(MAX_PIXELS));
     let mut pixels = vec![0; height * width];
     for ((row, column), value) in values.indexed_iter() {

@@ -2,7 +2,9 @@
 //! figures. It computes no result. All text passes through maud, which escapes it.
 
 mod bars;
+mod comparison;
 mod curves;
+mod field;
 mod grid;
 mod heat;
 mod lines;
@@ -94,4 +96,30 @@ pub struct Body {
     /// The points that a bone joins. With none, the points are drawn as dots.
     pub bones: Vec<(usize, usize)>,
     pub seconds: f64,
+}
+
+/// Of methods of pattern association.
+pub struct Comparison {
+    pub title: String,
+    pub subject: String,
+    pub results: Table,
+    pub fields: Vec<Field>,
+    pub sweep: Option<Table>,
+    pub settings: Table,
+}
+
+/// A part that is empty is left out.
+pub struct Field {
+    pub title: String,
+    /// Of x and of y.
+    pub bounds: [(f64, f64); 2],
+    /// The potential, with the top row first.
+    pub values: Option<Array2<f64>>,
+    /// The level of the contour that stands out.
+    pub outline: Option<f64>,
+    pub patterns: Vec<(f64, f64)>,
+    pub centres: Vec<(f64, f64)>,
+    pub ellipses: Vec<Vec<(f64, f64)>>,
+    pub recalled: Vec<(f64, f64)>,
+    pub truth: Vec<(f64, f64)>,
 }

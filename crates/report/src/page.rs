@@ -36,6 +36,26 @@ impl Page {
             ),
             ("Settings", Some(table(&report.settings))),
         ];
+        let lead = html! {
+            p { (plain(&report.subject)) }
+            dl.headlines { @for (figure, meaning) in &report.headlines { div { dt { (figure) } dd { (meaning) } } } }
+        };
+        page.framed(
+            &report.title,
+            lead,
+            sections.into(),
+            "non-negative kernel sparse coding (Hosseini, Hülsmann, Botsch and Hammer, 2016)",
+        )
+    }
+
+    /// A section that is `None` is left out.
+    pub(crate) fn framed(
+        self,
+        title: &str,
+        lead: Markup,
+        sections: Vec<(&str, Option<Markup>)>,
+        method: &str,
+    ) -> Self {
         let sections: Vec<_> = sections
             .into_iter()
             .filter_map(|(name, own)| Some((name, name.to_lowercase().replace(' ', "-"), own?)))
@@ -48,20 +68,19 @@ impl Page {
                     meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'";
                     meta name="viewport" content="width=device-width, initial-scale=1";
                     link rel="icon" href="data:,";
-                    title { (plain(&report.title)) }
+                    title { (plain(title)) }
                     style { (PreEscaped(include_str!("page.css"))) }
                 }
                 body {
-                    h1 { (plain(&report.title)) }
-                    p { (plain(&report.subject)) }
-                    dl.headlines { @for (figure, meaning) in &report.headlines { div { dt { (figure) } dd { (meaning) } } } }
+                    h1 { (plain(title)) }
+                    (lead)
                     nav { @for (name, id, _) in &sections { a href={"#" (id)} { (name) } } }
                     @for (name, id, content) in &sections { section id=(id) { h2 { (name) } (content) } }
-                    footer { "Made by nnksc " (env!("CARGO_PKG_VERSION")) ", with non-negative kernel sparse coding (Hosseini, Hülsmann, Botsch and Hammer, 2016)." }
+                    footer { "Made by nnksc " (env!("CARGO_PKG_VERSION")) ", with " (method) "." }
                 }
             }
         };
-        Self { html: html.0, ..page }
+        Self { html: html.0, ..self }
     }
 
     fn keep(&mut self, name: &str, svg: Markup) -> Markup {
@@ -69,7 +88,7 @@ impl Page {
         svg
     }
 
-    fn figure(&mut self, name: &str, svg: Markup, caption: &str) -> Markup {
+    pub(crate) fn figure(&mut self, name: &str, svg: Markup, caption: &str) -> Markup {
         html! { figure { h3 { (name) } (self.keep(name, svg)) figcaption { (caption) } } }
     }
 
@@ -186,7 +205,7 @@ impl Page {
     }
 }
 
-fn table(Table { header, rows, first_number }: &Table) -> Markup {
+pub(crate) fn table(Table { header, rows, first_number }: &Table) -> Markup {
     html! { div.wide { table {
         tr { @for (column, name) in header.iter().enumerate() { th.number[column >= *first_number] { (name) } } }
         @for row in rows { tr { @for (column, cell) in row.iter().enumerate() { td.number[column >= *first_number] { (plain(cell)) } } } }

@@ -12,6 +12,7 @@ pub fn inspection(inspection: &Inspection) -> String {
         .iter()
         .map(matrix)
         .chain(inspection.models.iter().map(model))
+        .chain(inspection.associations.iter().map(super::fit))
         .chain(recordings)
         .collect::<Vec<_>>()
         .join("\n")

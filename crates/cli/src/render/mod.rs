@@ -1,5 +1,6 @@
 //! The tables that people read. Scripts read `--json`.
 
+mod association;
 mod cache;
 mod inspect;
 mod paper;
@@ -8,6 +9,7 @@ mod predict;
 mod run;
 mod sweep;
 
+pub use association::{experiment, fit, quality};
 pub use cache::{listing, pruned, pulled, pushed, verification};
 pub use inspect::inspection;
 pub use paper::comparison;

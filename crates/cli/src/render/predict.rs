@@ -18,12 +18,13 @@ pub fn predictions(all: &Predictions, explains: bool) -> String {
             row.best_label.clone().unwrap_or(NONE.to_owned()),
             percent(row.margin, None),
             percent(Some(row.residual), None),
+            format!("{:.3}", row.novelty),
             Vec::from_iter(atoms).join(", "),
         ]
     });
     let mut parts = vec![table(
-        &["recording", "label", "best label", "margin", "residual", "heaviest atoms"],
-        &[3, 4],
+        &["recording", "label", "best label", "margin", "residual", "novelty", "heaviest atoms"],
+        &[3, 4, 5],
         rows,
     )];
     parts.extend(

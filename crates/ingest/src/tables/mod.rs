@@ -11,10 +11,12 @@ mod long;
 pub(crate) mod opensim;
 mod optitrack;
 pub(crate) mod parquet;
+mod patterns;
 mod sheet;
 mod table;
 pub(crate) mod trc;
 mod vicon;
 
+pub use patterns::PatternTable;
 pub(crate) use sheet::Sheet;
 pub(crate) use table::Table;

@@ -92,9 +92,9 @@ pub struct Export<'a> {
 }
 
 #[derive(Clone, Debug, serde::Serialize)]
-pub struct Exported {
+pub struct Exported<T = Outcome> {
     #[serde(flatten)]
-    pub outcome: Outcome,
+    pub outcome: T,
     pub files: Vec<PathBuf>,
     /// What the user should know of them.
     pub notes: Vec<String>,

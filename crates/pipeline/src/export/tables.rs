@@ -76,10 +76,7 @@ pub(super) fn prototypes(
         .collect::<Option<Vec<_>>>();
     columns.extend(times.map(|own| numbers("time", own.into_iter())));
     for (at, channel) in study.channels().iter().enumerate() {
-        let mut name = channel.name.clone();
-        while columns.iter().any(|own| own.name() == name.as_str()) {
-            name.push('_');
-        }
+        let name = free_name(&channel.name, &columns);
         columns.push(numbers(&name, rows().map(|row| row.1.values[[row.2, at]])));
     }
     columns
@@ -134,4 +131,13 @@ pub(super) fn codes(
         columns.push(numbers(&name, weights.iter().copied()));
     }
     columns
+}
+
+/// With underscores added until no column has it.
+pub(crate) fn free_name(name: &str, columns: &[Column]) -> String {
+    let mut name = name.to_owned();
+    while columns.iter().any(|own| own.name() == name.as_str()) {
+        name.push('_');
+    }
+    name
 }

@@ -121,7 +121,7 @@ impl<'a> Output<'a> {
         })
     }
 
-    /// Records with the same fields, of which there is at least one. In a table, a field that
+    /// There is at least one record. In a table, a field that
     /// holds fields gives a column for each.
     pub fn records(&self, records: &[impl Serialize]) -> Result<()> {
         let records =
@@ -131,7 +131,11 @@ impl<'a> Output<'a> {
         }
         let rows = records.as_array().map_or(&[][..], Vec::as_slice);
         let mut columns = Vec::new();
-        for (name, first) in records[0].as_object().into_iter().flatten() {
+        let mut fields = serde_json::Map::new();
+        for (name, value) in rows.iter().filter_map(Value::as_object).flatten() {
+            fields.entry(name).or_insert_with(|| value.clone());
+        }
+        for (name, first) in &fields {
             match first {
                 Value::Object(inner) => columns.extend(
                     inner.keys().map(|key| column(key, rows.iter().map(|row| &row[name][key]))),
@@ -200,4 +204,14 @@ fn inert(text: &str) -> Cow<'_, str> {
 /// A user's name as part of a file's. It can neither leave the folder nor upset a file system.
 pub(crate) fn file_part(name: &str) -> String {
     name.chars().take(40).map(|c| if c.is_alphanumeric() { c } else { '_' }).collect()
+}
+
+/// As a `.csv` file would hold them.
+pub(crate) fn csv_text(columns: Vec<Column>) -> Result<String> {
+    let (output, mut bytes) =
+        (Output { path: "standard output".as_ref(), format: Format::Csv }, Vec::new());
+    output
+        .write_table(&mut bytes, columns)
+        .map_err(|cause| Error::unwritable(output.path, cause))?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
 }

@@ -66,12 +66,12 @@ pub struct Override {
 }
 
 impl Override {
+    pub fn new(key: &str, value: impl Into<toml::Value>) -> Self {
+        Self { key: key.to_owned(), written: value.into().to_string() }
+    }
+
     pub fn one_view(name: &str) -> [Self; 2] {
-        [
-            ("distance.views", toml::Value::from(name).to_string()),
-            ("distance.weights", "1".to_owned()),
-        ]
-        .map(|(key, written)| Self { key: key.to_owned(), written })
+        [Self::new("distance.views", name), Self::new("distance.weights", 1)]
     }
 
     /// Its key, and its value as TOML.

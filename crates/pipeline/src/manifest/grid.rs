@@ -27,6 +27,10 @@ impl Grid {
         Self::expand(read_entries(path, overrides)?, path)
     }
 
+    pub fn is_experiment(&self) -> bool {
+        self.points[0].manifest.is_experiment()
+    }
+
     pub(super) fn expand(Entries(entries): Entries, path: &Path) -> Result<Self> {
         let (swept, fixed): (Vec<_>, _) =
             entries.into_iter().partition(|e| e.key.starts_with(SWEEP));

@@ -47,7 +47,7 @@ pub(super) type Setter = fn(&mut Manifest, &Entry) -> Result<()>;
 
 /// Applied in this order, so that any key overrides the preset.
 pub(super) fn all() -> impl Iterator<Item = (&'static str, Setter)> {
-    KEYS.into_iter().chain(recordings::KEYS)
+    KEYS.into_iter().chain(recordings::KEYS).chain(super::association::KEYS)
 }
 
 const KEYS: [(&str, Setter); 39] = [

@@ -1,5 +1,6 @@
 //! Reads a manifest, applies `--set`, and resolves it into checked settings.
 
+pub(crate) mod association;
 mod entries;
 mod grid;
 pub(crate) mod keys;
@@ -45,6 +46,7 @@ pub struct Manifest {
     is_paper: bool,
     pub(crate) bandwidth: Bandwidth,
     pub(crate) model: Params,
+    pub(crate) association: association::Association,
     warm_start: Vec<String>,
     pub(crate) warm_classes: Vec<String>,
     /// Of one that a model file holds, and that is used on other recordings than it was written for.
@@ -117,9 +119,22 @@ impl Manifest {
         Self::of_entries(Entries::parse("", Path::new(""), overrides)?, Path::new(""))
     }
 
+    /// For a command on one table, which is then the place of a fault that no key is to blame for.
+    pub(crate) fn of_table(path: &Path, overrides: &[Override]) -> Result<Self> {
+        let manifest = Self { path: path.to_owned(), ..Self::of_overrides(overrides)? };
+        manifest.check_method(true).map(|()| manifest)
+    }
+
     /// `keys` are those that the model at `path` holds. Paths are relative to the current folder.
     pub(crate) fn of_model(keys: &str, path: &Path, overrides: &[Override]) -> Result<Self> {
-        let about_input = ["data.", "segment.", "prepare.max_gap", "prepare.up", "distance.values"];
+        let about_input = [
+            "data.",
+            "segment.",
+            "prepare.max_gap",
+            "prepare.long_gaps",
+            "prepare.up",
+            "distance.values",
+        ];
         if let Some(Override { key, .. }) =
             overrides.iter().find(|own| !about_input.iter().any(|start| own.key.starts_with(start)))
         {
@@ -151,6 +166,10 @@ impl Manifest {
 
     fn resolve(entries: Entries, path: &Path) -> Result<Self> {
         let manifest = Self::of_entries(entries, path)?;
+        manifest.check_method(manifest.is_experiment())?;
+        if manifest.is_experiment() {
+            return Ok(manifest);
+        }
         manifest.check_data()?;
         manifest.check_recording_keys()?;
         manifest.check_views()?;

@@ -41,7 +41,7 @@ pub(crate) struct Segmenting {
     pub per_label: Option<usize>,
 }
 
-pub(super) const KEYS: [(&str, Setter); 31] = [
+pub(super) const KEYS: [(&str, Setter); 32] = [
     ("data.rate", |m, e| or_none(e, rate).map(|v| m.data.reading.rate = v)),
     ("data.rates", |_, e| {
         if e.value == Value::Other {
@@ -63,6 +63,9 @@ pub(super) const KEYS: [(&str, Setter); 31] = [
     ("prepare.angles", |m, e| patterns(e).map(|v| m.prepare.angles = v)),
     ("prepare.positions", |m, e| patterns(e).map(|v| m.prepare.positions = v)),
     ("prepare.max_gap", |m, e| duration(e).map(|v| m.prepare.max_gap = Some(v))),
+    ("prepare.long_gaps", |m, e| {
+        e.choice(&[("drop", false), ("recall", true)]).map(|v| m.prepare.recalls = v)
+    }),
     ("prepare.skeleton", |m, e| e.choice(&POSES).map(|v| m.prepare.skeleton = Some(v))),
     ("prepare.root", |m, e| {
         e.choice(&[("remove", false), ("keep", true)]).map(|v| m.prepare.keeps_root = v)

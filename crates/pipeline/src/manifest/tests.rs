@@ -159,7 +159,11 @@ fn deep_nesting_is_refused() {
 
 #[test]
 fn the_manual_describes_every_key() {
-    let manual = include_str!("../../../../docs/manifest.md");
+    let manual = [
+        include_str!("../../../../docs/manifest.md"),
+        include_str!("../../../../docs/association.md"),
+    ]
+    .concat();
     for (key, _) in keys::all() {
         assert!(manual.contains(&format!("| `{key}` |")), "docs/manifest.md lacks {key}");
     }

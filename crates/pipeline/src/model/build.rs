@@ -9,17 +9,10 @@ use nnksc_store::Digest;
 use super::{Matrix, Recorded, SavedModel, Source};
 use crate::chosen::Chosen;
 use crate::run::{Pipeline, Trial};
-use crate::stages::train;
+use crate::stages::{ingest, train};
 
-/// What the keys begin with that a new file is read, prepared and cut by.
-const KEPT: [&str; 13] = [
-    "data.rate",
-    "data.format",
-    "data.section",
-    "data.id",
-    "data.variable",
-    "data.axes",
-    "prepare.",
+/// Beside the keys that say how to read and prepare a file.
+const CUTTING: [&str; 6] = [
     "segment.by",
     "segment.events",
     "segment.length",
@@ -50,6 +43,7 @@ impl Pipeline<'_> {
         };
         let model = Model {
             factors,
+            novelty: Model::fit_novelty(set.kernel.view())?,
             encoder: set.encoder(&dictionary, &params),
             dictionary,
             unseen_residuals: study
@@ -70,8 +64,9 @@ impl Pipeline<'_> {
 
     fn recorded(&self, Trial { fold, manifest, .. }: Trial, views: &[usize]) -> Recorded {
         let study = self.study;
-        let kept =
-            manifest.written().filter(|own| KEPT.iter().any(|start| own.0.starts_with(start)));
+        let kept = manifest.written().filter(|own| {
+            ingest::SETTINGS.iter().chain(&CUTTING).any(|start| own.0.starts_with(start))
+        });
         let mut keys: toml::Table = kept
             .filter_map(|(key, value)| Some((key.to_owned(), toml::Value::try_from(value).ok()?)))
             .collect();

@@ -1,5 +1,5 @@
 //! A `.nnksc` file. Its values are the eigenvalues, the clipped eigenvectors, G, the atoms' weights,
-//! the unseen residuals, and then each reference frame by frame.
+//! the unseen residuals, the novelty score's subspace, and then each reference frame by frame.
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -13,6 +13,7 @@ use nnksc_store::{Artifact, Digest, Portable};
 use serde::{Deserialize, Serialize};
 
 use super::{Matrix, Recorded, SavedModel, Source};
+use crate::cache::Values;
 use crate::manifest::keys::{LABEL_RULE, name_of, named};
 use crate::stages::distance::View;
 use crate::stages::ingest::{StoredChannel, StoredStandard};
@@ -37,6 +38,7 @@ struct Header {
     min_gain: f64,
     label_rule: String,
     unseen_residuals: usize,
+    novelty_components: usize,
     chosen: serde_json::Map<String, serde_json::Value>,
     /// One of these two.
     recordings: Option<Recordings>,
@@ -57,8 +59,16 @@ struct Recordings {
 
 impl SavedModel {
     pub fn write(&self, file: impl Write) -> io::Result<()> {
-        let Model { factors, map, dictionary, encoder, labels, label_rule, unseen_residuals } =
-            &self.model;
+        let Model {
+            factors,
+            map,
+            dictionary,
+            encoder,
+            labels,
+            label_rule,
+            unseen_residuals,
+            novelty,
+        } = &self.model;
         let recordings = self.recorded().map(|own| Recordings {
             keys: own.keys.clone(),
             had_table: own.had_table,
@@ -90,6 +100,7 @@ impl SavedModel {
             min_gain: encoder.pursuit().min_gain,
             label_rule: name_of(&LABEL_RULE, *label_rule).to_owned(),
             unseen_residuals: unseen_residuals.len(),
+            novelty_components: novelty.components(),
             chosen: self.chosen.clone(),
             recordings,
             matrix: if let Source::Matrix(own) = &self.source { Some(own.clone()) } else { None },
@@ -104,6 +115,9 @@ impl SavedModel {
                 .map(|own| own.1)
                 .chain(unseen_residuals.iter().copied()),
         );
+        values.extend(
+            novelty.coefficients.iter().chain(&novelty.constants).chain(&novelty.explained),
+        );
         values.extend(self.recorded().into_iter().flat_map(|own| &own.values).flatten());
         FILE.write(file, &header, values)
     }
@@ -115,7 +129,7 @@ impl SavedModel {
 }
 
 /// `None` unless every size and place agrees with the rest, so that nothing later can go astray.
-fn decode(header: Header, mut rest: &[f64], digest: Digest) -> Option<SavedModel> {
+fn decode(header: Header, values: &[f64], digest: Digest) -> Option<SavedModel> {
     let Header { ids, labels, views, factors, sigma, atoms, sparsity, min_gain, chosen, .. } =
         header;
     let (count, width) = (ids.len(), atoms.len());
@@ -125,23 +139,21 @@ fn decode(header: Header, mut rest: &[f64], digest: Digest) -> Option<SavedModel
         && labels.as_ref().is_none_or(|own| own.len() == count)
         && atoms.iter().all(|atom| !atom.is_empty() && atom.iter().all(|&own| own < count));
     is_sound.then_some(())?;
-    let mut take = |rows: usize, columns: usize| {
-        let values = rest.split_off(..rows.checked_mul(columns)?)?;
-        let is_finite = values.iter().fold(true, |all, own| all & own.is_finite());
-        Array2::from_shape_vec((rows, columns), values.to_vec()).ok().filter(|_| is_finite)
-    };
+    let mut rest = Values(values);
     let map = GramMap {
         sigma,
-        eigenvalues: take(1, count)?.into_flat(),
-        clipped: take(header.clipped, count)?,
+        eigenvalues: rest.list(count)?.into(),
+        clipped: rest.matrix(header.clipped, count)?,
     };
-    let encoder = Encoder::new(take(width, width)?, Pursuit { sparsity, min_gain, signed: false });
+    let encoder =
+        Encoder::new(rest.matrix(width, width)?, Pursuit { sparsity, min_gain, signed: false });
     let atom = |own: Vec<usize>| {
-        let weights = take(1, own.len()).filter(|own| own.iter().all(|&weight| weight > 0.0))?;
+        let weights = rest.list(own.len()).filter(|own| own.iter().all(|&weight| weight > 0.0))?;
         Some(own.into_iter().zip(weights).collect())
     };
     let dictionary = Dictionary { atoms: atoms.into_iter().map(atom).collect::<Option<_>>()? };
-    let unseen_residuals = take(1, header.unseen_residuals)?.into_flat().to_vec();
+    let unseen_residuals = rest.list(header.unseen_residuals)?;
+    let novelty = rest.cylinder(header.novelty_components, count)?;
     let source = match (header.recordings, header.matrix) {
         (
             Some(Recordings {
@@ -168,7 +180,7 @@ fn decode(header: Header, mut rest: &[f64], digest: Digest) -> Option<SavedModel
                 standard: standard.into(),
                 values: frames
                     .iter()
-                    .map(|&own| take(own, channels.len()))
+                    .map(|&own| rest.matrix(own, channels.len()))
                     .collect::<Option<_>>()?,
                 channels: channels.into_iter().map(Into::into).collect(),
                 views: settings
@@ -190,6 +202,7 @@ fn decode(header: Header, mut rest: &[f64], digest: Digest) -> Option<SavedModel
         labels.map(|own| Labels::new(own.iter().map(String::as_str))),
         named(&LABEL_RULE, &header.label_rule)?,
     );
-    let model = Model { factors, map, dictionary, encoder, labels, label_rule, unseen_residuals };
+    let model =
+        Model { factors, map, dictionary, encoder, labels, label_rule, unseen_residuals, novelty };
     Some(SavedModel { model, ids, views, chosen, source, digest })
 }

@@ -64,6 +64,7 @@ pub struct Row {
     pub unknown: Option<String>,
     pub margin: Option<f64>,
     pub residual: f64,
+    pub novelty: f64,
     pub leading_atom: Option<usize>,
 }
 
@@ -163,6 +164,7 @@ impl Judge<'_> {
             unknown,
             margin: reading.margin,
             residual: reading.code.residual,
+            novelty: reading.novelty,
             leading_atom: reading.leading_atom().map(|atom| atom + 1),
         };
         Prediction { row, atoms, explanation }

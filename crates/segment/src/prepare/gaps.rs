@@ -141,7 +141,7 @@ pub(super) fn leave_out_hidden(recordings: &mut [Recording], report: &mut Report
         one.select(&columns.collect::<Vec<_>>());
     }
     report.warnings.push(format!(
-        "{} left out, being absent or hidden for longer than prepare.max_gap in some recording: {}",
+        "{} left out, being absent or hidden for longer than prepare.max_gap in some recording (prepare.long_gaps = \"recall\" fills such gaps): {}",
         count_of(lost.len(), "marker") + if lost.len() == 1 { " is" } else { " are" },
         some_of(lost.keys()),
     ));

@@ -7,6 +7,7 @@ mod filter;
 mod gaps;
 mod kinematics;
 mod markers;
+mod recall;
 mod resample;
 mod root;
 mod rotation;
@@ -18,7 +19,7 @@ mod vertical;
 pub use figure::{Bone, Figure};
 pub use standard::{Body, Standard};
 
-use nnksc_core::{Duration, Error, OutOfRange, Pattern, Recording, Unit};
+use nnksc_core::{Duration, Error, OutOfRange, Pattern, Recording, Unit, count_of};
 use rayon::prelude::*;
 
 /// What is left out is decided by the kind of data.
@@ -30,6 +31,8 @@ pub struct Preparation {
     pub angles: Vec<Pattern>,
     pub positions: Vec<Pattern>,
     pub max_gap: Option<Duration>,
+    /// Whether markers that are hidden for longer are recalled from the others.
+    pub recalls: bool,
     pub skeleton: Option<Pose>,
     pub keeps_root: bool,
     pub up: Option<usize>,
@@ -113,7 +116,24 @@ impl Preparation {
     fn close_gaps(&self, recordings: &mut [Recording], report: &mut Report) -> Result<(), Fault> {
         recordings.par_iter_mut().for_each(angles::make_continuous);
         gaps::trim(recordings, report)?;
-        gaps::fill(self, recordings, report)
+        gaps::fill(self, recordings, report)?;
+        if self.recalls {
+            recall_markers(recordings, report);
+        }
+        Ok(())
+    }
+
+    /// Bridges short gaps and recalls long ones, and changes nothing else.
+    pub fn fill_markers(&self, recording: &mut Recording) -> Result<Report, Fault> {
+        let (mut report, all) = (Report::default(), std::slice::from_mut(recording));
+        channels::declare(self, all)?;
+        if !all[0].has_markers() {
+            let remedy = "name their coordinates with --set prepare.positions='*'; `nnksc associate recall` completes other tables";
+            return Err(Fault::Recording(0, None, Error::new("it has no markers", remedy)));
+        }
+        gaps::fill(self, all, &mut report)?;
+        recall_markers(all, &mut report);
+        Ok(report)
     }
 
     fn filter(&self, recordings: &mut [Recording], report: &mut Report) -> Result<(), Fault> {
@@ -128,6 +148,17 @@ impl Preparation {
             report.steps.push(["velocities", "accelerations"][self.differentiate - 1].to_owned());
         }
         Ok(())
+    }
+}
+
+fn recall_markers(recordings: &mut [Recording], report: &mut Report) {
+    if let filled @ 1.. =
+        recordings.par_iter_mut().filter(|one| one.has_markers()).map(recall::fill).sum()
+    {
+        report.steps.push(format!(
+            "{} of hidden markers recalled from the others",
+            count_of(filled, "value")
+        ));
     }
 }
 

@@ -23,7 +23,11 @@ fn dot(a: Vector, b: Vector) -> f64 {
     a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 }
 
-fn cross(a: Vector, b: Vector) -> Vector {
+pub(super) fn length(vector: Vector) -> f64 {
+    dot(vector, vector).sqrt()
+}
+
+pub(super) fn cross(a: Vector, b: Vector) -> Vector {
     from_fn(|axis| {
         let (i, j) = across(axis);
         a[i] * b[j] - a[j] * b[i]
@@ -32,7 +36,7 @@ fn cross(a: Vector, b: Vector) -> Vector {
 
 /// `None` for one that is no longer than `least`.
 fn unit(vector: Vector, least: f64) -> Option<Vector> {
-    let length = dot(vector, vector).sqrt();
+    let length = length(vector);
     (length > least).then(|| vector.map(|part| part / length))
 }
 

@@ -21,7 +21,7 @@ use crate::stage::Stage;
 
 const REVISION: u32 = 4;
 /// What the keys begin with that change how files are read or prepared.
-const SETTINGS: [&str; 7] = [
+pub(crate) const SETTINGS: [&str; 7] = [
     "data.rate",
     "data.format",
     "data.section",

@@ -1,0 +1,51 @@
+//! Kernel PCA within the span of some centres, for patterns too many for their kernel matrix.
+//! Memory grows with neither their number nor its square.
+
+use ndarray::{Array1, Array2, ArrayView2, Axis, concatenate, s};
+use nnksc_core::{Error, Result, Seed};
+use nnksc_gram::dense::{add_product, largest_eigenpairs, product};
+
+use crate::cylinder::{Cylinder, running_shares};
+use crate::expansion::Centres;
+use crate::{Kernel, Potential, kmeans};
+
+const LANDMARKS: usize = 1500;
+const ROWS_AT_ONCE: usize = 2048;
+
+pub(crate) fn fit(
+    patterns: ArrayView2<f64>,
+    kernel: Kernel,
+    components: usize,
+    seed: Seed,
+) -> Result<Potential> {
+    let failure = || {
+        Error::new(
+            "the eigenvalues of the kernel matrix did not converge",
+            "try a slightly different σ",
+        )
+    };
+    let centres = Centres::new(kernel, kmeans::centres(patterns, LANDMARKS, seed));
+    let (values, vectors) =
+        largest_eigenpairs(centres.rows(centres.points.view()), LANDMARKS).ok_or_else(failure)?;
+    // Orthonormal in feature space.
+    let basis = vectors / values.sqrt().insert_axis(Axis(1));
+    let (mut mean, mut scatter) =
+        (Array1::zeros(basis.nrows()), Array2::zeros((basis.nrows(), basis.nrows())));
+    let share = (patterns.nrows() as f64).recip();
+    for some in patterns.axis_chunks_iter(Axis(0), ROWS_AT_ONCE) {
+        let features = product(basis.view(), centres.rows(some).t());
+        mean.scaled_add(share, &features.sum_axis(Axis(1)));
+        add_product(scatter.view_mut(), share, features.view(), features.t());
+    }
+    let row = mean.view().insert_axis(Axis(0));
+    let (variances, axes) =
+        largest_eigenpairs(scatter - product(row.t(), row), components).ok_or_else(failure)?;
+    let vectors =
+        concatenate![Axis(0), row, axes.slice(s![.., ..])].as_standard_layout().into_owned();
+    let cylinder = Cylinder {
+        coefficients: product(vectors.view(), basis.view()),
+        constants: vectors.dot(&mean),
+        explained: running_shares(variances.into_iter(), kernel.own() - mean.dot(&mean)),
+    };
+    Ok(Potential { centres, cylinder })
+}

@@ -1,0 +1,15 @@
+//! Pattern association: the thesis's experiments, and the same methods on a user's table.
+
+mod drawing;
+mod experiment;
+mod fill;
+mod fit;
+mod scores;
+mod stored;
+mod table;
+
+pub(crate) use drawing::page;
+pub use experiment::{Experiment, ExperimentRow, experiment, plan_experiment, sweep_experiment};
+pub use fill::fill;
+pub(crate) use table::FILE;
+pub use table::{Answer, Fit, Quality, TableJob};
