@@ -24,6 +24,7 @@ mod remotes;
 mod reporting;
 mod results;
 mod s3;
+mod scaling;
 mod sharing;
 mod splits;
 mod sweep;

@@ -71,7 +71,7 @@ fn verify_finds_wrong_distances_behind_a_right_digest_and_repair_undoes_them() {
     fs::remove_dir_all(lab.path("artifacts")).unwrap();
     let tiles = Store::for_looking(&lab.path("artifacts")).tiles(shared.about.dtw.unwrap());
     let wrong: Name =
-        tiles.save(&contents, Block::Triangle((0..24).collect()), squares).unwrap().name;
+        tiles.save(&contents, Block::Triangle((0..24).collect()), squares, None).unwrap().name;
     assert_eq!(lab.json(&["cache", "verify"])["tiles_without_recordings"], 1);
     assert_ne!(lab.run(&[])["results"], clean);
 

@@ -1,3 +1,4 @@
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -6,7 +7,9 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::error::ErrorKind;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 use nnksc_core::Result;
-use nnksc_pipeline::{Baseline, Exportable, Manifest, Options, Override, SimdLevel, Stage};
+use nnksc_pipeline::{
+    Baseline, Exportable, Manifest, Options, Override, Shard, SimdLevel, Stage, USUAL_REFUSAL,
+};
 
 /// Learns sparse, readable models of motion recordings
 #[derive(Parser)]
@@ -30,6 +33,8 @@ pub enum Command {
         job: Job,
         #[command(flatten)]
         until: Until,
+        #[command(flatten)]
+        sharing: Sharing,
     },
     /// Say what would run and why, with pairs, memory and disk
     Plan {
@@ -37,6 +42,9 @@ pub enum Command {
         job: Job,
         #[command(flatten)]
         until: Until,
+        /// Count only the pairs of this shard
+        #[arg(long, value_name = "I/N")]
+        shard: Option<Shard>,
     },
     /// Run every point of the [sweep] grid, and rank them by their tune scores
     Sweep {
@@ -45,6 +53,8 @@ pub enum Command {
         /// Also write the results to this .csv, .parquet or .json file
         #[arg(long, value_name = "FILE")]
         out: Option<PathBuf>,
+        #[command(flatten)]
+        sharing: Sharing,
     },
     /// Write one of a run's products to a file, computing what is missing
     Export {
@@ -79,7 +89,7 @@ pub enum Command {
         #[arg(long)]
         explain: bool,
         /// The share of real recordings that may be called unknown; 0 calls nothing unknown
-        #[arg(long, value_name = "SHARE", default_value_t = 0.02, value_parser = share)]
+        #[arg(long, value_name = "SHARE", default_value_t = USUAL_REFUSAL, value_parser = share)]
         refuse: f64,
         /// Also write the predictions to this .csv, .parquet or .json file
         #[arg(long, value_name = "FILE")]
@@ -236,6 +246,16 @@ pub struct How {
 }
 
 #[derive(Args)]
+pub struct Sharing {
+    /// Do only the I-th of N equal shares: of the missing distances, or of a sweep's points
+    #[arg(long, value_name = "I/N")]
+    pub shard: Option<Shard>,
+    /// Pull from this folder or s3://BUCKET/PREFIX before, and push to it after
+    #[arg(long, value_name = "REMOTE")]
+    pub remote: Option<String>,
+}
+
+#[derive(Args)]
 pub struct Usage {
     /// A .nnksc file, from `export MANIFEST model`
     pub model: PathBuf,
@@ -249,7 +269,7 @@ pub struct Usage {
 
 impl Usage {
     pub fn options(&self) -> Options {
-        Options { artifacts: self.artifacts.clone(), force: Vec::new(), simd: SimdLevel::fastest() }
+        Options::new(self.artifacts.clone())
     }
 }
 
@@ -280,22 +300,26 @@ pub struct Until {
 }
 
 impl Cli {
-    /// Exits with 2 on a wrong call.
-    pub fn from_arguments() -> Self {
-        let cli = Self::parse();
-        let conflict = match cli.command {
-            Command::Export { what, baseline: Some(_), .. } if what != Exportable::Codes => {
-                Some("--baseline is only for codes")
+    pub fn from_arguments(
+        arguments: impl IntoIterator<Item = OsString>,
+    ) -> Result<Self, clap::Error> {
+        let cli = Self::try_parse_from(arguments)?;
+        let conflict = match &cli.command {
+            Command::Export { what, baseline: Some(_), .. } if *what != Exportable::Codes => {
+                "--baseline is only for codes"
             }
-            Command::Export { what, atom: Some(_), .. } if what != Exportable::Prototypes => {
-                Some("--atom is only for prototypes")
+            Command::Export { what, atom: Some(_), .. } if *what != Exportable::Prototypes => {
+                "--atom is only for prototypes"
             }
-            _ => None,
+            Command::Run { until, sharing: Sharing { shard: Some(_), .. }, .. }
+            | Command::Plan { until, shard: Some(_), .. }
+                if until.until != Stage::Distance =>
+            {
+                "--shard shares out the distances, so it needs --until distance"
+            }
+            _ => return Ok(cli),
         };
-        if let Some(conflict) = conflict {
-            Self::command().error(ErrorKind::ArgumentConflict, conflict).exit();
-        }
-        cli
+        Err(Self::command().error(ErrorKind::ArgumentConflict, conflict))
     }
 }
 
@@ -307,7 +331,12 @@ impl Job {
 
 impl How {
     pub fn options(&self) -> Options {
-        Options { artifacts: self.artifacts.clone(), force: self.force.clone(), simd: self.simd }
+        Options {
+            artifacts: self.artifacts.clone(),
+            force: self.force.clone(),
+            simd: self.simd,
+            shard: None,
+        }
     }
 }
 

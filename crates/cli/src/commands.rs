@@ -1,47 +1,47 @@
 //! Hands each command to the library, and prints what comes back.
 
-use std::io::{self, Write};
 use std::path::Path;
 
-use nnksc_core::{Error, Result, count_of};
+use nnksc_core::{Error, Progress, Result, count_of};
 use nnksc_pipeline::upkeep::{self, Limits, Transfer};
-use nnksc_pipeline::{Asking, Export, Exportable, Exported, Grid, Override, Stage};
+use nnksc_pipeline::{
+    Asking, Export, Exportable, Exported, Grid, Manifest, Options, Override, Stage,
+};
 use serde::Serialize;
 
-use crate::args::{Command, Data, Upkeep};
+use crate::args::{Command, Data, Sharing, Upkeep};
 use crate::render;
-use crate::terminal::Terminal;
+use crate::terminal::printable;
+
+/// Whoever gets a command's output.
+pub trait Host: Progress {
+    /// Its result.
+    fn print(&self, text: &str) -> Result<()>;
+
+    /// A remark beside it.
+    fn say(&self, _message: &str) {}
+
+    fn wrote(&self, path: &Path) {
+        self.say(&format!("wrote {}", printable(&path.to_string_lossy())));
+    }
+}
 
 pub struct Session<'a> {
     pub json: bool,
-    pub terminal: &'a Terminal,
+    pub terminal: &'a dyn Host,
 }
 
 impl Session<'_> {
     pub fn execute(&self, command: Command) -> Result<()> {
         let terminal = self.terminal;
         match command {
-            Command::Run { job, until } => {
+            Command::Run { job, until, sharing } => {
                 let (manifest, options) = job.resolve()?;
-                if manifest.is_experiment() {
-                    return self.show(
-                        &nnksc_pipeline::experiment(
-                            &manifest,
-                            until.until,
-                            None,
-                            &options,
-                            terminal,
-                        )?,
-                        render::experiment,
-                    );
-                }
-                self.show(
-                    &nnksc_pipeline::run(&manifest, until.until, &options, terminal)?,
-                    render::outcome,
-                )
+                self.shared(sharing, options, |options| self.run(&manifest, until.until, options))
             }
-            Command::Plan { job, until } => {
+            Command::Plan { job, until, shard } => {
                 let (manifest, options) = job.resolve()?;
+                let options = Options { shard, ..options };
                 if manifest.is_experiment() {
                     return self.show(
                         &nnksc_pipeline::plan_experiment(&manifest, &options, terminal)?,
@@ -53,22 +53,16 @@ impl Session<'_> {
                     render::plan,
                 )
             }
-            Command::Sweep { job, out } => {
+            Command::Sweep { job, out, sharing } => {
                 let grid = Grid::load(&job.manifest, &job.how.set)?;
-                if grid.is_experiment() {
-                    let sweep = nnksc_pipeline::sweep_experiment(
-                        &grid,
-                        out.as_deref(),
-                        &job.how.options(),
-                        terminal,
-                    )?;
-                    out.inspect(|out| terminal.wrote(out));
-                    return self.show(&sweep, render::experiment);
+                match sharing.shard.into_iter().try_fold(grid, Grid::share) {
+                    Some(grid) => self.shared(sharing, job.how.options(), |options| {
+                        self.sweep(&grid, out.as_deref(), options)
+                    }),
+                    None => self.show(&serde_json::json!({"stages": [], "results": []}), |_| {
+                        "The grid has no point for this shard.\n".to_owned()
+                    }),
                 }
-                let sweep =
-                    nnksc_pipeline::sweep(&grid, out.as_deref(), &job.how.options(), terminal)?;
-                out.inspect(|out| terminal.wrote(out));
-                self.show(&sweep, render::sweep)
             }
             Command::Export { mut job, what, out, split, atom, baseline, view } => {
                 job.how.set.extend(view.iter().flat_map(|name| Override::one_view(name)));
@@ -141,6 +135,46 @@ impl Session<'_> {
         }
     }
 
+    fn shared(
+        &self,
+        Sharing { shard, remote }: Sharing,
+        options: Options,
+        work: impl FnOnce(&Options) -> Result<()>,
+    ) -> Result<()> {
+        let options = Options { shard, ..options };
+        match remote {
+            Some(remote) => {
+                upkeep::through_remote(&options.artifacts, &remote, self.terminal, || {
+                    work(&options)
+                })
+            }
+            None => work(&options),
+        }
+    }
+
+    fn run(&self, manifest: &Manifest, until: Stage, options: &Options) -> Result<()> {
+        if manifest.is_experiment() {
+            return self.show(
+                &nnksc_pipeline::experiment(manifest, until, None, options, self.terminal)?,
+                render::experiment,
+            );
+        }
+        self.show(&nnksc_pipeline::run(manifest, until, options, self.terminal)?, render::outcome)
+    }
+
+    fn sweep(&self, grid: &Grid, out: Option<&Path>, options: &Options) -> Result<()> {
+        match grid.is_experiment() {
+            true => self.show(
+                &nnksc_pipeline::sweep_experiment(grid, out, options, self.terminal)?,
+                render::experiment,
+            )?,
+            false => self
+                .show(&nnksc_pipeline::sweep(grid, out, options, self.terminal)?, render::sweep)?,
+        }
+        out.inspect(|out| self.terminal.wrote(out));
+        Ok(())
+    }
+
     /// A report is printed also when what it tells of is a failure.
     fn look_after(&self, artifacts: &Path, task: Upkeep) -> Result<()> {
         let terminal = self.terminal;
@@ -185,13 +219,7 @@ impl Session<'_> {
             true => serde_json::to_string_pretty(value).expect("results have text keys") + "\n",
             false => render(value),
         };
-        match io::stdout().lock().write_all(text.as_bytes()) {
-            // A reader such as `head` has seen enough.
-            Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
-                Err(Error::unwritable("standard output".as_ref(), cause))
-            }
-            _ => Ok(()),
-        }
+        self.terminal.print(&text)
     }
 }
 

@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 use std::io::{self, Write};
-use std::path::Path;
 use std::sync::{Mutex, RwLock};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use nnksc_core::Progress;
+use nnksc_core::{Error, Progress, Result};
+
+use crate::Host;
 
 const TEMPLATE: &str = "{prefix:>8} [{bar:32}] {percent:>3}%  {eta} left";
 /// For a download whose size the server does not give.
@@ -20,8 +21,18 @@ pub struct Terminal {
     warned: Mutex<HashSet<String>>,
 }
 
-impl Terminal {
-    pub fn say(&self, message: &str) {
+impl Host for Terminal {
+    fn print(&self, text: &str) -> Result<()> {
+        match io::stdout().lock().write_all(text.as_bytes()) {
+            // A reader such as `head` has seen enough.
+            Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+                Err(Error::unwritable("standard output".as_ref(), cause))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn say(&self, message: &str) {
         // With stderr closed there is no one left to tell.
         let say = || drop(writeln!(io::stderr(), "{message}"));
         match self.bar() {
@@ -29,11 +40,9 @@ impl Terminal {
             None => say(),
         }
     }
+}
 
-    pub fn wrote(&self, path: &Path) {
-        self.say(&format!("wrote {}", printable(&path.to_string_lossy())));
-    }
-
+impl Terminal {
     fn bar(&self) -> Option<ProgressBar> {
         self.bar.read().ok()?.clone()
     }

@@ -104,6 +104,10 @@ impl<'a> Coder<'a> {
         Products { responses: self.responses, gram: self.encoder.gram }
     }
 
+    pub(crate) fn encoder(&self) -> &Encoder {
+        &self.encoder
+    }
+
     pub fn into_encoder(self) -> Encoder {
         self.encoder
     }
@@ -129,13 +133,25 @@ impl Encoder {
     }
 
     fn code_all(&self, responses: ArrayView2<f64>, own: impl Fn(usize) -> f64 + Sync) -> Vec<Code> {
-        (0..responses.ncols())
+        self.code_each(responses.ncols(), |sample, products| {
+            responses.column(sample).for_each(|&product| products.push(product));
+            own(sample)
+        })
+    }
+
+    /// `describe` lists a sample's products with the atoms, and gives its own kernel value.
+    pub(crate) fn code_each(
+        &self,
+        count: usize,
+        describe: impl Fn(usize, &mut Vec<f64>) -> f64 + Sync,
+    ) -> Vec<Code> {
+        (0..count)
             .into_par_iter()
             .with_min_len(SAMPLES_PER_TASK)
             .map_init(Scratch::default, |scratch, sample| {
                 scratch.products.clear();
-                responses.column(sample).for_each(|&product| scratch.products.push(product));
-                self.code(own(sample), scratch)
+                let own = describe(sample, &mut scratch.products);
+                self.code(own, scratch)
             })
             .collect()
     }

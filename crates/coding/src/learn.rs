@@ -38,7 +38,8 @@ pub fn learn(problem: &Problem, start: &Dictionary, schedule: Schedule, from: Se
     let (mut iterations, mut stalls) = (0, 0);
     let converged = loop {
         let coder = problem.labelled_coder(&dictionary);
-        let codes = coder.code_training();
+        let mut codes = coder.code_training();
+        codes.extend(problem.code_crowd(&dictionary, coder.encoder()));
         let products = coder.into_products();
         let solved = update_atoms(problem, &mut dictionary, products, codes);
         iterations += 1;

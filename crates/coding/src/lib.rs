@@ -8,6 +8,7 @@
 mod classify;
 mod clusters;
 mod coder;
+mod crowd;
 mod dictionary;
 pub mod fista;
 mod learn;
@@ -24,6 +25,7 @@ mod warm;
 pub use classify::{Classifier, LabelRule};
 pub use clusters::clustered;
 pub use coder::{Code, Coder, Encoder, Pursuit, reconstruction_error};
+pub use crowd::Crowd;
 pub use dictionary::{Dictionary, NewSamples};
 pub use learn::{Learned, Schedule, learn};
 pub use params::{AtomGroup, Learning, Params};

@@ -2,6 +2,7 @@ use ndarray::{ArrayView2, CowArray, Ix2};
 use nnksc_core::Labels;
 
 use crate::coder::Coder;
+use crate::crowd::Crowd;
 use crate::dictionary::Dictionary;
 use crate::params::Learning;
 
@@ -15,6 +16,7 @@ pub struct Problem<'a> {
     /// The samples of each of the settings' groups.
     pub(crate) members: Vec<Vec<usize>>,
     pub(crate) learning: &'a Learning,
+    pub(crate) crowd: Crowd<'a>,
 }
 
 impl<'a> Problem<'a> {
@@ -36,7 +38,13 @@ impl<'a> Problem<'a> {
                 }
             }
         }
-        Self { kernel, labelled_kernel, labels, members, learning }
+        let crowd = Crowd { rows: ndarray::aview2::<_, 0>(&[]), classes: &[] };
+        Self { kernel, labelled_kernel, labels, members, learning, crowd }
+    }
+
+    /// Its own samples become the landmarks. A signed dictionary learns from them alone.
+    pub fn with_crowd(self, crowd: Crowd<'a>) -> Self {
+        if self.learning.pursuit.signed { self } else { Self { crowd, ..self } }
     }
 
     /// Codes under K₊, as for samples whose labels are unknown.

@@ -86,10 +86,13 @@ impl Pass<'_, '_> {
             let overlap = dot(weights, &response);
             (gram[[atom, other]], gram[[other, atom]]) = (overlap, overlap);
         }
+        let reach = self.problem.reach(&self.dictionary.atoms[atom]);
         for &(sample, slot) in users {
+            let in_crowd = || reach.product(self.problem.crowd, sample - response.len());
             let code = &mut self.codes[sample].weights;
             code[slot].1 = 0.0;
-            let weight = response[sample] - dot(code, row(gram.view(), atom));
+            let weight = response.get(sample).copied().unwrap_or_else(in_crowd)
+                - dot(code, row(gram.view(), atom));
             code[slot].1 = if signed { weight } else { weight.max(0.0) };
         }
         row_mut(responses, atom).copy_from_slice(&response);
@@ -110,9 +113,8 @@ impl Pass<'_, '_> {
         let square = -std::mem::take(&mut shared[atom]);
         let atoms = non_zero(shared);
 
-        let kernel = self.problem.labelled_kernel.view();
-        let mut response = vec![0.0; kernel.ncols()];
-        add_rows(&mut response, &samples, kernel);
+        let mut response = vec![0.0; self.problem.landmarks()];
+        self.problem.add_products(&mut response, &samples);
         add_rows(&mut response, &atoms, self.products.responses.view());
         Target { samples, atoms, response, square }
     }
@@ -147,7 +149,10 @@ impl Pass<'_, '_> {
 
     /// Makes an unused atom the sample that is reconstructed worst.
     fn reseed(&mut self, atom: usize) {
-        let shares = self.codes.iter().map(|code| code.residual / code.own).enumerate();
+        let shares = self.codes[..self.problem.landmarks()]
+            .iter()
+            .map(|code| code.residual / code.own)
+            .enumerate();
         let Some((sample, _)) = argmax(shares).filter(|&(_, share)| share > EXACT_BELOW) else {
             return;
         };

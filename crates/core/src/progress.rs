@@ -6,6 +6,10 @@ pub trait Progress: Sync {
     fn finish(&self) {}
     /// Something the user should know, which does not stop the work.
     fn warn(&self, _message: &str) {}
+    /// An error here ends the work at its next step.
+    fn check(&self) -> crate::Result<()> {
+        Ok(())
+    }
 }
 
 /// Shows nothing.

@@ -1,7 +1,7 @@
 //! Cuts a block of pairs into tasks for the kernel and runs them on all cores.
 
 use ndarray::ArrayView2;
-use nnksc_core::{Block, Distance, Progress};
+use nnksc_core::{Block, Distance, Progress, Result};
 use rayon::prelude::*;
 
 use crate::series::Series;
@@ -17,16 +17,21 @@ const MIN_TASK_FRAMES: usize = 4096;
 ///
 /// Each series is frames × channels. All must be finite, have at least one frame, and have the
 /// same channels. Lanes finish together when the block's columns are sorted by length.
-/// `progress` advances by [`work`] in all.
+/// `progress` advances by [`work`] in all, and only it can make this fail.
 pub fn distances(
     series: &[ArrayView2<f64>],
     block: &Block,
     settings: Settings,
     level: Level,
     progress: &dyn Progress,
-) -> Vec<Distance> {
+) -> Result<Vec<Distance>> {
+    let is_small = is_quick(work(series, block), series.first().map_or(0, |own| own.ncols()));
+    let together = if is_small { usize::MAX } else { 1 };
     let prepare = |side: &[usize]| {
-        side.par_iter().map(|&i| Series::new(series[i].view())).collect::<Vec<_>>()
+        side.par_iter()
+            .with_min_len(together)
+            .map(|&i| Series::new(series[i].view()))
+            .collect::<Vec<_>>()
     };
     let rows = &prepare(block.rows());
     let columns = match block {
@@ -34,15 +39,17 @@ pub fn distances(
         Block::Triangle(_) => rows,
     };
     let tasks = cut(block, rows, columns, level.dispatch(BatchWidth));
-    let costs: Vec<_> = tasks
+    let costs = tasks
         .par_iter()
+        .with_min_len(together)
         .with_max_len(1)
         .map(|task| {
+            progress.check()?;
             let costs = level.dispatch(Costs { block, rows, columns, task, settings });
             progress.advance(task_work(series, block, task));
-            costs
+            Ok(costs)
         })
-        .collect();
+        .collect::<Result<Vec<_>>>()?;
 
     let mut distances = vec![Distance(0.0); block.pair_count()];
     for (task, costs) in tasks.iter().zip(costs) {
@@ -53,7 +60,12 @@ pub fn distances(
             }
         }
     }
-    distances
+    Ok(distances)
+}
+
+/// Whether so many cells take no longer than waking another thread, so that the caller's does them alone.
+pub fn is_quick(cells: u64, channels: usize) -> bool {
+    cells.saturating_mul(channels as u64 + 2) < 1 << 21
 }
 
 /// The number of cells in a block's cost matrices, with no band: the unit of progress.

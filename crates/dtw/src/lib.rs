@@ -15,13 +15,15 @@ mod batch;
 mod blocks;
 mod kernel;
 mod level;
+mod matrix;
 pub mod oracle;
 mod path;
 mod series;
 mod task;
 
-pub use blocks::{distances, work};
+pub use blocks::{distances, is_quick, work};
 pub use level::Level;
+pub use matrix::matrix;
 pub use path::{Barycentre, path};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -55,7 +55,7 @@ impl WithSimd for Costs<'_> {
         let mut costs = vec![Cost(0.0); self.task.rows.len() * self.task.columns.len()];
         let by_channel =
             self.settings.warping == Warping::Independent || self.columns[0].channels == 1;
-        match (by_channel, S::F64_LANES >= WIDE) {
+        match (by_channel, S::F64_LANES >= WIDE.min(self.task.columns.len())) {
             (true, true) => self.by_channel::<S, 1>(simd, &mut costs),
             (true, false) => self.by_channel::<S, 2>(simd, &mut costs),
             (false, true) => self.together::<S, 1>(simd, &mut costs),

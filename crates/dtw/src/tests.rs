@@ -13,7 +13,7 @@ use crate::{Level, Settings, Warping, distances, oracle, work};
 
 fn run(series: &[Array2<f64>], block: &Block, settings: Settings, level: Level) -> Vec<Distance> {
     let views: Vec<_> = series.iter().map(|one| one.view()).collect();
-    distances(&views, block, settings, level, &Silent)
+    distances(&views, block, settings, level, &Silent).unwrap()
 }
 
 /// The distance at every level and in both orders, which must all have the same bits.
@@ -161,7 +161,7 @@ fn progress_adds_up_to_the_stated_work() {
     let (series, settings) = random_case(&mut Seed(3).generator(), 30);
     let views: Vec<_> = series.iter().map(|one| one.view()).collect();
     let (block, count) = (Block::Triangle((0..30).collect()), Count(AtomicU64::new(0)));
-    distances(&views, &block, settings, Level::fastest(), &count);
+    distances(&views, &block, settings, Level::fastest(), &count).unwrap();
     let cells: usize = block.pairs().map(|(a, b)| series[a].nrows() * series[b].nrows()).sum();
     assert_eq!((count.0.into_inner(), work(&views, &block)), (cells as u64, cells as u64));
 }

@@ -1,7 +1,9 @@
 //! What a method may see of one split. The test rows are no part of it.
 
-use ndarray::Array2;
-use nnksc_coding::{Borrowed, Coder, Dictionary, Encoder, Learning, NewSamples, Params, Problem};
+use ndarray::{Array2, s};
+use nnksc_coding::{
+    Borrowed, Coder, Crowd, Dictionary, Encoder, Learning, NewSamples, Params, Problem,
+};
 use nnksc_core::Labels;
 
 pub struct TrainingSet {
@@ -25,6 +27,25 @@ pub struct Course {
     pub whole: Option<Whole>,
     /// Atoms of other models, by their products with the train rows.
     pub borrowed: Vec<Borrowed>,
+    pub others: Others,
+}
+
+/// The samples beside the landmarks, where `train` is of those alone.
+#[derive(Default)]
+pub struct Others {
+    /// Samples × landmarks.
+    pub rows: Array2<f64>,
+    /// Among the landmarks' classes.
+    pub classes: Vec<Option<usize>>,
+    /// How many of the last are tune rows, which only the final fit takes in.
+    pub tuning: usize,
+}
+
+impl Others {
+    pub(crate) fn crowd(&self, is_final: bool) -> Crowd<'_> {
+        let count = self.classes.len() - if is_final { 0 } else { self.tuning };
+        Crowd { rows: self.rows.slice(s![..count, ..]), classes: &self.classes[..count] }
+    }
 }
 
 pub struct Whole {

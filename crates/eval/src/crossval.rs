@@ -45,10 +45,7 @@ impl CrossValidation {
     /// `None` without labels.
     pub fn new(pool: Pool, seed: Seed) -> Option<Self> {
         let members = pool.labels?.members();
-        let fits = |&most: &usize| {
-            members.iter().map(|own| own.len().min(most)).sum::<usize>() <= MAX_ROWS
-        };
-        let most = (4..=MAX_ROWS).rev().find(fits).unwrap_or(4);
+        let most = fair_share(&members, MAX_ROWS, FOLDS);
         let evenly = |all: &Vec<usize>| {
             (0..most.min(all.len()))
                 .map(|at| all[at * all.len() / most.min(all.len())])
@@ -192,6 +189,13 @@ pub(crate) fn learn_quickly(
     let dictionary = learn(&problem, &start, Schedule::Iterations(ITERATIONS), seed).dictionary;
     let codes = problem.coder(&dictionary).code_new(samples);
     (codes, dictionary, set.labels.clone())
+}
+
+/// The most that each class may give, so that all give no more than `total`. It is never below `least`.
+pub fn fair_share(classes: &[Vec<usize>], total: usize, least: usize) -> usize {
+    let fits =
+        |&most: &usize| classes.iter().map(|own| own.len().min(most)).sum::<usize>() <= total;
+    (least..=total).rev().find(fits).unwrap_or(least)
 }
 
 /// For each value, the position at which it first stands.

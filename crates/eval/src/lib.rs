@@ -14,8 +14,8 @@ mod weights;
 
 pub use assess::{Scores, Verdict, assess};
 pub use calibrate::unseen_residuals;
-pub use course::{Course, HeldOut, TrainingSet, Whole};
-pub use crossval::{CrossValidation, Open, firsts};
+pub use course::{Course, HeldOut, Others, TrainingSet, Whole};
+pub use crossval::{CrossValidation, Open, fair_share, firsts};
 pub use growth::accuracy_by_size;
 pub use metrics::{Extremes, Spread};
 pub use select::{Selected, TuneScore, Tuned, train_dictionary};

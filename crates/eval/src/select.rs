@@ -66,12 +66,18 @@ pub fn train_dictionary(
     progress: &dyn Progress,
 ) -> Selected {
     let (winner, was_clustered) = choose_dictionary(course, params, seed, progress);
-    let Some(Whole { set, positions }) = &course.whole else { return winner };
+    if course.whole.is_none() && course.others.tuning == 0 {
+        return winner;
+    }
     // The winner goes on for as many iterations again, with the tune rows.
     let Learned { dictionary, iterations, converged, tune_errors } = winner.learned;
-    let learning = set.learning(params);
-    let problem = set.problem(&learning);
-    let start = if was_clustered { clustered(&problem) } else { moved(dictionary, positions) };
+    let learning = course.fitted().learning(params);
+    let problem = course.fitted().problem(&learning).with_crowd(course.others.crowd(true));
+    let start = match &course.whole {
+        Some(_) if was_clustered => clustered(&problem),
+        Some(Whole { positions, .. }) => moved(dictionary, positions),
+        None => dictionary,
+    };
     let mut learned = learn(&problem, &start, Schedule::Iterations(iterations), seed);
     learned.converged &= converged;
     learned.tune_errors = tune_errors;
@@ -80,13 +86,13 @@ pub fn train_dictionary(
 
 /// Also says whether the winner began with clusters.
 fn choose_dictionary(
-    Course { train, tune, borrowed, .. }: &Course,
+    Course { train, tune, borrowed, others, .. }: &Course,
     params: &Params,
     seed: Seed,
     progress: &dyn Progress,
 ) -> (Selected, bool) {
     let (learning, labels) = (train.learning(params), train.labels.as_ref());
-    let problem = train.problem(&learning);
+    let problem = train.problem(&learning).with_crowd(others.crowd(false));
     let ((learned, was_clustered), score) = best_of(params.restarts, seed, |own| {
         let is_first = own == seed.derive(0);
         let start = if is_first && params.starts_clustered {

@@ -95,7 +95,7 @@ pub(crate) fn fix_signs(vectors: &mut Array2<f64>) {
 }
 
 /// Subtracts from each row its part along the orthonormal `basis`, and gives those coordinates.
-pub(crate) fn remove_span(rows: &mut Array2<f64>, basis: ArrayView2<f64>) -> Array2<f64> {
+pub(crate) fn remove_span(mut rows: ArrayViewMut2<f64>, basis: ArrayView2<f64>) -> Array2<f64> {
     let along = product(rows.view(), basis.t());
     add_product(rows.view_mut(), -1.0, along.view(), basis);
     along

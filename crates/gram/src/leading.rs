@@ -60,7 +60,7 @@ pub(crate) fn lanczos(kernel: ArrayView2<f64>, count: usize) -> Option<Eigenpair
             true => dense::thin_product(block.view(), kernel),
             false => product(kernel, block.t()).reversed_axes().as_standard_layout().into_owned(),
         };
-        bands.push(remove_span(&mut block, basis.view()));
+        bands.push(remove_span(block.view_mut(), basis.view()));
         let reached = bands.len() * width;
         if reached < next_check {
             continue;
@@ -103,6 +103,6 @@ fn orthonormalize(block: &mut Array2<f64>, basis: ArrayView2<f64>, random: &mut 
             let length = row.dot(&row).sqrt();
             row /= length;
         }
-        remove_span(block, basis);
+        remove_span(block.view_mut(), basis);
     }
 }

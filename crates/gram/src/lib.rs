@@ -13,11 +13,13 @@ mod power;
 pub use bandwidth::Bandwidth;
 pub use pca::{KernelPca, Solver};
 
-use ndarray::{Array1, Array2, s};
+use ndarray::{Array1, Array2, Axis, s};
 use nnksc_core::{DistanceRows, Error, Result};
+use rayon::prelude::*;
 
 /// Eigenvalues up to this share of the largest are rounding noise, or negative.
 const KEPT_ABOVE: f64 = 1e-10;
+const ROWS_AT_ONCE: usize = 8192;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct GramMap {
@@ -36,7 +38,7 @@ impl GramMap {
         let not_kept = |values: &Array1<f64>| {
             values.iter().take_while(|&&value| value <= noise_floor(values)).count()
         };
-        let (eigenvalues, mut clipped) = dense::eigen(gaussian(train, sigma), not_kept)
+        let (eigenvalues, mut clipped) = dense::eigen(gaussian(train.clone(), sigma), not_kept)
             .ok_or_else(|| {
                 let problem = "the eigenvalues of the Gram matrix did not converge";
                 Error::new(problem, "try a slightly different gram.sigma_scale")
@@ -47,7 +49,7 @@ impl GramMap {
 
     /// `K₊`, from the distances that the map was fitted on.
     pub fn train_kernel(&self, train: &DistanceRows) -> Array2<f64> {
-        let mut kernel = gaussian(train, self.sigma);
+        let mut kernel = gaussian(train.clone(), self.sigma);
         let scaled = &self.clipped.t() * &self.eigenvalues.slice(s![..self.clipped.nrows()]);
         dense::add_product(kernel.view_mut(), -1.0, scaled.view(), self.clipped.view());
         for row in 0..kernel.nrows() {
@@ -60,9 +62,11 @@ impl GramMap {
 
     /// The kernel rows of new samples, from their distances to the training rows.
     /// A training sample presented as new gets its row of `K₊`.
-    pub fn transform(&self, new: &DistanceRows) -> Array2<f64> {
+    pub fn transform(&self, new: DistanceRows) -> Array2<f64> {
         let mut rows = gaussian(new, self.sigma);
-        dense::remove_span(&mut rows, self.clipped.view());
+        for some in rows.axis_chunks_iter_mut(Axis(0), ROWS_AT_ONCE) {
+            dense::remove_span(some, self.clipped.view());
+        }
         rows
     }
 
@@ -83,8 +87,11 @@ fn noise_floor(eigenvalues: &Array1<f64>) -> f64 {
     KEPT_ABOVE * eigenvalues.last().copied().unwrap_or(0.0)
 }
 
-fn gaussian(distances: &DistanceRows, sigma: f64) -> Array2<f64> {
-    distances.view().mapv(|d| (-d * d / sigma).exp())
+fn gaussian(distances: DistanceRows, sigma: f64) -> Array2<f64> {
+    let mut values = distances.into_array();
+    let cells = values.as_slice_memory_order_mut().expect("whole arrays are contiguous");
+    cells.par_iter_mut().with_min_len(1 << 16).for_each(|d| *d = (-*d * *d / sigma).exp());
+    values
 }
 
 #[cfg(test)]

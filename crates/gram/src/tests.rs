@@ -54,8 +54,8 @@ fn a_training_sample_presented_as_new_gets_its_clipped_row() {
     let train = square(&matrix, 40);
     let map = GramMap::fit(&train, Bandwidth::default()).unwrap();
     let kernel = map.train_kernel(&train);
-    assert!(largest_gap(&map.transform(&train), &kernel) < 1e-12);
-    let one = map.transform(&matrix.select(&[7], &(0..40).collect::<Vec<_>>()));
+    assert!(largest_gap(&map.transform(train.clone()), &kernel) < 1e-12);
+    let one = map.transform(matrix.select(&[7], &(0..40).collect::<Vec<_>>()));
     assert!(largest_gap(&one, &kernel.select(Axis(0), &[7])) < 1e-12);
 }
 

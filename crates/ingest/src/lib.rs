@@ -11,6 +11,7 @@ mod c3d;
 mod entry;
 mod find;
 mod format;
+mod given;
 mod labels;
 mod matrix;
 mod names;
@@ -23,11 +24,12 @@ pub use arrays::ArrayAxis;
 pub use entry::{Entry, Origin, Stretch};
 pub use find::find_files;
 pub use format::{Format, Options};
+pub use given::{check_whole, given_entries, given_source, unnamed};
 pub use labels::{
     Groups, LabelTable, SpanRow, SpanTable, TableKind, find_groups, kind_of_table,
     labels_of_recordings, warn_of_near_twins,
 };
-pub use matrix::{Columns, ForeignMatrix, Values, read_matrix, read_rows};
+pub use matrix::{Columns, ForeignMatrix, Values, given_rows, read_matrix, read_rows};
 pub use names::composed;
 pub use sources::SourceFile;
 pub use tables::PatternTable;

@@ -1,7 +1,7 @@
 //! Distances from new samples to known ones, with no cache.
 
-use ndarray::{Array2, ArrayView2};
-use nnksc_core::{Block, Channel, DistanceRows, Silent};
+use ndarray::ArrayView2;
+use nnksc_core::{Channel, DistanceRows, Silent};
 use nnksc_dtw::{Level, Settings};
 use nnksc_segment::Treatment;
 use rayon::prelude::*;
@@ -32,27 +32,12 @@ impl Comparer<'_> {
         rows: &[ArrayView2<f64>],
         columns: &[ArrayView2<f64>],
     ) -> Vec<DistanceRows> {
-        let mut order: Vec<_> = (0..columns.len()).collect();
-        order.sort_by_key(|&own| columns[own].nrows());
-        let block = Block::Rectangle {
-            rows: (columns.len()..columns.len() + rows.len()).collect(),
-            columns: order.clone(),
-        };
         let of_view = |&(treatment, settings): &(Treatment, Settings)| {
-            let series: Vec<_> = columns
-                .iter()
-                .map(|own| treatment.apply(own.view(), self.channels))
-                .chain(rows.iter().map(|own| treatment.apply(own.view(), self.channels)))
-                .collect();
+            let all = rows.iter().map(|own| own.view()).chain(columns.iter().map(|own| own.view()));
+            let series: Vec<_> = all.map(|own| treatment.apply(own, self.channels)).collect();
             let series: Vec<_> = series.iter().map(|own| own.view()).collect();
-            let mut distances = Array2::zeros((rows.len(), columns.len()));
-            for (cell, own) in nnksc_dtw::distances(&series, &block, settings, self.level, &Silent)
-                .into_iter()
-                .enumerate()
-            {
-                distances[[cell / order.len(), order[cell % order.len()]]] = own.0;
-            }
-            DistanceRows::new(distances)
+            nnksc_dtw::matrix(&series, Some(rows.len()), settings, self.level, &Silent)
+                .expect("nothing can stop it")
         };
         self.views.par_iter().with_max_len(1).map(of_view).collect()
     }

@@ -13,6 +13,7 @@ pub use familiar::{Ranges, Stranger};
 pub use likeness::Likeness;
 pub use prototype::{Motions, Prototype};
 
+use ndarray::{Array1, Array2};
 use nnksc_associate::Cylinder;
 use nnksc_coding::{Classifier, Code, Dictionary, Encoder, LabelRule, NewSamples, argmax};
 use nnksc_core::{DistanceRows, Labels};
@@ -55,13 +56,13 @@ impl Model {
     /// `of_view` gives the samples' distances to the references.
     pub fn read(&self, of_view: impl Fn(usize) -> DistanceRows) -> Vec<Reading> {
         let distances = combine(&self.factors, of_view);
-        let rows = self.map.transform(&distances);
+        let (nearest, rows) = (distances.nearest(), self.map.transform(distances));
         let (samples, novelties) =
             (NewSamples::new(rows.view()), self.novelty.potentials(rows.view(), 1.0));
         let (codes, classifier) =
             (self.encoder.code_new(&self.dictionary, &samples), self.classifier());
-        let readings = codes.into_iter().zip(distances.nearest()).zip(novelties).map(
-            |((code, nearest), novelty)| {
+        let readings =
+            codes.into_iter().zip(nearest).zip(novelties).map(|((code, nearest), novelty)| {
                 let judged =
                     classifier.as_ref().zip(self.labels.as_ref()).map(|(classifier, labels)| {
                         let class = classifier.classify(&code).unwrap_or(labels.classes()[nearest]);
@@ -73,9 +74,25 @@ impl Model {
                     margin: judged.map(|own| own.1),
                     novelty,
                 }
-            },
-        );
+            });
         readings.collect()
+    }
+
+    /// Readings × classes: each one's share of the scores H·A·x. An empty code gives all to its class.
+    pub fn class_shares(&self, readings: &[Reading]) -> Array2<f64> {
+        let mut shares = Array2::zeros((
+            readings.len(),
+            self.labels.as_ref().map_or(0, |own| own.names().len()),
+        ));
+        let Some(classifier) = self.classifier() else { return shares };
+        for (mut row, reading) in shares.rows_mut().into_iter().zip(readings) {
+            row.assign(&Array1::from(classifier.scores(&reading.code.weights)));
+            match row.sum() {
+                all if all > 0.0 => row /= all,
+                _ => row[reading.class.unwrap_or(0)] = 1.0,
+            }
+        }
+        shares
     }
 
     fn classifier(&self) -> Option<Classifier> {

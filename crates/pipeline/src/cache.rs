@@ -156,7 +156,7 @@ impl<'a> Cache<'a> {
     /// Parts with one recipe are computed once. `share` is called with a group's first part.
     pub fn obtain_all<T: Stored, Kept: Clone + Send, Input: Copy + Sync, Shared: Sync>(
         &self,
-        Job { parts, at_once }: Job,
+        Job { parts, at_once, shares_at_once }: Job,
         keep: impl Fn(Keyed<T>) -> Kept + Sync,
         load_input: impl FnOnce() -> Result<Input>,
         share: impl Fn(Input, usize) -> Result<Shared> + Sync,
@@ -176,8 +176,10 @@ impl<'a> Cache<'a> {
             missing.sort_by_key(|&index| parts[index].group);
             let input = load_input()?;
             let make = |group: &[usize]| {
+                self.progress.check()?;
                 let shared = share(input, group[0])?;
                 let made = group.par_iter().with_max_len(1).map(|&index| {
+                    self.progress.check()?;
                     let value = compute(&shared, index)?;
                     Ok((keys[index], keep(self.save(&parts[index].recipe, value)?)))
                 });
@@ -187,8 +189,12 @@ impl<'a> Cache<'a> {
             for together in missing.chunks(at_once) {
                 let groups: Vec<_> =
                     together.chunk_by(|&a, &b| parts[a].group == parts[b].group).collect();
-                for made in groups.into_par_iter().with_max_len(1).map(make).collect::<Vec<_>>() {
-                    kept.extend(made?);
+                for groups in groups.chunks(shares_at_once) {
+                    for made in
+                        groups.par_iter().copied().with_max_len(1).map(make).collect::<Vec<_>>()
+                    {
+                        kept.extend(made?);
+                    }
                 }
             }
             self.progress.finish();
@@ -232,6 +238,8 @@ pub(crate) struct Job {
     pub parts: Vec<Part>,
     /// How many fit in memory together.
     pub at_once: usize,
+    /// The same for what the parts of a group share.
+    pub shares_at_once: usize,
 }
 
 pub(crate) struct Part {

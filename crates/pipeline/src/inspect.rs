@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use nnksc_core::{Progress, Result, Silent};
+use nnksc_core::{Progress, Recording, Result, Silent};
 use nnksc_ingest::{Entry, Format, SourceFile, Values, find_files, read_matrix};
 use nnksc_store::{About, Member, SharedMatrix};
 use serde::Serialize;
 
-use crate::association::{self, Fit};
+use crate::association::{AssociationModel, Fit};
 use crate::manifest::{Manifest, Override};
 use crate::model::{FILE, ModelSummary};
 use crate::stages::ingest;
@@ -80,23 +80,16 @@ pub fn inspect(
         (Manifest::of_overrides(overrides)?, Vec::new(), Vec::new());
     let (mut models, mut associations) = (Vec::new(), Vec::new());
     for path in paths {
-        if association::FILE.is_in(path) {
-            associations.push(Fit::of_file(path)?);
+        if AssociationModel::is_in(path) {
+            associations.push(AssociationModel::read(path)?.summary());
         } else if path.extension().is_some_and(|own| own.eq_ignore_ascii_case("nnksc"))
             || FILE.is_in(path)
         {
             models.push(ModelSummary::of_file(path)?);
         } else if let Some(SharedMatrix { about, members, .. }) = SharedMatrix::read(path)? {
             matrices.push(summarize_matrix(path, about, &members));
-        } else if path.is_file() {
-            found.push(path.clone());
         } else {
-            let patterns = [path.to_string_lossy().into_owned()];
-            found.extend(find_files(
-                Path::new(""),
-                &patterns,
-                &ingest::shelves(&path.join("artifacts")),
-            )?);
+            found.extend(files_at(path)?);
         }
     }
     let start = Instant::now();
@@ -116,6 +109,31 @@ pub fn inspect(
         associations,
         read_seconds,
     })
+}
+
+/// The recordings themselves, as [`inspect`] would describe them.
+pub fn read(
+    paths: &[PathBuf],
+    overrides: &[Override],
+    progress: &dyn Progress,
+) -> Result<Vec<Recording>> {
+    let (manifest, found) =
+        (Manifest::of_overrides(overrides)?, paths.iter().map(|path| files_at(path)));
+    let files = ingest::open(&found.collect::<Result<Vec<_>>>()?.concat(), &manifest)?;
+    let entries = ingest::read(&files, &manifest, progress)?;
+    ingest::warn_of_files(&entries, &files, progress);
+    Ok(entries.into_iter().map(|entry| entry.recording).collect())
+}
+
+fn files_at(path: &Path) -> Result<Vec<PathBuf>> {
+    if path.is_file() {
+        return Ok(vec![path.to_owned()]);
+    }
+    find_files(
+        Path::new(""),
+        &[path.to_string_lossy().into_owned()],
+        &ingest::shelves(&path.join("artifacts")),
+    )
 }
 
 /// Of an array file that holds distances.

@@ -12,6 +12,7 @@ mod grouping;
 mod init;
 mod inspect;
 mod labelling;
+mod landmarks;
 mod manifest;
 mod model;
 mod overlap;
@@ -22,6 +23,7 @@ mod report;
 mod resources;
 mod results;
 mod run;
+mod shard;
 mod stage;
 mod stages;
 mod study;
@@ -29,22 +31,26 @@ mod sweep;
 pub mod upkeep;
 
 pub use association::{
-    Answer, Experiment, ExperimentRow, Fit, Quality, TableJob, experiment, fill, plan_experiment,
-    sweep_experiment,
+    Answer, AssociationModel, Experiment, ExperimentRow, Fit, Quality, TableJob, experiment, fill,
+    plan_experiment, sweep_experiment,
 };
 pub use chosen::Chosen;
 pub use export::{Export, Exportable, Exported, export};
 pub use init::{Initialised, init};
-pub use inspect::{Event, Inspection, MatrixSummary, RecordingSummary, inspect};
+pub use inspect::{Event, Inspection, MatrixSummary, RecordingSummary, inspect, read};
 pub use manifest::{Grid, Manifest, Override, Settings};
-pub use model::{Asking, ModelSummary, Prediction, Predictions, Search, predict, search};
+pub use model::{
+    Asking, Cases, Judge, Lesson, ModelSummary, Prediction, Predictions, SavedModel, Search,
+    USUAL_REFUSAL, predict, search,
+};
 pub use nnksc_dtw::Level as SimdLevel;
 pub use paper::{Comparison, PaperRow, PaperStudy, Published, paper};
 pub use plan::{Plan, PlannedStage, plan};
 pub use report::{Reported, report};
-pub use resources::format_bytes;
+pub use resources::{check_matrix_fits, format_bytes};
 pub use results::{Figures, ResultRow};
 pub use run::{Options, Outcome, run};
+pub use shard::Shard;
 pub use stage::{Stage, StageReport, Status};
 pub use stages::baselines::Baseline;
 pub use study::DataSummary;

@@ -45,7 +45,8 @@ pub fn plan(
     progress: &dyn Progress,
 ) -> Result<Plan> {
     let cache = Cache::for_looking(options, progress);
-    let study = Study::prepare(manifest, &cache, until)?;
+    let mut study = Study::prepare(manifest, &cache, until)?;
+    study.look_ahead(&cache, until);
     let pipeline = Pipeline::new(&study, &cache, until)?;
     if let Err(error) = pipeline.check_fits() {
         progress.warn(&format!("a run would be refused: {error}"));

@@ -27,6 +27,8 @@ pub(crate) struct Resources {
     pairs: u64,
     folds: u64,
     fitted: u64,
+    /// Every sample against one fold's landmarks.
+    against_landmarks: u64,
     machine_memory: Option<u64>,
     /// How many folds may be worked on together.
     pub folds_at_once: usize,
@@ -51,6 +53,7 @@ impl Resources {
             views: study.views.len() as u64,
             folds: study.folds.len() as u64,
             fitted: study.folds.iter().map(|fold| fold.fitted.len() as u64).max().unwrap_or(0),
+            against_landmarks: (study.len() * study.landmarks.unwrap_or(0)) as u64,
             machine_memory: machine_memory(),
             folds_at_once: 1,
         };
@@ -121,11 +124,12 @@ impl Resources {
     }
 
     fn matrix_memory(&self) -> u64 {
-        self.memory(Stage::Distance) + NUMBER * self.views * self.pairs
+        self.memory(Stage::Distance)
+            + NUMBER * (self.views * self.pairs + 2 * self.against_landmarks)
     }
 
     fn fold_memory(&self) -> u64 {
-        SQUARES_PER_FOLD * NUMBER * self.fitted * self.fitted
+        NUMBER * (SQUARES_PER_FOLD * self.fitted * self.fitted + self.against_landmarks / 4)
     }
 }
 
@@ -138,6 +142,22 @@ pub(crate) fn check_room(path: &Path, bytes: u64, remedy: &str) -> Result<()> {
             let problem = format!("about {bytes} of disk space are needed, and {free} are free");
             Err(Error::new(problem, remedy).in_file(path))
         }
+        _ => Ok(()),
+    }
+}
+
+/// An allocation that fails would end the caller's whole process.
+pub fn check_matrix_fits(rows: usize, columns: usize) -> Result<()> {
+    let bytes = NUMBER.saturating_mul((rows as u64).saturating_mul(columns as u64));
+    match (bytes > BASE_MEMORY).then(machine_memory).flatten() {
+        Some(available) if bytes > available => Err(Error::new(
+            format!(
+                "{rows} × {columns} distances need {} of memory, and this machine has {}",
+                format_bytes(bytes),
+                format_bytes(available)
+            ),
+            "ask for fewer rows at a time; training needs no such matrix",
+        )),
         _ => Ok(()),
     }
 }

@@ -11,6 +11,7 @@ use crate::chosen::Chosen;
 use crate::manifest::Manifest;
 use crate::resources::{Resources, check_room};
 use crate::results::{ResultRow, Series};
+use crate::shard::Shard;
 use crate::stage::{Stage, StageReport};
 use crate::stages::blend::Blend;
 use crate::stages::distance::Views;
@@ -25,6 +26,14 @@ pub struct Options {
     /// Stages to compute even if they are cached.
     pub force: Vec<Stage>,
     pub simd: Level,
+    /// Does only its share: of the distances in a run that stops there, or of a sweep's points.
+    pub shard: Option<Shard>,
+}
+
+impl Options {
+    pub fn new(artifacts: PathBuf) -> Self {
+        Self { artifacts, force: Vec::new(), simd: Level::fastest(), shard: None }
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -44,7 +53,8 @@ pub fn run(
     progress: &dyn Progress,
 ) -> Result<Outcome> {
     let cache = Cache::new(options, progress);
-    let study = Study::prepare(manifest, &cache, until)?;
+    let mut study = Study::prepare(manifest, &cache, until)?;
+    study.look_ahead(&cache, until);
     let pipeline = Pipeline::new(&study, &cache, until)?;
     let products = pipeline.run(&[manifest], &study.folds)?;
     pipeline.finish()?;
@@ -151,7 +161,9 @@ impl<'a> Pipeline<'a> {
     }
 
     pub fn job(&self, parts: impl Iterator<Item = Part>) -> Job {
-        Job { parts: parts.collect(), at_once: self.resources.folds_at_once }
+        // With landmarks, one split's rows take most of the memory, and keep all cores busy.
+        let shares_at_once = if self.study.landmarks.is_some() { 1 } else { usize::MAX };
+        Job { parts: parts.collect(), at_once: self.resources.folds_at_once, shares_at_once }
     }
 
     fn stage<T: Default>(&self, stage: Stage, work: impl FnOnce() -> Result<T>) -> Result<T> {

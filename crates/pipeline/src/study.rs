@@ -47,6 +47,10 @@ pub(crate) struct Study<'a> {
     pub originals: Vec<usize>,
     /// Empty before the split stage.
     pub folds: Vec<Fold>,
+    /// How many the first fold has, if the folds have any.
+    pub landmarks: Option<usize>,
+    /// Whether a caller gave its samples, all to be learned from.
+    pub is_given: bool,
     /// Empty before the train stage.
     pub lenders: Lenders,
 }
@@ -72,6 +76,8 @@ pub struct DataSummary {
     pub preparation: Vec<String>,
     /// Their names. Empty where one view is used as it is.
     pub views: Vec<String>,
+    /// Where the Gram matrix is that of so many training rows alone.
+    pub landmarks: Option<usize>,
 }
 
 impl DataSummary {
@@ -88,21 +94,14 @@ impl DataSummary {
         if let (Some(groups), Some(column)) = (self.groups, &self.group_column) {
             parts.push(format!("split by {column} ({})", count_of(groups, "group")));
         }
+        parts.extend(self.landmarks.map(|own| count_of(own, "landmark")));
         parts.join(", ")
     }
 }
 
 impl<'a> Study<'a> {
-    /// Checks only what the stages up to `until` need. Nothing is written.
-    pub fn prepare(manifest: &'a Manifest, cache: &Cache, until: Stage) -> Result<Self> {
-        if manifest.is_experiment() {
-            let error = Error::new(
-                "an experiment in pattern association has no such product",
-                "it can be run, swept and reported, and its results exported",
-            );
-            return Err(error.in_file(&manifest.path));
-        }
-        let mut study = Self {
+    pub fn empty(manifest: &'a Manifest) -> Self {
+        Self {
             manifest,
             ingested: Ingested::default(),
             imported: None,
@@ -115,8 +114,22 @@ impl<'a> Study<'a> {
             labels: None,
             grouping: None,
             folds: Vec::new(),
+            landmarks: None,
+            is_given: false,
             lenders: Lenders::default(),
-        };
+        }
+    }
+
+    /// Checks only what the stages up to `until` need. Nothing is written.
+    pub fn prepare(manifest: &'a Manifest, cache: &Cache, until: Stage) -> Result<Self> {
+        if manifest.is_experiment() {
+            let error = Error::new(
+                "an experiment in pattern association has no such product",
+                "it can be run, swept and reported, and its results exported",
+            );
+            return Err(error.in_file(&manifest.path));
+        }
+        let mut study = Self::empty(manifest);
         cache.timed(Stage::Ingest, || study.ingest(cache))?;
         if until >= Stage::Segment {
             cache.timed(Stage::Segment, || study.segment(cache))?;
@@ -151,7 +164,9 @@ impl<'a> Study<'a> {
 
     /// With a fixed split, how many of the first samples are for training.
     pub fn training_count(&self) -> Option<usize> {
-        if let Some(imported) = &self.imported {
+        if self.is_given {
+            return Some(self.len());
+        } else if let Some(imported) = &self.imported {
             return imported.training_count();
         }
         self.ingested.training_files?;
@@ -167,7 +182,7 @@ impl<'a> Study<'a> {
         !self.views[0].name.is_empty()
     }
 
-    fn find_views(&self) -> Result<Vec<Named>> {
+    pub fn find_views(&self) -> Result<Vec<Named>> {
         let (manifest, imported) = (self.manifest, self.imported.as_ref().map(|own| &own.about));
         let views = match imported.or(self.shared.as_ref().map(|own| &own.about)) {
             Some(about) => return Ok(import::views_of(about)),
@@ -248,6 +263,7 @@ impl<'a> Study<'a> {
             groups: self.grouping.as_ref().map(|grouping| grouping.groups.names().len()),
             other_columns: entries.iter().flat_map(|e| e.origin.other_columns.clone()).collect(),
             other_sections: entries.iter().flat_map(|e| e.origin.other_sections.clone()).collect(),
+            landmarks: self.landmarks,
             preparation: self.ingested.preparation.clone(),
             views: self
                 .views
@@ -292,7 +308,7 @@ impl<'a> Study<'a> {
         Ok(())
     }
 
-    fn split(&mut self, cache: &Cache) -> Result<()> {
+    pub fn split(&mut self, cache: &Cache) -> Result<()> {
         let table = self.label_table(cache.progress)?;
         if let (Some(imported), Some(table)) = (&mut self.imported, &table) {
             imported.members.iter_mut().zip(table.ids()).for_each(|(member, id)| member.id = id);
@@ -301,7 +317,17 @@ impl<'a> Study<'a> {
             self.sample_labels(table.as_ref(), cache.progress)?.map(numbered).transpose()?;
         self.check_settings(self.manifest, cache.progress)?;
         self.grouping = grouping::find(self, table.as_ref(), cache.progress)?;
-        (self.folds, self.originals) = split::run(self, cache)?;
+        self.deal(cache)
+    }
+
+    /// Once the labels and the groups are known.
+    pub fn deal(&mut self, cache: &Cache) -> Result<()> {
+        let (folds, originals) = split::run(self, cache)?;
+        self.originals = originals;
+        self.set_folds(folds);
+        if self.landmarks.is_some() && !self.manifest.baselines.is_empty() {
+            cache.progress.warn("the baselines learn from the landmarks alone; gram.landmarks = \"none\" gives them every recording");
+        }
         Ok(())
     }
 

@@ -45,18 +45,23 @@ impl Step {
 }
 
 impl Remote {
-    /// Sends the artifacts of some `stages`. With `check`, those that the remote has are fetched
+    /// Sends the artifacts of some `stages` that are `wanted`. With `check`, those that the remote has are fetched
     /// and verified too; without, only those whose size differs from ours.
     pub fn push(
         &self,
         store: &Store,
         stages: &[&str],
+        wanted: impl Fn(&Name) -> bool,
         check: bool,
         progress: &dyn Progress,
     ) -> Result<Transfer> {
         let theirs: HashMap<_, _> = self.runtime.block_on(self.list(stages))?.into_iter().collect();
         let ours = store.inventory(stages).into_iter();
-        let ours = ours.filter_map(|entry| Some((entry.name()?.clone(), entry.bytes))).collect();
+        let ours = ours
+            .filter_map(|entry| {
+                Some((entry.name().filter(|&own| wanted(own))?.clone(), entry.bytes))
+            })
+            .collect();
         self.move_all("push", ours, progress, async |name, bytes| {
             let path = store.path(name);
             if theirs.get(name) == Some(&bytes) && !check {
@@ -87,9 +92,6 @@ impl Remote {
         progress: &dyn Progress,
     ) -> Result<Transfer> {
         let theirs = self.runtime.block_on(self.list(stages))?;
-        if theirs.is_empty() {
-            progress.warn(&format!("{} holds no artifacts; check the address", self.address));
-        }
         self.move_all("pull", theirs, progress, async |name, bytes| {
             let path = store.path(name);
             match name.check(&path) {

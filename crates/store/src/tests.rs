@@ -54,7 +54,7 @@ fn a_tile_serves_the_pairs_that_another_list_shares_with_it() {
     let tiles = Store::for_use(folder.path()).tiles(recipe());
     let contents = [b"a", b"b", b"c", b"d"].map(|name| Digest::of_bytes(name));
     let values = [1.0, 2.0, 3.0, 4.0, 5.0, 6.0].map(Distance).to_vec();
-    tiles.save(&contents, Block::Triangle(vec![0, 1, 2, 3]), values).unwrap();
+    tiles.save(&contents, Block::Triangle(vec![0, 1, 2, 3]), values, None).unwrap();
 
     let later = Numbering::from_iter([
         (contents[3], 0),
@@ -134,7 +134,8 @@ fn tiles_are_not_retired_under_another_run() {
     let folder = tempfile::tempdir().unwrap();
     let [ours, theirs] = [(); 2].map(|()| Store::for_use(folder.path()).tiles(recipe()));
     let contents = [b"a", b"b"].map(|name| Digest::of_bytes(name));
-    let old = [ours.save(&contents, Block::Triangle(vec![0, 1]), vec![Distance(1.0)]).unwrap()];
+    let old =
+        [ours.save(&contents, Block::Triangle(vec![0, 1]), vec![Distance(1.0)], None).unwrap()];
     theirs.scan(&Numbering::default());
     ours.retire(&old, &[]);
     assert!(old[0].path.exists() && !ours.is_free());

@@ -27,6 +27,8 @@ struct Sides {
     rows: Vec<Digest>,
     /// `None` for the triangle among the rows.
     columns: Option<Vec<Digest>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    job: Option<Digest>,
 }
 
 pub struct TileFolder {
@@ -35,6 +37,7 @@ pub struct TileFolder {
 }
 
 /// A stored tile, as far as it concerns some list of series.
+#[derive(Clone)]
 pub struct Tile {
     pub(crate) path: PathBuf,
     pub name: Name,
@@ -42,6 +45,8 @@ pub struct Tile {
     pub pair_count: usize,
     /// Those among the series, by their positions in the list.
     pub wanted: Block,
+    /// Of a tile that a shard computed: what all its job's shards have in common.
+    pub job: Option<Digest>,
 }
 
 impl TileFolder {
@@ -72,6 +77,7 @@ impl TileFolder {
                     name,
                     pair_count: header.value_count,
                     wanted,
+                    job: header.content.job,
                 })
             })
         });
@@ -79,16 +85,22 @@ impl TileFolder {
     }
 
     /// `contents` holds the digest of each series that `block` indexes.
-    pub fn save(&self, contents: &[Digest], block: Block, values: Vec<Distance>) -> Result<Tile> {
+    pub fn save(
+        &self,
+        contents: &[Digest],
+        block: Block,
+        values: Vec<Distance>,
+        job: Option<Digest>,
+    ) -> Result<Tile> {
         let side = |indices: &[usize]| indices.iter().map(|&i| contents[i]).collect::<Vec<_>>();
         let columns = matches!(block, Block::Rectangle { .. }).then(|| side(block.columns()));
-        let sides = Sides { rows: side(block.rows()), columns };
+        let sides = Sides { rows: side(block.rows()), columns, job };
         let record = Encoded::new(&self.recipe, &sides, values.into_iter().map(|d| d.0).collect());
         let name = Name { tile: Some(record.digest()), ..Name::of(&self.recipe) };
         let path = self.store.path(&name);
         self.hold();
         record.write(&path, COLUMN)?;
-        Ok(Tile { path, name, pair_count: block.pair_count(), wanted: block })
+        Ok(Tile { path, name, pair_count: block.pair_count(), wanted: block, job })
     }
 
     /// Keeps all its tiles, present and future, from being pruned.

@@ -34,7 +34,16 @@ fn clusters(noise: f64, refits: bool) -> (Course, HeldOut) {
     };
     let whole = refits.then(|| Whole { set: set(60), positions: (0..45).collect() });
     let test = held_out(60..90, if refits { 60 } else { 45 });
-    (Course { train: set(45), tune: held_out(45..60, 45), whole, borrowed: Vec::new() }, test)
+    (
+        Course {
+            train: set(45),
+            tune: held_out(45..60, 45),
+            whole,
+            borrowed: Vec::new(),
+            others: Default::default(),
+        },
+        test,
+    )
 }
 
 fn judge(method: Method, data: &(Course, HeldOut), limit: Option<usize>) -> Verdict {

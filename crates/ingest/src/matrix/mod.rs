@@ -5,7 +5,7 @@ mod csv;
 mod parquet;
 mod rows;
 
-pub use rows::{Columns, read_rows};
+pub use rows::{Columns, given_rows, read_rows};
 
 use std::collections::{HashMap, HashSet};
 
@@ -35,6 +35,13 @@ pub struct ForeignMatrix {
     /// Where the file has them beside the matrix.
     pub labels: Option<Vec<String>>,
     pub distances: DistanceMatrix,
+}
+
+impl ForeignMatrix {
+    /// Of values that are d.
+    pub fn of_array(values: Array2<f64>) -> Result<Self> {
+        Grid { values, ..Grid::default() }.check(Values::Distance)
+    }
 }
 
 /// A file's numbers, before anything is checked.

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use ndarray::Axis;
+use ndarray::{Array2, Axis};
 use nnksc_core::{DistanceRows, Error, Result, count_of, some_of};
 
 use super::{Grid, Values, bad_value, grid_of};
@@ -48,32 +48,40 @@ pub fn read_rows(
     values: Values,
     columns: Columns,
 ) -> Result<(Option<Vec<String>>, DistanceRows)> {
-    let checked = |Grid { row_ids, column_ids, values: cells, .. }: Grid| {
-        let named = column_ids.filter(|ids| {
-            super::counting_prefix(ids).is_none()
-                || columns.among(ids.iter().map(String::as_str)).is_ok()
-        });
-        let places = match named {
-            Some(ids) => columns.among(ids.iter().map(String::as_str))?,
-            None if cells.ncols() == columns.ids.len() => columns.wanted.to_vec(),
-            None if columns.may_be(cells.ncols()) => (0..cells.ncols()).collect(),
-            None => {
-                return Err(Error::new(
-                    format!("it has {}", count_of(cells.ncols(), "column")),
-                    columns.remedy(),
-                ));
-            }
-        };
-        if !cells.iter().all(|&own| number::is_usable(own) && own >= 0.0) {
-            return Err(bad_value(&cells, 0.0, |row, column| {
-                format!("row {}, column {}", row + 1, column + 1)
-            }));
+    let grid = grid_of(file, None, Some(columns));
+    grid.and_then(|grid| checked(grid, values, columns)).map_err(|error| error.in_file(&file.path))
+}
+
+/// As [`read_rows`], of values that are d.
+pub fn given_rows(values: Array2<f64>, columns: Columns) -> Result<DistanceRows> {
+    checked(Grid { values, ..Grid::default() }, Values::Distance, columns).map(|own| own.1)
+}
+
+fn checked(
+    Grid { row_ids, column_ids, values: cells, .. }: Grid,
+    values: Values,
+    columns: Columns,
+) -> Result<(Option<Vec<String>>, DistanceRows)> {
+    let named = column_ids.filter(|ids| {
+        super::counting_prefix(ids).is_none()
+            || columns.among(ids.iter().map(String::as_str)).is_ok()
+    });
+    let places = match named {
+        Some(ids) => columns.among(ids.iter().map(String::as_str))?,
+        None if cells.ncols() == columns.ids.len() => columns.wanted.to_vec(),
+        None if columns.may_be(cells.ncols()) => (0..cells.ncols()).collect(),
+        None => {
+            return Err(Error::new(
+                format!("it has {}", count_of(cells.ncols(), "column")),
+                columns.remedy(),
+            ));
         }
-        let cells = cells.select(Axis(1), &places).as_standard_layout().into_owned();
-        Ok((
-            row_ids,
-            DistanceRows::new(if values == Values::Squared { cells.sqrt() } else { cells }),
-        ))
     };
-    grid_of(file, None, Some(columns)).and_then(checked).map_err(|error| error.in_file(&file.path))
+    if !cells.iter().all(|&own| number::is_usable(own) && own >= 0.0) {
+        return Err(bad_value(&cells, 0.0, |row, column| {
+            format!("row {}, column {}", row + 1, column + 1)
+        }));
+    }
+    let cells = cells.select(Axis(1), &places).as_standard_layout().into_owned();
+    Ok((row_ids, DistanceRows::new(if values == Values::Squared { cells.sqrt() } else { cells })))
 }

@@ -306,6 +306,7 @@ fn obtain<T: Stored + Sync>(
     let job = Job {
         parts: recipes.map(Part::alone).collect(),
         at_once: AT_ONCE.max(rayon::current_num_threads()),
+        shares_at_once: usize::MAX,
     };
     let compute = |(): &(), at| compute(at).inspect(|_| cache.progress.advance(1));
     cache.timed(T::STAGE, || {

@@ -2,55 +2,17 @@
 
 use std::path::Path;
 
-use ndarray::{Array2, Axis};
-use nnksc_associate::{Associator, Fitted, Region, Scaling};
+use ndarray::Array2;
+use nnksc_associate::{Fitted, Region};
 use nnksc_core::{Error, Progress, Result, Seed, count_of, some_of};
 use nnksc_ingest::{PatternTable, SourceFile};
-use nnksc_store::Portable;
 use polars::prelude::Column;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::Value;
 
-use super::fit::{fit, scaled};
-use super::stored::Header;
-use crate::cache::Stored;
+use super::portable::{AssociationModel, Fit, nothing_given, sampled};
 use crate::export::write::{Format, Output, csv_text};
-use crate::manifest::association::{METHODS, Method};
-use crate::manifest::keys::name_of;
 use crate::manifest::{Manifest, Override};
-
-pub(crate) const FILE: Portable = Portable {
-    kind: "association model",
-    version: 1,
-    remedy: "make one with `nnksc associate fit TABLE --out model.nnksc`",
-};
-/// Rows that a percentile or an error is taken over.
-const SAMPLED: usize = 1000;
-
-#[derive(Serialize, Deserialize)]
-struct Contents {
-    columns: Vec<String>,
-    /// The training table's other columns, which a later one may have too.
-    others: Vec<String>,
-    /// Of a sample of the training patterns, ascending.
-    potentials: Vec<f64>,
-    fitted: Header,
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub struct Fit {
-    pub method: &'static str,
-    pub patterns: usize,
-    pub columns: Vec<String>,
-    pub other_columns: Vec<String>,
-    /// Whether each column was brought to variance 1. σ is then in those units.
-    pub scaled: bool,
-    pub sigma: Option<f64>,
-    pub components: Option<usize>,
-    pub explained: Option<f64>,
-    /// Or NGPCA's units.
-    pub centres: usize,
-}
 
 /// The table that was given, with its cells completed or its scores added.
 #[derive(Clone, Debug, Serialize)]
@@ -84,9 +46,7 @@ pub struct TableJob<'a> {
 }
 
 struct Loaded {
-    model: Associator,
-    columns: Vec<String>,
-    potentials: Vec<f64>,
+    model: AssociationModel,
     /// For each of the model's columns, its place in the table.
     places: Vec<Option<usize>>,
     values: Array2<f64>,
@@ -108,19 +68,8 @@ impl<'a> TableJob<'a> {
     }
 
     pub fn fit(&self, out: &'a Path, progress: &dyn Progress) -> Result<Fit> {
-        let (output, settings, names) = (
-            self.output(out, "a model", &[Format::Nnksc])?,
-            &self.manifest.association,
-            &self.table.names,
-        );
-        let method = match settings.methods[..] {
-            [] => Method::Full,
-            [only] if only != Method::Nearest => only,
-            _ => {
-                return Err(Error::new("a model has one method with a potential", "name one")
-                    .at(self.manifest.place_of(&["association.methods"])));
-            }
-        };
+        self.output(out, "a model", &[Format::Nnksc])?;
+        let (settings, names) = (&self.manifest.association, &self.table.names);
         if let Some(name) = settings.columns.iter().find(|own| !names.contains(own)) {
             return Err(self.fault(
                 format!("there is no column \"{name}\", only {}", some_of(names)),
@@ -136,50 +85,23 @@ impl<'a> TableJob<'a> {
         };
         let (places, others): (Vec<_>, Vec<_>) = (0..names.len()).partition(is_wanted);
         let values = self.table.values(&places).map_err(|error| error.in_file(self.path))?;
-        let whole =
-            Vec::from_iter((0..values.nrows()).filter(|&row| !values.row(row).sum().is_nan()));
-        if whole.len() < 2 || places.is_empty() {
-            return Err(self.fault(
-                "it has fewer than two rows with a number in every column".to_owned(),
-                "add rows, or name fewer columns with --columns",
-            ));
-        } else if let Some(first) =
-            (0..values.nrows()).find(|row| whole.binary_search(row).is_err())
-        {
-            let count = count_of(values.nrows() - whole.len(), "row");
+        let [columns, others] =
+            [places, others].map(|own| Vec::from_iter(own.into_iter().map(|at| names[at].clone())));
+        let mut model = AssociationModel::fit_under(&self.manifest, values.view(), columns)?;
+        model.others = others;
+        if let Some(first) = values.rows().into_iter().position(|row| row.sum().is_nan()) {
+            let count = count_of(values.nrows() - model.associator.patterns.nrows(), "row");
+            let (path, line) = (self.path.display(), self.table.line(first));
             progress.warn(&format!(
-                "{}: {count} with empty cells left out, the first on line {}",
-                self.path.display(),
-                self.table.line(first)
+                "{path}: {count} with empty cells left out, the first on line {line}"
             ));
         }
-        // Whoever names σ means it in the table's own units.
-        let (patterns, is_scaled) =
-            (values.select(Axis(0), &whole), settings.scales.unwrap_or(settings.width.is_none()));
-        let model = fit(
-            method,
-            &scaled(patterns.view(), Scaling::fit(patterns.view(), is_scaled)),
-            &self.manifest,
-            Seed(self.manifest.protocol.seed),
-        )?;
-        let mut potentials = model.of_scaled(sampled(&model.patterns).view()).unwrap_or_default();
-        potentials.sort_by(f64::total_cmp);
-        let ((fitted, values), [columns, others]) = (
-            model.encode(),
-            [places, others].map(|own| Vec::from_iter(own.into_iter().map(|at| names[at].clone()))),
-        );
-        output.write(|file| {
-            FILE.write(
-                file,
-                &Contents { columns: columns.clone(), others: others.clone(), potentials, fitted },
-                values,
-            )
-        })?;
-        Ok(Fit::of(&model, method, columns, others))
+        model.save(out).map(|()| model.summary())
     }
 
     fn load(&self, path: &Path) -> Result<Loaded> {
-        let (model, Described { columns, others, potentials }) = read(path)?;
+        let model = AssociationModel::read(path)?;
+        let AssociationModel { columns, others, .. } = &model;
         let names = &self.table.names;
         let place = |name: &String| {
             names.iter().position(|own| own == name).or_else(|| {
@@ -199,7 +121,7 @@ impl<'a> TableJob<'a> {
                 format!(
                     "the model does not know {}; its columns are {}",
                     some_of(unknown.map(|at| &names[at])),
-                    some_of(&columns)
+                    some_of(columns)
                 ),
                 "rename or remove such columns",
             ));
@@ -213,7 +135,7 @@ impl<'a> TableJob<'a> {
             .filter(|&at| places[at].is_some())
             .zip(given.columns())
             .for_each(|(at, own)| values.column_mut(at).assign(&own));
-        Ok(Loaded { model, columns, potentials, places, values })
+        Ok(Loaded { model, places, values })
     }
 
     fn load_whole(&self, path: &Path) -> Result<Loaded> {
@@ -223,7 +145,7 @@ impl<'a> TableJob<'a> {
             return Ok(loaded);
         };
         let error = Error::new(
-            format!("\"{}\" is missing", loaded.columns[column]),
+            format!("\"{}\" is missing", loaded.model.columns[column]),
             "fill it in, or complete the table first with `nnksc associate recall`",
         );
         Err(error.at_line(self.table.line(row)).in_file(self.path))
@@ -235,15 +157,12 @@ impl<'a> TableJob<'a> {
             .transpose()?;
         let mut loaded = self.load(model)?;
         let bare =
-            loaded.values.rows().into_iter().position(|row| row.iter().all(|own| own.is_nan()));
-        if let Some(line) = self.table.empty_line.or(bare.map(|row| self.table.line(row))) {
-            let error = Error::new(
-                "nothing is given in this row",
-                "give at least one of its values, or remove it",
-            );
-            return Err(error.at_line(line).in_file(self.path));
+            AssociationModel::bare_row(loaded.values.view()).map(|own| self.table.line(own.0));
+        if let Some(line) = self.table.empty_line.or(bare) {
+            return Err(nothing_given().at_line(line).in_file(self.path));
         }
-        loaded.values = loaded.model.recall(loaded.values.view(), self.manifest.association.start);
+        loaded.values =
+            loaded.model.associator.recall(loaded.values.view(), self.manifest.association.start);
         self.answer(&loaded, Vec::new(), output)
     }
 
@@ -252,17 +171,13 @@ impl<'a> TableJob<'a> {
             .map(|out| self.output(out, "a table", &[Format::Csv, Format::Parquet]))
             .transpose()?;
         let loaded = self.load_whole(model)?;
-        let (potentials, known) =
-            (loaded.model.potentials(loaded.values.view()).unwrap_or_default(), &loaded.potentials);
-        let ranks = potentials
-            .iter()
-            .map(|value| known.partition_point(|own| own < value) as f64 / known.len() as f64)
-            .collect();
+        let [potentials, ranks] = loaded.model.score(loaded.values.view());
         self.answer(&loaded, vec![("potential", potentials), ("rank", ranks)], output)
     }
 
     pub fn quality(&self, model: &Path, area: Option<f64>) -> Result<Quality> {
-        let Loaded { model, columns, values, .. } = self.load_whole(model)?;
+        let Loaded { model: AssociationModel { associator: model, columns, .. }, values, .. } =
+            self.load_whole(model)?;
         let region = area.map(|area| Region::around(values.view(), area));
         if let Some(own) = region.as_ref().filter(|own| own.area >= own.box_area()) {
             return Err(self.fault(
@@ -293,7 +208,7 @@ impl<'a> TableJob<'a> {
     /// The table's columns in their order, then the model's that it lacks, and then `more`.
     fn answer(
         &self,
-        Loaded { columns, places, values, .. }: &Loaded,
+        Loaded { model: AssociationModel { columns, .. }, places, values }: &Loaded,
         more: Vec<(&str, Vec<f64>)>,
         output: Option<Output>,
     ) -> Result<Answer> {
@@ -330,61 +245,4 @@ impl<'a> TableJob<'a> {
         )?;
         Ok(Answer { rows, csv })
     }
-}
-
-struct Described {
-    columns: Vec<String>,
-    others: Vec<String>,
-    potentials: Vec<f64>,
-}
-
-fn read(path: &Path) -> Result<(Associator, Described)> {
-    let file = FILE.read(path)?;
-    let Contents { columns, others, potentials, fitted } = file.content;
-    let model = Associator::decode(fitted, file.values)
-        .filter(|own| own.patterns.ncols() == columns.len() && own.fitted != Fitted::Nearest);
-    Ok((model.ok_or_else(|| FILE.damaged(path))?, Described { columns, others, potentials }))
-}
-
-impl Fit {
-    pub(crate) fn of_file(path: &Path) -> Result<Self> {
-        let (model, Described { columns, others, .. }) = read(path)?;
-        Ok(Self::of(
-            &model,
-            if model.potential().is_some() { Method::Full } else { Method::Ngpca },
-            columns,
-            others,
-        ))
-    }
-
-    fn of(
-        model: &Associator,
-        method: Method,
-        columns: Vec<String>,
-        other_columns: Vec<String>,
-    ) -> Self {
-        let potential = model.potential();
-        Self {
-            method: name_of(&METHODS, method),
-            patterns: model.patterns.nrows(),
-            columns,
-            other_columns,
-            scaled: model.scaling.scales.iter().any(|&own| own != 1.0),
-            sigma: potential.map(|own| own.kernel().width().0),
-            components: potential.map(|own| own.cylinder.components()),
-            explained: potential.map(|own| own.explained()),
-            centres: if let Fitted::Mixture(own) = &model.fitted {
-                own.units.len()
-            } else {
-                potential.map_or(0, |own| own.centres().nrows())
-            },
-        }
-    }
-}
-
-fn sampled(rows: &Array2<f64>) -> Array2<f64> {
-    let count = rows.nrows().min(SAMPLED);
-    rows.select(Axis(0), &Vec::from_iter((0..count).map(|at| at * rows.nrows() / count)))
-        .as_standard_layout()
-        .into_owned()
 }

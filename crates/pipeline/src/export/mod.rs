@@ -20,6 +20,7 @@ use crate::manifest::Manifest;
 use crate::resources::check_room;
 use crate::run::{Options, Outcome, Pipeline, Trial};
 use crate::stage::Stage;
+use crate::stages::split::Fold;
 use crate::study::Study;
 use write::{Format, Output};
 
@@ -110,7 +111,7 @@ pub fn export(
     let output = Output::new(out, what.name(), what.formats())?;
     let cache = Cache::new(options, progress);
     let until = if baseline.is_some() { Stage::Gram } else { what.stage() };
-    let study = Study::prepare(manifest, &cache, until)?;
+    let mut study = Study::prepare(manifest, &cache, until)?;
     output.check_is_not_input(&study)?;
     check_exists(request, &study)?;
     if what == Exportable::Distances && output.format != Format::Parquet && study.views.len() > 1 {
@@ -121,12 +122,12 @@ pub fn export(
         let remedy = "name one with --view, or export them all as .parquet; distance.normalize = \"none\" gives plain DTW";
         return Err(Error::new(problem, remedy).in_file(out));
     }
-    let of_all =
-        split.is_none().then(|| study.folds.first().map(|_| study.fold_of_all())).flatten();
-    let folds = match what {
-        Exportable::Segments | Exportable::Distances | Exportable::Results => &study.folds[..],
-        _ => split.map_or(of_all.as_slice(), |split| &study.folds[split - 1..split]),
-    };
+    let is_of_one_split = matches!(until, Stage::Gram | Stage::Train);
+    if is_of_one_split && split.is_none() {
+        study.set_folds(vec![study.fold_of_all()]);
+    }
+    let folds =
+        if is_of_one_split { &study.folds[split.unwrap_or(1) - 1..][..1] } else { &study.folds };
     let pipeline = Pipeline::new(&study, &cache, until)?;
     if what == Exportable::Distances {
         pipeline.check_memory(pipeline.resources.export_memory(output.format == Format::Csv))?;
@@ -163,8 +164,8 @@ pub fn export(
         }
         Exportable::Model if output.format == Format::Nnksc => {
             let saved = pipeline.saved_model(trial(), &products.models[0])?;
-            output.write(|file| saved.write(file))?;
-            notes = model_notes(&study, saved.ids.len());
+            saved.save(out)?;
+            notes = model_notes(&study, &folds[0]);
         }
         Exportable::Prototypes => {
             files = prototypes::write(
@@ -202,13 +203,14 @@ pub fn export(
     Ok(Exported { outcome: pipeline.outcome(&products), files, notes })
 }
 
-fn model_notes(study: &Study, references: usize) -> Vec<String> {
+fn model_notes(study: &Study, fold: &Fold) -> Vec<String> {
+    let (references, learned) = (fold.fitted.len(), fold.learned().count());
     let mut notes = vec![match study.imported {
         None => format!("This file contains {} in full, with their ids and labels. Share it only where you may share those.", count_of(references, "training recording")),
         Some(_) => "This file contains the recordings' ids and labels, but no recordings. It predicts from rows of distances.".to_owned(),
     }];
-    if study.training_count().is_none() && references < study.len() {
-        notes.push(format!("It is one split's model, and learned from {references} of {}; --split all learns from every one.", study.len()));
+    if study.training_count().is_none() && learned < study.len() {
+        notes.push(format!("It is one split's model, and learned from {learned} of {}; --split all learns from every one.", study.len()));
     }
     notes
 }

@@ -100,7 +100,7 @@ pub(super) fn codes(
     weights: &Array2<f64>,
 ) -> Vec<Column> {
     let mut roles = vec!["tune"; study.len()];
-    fold.fitted.iter().for_each(|&sample| roles[sample] = "train");
+    fold.learned().for_each(|sample| roles[sample] = "train");
     fold.split.test.iter().for_each(|&sample| roles[sample] = "test");
     let trained = study.labels_of(&fold.fitted);
     let class_name = |class: usize| Some(trained.as_ref()?.names()[class].as_str());

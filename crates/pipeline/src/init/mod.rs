@@ -10,7 +10,6 @@ use std::io::Write;
 use std::path::Path;
 
 use nnksc_core::{Error, Progress, Result, Silent, count_of, some_of};
-use nnksc_dtw::Level;
 use nnksc_store::write_atomically;
 use serde::Serialize;
 
@@ -81,8 +80,7 @@ impl Trial<'_> {
         look: impl Fn(&Study) -> Result<T>,
     ) -> Result<T> {
         let manifest = Manifest::parse(&draft.clone().with(self.overrides).text(), self.out)?;
-        let options =
-            Options { artifacts: "artifacts".into(), force: Vec::new(), simd: Level::fastest() };
+        let options = Options::new("artifacts".into());
         look(&Study::prepare(&manifest, &Cache::for_looking(&options, progress), until)?)
     }
 

@@ -6,6 +6,7 @@ use nnksc_core::{Error, Result};
 
 use super::entries::{Entries, Entry, SWEEP};
 use super::{Manifest, Override, read_entries};
+use crate::Shard;
 
 const MAX_POINTS: usize = 20_000;
 
@@ -25,6 +26,16 @@ pub(crate) struct Point {
 impl Grid {
     pub fn load(path: &Path, overrides: &[Override]) -> Result<Self> {
         Self::expand(read_entries(path, overrides)?, path)
+    }
+
+    /// `None` where the shard gets no point.
+    pub fn share(mut self, shard: Shard) -> Option<Self> {
+        let mut points = 0..;
+        self.points.retain(|_| points.next().is_some_and(|own| shard.has(own)));
+        // Where the points differ in their distances, the shards then begin with different ones.
+        let first = self.points.len() * shard.index / shard.count;
+        self.points.rotate_left(first);
+        Some(self).filter(|own| !own.points.is_empty())
     }
 
     pub fn is_experiment(&self) -> bool {

@@ -12,6 +12,7 @@ use nnksc_segment::Normalize;
 use super::entries::{Entry, Value};
 use super::{GroupChoice, LabelChoice, Manifest, Paths, recordings};
 use crate::Baseline;
+use crate::landmarks::Landmarks;
 
 pub(crate) const NORMALIZE: [(&str, Normalize); 7] = [
     ("none", Normalize::None),
@@ -50,7 +51,7 @@ pub(super) fn all() -> impl Iterator<Item = (&'static str, Setter)> {
     KEYS.into_iter().chain(recordings::KEYS).chain(super::association::KEYS)
 }
 
-const KEYS: [(&str, Setter); 39] = [
+const KEYS: [(&str, Setter); 40] = [
     ("preset", preset),
     ("data.path", |m, e| paths(e).map(|v| m.data.path = v)),
     ("data.train", |m, e| paths(e).map(|v| m.data.train = v)),
@@ -67,6 +68,7 @@ const KEYS: [(&str, Setter); 39] = [
     ("distance.variable", |m, e| e.text().map(|v| m.variable = Some(v))),
     ("gram.sigma", |m, e| or_none(e, Entry::number).map(|v| m.bandwidth.sigma = v)),
     ("gram.sigma_scale", |m, e| e.number().map(|v| m.bandwidth.sigma_scale = v)),
+    ("gram.landmarks", |m, e| landmarks(e).map(|v| m.landmarks = v)),
     ("model.alpha", |m, e| e.number().map(|v| m.model.alpha = v)),
     ("model.beta", |m, e| e.number().map(|v| m.model.beta = v)),
     ("model.sparsity", |m, e| e.count().map(|v| m.model.sparsity = v)),
@@ -102,8 +104,17 @@ fn preset(manifest: &mut Manifest, entry: &Entry) -> Result<()> {
     if entry.choice(&[("paper", true), ("none", false)])? {
         manifest.view.treatment.normalize = Normalize::ZScore;
         (manifest.model, manifest.is_paper) = (Params::PAPER, true);
+        manifest.landmarks = Landmarks::Never;
     }
     Ok(())
+}
+
+fn landmarks(entry: &Entry) -> Result<Landmarks> {
+    match or_none(entry, Entry::count) {
+        Ok(None) => Ok(Landmarks::Never),
+        Ok(Some(count @ 10..=100_000)) => Ok(Landmarks::Count(count)),
+        _ => Err(entry.expected("a whole number from 10 to 100000, or \"none\"")),
+    }
 }
 
 fn radius(entry: &Entry) -> Result<Radius> {

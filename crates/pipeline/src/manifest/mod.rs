@@ -22,6 +22,7 @@ use nnksc_segment::Preparation;
 use nnksc_store::Recipe;
 
 use crate::Baseline;
+use crate::landmarks::Landmarks;
 use crate::stages::distance::View;
 use entries::Entries;
 use recordings::{RATES, Segmenting};
@@ -45,6 +46,7 @@ pub struct Manifest {
     pub(crate) weights: Vec<f64>,
     is_paper: bool,
     pub(crate) bandwidth: Bandwidth,
+    pub(crate) landmarks: Landmarks,
     pub(crate) model: Params,
     pub(crate) association: association::Association,
     warm_start: Vec<String>,
@@ -123,6 +125,39 @@ impl Manifest {
     pub(crate) fn of_table(path: &Path, overrides: &[Override]) -> Result<Self> {
         let manifest = Self { path: path.to_owned(), ..Self::of_overrides(overrides)? };
         manifest.check_method(true).map(|()| manifest)
+    }
+
+    /// For samples that are given as they are, and all learned from.
+    pub(crate) fn of_given(path: &Path, overrides: &[Override]) -> Result<Self> {
+        let fitting =
+            ["preset", "data.rate", "prepare.", "distance.", "gram.", "model.", "evaluate.seed"];
+        let manifest = Self { path: path.to_owned(), ..Self::of_overrides(overrides)? };
+        let is_idle = |key: &str| {
+            !fitting.iter().any(|start| key.starts_with(start))
+                || ["data.rates", "distance.import", "distance.va"]
+                    .iter()
+                    .any(|start| key.starts_with(start))
+        };
+        match manifest.entries.0.iter().find(|own| is_idle(&own.key)) {
+            Some(own) => Err(Error::new(
+                format!("{} is not for arrays", own.key),
+                "remove it, or run a manifest",
+            )
+            .at(&own.place)),
+            None => manifest.check_views().map(|()| manifest),
+        }
+    }
+
+    /// The one view that some `distance` keys describe.
+    pub fn view_of(
+        overrides: &[Override],
+    ) -> Result<(nnksc_segment::Treatment, nnksc_dtw::Settings)> {
+        Ok(Self::of_overrides(overrides)?.view.parts())
+    }
+
+    /// Where `association.start` says that a recall begins.
+    pub fn start_of(overrides: &[Override]) -> Result<nnksc_associate::Start> {
+        Ok(Self::of_overrides(overrides)?.association.start)
     }
 
     /// `keys` are those that the model at `path` holds. Paths are relative to the current folder.

@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Matrix, Recorded, SavedModel, Source};
 use crate::cache::Values;
+use crate::export::write::{Format, Output};
 use crate::manifest::keys::{LABEL_RULE, name_of, named};
 use crate::stages::distance::View;
 use crate::stages::ingest::{StoredChannel, StoredStandard};
@@ -58,7 +59,11 @@ struct Recordings {
 }
 
 impl SavedModel {
-    pub fn write(&self, file: impl Write) -> io::Result<()> {
+    pub fn save(&self, path: &Path) -> Result<()> {
+        Output::new(path, "a model", &[Format::Nnksc])?.write(|file| self.write(file))
+    }
+
+    fn write(&self, file: impl Write) -> io::Result<()> {
         let Model {
             factors,
             map,

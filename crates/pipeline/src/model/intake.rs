@@ -117,30 +117,44 @@ impl<'a> Intake<'a> {
                 return Ok(all.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect());
             }
         };
-        let (samples, references) = (self.samples(files, recorded)?, recorded.references());
+        let samples = self.samples(files, recorded)?;
+        let readings =
+            self.readings(&Vec::from_iter(samples.iter().map(|own| own.values.view())), recorded)?;
+        Ok(samples.into_iter().zip(readings).collect())
+    }
+
+    /// Of prepared samples.
+    pub fn readings(
+        &self,
+        samples: &[ArrayView2<f64>],
+        recorded: &Recorded,
+    ) -> Result<Vec<Reading>> {
+        let (references, mut readings) = (recorded.references(), Vec::new());
         let comparer =
             Comparer { channels: &recorded.channels, views: &recorded.views, level: self.level };
         let at_once = (CELLS_AT_ONCE / (references.len() * recorded.views.len())).max(64);
         self.progress.start("coding", samples.len() as u64);
-        let readings = samples.chunks(at_once).flat_map(|some| {
-            let rows: Vec<ArrayView2<f64>> = some.iter().map(|own| own.values.view()).collect();
-            let distances = comparer.distances(&rows, &references);
+        for some in samples.chunks(at_once) {
+            self.progress.check()?;
+            let distances = comparer.distances(some, &references);
             self.progress.advance(some.len() as u64);
-            self.saved.model.read(|view| distances[view].clone())
-        });
-        let readings: Vec<_> = readings.collect();
+            readings.extend(self.saved.model.read(|view| distances[view].clone()));
+        }
         self.progress.finish();
-        Ok(samples.into_iter().zip(readings).collect())
+        Ok(readings)
     }
 
-    fn samples(&self, files: Vec<SourceFile>, recorded: &Recorded) -> Result<Vec<Sample>> {
-        let mut entries = ingest::read(&files, &self.manifest, &Silent)?;
-        ingest::warn_of_files(&entries, &files, self.progress);
+    pub fn conform(
+        &self,
+        entries: &mut [Entry],
+        files: &[SourceFile],
+        recorded: &Recorded,
+    ) -> Result<()> {
         let reports = entries.par_iter_mut().map(|entry| {
             self.manifest.prepare.conform(&mut entry.recording, &recorded.standard).map_err(
                 |fault| match fault {
-                    Fault::Recording(_, frame, error) => entry.locate(error, frame, &files),
-                    Fault::Setting(_, error) => entry.locate(error, None, &files),
+                    Fault::Recording(_, frame, error) => entry.locate(error, frame, files),
+                    Fault::Setting(_, error) => entry.locate(error, None, files),
                 },
             )
         });
@@ -151,6 +165,13 @@ impl<'a> Intake<'a> {
             .collect::<Result<Vec<_>>>()?;
         // A whole archive with no rate would give one for each recording.
         warnings.iter().flatten().take(3).for_each(|warning| self.progress.warn(warning));
+        Ok(())
+    }
+
+    fn samples(&self, files: Vec<SourceFile>, recorded: &Recorded) -> Result<Vec<Sample>> {
+        let mut entries = ingest::read(&files, &self.manifest, &Silent)?;
+        ingest::warn_of_files(&entries, &files, self.progress);
+        self.conform(&mut entries, &files, recorded)?;
         let ingested = Ingested { files, entries, ..Ingested::default() };
         let marked = self.marked_spans(&ingested, recorded)?;
         let cut = ingested.entries.par_iter().enumerate().map(|(at, entry)| {

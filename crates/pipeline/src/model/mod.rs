@@ -4,13 +4,17 @@ mod build;
 mod collection;
 mod cutting;
 mod file;
+mod given;
 mod intake;
+mod judge;
 mod predict;
 mod search;
 mod summary;
 mod warm;
 
 pub(crate) use file::FILE;
+pub use given::{Cases, Lesson};
+pub use judge::{Judge, USUAL_REFUSAL};
 pub use predict::{Asking, Prediction, Predictions, predict};
 pub use search::{Search, search};
 pub use summary::ModelSummary;
@@ -22,17 +26,18 @@ use nnksc_model::Model;
 use nnksc_segment::{Standard, Treatment};
 use nnksc_store::Digest;
 
-pub(crate) struct SavedModel {
+/// A model with all that it needs to stand alone.
+pub struct SavedModel {
     pub model: Model,
     /// Of the references.
     pub ids: Vec<String>,
     /// The names of its views. One that is used as it is has an empty name.
-    pub views: Vec<String>,
+    pub(crate) views: Vec<String>,
     /// What was chosen in training, by the manifest's keys.
-    pub chosen: serde_json::Map<String, serde_json::Value>,
-    pub source: Source,
+    pub(crate) chosen: serde_json::Map<String, serde_json::Value>,
+    pub(crate) source: Source,
     /// Of the file that it was read from.
-    pub digest: Digest,
+    pub(crate) digest: Digest,
 }
 
 pub(crate) enum Source {
@@ -72,7 +77,7 @@ impl Recorded {
 }
 
 impl SavedModel {
-    pub fn recorded(&self) -> Option<&Recorded> {
+    pub(crate) fn recorded(&self) -> Option<&Recorded> {
         match &self.source {
             Source::Recordings(recorded) => Some(recorded),
             Source::Matrix(_) => None,

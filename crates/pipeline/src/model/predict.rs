@@ -2,16 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
 
 use nnksc_core::{Progress, Result};
-use nnksc_model::{Motions, Prototype, Reading, Stranger};
-use nnksc_segment::Normalize;
+use nnksc_model::Reading;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::SavedModel;
 use super::intake::{Intake, Place, Sample};
+use super::{Judge, SavedModel};
 use crate::export::write::{Format, Output};
 use crate::manifest::Override;
 use crate::run::Options;
@@ -125,38 +123,35 @@ pub fn predict(asking: Asking, options: &Options, progress: &dyn Progress) -> Re
     let inputs = files.iter().map(|file| file.path.clone()).chain(intake.manifest.side_files());
     output.as_ref().map(|output| output.check_is_not_among(inputs)).transpose()?;
     let read = intake.read(files)?;
-    let judge = Judge {
-        saved: &saved,
-        asking,
-        classes: saved.model.labels.as_ref().map(|labels| saved.model.dictionary.classes(labels)),
-        motions: saved.recorded().map(|own| Motions::new(own.references(), &own.channels)),
-        prototypes: saved.model.dictionary.atoms.iter().map(|_| OnceLock::new()).collect(),
-    };
+    let classes = saved.model.labels.as_ref().map(|labels| saved.model.dictionary.classes(labels));
+    let teller = Teller { saved: &saved, judge: Judge::new(&saved), asking, classes };
     let predictions: Vec<_> =
-        read.into_par_iter().map(|(sample, reading)| judge.prediction(sample, &reading)).collect();
+        read.into_par_iter().map(|(sample, reading)| teller.prediction(sample, &reading)).collect();
     let rows: Vec<_> = predictions.iter().map(|own| &own.row).collect();
     output.map(|output| output.records(&rows)).transpose()?;
     let threshold = saved.model.threshold(asking.refuse).filter(|_| asking.refuse > 0.0);
     Ok(Predictions { threshold, timeline: timeline(&rows), groups: groups(&rows), predictions })
 }
 
-struct Judge<'a> {
+/// Puts a judge's findings in terms of the user's files.
+struct Teller<'a> {
     saved: &'a SavedModel,
+    judge: Judge<'a>,
     asking: Asking<'a>,
     /// Of the atoms.
     classes: Option<Vec<usize>>,
-    motions: Option<Motions<'a>>,
-    prototypes: Vec<OnceLock<Prototype>>,
 }
 
-impl Judge<'_> {
+impl Teller<'_> {
     fn prediction(&self, sample: Sample, reading: &Reading) -> Prediction {
-        let (best_label, unknown) =
-            (self.saved.class_name(reading.class), self.doubt(&sample, reading));
+        let (best_label, unknown) = (
+            self.saved.class_name(reading.class),
+            self.judge.doubt(sample.values.view(), reading, self.asking.refuse),
+        );
         let mut atoms: Vec<_> =
             reading.code.weights.iter().map(|&(atom, weight)| self.used(atom, weight)).collect();
         atoms.sort_by(|a, b| b.weight.total_cmp(&a.weight));
-        let explanation = reading.leading_atom().and_then(|atom| self.differences(&sample, atom));
+        let explanation = self.differences(&sample, reading);
         let row = Row {
             place: sample.place,
             label: best_label.clone().filter(|_| unknown.is_none()),
@@ -168,24 +163,6 @@ impl Judge<'_> {
             leading_atom: reading.leading_atom().map(|atom| atom + 1),
         };
         Prediction { row, atoms, explanation }
-    }
-
-    fn doubt(&self, sample: &Sample, reading: &Reading) -> Option<String> {
-        let by_range = self.motions.as_ref().and_then(|own| own.ranges.doubt(sample.values.view()));
-        Some(
-            match by_range
-                .or(self.saved.model.doubt(reading, self.asking.refuse))
-                .filter(|_| self.asking.refuse > 0.0)?
-            {
-                Stranger::Unexplained => "the prototypes explain too little of it".to_owned(),
-                Stranger::Noise => "it is as erratic as noise".to_owned(),
-                Stranger::TooStill => "it moves far less than any training recording".to_owned(),
-                Stranger::OutOfRange(channel) => format!(
-                    "\"{}\" is far outside its range in training",
-                    self.motions.as_ref()?.channels[channel].name
-                ),
-            },
-        )
     }
 
     fn used(&self, atom: usize, weight: f64) -> UsedAtom {
@@ -205,18 +182,10 @@ impl Judge<'_> {
     fn differences(
         &self,
         Sample { place, values, .. }: &Sample,
-        atom: usize,
+        reading: &Reading,
     ) -> Option<Differences> {
-        let motions = self.motions.as_ref()?;
-        let prototype = self.prototypes[atom]
-            .get_or_init(|| motions.prototype(&self.saved.model.dictionary.atoms[atom]));
-        let sees_posture = self
-            .saved
-            .recorded()?
-            .views
-            .iter()
-            .any(|own| matches!(own.0.normalize, Normalize::None | Normalize::Spread));
-        let found = motions.explain(values.view(), prototype, sees_posture);
+        let (motions, found) =
+            (self.judge.motions.as_ref()?, self.judge.explain(values.view(), reading)?);
         // The file may have had another rate.
         let (first, last) = (place.start_frame?, place.end_frame?);
         let in_file = |frame: usize| first + frame * (last + 1 - first) / values.nrows();

@@ -26,7 +26,10 @@ pub struct ModelSummary {
 
 impl ModelSummary {
     pub(crate) fn of_file(path: &Path) -> Result<Self> {
-        let saved = SavedModel::read(path)?;
+        Ok(Self { file: path.display().to_string(), ..Self::of(&SavedModel::read(path)?) })
+    }
+
+    pub fn of(saved: &SavedModel) -> Self {
         let (model, recorded, mut classes) = (&saved.model, saved.recorded(), BTreeMap::new());
         for class in model.labels.iter().flat_map(|labels| model.dictionary.classes(labels)) {
             *classes.entry(saved.class_name(Some(class)).unwrap_or_default()).or_default() += 1;
@@ -34,8 +37,8 @@ impl ModelSummary {
         let mut settings: serde_json::Map<_, _> =
             recorded.and_then(|own| toml::from_str(&own.keys).ok()).unwrap_or_default();
         settings.extend(saved.chosen.clone());
-        Ok(Self {
-            file: path.display().to_string(),
+        Self {
+            file: String::new(),
             atoms: model.dictionary.atoms.len(),
             classes,
             references: saved.ids.clone(),
@@ -48,6 +51,6 @@ impl ModelSummary {
             rate: recorded.and_then(|own| own.standard.rate),
             views: saved.views.iter().filter(|own| !own.is_empty()).cloned().collect(),
             settings,
-        })
+        }
     }
 }

@@ -162,7 +162,7 @@ impl Pipeline<'_> {
             )
         };
         let (kernel, labels) =
-            (basis.map.transform(&blend.combine(of_view)), study.labels_of(&fold.split.train));
+            (basis.map.transform(blend.combine(of_view)), study.labels_of(&fold.split.train));
         let borrowed = atoms.iter().filter_map(|(class, atom)| {
             let group = labels.as_ref().map_or(Some(0), |own| {
                 own.names().iter().position(|own| Some(own) == class.as_ref())

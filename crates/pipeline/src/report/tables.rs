@@ -71,7 +71,7 @@ pub(super) fn protocol(study: &Study) -> String {
         if study.folds.len() > 1 { ", as means ± standard deviations. The first" } else { ". It" };
     format!(
         "Scores are on recordings that the model never saw, by {kind}{more} has {} to learn from and {} to test. SP counts the atoms that a class uses, and DS is an atom's weight on its own class.",
-        fold.fitted.len(),
+        fold.learned().count(),
         fold.split.test.len()
     )
 }

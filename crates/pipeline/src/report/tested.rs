@@ -41,7 +41,7 @@ impl<'a> Tested<'a> {
                 &test,
                 trial.fold.seed,
             );
-            curve.extend(verdict.scores.accuracy.map(|own| (set.kernel.nrows(), own)));
+            curve.extend(verdict.scores.accuracy.map(|own| (trial.fold.learned().count(), own)));
             growth.push(curve);
             Ok(verdict)
         });

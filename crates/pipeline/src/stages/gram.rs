@@ -1,13 +1,14 @@
 use ndarray::{Array1, Array2};
 use nnksc_coding::NewSamples;
 use nnksc_core::Result;
-use nnksc_eval::{Course, HeldOut, TrainingSet, Whole};
+use nnksc_eval::{Course, HeldOut, Others, TrainingSet, Whole};
 use nnksc_gram::{Bandwidth, GramMap};
 use nnksc_store::{Digest, Recipe};
 use serde::{Deserialize, Serialize};
 
 use super::blend::Blend;
 use super::distance::Views;
+use super::split::Fold;
 use crate::cache::{Keyed, Part, Stored};
 use crate::run::{Pipeline, Trial};
 use crate::stage::Stage;
@@ -36,8 +37,26 @@ impl Basis<'_, '_> {
 
     pub fn held_out(&self, samples: &[usize]) -> HeldOut {
         let distances = self.views.select(self.blend, samples, self.rows);
-        let (rows, labels) = (self.map.transform(&distances), self.study.labels_of(samples));
-        HeldOut { samples: NewSamples::new(rows.view()), nearest: distances.nearest(), labels }
+        let (nearest, rows) = (distances.nearest(), self.map.transform(distances));
+        HeldOut {
+            samples: NewSamples::new(rows.view()),
+            nearest,
+            labels: self.study.labels_of(samples),
+        }
+    }
+
+    /// Its own rows are the fold's landmarks, if that has any.
+    pub fn others(&self, Fold { crowd, .. }: &Fold) -> Others {
+        let (samples, known) = (crowd.concat(), self.study.labels_of(self.rows));
+        let class = |&sample: &usize| {
+            let name = self.study.labels.as_ref()?.name_of(sample);
+            known.as_ref()?.names().binary_search_by(|own| own.as_str().cmp(name)).ok()
+        };
+        Others {
+            rows: self.map.transform(self.views.select(self.blend, &samples, self.rows)),
+            classes: samples.iter().map(class).collect(),
+            tuning: crowd[1].len(),
+        }
     }
 }
 
@@ -107,6 +126,7 @@ impl Pipeline<'_> {
             tune: basis.held_out(fold.tune()),
             whole: None,
             borrowed: Vec::new(),
+            others: Others::default(),
         };
         course.borrowed = self.borrowed(trial, &basis);
         if let Some(positions) = fold.refit_positions() {

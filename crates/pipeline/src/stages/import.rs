@@ -102,12 +102,7 @@ fn foreign(path: &Path, manifest: &Manifest, cache: &Cache) -> Result<Imported> 
         )
         .at(manifest.place_of(&["distance.import"])));
     };
-    check_settings(None, path, manifest)?;
-    if let Some(place) = manifest.written_at("distance.views") {
-        return Err(
-            Error::new("another tool's matrix is one view", "remove distance.views").at(place)
-        );
-    }
+    check_is_one_view(path, manifest)?;
     let recipe = Recipe::new(Stage::Ingest, REVISION)
         .setting("distance.values", name_of(&VALUES, values))
         .optional("distance.variable", variable)
@@ -115,15 +110,17 @@ fn foreign(path: &Path, manifest: &Manifest, cache: &Cache) -> Result<Imported> 
         .origin("imported matrix", "source", source_digest(manifest))
         .input("imported matrix", Digest::of_bytes(&file.bytes));
     let matrix = cache.prepare(recipe, || read_matrix(&file, values, variable))?.value;
-    let numbers = || (1..=matrix.size).map(|number| number.to_string()).collect();
-    let ids = matrix.ids.clone().unwrap_or_else(numbers).into_iter();
-    let members = ids.enumerate().map(|(row, id)| Member {
-        id,
-        label: matrix.labels.as_ref().map(|own| own[row].clone()),
-        ..Member::default()
-    });
-    let members = members.collect();
-    Ok(Imported::new(path, matrix.ids, vec![matrix.distances], members, About::default()))
+    Ok(Imported::of_foreign(matrix, path))
+}
+
+fn check_is_one_view(path: &Path, manifest: &Manifest) -> Result<()> {
+    check_settings(None, path, manifest)?;
+    if let Some(place) = manifest.written_at("distance.views") {
+        return Err(
+            Error::new("another tool's matrix is one view", "remove distance.views").at(place)
+        );
+    }
+    Ok(())
 }
 
 fn cannot_serve(path: &Path, manifest: &Manifest) -> Error {
@@ -157,6 +154,23 @@ fn check_settings(theirs: Option<&Recipe>, path: &Path, manifest: &Manifest) -> 
 }
 
 impl Imported {
+    pub fn of_given(matrix: ForeignMatrix, manifest: &Manifest) -> Result<Self> {
+        check_is_one_view(&manifest.path, manifest)
+            .map(|()| Self::of_foreign(matrix, &manifest.path))
+    }
+
+    fn of_foreign(matrix: ForeignMatrix, path: &Path) -> Self {
+        let numbers = || (1..=matrix.size).map(|number| number.to_string()).collect();
+        let ids = matrix.ids.clone().unwrap_or_else(numbers).into_iter();
+        let members = ids.enumerate().map(|(row, id)| Member {
+            id,
+            label: matrix.labels.as_ref().map(|own| own[row].clone()),
+            ..Member::default()
+        });
+        let members = members.collect();
+        Self::new(path, matrix.ids, vec![matrix.distances], members, About::default())
+    }
+
     fn new(
         path: &Path,
         ids: Option<Vec<String>>,

@@ -1,7 +1,7 @@
 use std::collections::HashMap;
 
 use nnksc_core::{Error, Labels, Result, Seed, count_of, some_of};
-use nnksc_eval::{CrossValidation, Open, Pool, Split, firsts};
+use nnksc_eval::{CrossValidation, Open, Pool, Protocol, Split, firsts};
 use nnksc_store::{Digest, Recipe};
 use serde::{Deserialize, Serialize};
 
@@ -18,6 +18,9 @@ pub(crate) struct Fold {
     pub split: Split,
     /// The rows that the final dictionary is made of: with a fixed split or folds, train and tune.
     pub fitted: Vec<usize>,
+    /// With landmarks, those alone are the train and the fitted rows. These are then the other train
+    /// rows, and the tune rows if the final fit takes them in.
+    pub crowd: [Vec<usize>; 2],
     pub seed: Seed,
 }
 
@@ -27,6 +30,11 @@ impl Fold {
         let position = |row: &usize| self.fitted.partition_point(|other| other < row);
         (self.fitted.len() > self.split.train.len())
             .then(|| self.split.train.iter().map(position).collect())
+    }
+
+    /// All that the final dictionary is fitted to.
+    pub fn learned(&self) -> impl Iterator<Item = usize> {
+        self.fitted.iter().chain(self.crowd.iter().flatten()).copied()
     }
 
     /// Where no class is large enough to spare a row, training is judged on its own rows.
@@ -41,14 +49,18 @@ impl Study<'_> {
         self.with_inner_pool(fold, |pool| CrossValidation::new(pool, fold.seed))
     }
 
-    /// For a model that learns from every sample, and is tested on none.
+    /// For a model that learns from every sample, as it would if they were the training side of a fixed split.
     pub fn fold_of_all(&self) -> Fold {
+        let (protocol, all) = (self.manifest.protocol, Vec::from_iter(0..self.len()));
         let mut fold = Fold {
             split: Split::default(),
-            fitted: (0..self.len()).collect(),
-            seed: self.folds[0].seed,
+            fitted: all,
+            crowd: Default::default(),
+            seed: seed(protocol, Stage::Train, 0),
         };
-        fold.split = self.with_inner_pool(&fold, |pool| Split::fixed(pool, self.len(), fold.seed));
+        fold.split = self.with_inner_pool(&fold, |pool| {
+            Split::fixed(pool, self.len(), seed(protocol, Stage::Split, 0))
+        });
         fold
     }
 
@@ -91,7 +103,7 @@ pub(crate) fn run(study: &Study, cache: &Cache) -> Result<(Vec<Fold>, Vec<usize>
         return Err(Error::new("a fixed split has no folds", remedy)
             .at(study.manifest.place_of(&["evaluate.folds"])));
     }
-    if let Some(side) = training.and_then(|own| {
+    if let Some(side) = training.filter(|_| !study.is_given).and_then(|own| {
         [(0, "data.train"), (study.len(), "data.test")].into_iter().find(|side| side.0 == own)
     }) {
         let error = Error::new(
@@ -135,8 +147,7 @@ pub(crate) fn run(study: &Study, cache: &Cache) -> Result<(Vec<Fold>, Vec<usize>
         .input("recordings to split", Digest::of_counts(pool.originals))
         .input("labels", digest_of(pool.labels))
         .input("groups", digest_of(pool.groups));
-    let seed = |stage: Stage, index| Seed(protocol.seed).derive(stage as usize).derive(index);
-    let split = |repeat| match (training, protocol.folds, seed(Stage::Split, repeat)) {
+    let split = |repeat| match (training, protocol.folds, seed(protocol, Stage::Split, repeat)) {
         (Some(_), _, seed) => vec![Split::fixed(pool, study.len(), seed)],
         (None, Some(folds), seed) => Split::folds(pool, folds, seed),
         (None, None, seed) => vec![Split::held_out(pool, seed)],
@@ -153,9 +164,13 @@ pub(crate) fn run(study: &Study, cache: &Cache) -> Result<(Vec<Fold>, Vec<usize>
             fitted.extend(&split.tune);
             fitted.sort_unstable();
         }
-        Fold { split, fitted, seed: seed(Stage::Train, index) }
+        Fold { split, fitted, crowd: Default::default(), seed: seed(protocol, Stage::Train, index) }
     };
     Ok((splits.into_iter().enumerate().map(fold).collect(), originals))
+}
+
+fn seed(protocol: Protocol, stage: Stage, index: usize) -> Seed {
+    Seed(protocol.seed).derive(stage as usize).derive(index)
 }
 
 fn too_few_stretches(study: &Study, (a, b): (usize, usize)) -> Error {

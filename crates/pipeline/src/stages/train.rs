@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use nnksc_coding::{AtomGroup, Dictionary, Learned, Params};
 use nnksc_core::Result;
-use nnksc_eval::{Open, Selected, TuneScore, Tuned, train_dictionary};
+use nnksc_eval::{Course, Open, Selected, TuneScore, Tuned, train_dictionary};
 use nnksc_store::{Digest, Recipe};
 use serde::{Deserialize, Serialize};
 
@@ -23,7 +23,7 @@ pub(crate) type Model = Arc<Keyed<Selected>>;
 impl Pipeline<'_> {
     pub fn train_recipe(&self, trial: Trial, grams: Grams) -> Recipe {
         let recipe = self.with_course(Recipe::new(Stage::Train, REVISION), trial, grams);
-        let recipe = self.with_lenders(recipe, trial);
+        let recipe = self.with_crowd(self.with_lenders(recipe, trial), trial);
         let (recipe, open) =
             (self.with_model_settings(recipe, trial), self.study.open(trial.manifest));
         match open == Open::default() {
@@ -31,6 +31,19 @@ impl Pipeline<'_> {
             false => recipe
                 .setting("left to choose", format!("{open:?}"))
                 .input("inner folds", self.study.inner_digest(trial.fold)),
+        }
+    }
+
+    fn with_crowd(&self, recipe: Recipe, Trial { fold, blend, .. }: Trial) -> Recipe {
+        let digests = fold.crowd.iter().flat_map(|rows| {
+            [
+                self.distances.fingerprint(blend, rows),
+                split::digest_of(self.study.labels_of(rows).as_ref()),
+            ]
+        });
+        match self.study.landmarks {
+            Some(_) => recipe.input("rows beside the landmarks", Digest::of_digests(digests)),
+            None => recipe,
         }
     }
 
@@ -106,7 +119,10 @@ impl Pipeline<'_> {
             self.job(parts),
             Arc::new,
             || self.distances.loaded().inspect(|_| self.compare_lenders()),
-            |views, index| Ok(self.course(views, trials[index])?.0),
+            |views, index| {
+                let (course, basis) = self.course(views, trials[index])?;
+                Ok(Course { others: basis.others(trials[index].fold), ..course })
+            },
             |course, index| {
                 let Trial { fold, manifest, .. } = trials[index];
                 let open = self.study.open(manifest);

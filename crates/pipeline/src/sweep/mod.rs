@@ -21,7 +21,7 @@ use crate::study::{DataSummary, Study};
 use ranking::Scored;
 
 /// Keys that begin so leave the samples, the distances and the splits as they are.
-const DOWNSTREAM: [&str; 4] = ["gram.", "model.", "baselines.", "evaluate.baselines"];
+const DOWNSTREAM: [&str; 4] = ["gram.sigma", "model.", "baselines.", "evaluate.baselines"];
 /// Points × splits that are worked on together: enough for any number of cores, and few enough
 /// that their dictionaries take little memory.
 const TRIALS_AT_ONCE: usize = 4096;
@@ -73,7 +73,9 @@ pub fn sweep(
         pipeline.finish()?;
         summaries.push(study.summary());
     }
-    let (results, headline) = (ranking::rows(&scored), ranking::headlines(&scored));
+    // The best of a shard's points is not yet a score to report.
+    let headline = if options.shard.is_none() { ranking::headlines(&scored) } else { Vec::new() };
+    let results = ranking::rows(&scored);
     warn_of_unequal_kernels(&results, progress);
     output.map(|output| output.records(&results)).transpose()?;
     let data = summaries.swap_remove(0);

@@ -1,11 +1,13 @@
 //! Looks after a cache as a whole: what is in it, whether that is sound, and where it goes.
 
+mod exchange;
 mod list;
 mod prune;
 mod sample;
 pub(crate) mod superseded;
 mod verify;
 
+pub use exchange::through_remote;
 pub use list::{Listing, Shelf, list};
 pub use nnksc_remote::Transfer;
 pub use prune::{Limits, Pruned, prune};
@@ -41,12 +43,18 @@ pub fn push(
         Stage::ALL.into_iter().partition(|stage| stage.is_personal() && !with_recordings);
     let names = |stages: Vec<Stage>| stages.into_iter().map(Stage::name).collect::<Vec<_>>();
     let withheld = store.inventory(&names(private)).iter().filter_map(Entry::name).count();
-    let transfer = Remote::open(remote, true)?.push(&store, &names(sent), check, progress)?;
+    let transfer =
+        Remote::open(remote, true)?.push(&store, &names(sent), |_| true, check, progress)?;
     Ok(Pushed { transfer, withheld })
 }
 
 pub fn pull(artifacts: &Path, remote: &str, progress: &dyn Progress) -> Result<Transfer> {
-    Remote::open(remote, false)?.pull(&Store::for_use(artifacts), &Stage::NAMES, progress)
+    let pulled =
+        Remote::open(remote, false)?.pull(&Store::for_use(artifacts), &Stage::NAMES, progress)?;
+    if pulled.files + pulled.present + pulled.refused.len() == 0 {
+        progress.warn(&format!("{remote} holds no artifacts; check the address"));
+    }
+    Ok(pulled)
 }
 
 /// A misspelt folder must not pass for an empty, sound cache.

@@ -54,7 +54,7 @@ impl Distances<'_> {
         }
         let merge = |block| {
             let values = self.gather(&block, small)?;
-            self.folder.save(&self.contents, block, values).ok()
+            self.folder.save(&self.contents, block, values, None).ok()
         };
         blocks.into_par_iter().map(merge).collect()
     }

@@ -16,6 +16,7 @@ use std::borrow::Cow;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
+use ndarray::{CowArray, Ix2};
 use nnksc_core::{Block, MatrixBuilder, Result};
 use nnksc_store::{Digest, Numbering, Tile, TileFolder, Unusable};
 use rayon::prelude::*;
@@ -23,6 +24,7 @@ use rayon::prelude::*;
 use super::segment::Segment;
 use crate::cache::Cache;
 use crate::coverage;
+use crate::shard::Shard;
 use crate::stage::{Stage, Status};
 use crate::study::Study;
 use served::Served;
@@ -36,9 +38,9 @@ const TILE_SIDES: (usize, usize) = (16, 512);
 /// The pairs that a view must have.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Need {
-    /// Among the training recordings of a fixed split.
+    /// Among the anchors: the training recordings of a fixed split, or the landmarks.
     Training,
-    /// Also from each test recording to those.
+    /// Also from each other recording to those.
     Testing,
     All,
 }
@@ -52,7 +54,8 @@ pub(crate) struct Distances<'a> {
     position: usize,
     pub folder: TileFolder,
     need: Mutex<Need>,
-    /// How many of the first series are for training.
+    shard: Option<Shard>,
+    /// How many of the first series are anchors.
     training: usize,
     /// The pairs that `Need::Testing` and then `Need::Training` can do without.
     spared: [Block; 2],
@@ -76,12 +79,14 @@ impl<'a> Distances<'a> {
         study: &'a Study,
         cache: &'a Cache,
         position: usize,
-        need: Need,
+        (need, shard): (Need, Option<Shard>),
         most_computed: Arc<AtomicUsize>,
     ) -> Result<Self> {
         let (mut contents, mut series, mut numbers) =
             (Vec::new(), Vec::new(), Numbering::default());
-        for segment in &study.segments {
+        let (order, anchors) = study.anchors_first();
+        let segments = || order.iter().filter_map(|&own| study.segments.get(own));
+        for segment in segments() {
             numbers.entry(segment.content).or_insert_with(|| {
                 contents.push(segment.content);
                 series.push(segment);
@@ -91,9 +96,8 @@ impl<'a> Distances<'a> {
         let recipe = study.views[position].recipe.clone().unwrap_or(View::default().recipe());
         let (view, folder) =
             (View::of_recipe(&recipe).unwrap_or_default(), cache.store.tiles(recipe));
-        // Series are numbered in input order, so those that only the test side has come last.
-        let training = study.segments.iter().take(study.training_count().unwrap_or(usize::MAX));
-        let training = training.map(|own| numbers[&own.content] + 1).max().unwrap_or(0);
+        let training =
+            segments().take(anchors).map(|own| numbers[&own.content] + 1).max().unwrap_or(0);
         let (columns, rows): (_, Vec<_>) =
             ((0..training).collect(), (training..series.len()).collect());
         let spared = [Block::Triangle(rows.clone()), Block::Rectangle { rows, columns }];
@@ -118,6 +122,7 @@ impl<'a> Distances<'a> {
             position,
             folder,
             need: need.into(),
+            shard,
             training,
             spared,
             computed: (0.into(), most_computed),
@@ -125,7 +130,8 @@ impl<'a> Distances<'a> {
             series,
             numbers,
             served,
-            verified: tiles.is_empty().into(),
+            // The run that gathers the shards reads every tile.
+            verified: (tiles.is_empty() || shard.is_some()).into(),
             tiles: tiles.into(),
             flawed: flawed.into(),
             matrix: imported.map_or(OnceLock::new(), OnceLock::from),
@@ -148,6 +154,9 @@ impl<'a> Distances<'a> {
 
     /// The most that are read into memory.
     pub fn held_pairs(&self) -> usize {
+        if self.is_streamed() {
+            return Block::pairs_among(self.training);
+        }
         let width = if self.need() == Need::All || self.series.is_empty() {
             self.series_count()
         } else {
@@ -166,7 +175,13 @@ impl<'a> Distances<'a> {
     }
 
     pub fn missing_pairs(&self) -> usize {
-        self.missing_from(&self.tiles()).iter().map(Block::pair_count).sum()
+        let tiles = self.tiles();
+        let blocks = if self.shard.is_some() {
+            self.missing_tiles(&tiles)
+        } else {
+            self.missing_from(&tiles)
+        };
+        blocks.iter().map(Block::pair_count).sum()
     }
 
     fn missing_from(&self, tiles: &[Tile]) -> Vec<Block> {
@@ -175,6 +190,39 @@ impl<'a> Distances<'a> {
             self.series.len(),
             &[self.blocks(tiles), spared.iter().collect()].concat(),
         )
+    }
+
+    /// Shards deal out what was missing before any of them began, so they agree whenever each starts.
+    fn missing_tiles(&self, tiles: &[Tile]) -> Vec<Block> {
+        let (job, side, length) = (self.job(), self.tile_side(), |own| self.length(own));
+        let (of_shards, earlier): (Vec<_>, Vec<_>) =
+            tiles.iter().cloned().partition(|own| job.is_some() && own.job == job);
+        let mut missing = self.missing_from(&earlier);
+        if let Some(shard) = self.shard {
+            missing = shard.share(missing, length);
+        }
+        let cut = missing.iter().flat_map(|block| coverage::cut(block, side, length));
+        cut.filter(|block| of_shards.iter().all(|own| own.wanted != *block)).collect()
+    }
+
+    /// What the shards of one job have in common.
+    fn job(&self) -> Option<Digest> {
+        Some(self.digest_with(&[self.shard?.count, self.need() as usize, self.training]))
+    }
+
+    fn digest_with(&self, counts: &[usize]) -> Digest {
+        Digest::of_digests(
+            self.contents
+                .iter()
+                .copied()
+                .chain([self.folder.recipe().key(), Digest::of_counts(counts)]),
+        )
+    }
+
+    /// In frames, as DTW sees it.
+    fn length(&self, series: usize) -> usize {
+        (self.series[series].end - self.series[series].start)
+            .min(self.view.treatment.frames.unwrap_or(usize::MAX))
     }
 
     fn need(&self) -> Need {
@@ -201,7 +249,8 @@ impl<'a> Distances<'a> {
         let found = self.tiles().len();
         // Only a study that grows is merged, so that one that is merely used keeps its files, and
         // stays in step with a remote.
-        let has_grown = self.compute_missing()? > 0 && self.need() == Need::All;
+        let has_grown =
+            self.compute_missing()? > 0 && self.need() == Need::All && self.shard.is_none();
         if has_grown && found >= merge::LEAST_SAVING && flawed.is_empty() {
             self.merge_small_tiles();
         }
@@ -219,8 +268,7 @@ impl<'a> Distances<'a> {
         }
         self.folder.hold();
         let progress = self.cache.progress;
-        let job =
-            Digest::of_digests(self.contents.iter().copied().chain([self.folder.recipe().key()]));
+        let job = self.digest_with(self.shard.map(|own| own.index).as_slice());
         let turn = self.cache.store.turn(job, || {
             progress.warn("another run is computing the same distances; waiting for it");
         });
@@ -229,9 +277,9 @@ impl<'a> Distances<'a> {
             self.discard(&flawed)?;
             *self.tiles() = tiles;
         }
-        let missing = self.missing_from(&self.tiles());
-        let tiles = self.compute(&missing)?;
+        let missing = self.missing_tiles(&self.tiles());
         let pairs = missing.iter().map(Block::pair_count).sum();
+        let tiles = self.compute(missing)?;
         // A pair counts once, in however many views it is computed.
         let own = self.computed.0.fetch_add(pairs, Ordering::Relaxed) + pairs;
         let new = own.saturating_sub(self.computed.1.fetch_max(own, Ordering::Relaxed));
@@ -246,28 +294,23 @@ impl<'a> Distances<'a> {
         Ok(pairs)
     }
 
-    fn compute(&self, missing: &[Block]) -> Result<Vec<Tile>> {
-        let (view, progress) = (self.view, self.cache.progress);
-        let prepared: Vec<_> = self
-            .series
-            .par_iter()
-            .map(|one| one.series(&self.study.ingested.entries, view.treatment))
-            .collect();
-        let series: Vec<_> = prepared.iter().map(|one| one.view()).collect();
-        let side = self.tile_side();
-        let blocks =
-            missing.iter().flat_map(|block| coverage::cut(block, side, |s| series[s].nrows()));
-        let blocks: Vec<_> = blocks.collect();
+    fn prepared(&self) -> Vec<CowArray<'_, f64, Ix2>> {
+        let entries = &self.study.ingested.entries;
+        self.series.par_iter().map(|one| one.series(entries, self.view.treatment)).collect()
+    }
 
+    fn compute(&self, blocks: Vec<Block>) -> Result<Vec<Tile>> {
+        let (view, progress, prepared) = (self.view, self.cache.progress, self.prepared());
+        let series: Vec<_> = prepared.iter().map(|one| one.view()).collect();
         let title = match self.study.views.len() {
             1 => "distance".to_owned(),
             views => format!("view {}/{views}", self.position + 1),
         };
         progress.start(&title, blocks.iter().map(|block| nnksc_dtw::work(&series, block)).sum());
-        let level = self.cache.options.simd;
+        let (level, job) = (self.cache.options.simd, self.job());
         let tiles = blocks.into_par_iter().with_max_len(1).map(|block| {
-            let values = nnksc_dtw::distances(&series, &block, view.dtw, level, progress);
-            self.folder.save(&self.contents, block, values)
+            let values = nnksc_dtw::distances(&series, &block, view.dtw, level, progress)?;
+            self.folder.save(&self.contents, block, values, job)
         });
         let tiles = tiles.collect();
         progress.finish();
@@ -275,9 +318,7 @@ impl<'a> Distances<'a> {
     }
 
     fn tile_side(&self) -> usize {
-        let most = self.view.treatment.frames.unwrap_or(usize::MAX);
-        let frames =
-            self.series.iter().map(|one| most.min(one.end - one.start)).sum::<usize>() as f64;
+        let frames = (0..self.series.len()).map(|own| self.length(own)).sum::<usize>() as f64;
         let length = frames / self.series.len() as f64;
         let pair_work =
             length * length * (self.view.treatment.width(self.study.channels()) + 1) as f64;

@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 use std::sync::atomic::Ordering;
 
-use nnksc_core::{DistanceMatrix, DistanceRows, Error, MatrixBuilder, Result};
+use nnksc_core::{
+    Distance, DistanceMatrix, DistanceRows, Error, MatrixBuilder, Result, Selection, Silent,
+};
 use nnksc_store::{Tile, Unusable};
 use rayon::iter::Either;
 use rayon::prelude::*;
@@ -30,20 +32,61 @@ impl<'a> Distances<'a> {
         if let Some(matrix) = self.matrix.get() {
             return Ok(matrix);
         }
-        let matrix = self.read()?;
+        let matrix = self.read(self.need())?;
         Ok(self.matrix.get_or_init(|| matrix))
     }
 
     /// As [`Self::matrix`], but not kept while the test recordings' pairs are still to come.
     pub fn for_training(&self) -> Result<Cow<'_, Matrix<'a>>> {
-        match self.matrix.get().is_none() && self.need() == Need::Training {
-            true => self.read().map(Cow::Owned),
+        match self.matrix.get().is_none() && (self.need() == Need::Training || self.is_streamed()) {
+            true => self.read(Need::Training).map(Cow::Owned),
             false => self.matrix().map(Cow::Borrowed),
         }
     }
 
-    fn read(&self) -> Result<Matrix<'a>> {
-        let builder = match self.need() {
+    /// With landmarks, all the views together would not fit in memory, so none is kept there.
+    pub(super) fn is_streamed(&self) -> bool {
+        self.study.landmarks.is_some() && self.study.imported.is_none()
+    }
+
+    /// Readies it for [`Self::select`]. Not for use inside parallel work.
+    pub(super) fn load(&self) -> Result<()> {
+        if self.is_streamed() { self.verify() } else { self.matrix().map(drop) }
+    }
+
+    pub(super) fn select(&self, rows: &[usize], columns: &[usize]) -> DistanceRows {
+        if let Some(matrix) = self.matrix.get() {
+            return matrix.select(rows, columns);
+        }
+        let series = |side: &[usize]| {
+            Vec::from_iter(side.iter().map(|&own| self.numbers[&self.study.segments[own].content]))
+        };
+        let selection = Selection::new(&series(rows), &series(columns), self.series.len());
+        if let Some(served) = &self.served {
+            let members = served.block.rows();
+            selection
+                .set_block(&served.block, |row, column| served.get(members[row], members[column]));
+        }
+        let tiles: Vec<_> =
+            self.tiles().iter().filter(|tile| selection.wants(&tile.wanted)).cloned().collect();
+        tiles.par_iter().for_each(|tile| {
+            let (block, values) =
+                (&tile.wanted, tile.read(&self.numbers).unwrap_or_else(|_| self.recompute(tile)));
+            selection.set_block(block, |row, column| values[block.row_start(row) + column]);
+        });
+        selection.finish()
+    }
+
+    /// For a tile that was sound a moment ago.
+    fn recompute(&self, tile: &Tile) -> Vec<Distance> {
+        let prepared = self.prepared();
+        let series: Vec<_> = prepared.iter().map(|one| one.view()).collect();
+        nnksc_dtw::distances(&series, &tile.wanted, self.view.dtw, self.cache.options.simd, &Silent)
+            .expect("nothing can stop it")
+    }
+
+    fn read(&self, need: Need) -> Result<Matrix<'a>> {
+        let builder = match need {
             Need::Training => MatrixBuilder::new(self.training),
             Need::Testing => MatrixBuilder::against_first(self.training, self.series.len()),
             Need::All => MatrixBuilder::new(self.series.len()),

@@ -21,12 +21,17 @@ pub(crate) struct Views<'a> {
 impl<'a> Views<'a> {
     /// Finds what is stored. Nothing is computed or written.
     pub fn scan(study: &'a Study, cache: &'a Cache, until: Stage) -> Result<Self> {
-        // With a fixed split, test recordings wait until training has said which views it needs.
-        let waits =
-            study.is_blended() && until > Stage::Distance && study.training_count().is_some();
-        let (need, counted) = (if waits { Need::Training } else { Need::All }, Arc::default());
+        // Other recordings than the anchors wait until training has said which views it needs.
+        let waits = study.is_blended() && until > Stage::Distance;
+        let need = match study.landmarks {
+            _ if waits && study.landmarks.or(study.training_count()).is_some() => Need::Training,
+            Some(_) => Need::Testing,
+            None => Need::All,
+        };
+        let (shard, counted) =
+            (cache.options.shard.filter(|_| until == Stage::Distance), Arc::default());
         let each = (0..study.views.len())
-            .map(|view| Distances::scan(study, cache, view, need, Arc::clone(&counted)));
+            .map(|view| Distances::scan(study, cache, view, (need, shard), Arc::clone(&counted)));
         let each = each.collect::<Result<Vec<_>>>()?;
         Ok(Self { is_used: each.iter().map(|_| (!study.is_blended()).into()).collect(), each })
     }
@@ -51,14 +56,12 @@ impl<'a> Views<'a> {
     pub fn loaded(&self) -> Result<&Self> {
         let mut used =
             self.each.iter().zip(&self.is_used).filter(|own| own.1.load(Ordering::Relaxed));
-        used.try_for_each(|own| own.0.matrix().map(drop)).map(|()| self)
+        used.try_for_each(|own| own.0.load()).map(|()| self)
     }
 
     /// After [`Self::loaded`].
     pub fn select(&self, blend: &Blend, rows: &[usize], columns: &[usize]) -> DistanceRows {
-        blend.combine(|view| {
-            self.each[view].matrix.get().expect("it has been loaded").select(rows, columns)
-        })
+        blend.combine(|view| self.each[view].select(rows, columns))
     }
 
     /// Stands for the blended distances among `samples` in a later stage's key.

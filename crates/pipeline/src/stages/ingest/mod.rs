@@ -10,7 +10,10 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use nnksc_core::{Error, Progress, Recording, Result, Timing};
-use nnksc_ingest::{Entry, Format, SourceFile, Values, find_files, read_all, read_matrix};
+use nnksc_ingest::{
+    Entry, Format, SourceFile, Values, find_files, given_entries, given_source, read_all,
+    read_matrix,
+};
 use nnksc_segment::{Fault, Standard};
 use nnksc_store::{Digest, Recipe, SharedMatrix};
 use rayon::prelude::*;
@@ -45,6 +48,24 @@ pub(crate) struct Ingested {
 }
 
 impl Ingested {
+    pub fn of_given(
+        recordings: Vec<Recording>,
+        manifest: &Manifest,
+        progress: &dyn Progress,
+    ) -> Result<Self> {
+        let (files, entries) =
+            (vec![given_source()], given_entries(recordings, &manifest.data.reading)?);
+        let Recordings { entries, report } = prepare(entries, &files, None, manifest)?;
+        report.warnings.iter().for_each(|warning| progress.warn(warning));
+        Ok(Self {
+            files,
+            entries,
+            preparation: report.steps,
+            standard: report.standard,
+            ..Self::default()
+        })
+    }
+
     pub fn is_for_testing(&self, recording: usize) -> bool {
         self.training_files.is_some_and(|files| self.entries[recording].origin.file >= files)
     }

@@ -80,16 +80,7 @@ pub(crate) fn run(study: &Study, cache: &Cache) -> Result<Vec<Segment>> {
     }
     let choice = choice::Choice::new(study, cache.progress)?;
     if !manifest.segment.is_cut {
-        let whole = |(at, entry): (usize, &Entry)| {
-            Segment::new(at, &entry.recording, 0..entry.recording.frames())
-        };
-        return choice.apply(
-            cache
-                .prepare(recipe, || {
-                    Ok(entries.par_iter().enumerate().map(whole).collect::<Vec<_>>())
-                })?
-                .value,
-        );
+        return choice.apply(cache.prepare(recipe, || Ok(whole(entries)))?.value);
     }
     let mut spans =
         spans::find(manifest, &study.ingested, study.span_table.as_ref(), cache.progress)?;
@@ -133,6 +124,11 @@ pub(crate) fn run(study: &Study, cache: &Cache) -> Result<Vec<Segment>> {
         .value;
     pieces::check_spans_are_used(study, &spans, &segments, cache)?;
     choice.apply(segments)
+}
+
+pub(crate) fn whole(entries: &[Entry]) -> Vec<Segment> {
+    let recordings = entries.par_iter().map(|entry| &entry.recording).enumerate();
+    recordings.map(|(at, own)| Segment::new(at, own, 0..own.frames())).collect()
 }
 
 pub(crate) fn content_of(channels: &[Channel], values: ArrayView2<f64>) -> Digest {

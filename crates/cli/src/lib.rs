@@ -1,0 +1,72 @@
+//! The `nnksc` command, for its own binary and for the Python package.
+//!
+//! Results go to stdout; progress and messages go to stderr. [`execute`] hands both to a [`Host`].
+
+mod args;
+mod associate;
+mod commands;
+mod panics;
+mod render;
+#[cfg(unix)]
+mod signals;
+mod terminal;
+
+pub use commands::Host;
+
+use std::ffi::OsString;
+
+use nnksc_core::{Error, Progress, Result};
+
+use args::Cli;
+use commands::Session;
+use terminal::{Terminal, printable};
+
+/// Takes over a process that has started no thread, and gives its exit code. The first argument is its name.
+pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let cli = Cli::from_arguments(arguments).unwrap_or_else(|wrong| wrong.exit());
+    let terminal = Terminal::default();
+    let result = panics::caught(|| {
+        set_threads(cli.threads)?;
+        #[cfg(unix)]
+        signals::watch();
+        Session { json: cli.json, terminal: &terminal }.execute(cli.command)
+    });
+    terminal.finish();
+    match result {
+        Ok(Ok(())) => 0,
+        Ok(Err(error)) => {
+            terminal.say(&format!("error: {}", printable(&error.to_string())));
+            terminal.say(&format!("  hint: {}", printable(&error.remedy)));
+            1
+        }
+        Err(panic) => {
+            terminal.say(&format!("nnksc has a bug, which is worth reporting: it {panic}"));
+            101
+        }
+    }
+}
+
+/// Runs one command on the caller's threads.
+pub fn execute(arguments: impl IntoIterator<Item = OsString>, host: &dyn Host) -> Result<()> {
+    let cli = Cli::from_arguments(arguments).map_err(|wrong| {
+        let text = wrong.to_string();
+        Error::new(
+            text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: "),
+            "`nnksc help` lists the options",
+        )
+    })?;
+    Session { json: cli.json, terminal: host }.execute(cli.command)
+}
+
+#[expect(unsafe_code, reason = "polars takes the size of its own pool from the environment alone")]
+fn set_threads(threads: Option<u16>) -> Result<()> {
+    if let Some(threads) = threads {
+        // SAFETY: no other thread has been started yet.
+        unsafe { std::env::set_var("POLARS_MAX_THREADS", threads.to_string()) };
+    }
+    // With the main thread in the pool, short parallel loops need not wake another.
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0).into());
+    pool.use_current_thread().build_global().map_err(|cause| {
+        Error::new(format!("the threads cannot be started: {cause}"), "lower --threads")
+    })
+}

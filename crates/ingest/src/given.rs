@@ -1,0 +1,54 @@
+//! Arrays that a caller gives in place of files. They get the checks that a file's values get.
+
+use ndarray::Array2;
+use nnksc_core::{Error, Recording, Result};
+
+use crate::{Entry, Options, SourceFile, number};
+
+/// Stands for the array in messages.
+pub fn given_source() -> SourceFile {
+    SourceFile { path: "X".into(), name: "X".to_owned(), bytes: Vec::new(), skeleton: None }
+}
+
+/// Frames × channels, which are named as in a file that names none.
+pub fn unnamed(id: String, values: Array2<f64>) -> Recording {
+    Recording::new(id, crate::names::numbered_channels(values.ncols()), values)
+}
+
+pub fn given_entries(recordings: Vec<Recording>, options: &Options) -> Result<Vec<Entry>> {
+    let files = [given_source()];
+    if recordings.is_empty() {
+        return Err(
+            Error::new("it holds no recording", "give at least one").in_file(&files[0].path)
+        );
+    }
+    let entries = recordings.into_iter().map(|recording| {
+        let mut entry = Entry::part(recording, None);
+        let Recording { values, channels, timing, .. } = &mut entry.recording;
+        timing.rate = timing.rate.or(options.rate);
+        let checked = match values.is_empty() {
+            true => Err(Error::new("it is empty", "give it at least one frame of one channel")),
+            false => number::accept_all(values, |error, frame, column| {
+                error.at_value(frame, &channels[column].name)
+            }),
+        };
+        checked.map_err(|error| entry.locate(error, None, &files)).map(|_| entry)
+    });
+    entries.collect()
+}
+
+/// For values that nothing will prepare, and that may so have no gap.
+pub fn check_whole(recording: &Array2<f64>) -> Result<()> {
+    if recording.is_empty() {
+        return Err(Error::new("it is empty", "give it at least one frame of one channel"));
+    } else if recording.fold(true, |all, &own| all & number::is_usable(own)) {
+        return Ok(());
+    }
+    let ((frame, column), value) =
+        recording.indexed_iter().find(|own| !number::is_usable(*own.1)).expect("one was seen");
+    let error = Error::new(
+        format!("the value is {value:e}"),
+        "give finite numbers up to 1e100, and fill gaps first",
+    );
+    Err(error.at_value(frame, &crate::names::numbered(column)))
+}

@@ -1,0 +1,18 @@
+"""From files to prototypes. Run it from the repository's root."""
+
+import nnksc
+import numpy as np
+
+train = nnksc.read("data/BasicMotions/BasicMotions_TRAIN.ts")
+test = nnksc.read("data/BasicMotions/BasicMotions_TEST.ts")
+
+model = nnksc.NNKSCClassifier(atoms_per_class=2).fit(train, [own.label or "" for own in train])
+print(f"accuracy: {model.score(test, [own.label for own in test]):.1%}")
+
+for atom, prototype in enumerate(model.prototypes_):
+    heaviest = model.references_[model.atoms_[atom].argmax()]
+    print(f"atom {atom}: {model.atom_classes_[atom]}, {prototype.shape}, most like {heaviest}")
+
+why = model.explain(test[:1])
+channel = model.channels_[np.argmax(why.channels[0])]
+print(f"{test[0].id} is like atom {why.leading_atoms[0]}, and differs most in {channel}")

@@ -1,0 +1,229 @@
+"""The sparse model of motions, after scikit-learn's conventions."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import ClassifierMixin, ClassNamePrefixFeaturesOutMixin
+from sklearn.utils import assert_all_finite
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
+
+from nnksc import _native
+from nnksc._base import Estimator
+from nnksc._settings import StrPath
+
+Floats = NDArray[np.float64]
+Cases = ArrayLike | Sequence[ArrayLike | _native.Recording]
+PHASES = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    """Each field has a row for each case. Atoms and frames count from 0."""
+
+    codes: Floats
+    """Cases × atoms."""
+    leading_atoms: NDArray[np.intp]
+    """The heaviest in each code, or -1 for an empty one."""
+    residuals: Floats
+    """The share that the atoms leave unexplained."""
+    novelties: Floats
+    """The distance from the training cases' principal subspace."""
+    margins: Floats
+    """The best class's lead over the next. NaN without labels."""
+    unknown: list[str | None]
+    """Why a case is like none in training, if it is."""
+    channels: Floats
+    """Cases × channels: shares of the difference from the leading atom's prototype."""
+    phases: Floats
+    """The same for each fifth of a case."""
+    paths: list[NDArray[np.int64] | None]
+    """Pairs of a prepared case's frames and the prototype's."""
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class _SparseModel(ClassNamePrefixFeaturesOutMixin, Estimator):
+    sparsity: int | None = None
+    min_gain: float | None = None
+    restarts: int | None = None
+    sigma_scale: float | None = None
+    landmarks: int | Literal["none"] | None = None
+    views: Sequence[str] | None = None
+    normalize: str | None = None
+    warping: str | None = None
+    radius: int | str | None = None
+    preset: str | None = None
+    metric: Literal["dtw", "precomputed"] = "dtw"
+    artifacts: StrPath | None = None
+
+    _keys: ClassVar[dict[str, str]] = {
+        **{name: f"model.{name}" for name in ("sparsity", "min_gain", "restarts")},
+        **{name: f"gram.{name}" for name in ("sigma_scale", "landmarks")},
+        **{name: f"distance.{name}" for name in ("views", "normalize", "warping", "radius")},
+        "preset": "preset",
+    }
+
+    def transform(self, X: Cases) -> Floats:
+        """Each case's code: cases × atoms, sparse and not negative."""
+        codes: Floats = self._ask(X)["codes"]
+        return codes
+
+    def explain(self, X: Cases, refuse: float | None = None) -> Explanation:
+        """`refuse` is the share of real cases that may be called unknown, by default 0.02."""
+        found = self._ask(X, explains=True, refuse=refuse)
+        codes, differences = found["codes"], found["differences"]
+        channels = np.full((len(codes), len(self.channels_)), np.nan)
+        phases = np.full((len(codes), PHASES), np.nan)
+        for row, own in enumerate(differences):
+            if own is not None:
+                channels[row], phases[row, : len(own[1])] = own[:2]
+        return Explanation(
+            **{name: found[name] for name in ("residuals", "novelties", "margins", "unknown")},
+            codes=codes,
+            leading_atoms=np.where(codes.any(1), codes.argmax(1), -1),
+            channels=channels,
+            phases=phases,
+            paths=[own and own[2] for own in differences],
+        )
+
+    @property
+    def prototypes_(self) -> list[Floats]:
+        """Each atom's motion, as (channels, frames). They are worked out on every access."""
+        check_is_fitted(self)
+        if (prototypes := self.model_.prototypes(self.threads)) is None:
+            raise AttributeError("a model of precomputed distances has no motions")
+        return prototypes
+
+    def save(self, path: StrPath) -> None:
+        """Writes a `.nnksc` file, which the command reads too. It holds the training cases."""
+        check_is_fitted(self)
+        self.model_.save(path)
+
+    def _fit(self, X: Any, labels: list[str] | None, groups: ArrayLike | None) -> Self:
+        if self.metric not in ("dtw", "precomputed"):
+            raise _native.Error(
+                f'metric cannot be {self.metric}\n  hint: write "dtw" or "precomputed"'
+            )
+        names = None if groups is None else [str(own) for own in column_or_1d(groups).tolist()]
+        given, keys = (X, self.metric == "precomputed"), self._assignments()
+        return self._fitted(
+            _native.Model.fit(given, labels, names, keys, self.artifacts, self.threads)
+        )
+
+    def _fitted(self, model: _native.Model) -> Self:
+        summary = json.loads(model.summary())
+        self.model_, self.atoms_, self._n_features_out = model, model.atoms(), summary["atoms"]
+        self.references_: list[str] = summary["references"]
+        self.channels_: list[str] = summary["channels"]
+        self.chosen_: dict[str, Any] = summary["settings"]
+        return self
+
+    def _loaded(self, model: _native.Model) -> Self:
+        self.metric = "dtw" if self._fitted(model).channels_ else "precomputed"
+        return self
+
+    def _ask(self, X: Cases, explains: bool = False, refuse: float | None = None) -> dict[str, Any]:
+        check_is_fitted(self)
+        given = self._checked(X, reset=False), self.metric == "precomputed"
+        return self.model_.ask(given, explains, refuse, self.threads)
+
+    def _checked(self, X: Any, reset: bool) -> Any:
+        """A table gets scikit-learn's checks, and must keep its width. Other cases need not."""
+        if (are_distances := self.metric == "precomputed") or _is_table(X):
+            least = 2 if reset else 1
+            return validate_data(
+                self, X, reset=reset, ensure_min_samples=least, ensure_non_negative=are_distances
+            )
+        for name in ("n_features_in_", "feature_names_in_") if reset else ():
+            self.__dict__.pop(name, None)
+        return X
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.three_d_array = self.metric != "precomputed"
+        tags.input_tags.pairwise = tags.input_tags.positive_only = self.metric == "precomputed"
+        return tags
+
+
+def _is_table(X: Any) -> bool:
+    """A flat list of numbers counts, so that scikit-learn says how to reshape it."""
+    if isinstance(X, list | tuple):
+        if any(isinstance(own, _native.Recording) for own in X):
+            return False
+        shapes = {np.shape(own) for own in X}
+        return len(shapes) <= 1 and all(len(own) <= 1 for own in shapes)
+    array = X if hasattr(X, "ndim") else np.asarray(X)
+    is_ragged = array.ndim < 2 and array.dtype == object
+    return array.ndim <= 2 and not is_ragged
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class NNKSC(_SparseModel):
+    """Learns prototype motions without labels, and codes each case as a mix of a few.
+
+    X is (cases, channels, frames), (cases, frames), or a list of (channels, frames) or of
+    `Recording`s. With `metric="precomputed"` it holds distances d to the training cases.
+
+    A parameter stands for the manifest key of its name, and None for the command's default.
+    `settings` takes any other key, and `artifacts` a folder in which distances are cached.
+    """
+
+    atoms: int | None = None
+
+    _keys: ClassVar[dict[str, str]] = _SparseModel._keys | {"atoms": "model.atoms"}
+
+    def fit(self, X: Cases, y: object = None, groups: ArrayLike | None = None) -> Self:
+        """The cases of one group stay together in the folds inside training."""
+        return self._fit(self._checked(X, reset=True), None, groups)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class NNKSCClassifier(ClassifierMixin, _SparseModel):
+    """Learns each class's prototype motions, and labels a case by those that describe it.
+
+    It takes the cases and the parameters that `NNKSC` does, but the dictionary's size by class.
+    """
+
+    alpha: float | None = None
+    beta: float | None = None
+    atoms_per_class: int | None = None
+    atom_share: float | None = None
+
+    _keys: ClassVar[dict[str, str]] = _SparseModel._keys | {
+        name: f"model.{name}" for name in ("alpha", "beta", "atoms_per_class", "atom_share")
+    }
+
+    def fit(self, X: Cases, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """The cases of one group stay together in the folds that choose the settings."""
+        X, targets = self._checked(X, reset=True), column_or_1d(y, warn=True)
+        assert_all_finite(targets, input_name="y")
+        check_classification_targets(targets)
+        classes, positions = np.unique(targets, return_inverse=True)
+        names = [str(own) for own in classes.tolist()]
+        return self._fit(X, [names[own] for own in positions], groups)._with_classes(classes)
+
+    def predict(self, X: Cases) -> NDArray[Any]:
+        """Each case's best label. It never abstains; `explain` says which cases are unknown."""
+        found = self._ask(X)
+        labels: NDArray[Any] = self.classes_[self._places[found["classes"]]]
+        return labels
+
+    def predict_proba(self, X: Cases) -> Floats:
+        """Each class's share of a code's weight. The shares are not calibrated."""
+        shares: Floats = self._ask(X)["shares"][:, np.argsort(self._places)]
+        return shares
+
+    def _loaded(self, model: _native.Model) -> Self:
+        return super()._loaded(model)._with_classes(np.array(model.classes()))
+
+    def _with_classes(self, classes: NDArray[Any]) -> Self:
+        # The model orders its classes as text, where 10 comes before 2.
+        places = {str(own): place for place, own in enumerate(classes.tolist())}
+        self._places = np.array([places[name] for name in self.model_.classes()])
+        self.classes_ = classes
+        self.atom_classes_ = classes[self._places[self.model_.atom_classes()]]
+        return self

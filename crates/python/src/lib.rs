@@ -1,0 +1,33 @@
+//! `nnksc._native`: carries arrays, errors and Ctrl-C between Python and the other crates. It computes nothing.
+
+mod arrays;
+mod association;
+mod commands;
+mod distances;
+mod model;
+mod recording;
+mod work;
+
+use pyo3::prelude::*;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+#[pymodule]
+mod _native {
+    #[pymodule_export]
+    use crate::association::{Associator, is_association};
+    #[pymodule_export]
+    use crate::commands::{execute, main};
+    #[pymodule_export]
+    use crate::distances::{dtw_matrix, read_matrix};
+    #[pymodule_export]
+    use crate::model::Model;
+    #[pymodule_export]
+    use crate::recording::{Recording, read};
+    #[pymodule_export]
+    use crate::work::{Error, NNKSCWarning};
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

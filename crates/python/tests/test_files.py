@@ -1,0 +1,70 @@
+import pickle
+import subprocess
+import sys
+from pathlib import Path
+
+import nnksc
+import numpy as np
+import pytest
+
+SKELETON = """HIERARCHY
+ROOT hip {
+OFFSET 0 0 0
+CHANNELS 6 Xposition Yposition Zposition Zrotation Xrotation Yrotation
+JOINT knee {
+OFFSET 0 -4 0
+CHANNELS 3 Zrotation Xrotation Yrotation
+End Site {
+OFFSET 0 -4 1
+}}}
+MOTION
+Frames: 30
+Frame Time: 0.02
+""".replace(" {", "\n{").replace("}}}", "}\n}\n}")
+
+
+def test_recordings_keep_their_skeleton_through_a_pickle():
+    for take in range(8):
+        swings = 40 * np.sin(np.outer(np.arange(30) / 9, np.arange(9)) * (1 + take % 2) + take / 9)
+        rows = "\n".join(" ".join(map(str, own)) for own in swings)
+        Path(f"{take}.bvh").write_text(SKELETON + rows)
+    takes = nnksc.read("*.bvh")
+    assert (takes[0].values.shape, takes[0].rate, takes[0].units[-1]) == ((9, 30), 50, "deg")
+    model = nnksc.NNKSC().fit(pickle.loads(pickle.dumps(takes)))
+    assert "knee.x" in model.channels_
+    model.save("model.nnksc")
+    rows = nnksc.predict("model.nnksc", "*.bvh")["predictions"]
+    assert [own["residual"] for own in rows] == list(model.explain(takes).residuals)
+
+
+def test_a_bare_array_has_the_models_named_channels(root):
+    model = nnksc.load(root / "tests/formats/1/model.nnksc")
+    [take] = nnksc.read(root / "tests/formats/1/takes/04.csv")
+    swapped = nnksc.Recording(take.values[::-1], take.channels[::-1], rate=take.rate)
+    assert (model.transform([swapped]) == model.transform([take])).all()
+    assert (model.transform([take.values]) == model.transform([take])).all()
+
+
+def test_a_manifest_runs_and_its_matrix_loads(root, halves, vowels):
+    Path("-a study.toml").write_text(f"data.path = '{halves[0]}'")
+    keys = {"distance.normalize": "none", "evaluate": {"repeats": np.int64(2)}}
+    assert nnksc.plan("-a study.toml", keys)["pairs"] == 270 * 269 // 2
+    assert nnksc.run("-a study.toml", keys, threads=1)["results"][0]["splits"] == 2
+    assert nnksc.sweep("-a study.toml", keys | {"sweep.model.beta": [0.5, 1]})["points"] == 2
+    nnksc.export("-a study.toml", "distances", Path("d.parquet"), keys)
+    shared = nnksc.load_matrix("d.parquet")
+    assert (shared.distances == nnksc.dtw_matrix(vowels[0])).all() and shared.labels == vowels[1]
+    for call, message in [
+        (lambda: nnksc.run("absent.toml"), "absent.toml: cannot be read"),
+        (lambda: nnksc.run("-a study.toml", untill="gram"), "--untill"),
+        (lambda: nnksc.load("d.parquet"), "not an nnksc model"),
+        (lambda: nnksc.load_matrix(halves[0]), "not an nnksc matrix"),
+    ]:
+        with pytest.raises(nnksc.Error, match=message):
+            call()
+
+
+def test_the_example_goes_from_files_to_prototypes(root):
+    script = [sys.executable, "crates/python/examples/prototypes.py"]
+    lines = subprocess.check_output(script, cwd=root, text=True).splitlines()
+    assert float(lines[0].split()[1].rstrip("%")) > 90 and len(lines) == 10
