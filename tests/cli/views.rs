@@ -114,3 +114,22 @@ fn test_recordings_sway_no_choice_and_skip_unused_views() {
         200
     );
 }
+
+#[test]
+fn single_precision_is_close_cached_apart_and_kept_by_a_model() {
+    let lab = Lab::with_takes(24);
+    let (exact, single) = (lab.matrix("distances", &[]), ["--set", "distance.precision=f32"]);
+    assert_eq!(crate::lab::pairs_computed(&lab.run(&single)), 276);
+    let errors = (lab.matrix("distances", &single) - &exact).abs();
+    assert!(
+        errors.sum() > 0.0 && errors.iter().zip(&exact).all(|(error, own)| *error <= 1e-5 * own)
+    );
+    assert_eq!(lab.json(&["cache", "verify", "--pairs", "1000"])["pairs_recomputed"], 552);
+    lab.text(&[&["export", "study.toml", "model", "m.nnksc"], &single[..]].concat());
+    lab.text(&[&["export", "study.toml", "codes", "codes.csv"], &single[..]].concat());
+    let residual =
+        lab.json(&["predict", "m.nnksc", "takes/00.csv"])["predictions"][0]["residual"].as_f64();
+    assert!(
+        (residual.unwrap() - lab.rows("codes.csv")[0][4].parse::<f64>().unwrap()).abs() < 1e-12
+    );
+}

@@ -10,13 +10,14 @@ from pathlib import Path
 import ezc3d
 import numpy as np
 import pandas as pd
+from nnksc import Association
 from scipy.interpolate import CubicSpline
 from sklearn.decomposition import KernelPCA
 from sklearn.metrics.pairwise import rbf_kernel
 
 import samples
 from study import Array, command, nnksc
-from timing import best, peak_megabytes, report, timed
+from timing import best, peak_megabytes, report, timed, warm
 
 # Patterns, columns, σ and components.
 SHAPES = [(500, 2, 0.3, 20), (5000, 2, 0.3, 40), (5000, 10, 1.5, 150)]
@@ -43,8 +44,12 @@ def potentials(fitted: Array, asked: Array, sigma: float, components: int, solve
     return np.asarray(spherical - (pca.fit(kernel).transform(rows) ** 2).sum(1))
 
 
+def fit_and_score(estimator: Association, fitted: Array, asked: Array) -> Array:
+    return estimator.fit(fitted).potential(asked)
+
+
 def benchmark(folder: Path) -> None:
-    print("associate fit and then score, as two processes on one thread")
+    print("associate fit and then score, on one thread")
     table, fresh, model, out = (folder / own for own in ("a.csv", "b.csv", "m.nnksc", "out.csv"))
     for count, columns, sigma, components in SHAPES:
         fitted, asked = patterns(table, count, columns, 0), patterns(fresh, count, columns, 1)
@@ -57,7 +62,13 @@ def benchmark(folder: Path) -> None:
         theirs = functools.partial(potentials, fitted, asked, sigma, components)
         errors = {own: np.abs(theirs(own) - found).max() for own in SOLVERS}
         work = {own: functools.partial(theirs, own) for own in SOLVERS if errors[own] < EQUAL}
-        report(f"{count} × {columns}, q = {components}", seconds, work)
+        estimator = Association(sigma=sigma, components=components, threads=1)
+        in_python = warm(functools.partial(fit_and_score, estimator, fitted, asked))
+        report(
+            f"{count} × {columns}, q = {components}",
+            {"command": seconds, "Python": in_python},
+            work,
+        )
         print("    potentials differ by", ", ".join(f"{a} {b:.0e}" for a, b in errors.items()))
 
     pd.read_csv(fresh).head(500).drop(columns="c0").to_csv(fresh, index=False)

@@ -13,19 +13,14 @@ from aeon.datasets import load_from_ts_file
 
 import association
 import baselines
+import distances
+import features
 import peers
 import readers
 import storage
 from study import PLAIN, Array, Shape, Study, write_ts, z_scores
 from timing import best, peak_megabytes, report, timed
 
-DTW_SHAPES = [
-    Shape(300, 256, 256, 1),
-    Shape(300, 144, 144, 9),
-    Shape(200, 200, 200, 60),
-    Shape(300, 400, 400, 3, radius=40),
-    Shape(300, 60, 300, 3),
-]
 BASELINE_SHAPES = [
     Shape(180, 30, 30, 3, classes=12),
     Shape(600, 30, 30, 3, classes=25),
@@ -40,27 +35,6 @@ GRID = {
     "model.beta": [0.01, 0.12, 0.53, 1.04, 5],
     "model.sparsity": [2, 4, 8],
 }
-
-
-def distances(folder: Path) -> None:
-    print("The distance stage, storing included, on one thread")
-    scaling = []
-    for shape in DTW_SHAPES:
-        series, radius = shape.series(), shape.radius
-        study = Study(
-            folder, [write_ts(folder / "data.ts", series)], PLAIN | {"distance.radius": radius}
-        )
-        one, two = (best(functools.partial(study.seconds, "distance", n)) for n in (1, 2))
-        scaling.append(f"{one / two:.2f}×")
-        corner = study.matrix("distances")[:6, :6]
-        work: dict[str, Callable[[], object]] = {}
-        for peer in peers.able_to_do(shape):
-            # This also compiles the peers that need it.
-            if not np.allclose(peer(series[:6], radius), corner, rtol=1e-9, atol=0):
-                print(f"  ({peer.__name__} gives other distances for {shape})")
-            work[peer.__name__] = functools.partial(peer, series, radius)
-        report(f"{shape.count} of {shape}", one, work)
-    print(f"  two threads against one: {', '.join(scaling)}")
 
 
 def whole_run(folder: Path, files: list[Path]) -> None:
@@ -118,9 +92,9 @@ def reader_of_all(read: Callable[[Path], object], paths: list[Path]) -> Callable
     return lambda: [read(path) for path in paths]
 
 
-def decompose_with_numpy(distances: Array) -> Array:
-    sigma = 2 * (distances.sum() / (distances.size - len(distances))) ** 2
-    return np.asarray(np.linalg.eigh(np.exp(-(distances**2) / sigma))[1])
+def decompose_with_numpy(among: Array) -> Array:
+    sigma = 2 * (among.sum() / (among.size - len(among))) ** 2
+    return np.asarray(np.linalg.eigh(np.exp(-(among**2) / sigma))[1])
 
 
 def gram(folder: Path) -> None:
@@ -182,13 +156,20 @@ def checked_reader(read: Callable[[Path], object], path: Path) -> Callable[[], o
 
 def main(folder: Path) -> None:
     parts: dict[str, Callable[[], None]] = {
-        "distances": lambda: distances(folder),
+        "distances": lambda: distances.benchmark(folder, distances.HEADLINES),
+        "awkward": lambda: distances.benchmark(folder, distances.AWKWARD),
+        "pairs": distances.pairs_and_queries,
         "run": lambda: whole_run(folder, arguments.data),
         "formats": lambda: readers.benchmark(folder),
         "reading": lambda: reading(folder),
         "gram": lambda: gram(folder),
         "baselines": lambda: classifiers(folder, arguments.data),
         "import": lambda: importing(folder),
+        "segments": lambda: features.segments(folder),
+        "training": lambda: features.training(folder),
+        "using": lambda: features.using(folder),
+        "writing": lambda: features.writing(folder),
+        "growth": lambda: features.growth(folder),
         "association": lambda: association.benchmark(folder),
         "storage": lambda: storage.benchmark(folder),
     }

@@ -19,7 +19,7 @@ from aeon.datasets import load_from_arff_file, load_from_ts_file, load_from_tsv_
 
 import samples
 from study import Array, Study
-from timing import best, peak_megabytes, report
+from timing import best, peak_megabytes, report, warm
 
 # One minute at 100 Hz, and ten.
 SIZES = (6_000, 60_000)
@@ -152,6 +152,8 @@ def library_seconds(path: Path) -> float:
 
 
 def benchmark(folder: Path) -> None:
+    import nnksc
+
     print("Opening and parsing a take of 63 channels, on one thread")
     for name, write in samples.WRITERS.items():
         path = folder / name
@@ -160,11 +162,9 @@ def benchmark(folder: Path) -> None:
             ours = best(functools.partial(lambda own: float(inspect(own)["read_seconds"]), path))
             memory = peak_megabytes(inspect_command(path))
             title = f"{path.suffix}, {path.stat().st_size / 1e6:.1f} MB in {memory:.0f} MB"
-            report(
-                title,
-                ours,
-                {peer: functools.partial(read, path) for peer, read in PEERS[path.suffix].items()},
-            )
+            in_python = warm(functools.partial(nnksc.read, path, threads=1))
+            reads = {peer: functools.partial(own, path) for peer, own in PEERS[path.suffix].items()}
+            report(title, {"command": ours, "Python": in_python}, reads)
             if path.suffix in ON_A_LIBRARY:
                 bare = best(functools.partial(library_seconds, path))
                 print(f"    {ours / bare - 1:+.0%} on its library alone")

@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import time
+import timeit
 from collections.abc import Callable, Mapping
 
 RUNS = 3
@@ -24,14 +25,30 @@ def best(measure: Callable[[], float]) -> float:
     return min(measure() for _ in range(RUNS))
 
 
-def report(name: str, ours: float, peer_work: Mapping[str, Callable[[], object]]) -> float:
-    """Every peer runs once, and the fastest as often as nnksc did. Returns that one's time."""
+def warm(work: Callable[[], object]) -> float:
+    """The best time of a call. A quick one is repeated, as its first time says little."""
+    if (first := timed(work)) > 0.02:
+        return min(first, *(timed(work) for _ in range(RUNS - 1)))
+    return min(timeit.repeat(work, number=(count := int(0.02 / first) + 1), repeat=RUNS)) / count
+
+
+def report(
+    name: str, ours: float | Mapping[str, float], peer_work: Mapping[str, Callable[[], object]]
+) -> float:
+    """Every peer runs once, and the fastest as often as nnksc did. Returns that one's time.
+
+    `ours` may have a time for each way of calling nnksc.
+    """
     times = {peer: timed(work) for peer, work in peer_work.items()}
-    fastest = min(times, key=times.__getitem__)
-    times[fastest] = min(times[fastest], *(timed(peer_work[fastest]) for _ in range(RUNS - 1)))
-    ratios = [f"{peer} {times[peer] / ours:.1f}×" for peer in sorted(times, key=times.__getitem__)]
-    print(f"  {name:<32}{ours:8.4f} s   {', '.join(ratios)}", flush=True)
-    return times[fastest]
+    least = min(times.values())
+    times |= {
+        peer: warm(peer_work[peer]) for peer, own in times.items() if own in (least, min(own, 0.02))
+    }
+    ranked = sorted(times, key=times.__getitem__)
+    for way, seconds in (ours if isinstance(ours, Mapping) else {"": ours}).items():
+        ratios = ", ".join(f"{peer} {times[peer] / seconds:.1f}×" for peer in ranked)
+        print(f"  {name:<36}{way:<9}{seconds:9.3g} s   {ratios}", flush=True)
+    return times[ranked[0]]
 
 
 def peak_megabytes(command: list[str]) -> float:

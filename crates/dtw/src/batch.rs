@@ -7,28 +7,29 @@ use pulp::Simd;
 
 use crate::Radius;
 use crate::band::Band;
+use crate::real::Real;
 use crate::series::{GROUP, Series};
 
 /// One number for each series of a batch, in `V` vectors. They are kept in an [`AVec`], since a
 /// load that straddles two cache lines costs double.
-pub(crate) type Lanes<S, const V: usize> = [<S as Simd>::f64s; V];
+pub(crate) type Lanes<S, R, const V: usize> = [<R as Real>::Vector<S>; V];
 
 #[inline(always)]
-pub(crate) fn splat<S: Simd, const V: usize>(simd: S, value: f64) -> Lanes<S, V> {
-    [simd.splat_f64s(value); V]
+pub(crate) fn splat<S: Simd, R: Real, const V: usize>(simd: S, value: f64) -> Lanes<S, R, V> {
+    [R::of(value).splat(simd); V]
 }
 
 #[inline(always)]
-pub(crate) fn lanes<S: Simd>(vectors: &[S::f64s]) -> &[f64] {
+pub(crate) fn lanes<S: Simd, R: Real>(vectors: &[R::Vector<S>]) -> &[R] {
     bytemuck::cast_slice(vectors)
 }
 
 #[inline(always)]
-fn lanes_mut<S: Simd>(vectors: &mut [S::f64s]) -> &mut [f64] {
+fn lanes_mut<S: Simd, R: Real>(vectors: &mut [R::Vector<S>]) -> &mut [R] {
     bytemuck::cast_slice_mut(vectors)
 }
 
-fn longest(series: &[Series]) -> usize {
+fn longest<R: Real>(series: &[Series<R>]) -> usize {
     series.iter().map(Series::len).max().unwrap_or(0)
 }
 
@@ -36,25 +37,25 @@ fn longest(series: &[Series]) -> usize {
 ///
 /// Shorter series are padded with zeros. A cell depends only on the cells before it, so what is
 /// computed past the end of a series never reaches its result.
-pub(crate) struct Batch<S: Simd, const V: usize> {
+pub(crate) struct Batch<S: Simd, R: Real, const V: usize> {
     pub channels: Range<usize>,
     /// Frame by frame, and within a frame channel by channel.
-    pub frames: AVec<Lanes<S, V>>,
-    pub half_squares: AVec<Lanes<S, V>>,
+    pub frames: AVec<Lanes<S, R, V>>,
+    pub half_squares: AVec<Lanes<S, R, V>>,
 }
 
-impl<S: Simd, const V: usize> Batch<S, V> {
+impl<S: Simd, R: Real, const V: usize> Batch<S, R, V> {
     #[inline(always)]
-    pub fn new(simd: S, series: &[Series], channels: Range<usize>) -> Self {
-        let mut frames = avec![splat(simd, 0.0); longest(series) * channels.len()];
-        let mut half_squares = avec![splat(simd, 0.0); longest(series)];
+    pub fn new(simd: S, series: &[Series<R>], channels: Range<usize>) -> Self {
+        let mut frames = avec![splat::<S, R, V>(simd, 0.0); longest(series) * channels.len()];
+        let mut half_squares = avec![splat::<S, R, V>(simd, 0.0); longest(series)];
         for (lane, one) in series.iter().enumerate() {
             for (frame, slots) in
                 frames.chunks_exact_mut(channels.len()).take(one.len()).enumerate()
             {
-                lanes_mut::<S>(&mut half_squares[frame])[lane] = one.half_squares[frame];
+                lanes_mut::<S, R>(&mut half_squares[frame])[lane] = one.half_squares[frame];
                 for (slot, values) in slots.iter_mut().zip(one.group(frame, channels.clone())) {
-                    lanes_mut::<S>(slot)[lane] = values[frame % GROUP];
+                    lanes_mut::<S, R>(slot)[lane] = values[frame % GROUP];
                 }
             }
         }
@@ -63,7 +64,7 @@ impl<S: Simd, const V: usize> Batch<S, V> {
 }
 
 /// The bands of a batch against a series of `rows` frames. They differ where the lengths do.
-pub(crate) struct Bands<S: Simd, const V: usize> {
+pub(crate) struct Bands<S: Simd, R: Real, const V: usize> {
     pub rows: usize,
     /// Holds every lane's band.
     pub outer: Band,
@@ -71,24 +72,24 @@ pub(crate) struct Bands<S: Simd, const V: usize> {
     pub inner: Band,
     /// 0 inside a lane's band and infinity outside it, for each diagonal `column - row + rows`.
     /// Empty when there is no band.
-    pub penalties: AVec<Lanes<S, V>>,
+    pub penalties: AVec<Lanes<S, R, V>>,
 }
 
-impl<S: Simd, const V: usize> Bands<S, V> {
+impl<S: Simd, R: Real, const V: usize> Bands<S, R, V> {
     #[inline(always)]
-    pub fn new(simd: S, rows: usize, series: &[Series], radius: Option<Radius>) -> Self {
+    pub fn new(simd: S, rows: usize, series: &[Series<R>], radius: Option<Radius>) -> Self {
         let longest = longest(series);
         let whole = Band::new(rows, longest, None);
         if radius.is_none() {
             return Self { rows, outer: whole, inner: whole, penalties: avec![] };
         }
         let (mut outer, mut inner) = (Band { behind: 0, ahead: 0 }, whole);
-        let mut penalties = avec![splat(simd, f64::INFINITY); rows + longest];
+        let mut penalties = avec![splat::<S, R, V>(simd, f64::INFINITY); rows + longest];
         for (lane, one) in series.iter().enumerate() {
             let band = Band::new(rows, one.len(), radius);
             (outer, inner) = (outer.union(band), inner.intersection(band));
             for diagonal in &mut penalties[band.columns(rows, rows + longest)] {
-                lanes_mut::<S>(diagonal)[lane] = 0.0;
+                lanes_mut::<S, R>(diagonal)[lane] = R::of(0.0);
             }
         }
         Self { rows, outer, inner, penalties }

@@ -1,12 +1,13 @@
 //! Cuts a block of pairs into tasks for the kernel and runs them on all cores.
 
 use ndarray::ArrayView2;
-use nnksc_core::{Block, Distance, Progress, Result};
+use nnksc_core::{Block, Distance, Progress, Result, Silent};
 use rayon::prelude::*;
 
+use crate::real::Real;
 use crate::series::Series;
 use crate::task::{BatchWidth, Costs, Task};
-use crate::{Level, Settings};
+use crate::{Level, Precision, Settings};
 
 /// Cells × channels in one task: a few milliseconds, so that cores finish together.
 const TASK_WORK: usize = 1 << 27;
@@ -25,12 +26,43 @@ pub fn distances(
     level: Level,
     progress: &dyn Progress,
 ) -> Result<Vec<Distance>> {
+    if settings.precision == Precision::F64 {
+        return in_precision::<f64>(series, block, settings, level, progress);
+    }
+    let mut distances = in_precision::<f32>(series, block, settings, level, progress)?;
+    for (at, &row) in block.rows().iter().enumerate() {
+        let own = &mut distances[block.row_start(at)..][..block.row_width(at)];
+        let (slots, columns): (Vec<_>, Vec<_>) =
+            own.iter_mut().zip(block.columns()).filter(|own| own.0.0.is_nan()).unzip();
+        if !columns.is_empty() {
+            let redone = in_precision::<f64>(
+                series,
+                &Block::Rectangle { rows: vec![row], columns },
+                settings,
+                level,
+                &Silent,
+            )?;
+            slots.into_iter().zip(redone).for_each(|(slot, own)| *slot = own);
+        }
+    }
+    Ok(distances)
+}
+
+/// NaN for a pair whose values `R` cannot hold.
+fn in_precision<R: Real>(
+    series: &[ArrayView2<f64>],
+    block: &Block,
+    settings: Settings,
+    level: Level,
+    progress: &dyn Progress,
+) -> Result<Vec<Distance>> {
+    let narrower = size_of::<f64>() / size_of::<R>();
     let is_small = is_quick(work(series, block), series.first().map_or(0, |own| own.ncols()));
     let together = if is_small { usize::MAX } else { 1 };
     let prepare = |side: &[usize]| {
         side.par_iter()
             .with_min_len(together)
-            .map(|&i| Series::new(series[i].view()))
+            .map(|&i| Series::<R>::new(series[i].view()))
             .collect::<Vec<_>>()
     };
     let rows = &prepare(block.rows());
@@ -38,7 +70,7 @@ pub fn distances(
         Block::Rectangle { columns, .. } => &prepare(columns),
         Block::Triangle(_) => rows,
     };
-    let tasks = cut(block, rows, columns, level.dispatch(BatchWidth));
+    let tasks = cut(block, rows, columns, narrower * level.dispatch(BatchWidth));
     let costs = tasks
         .par_iter()
         .with_min_len(together)
@@ -55,8 +87,11 @@ pub fn distances(
     for (task, costs) in tasks.iter().zip(costs) {
         for (row, costs) in task.rows.clone().zip(costs.chunks_exact(task.columns.len())) {
             let slots = &mut distances[block.row_start(row)..][task.columns_of(block, row)];
-            for (slot, cost) in slots.iter_mut().zip(costs) {
-                *slot = cost.distance();
+            for ((slot, &cost), column) in
+                slots.iter_mut().zip(costs).zip(&columns[task.columns.clone()])
+            {
+                let is_held = narrower == 1 || rows[row].is_held(column, cost);
+                *slot = if is_held { cost.distance() } else { Distance(f64::NAN) };
             }
         }
     }
@@ -86,7 +121,12 @@ fn task_work(series: &[ArrayView2<f64>], block: &Block, task: &Task) -> u64 {
     work
 }
 
-fn cut(block: &Block, rows: &[Series], columns: &[Series], width: usize) -> Vec<Task> {
+fn cut<R: Real>(
+    block: &Block,
+    rows: &[Series<R>],
+    columns: &[Series<R>],
+    width: usize,
+) -> Vec<Task> {
     let longest_row = rows.iter().map(Series::len).max().unwrap_or(1);
     let mut tasks = Vec::new();
     let mut first_row = 0;

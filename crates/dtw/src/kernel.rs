@@ -16,6 +16,7 @@ use pulp::Simd;
 
 use crate::Radius;
 use crate::batch::{Bands, Batch, Lanes, lanes, splat};
+use crate::real::Real;
 use crate::series::{GROUP, Series};
 
 /// How the cost of a step is worked out. These stand in for an enum, which cannot be a constant
@@ -32,50 +33,61 @@ pub(crate) mod form {
 /// A batch's cost matrices against one series, of which only the latest row is kept.
 /// The alignment makes the compiler align its register spills too.
 #[repr(align(64))]
-pub(crate) struct Kernel<'a, S: Simd, const V: usize> {
+pub(crate) struct Kernel<'a, S: Simd, R: Real, const V: usize> {
     simd: S,
-    columns: &'a [Series],
+    columns: &'a [Series<R>],
     radius: Option<Radius>,
-    batch: Batch<S, V>,
-    bands: Bands<S, V>,
-    totals: AVec<Lanes<S, V>>,
+    batch: Batch<S, R, V>,
+    bands: Bands<S, R, V>,
+    totals: AVec<Lanes<S, R, V>>,
+    /// Hidden from the compiler. `a - 1·b` has the bits of `a - b`, and leaves the adders to the minima.
+    one: R::Vector<S>,
 }
 
 /// What a strip carries from one column to the next.
-struct Strip<'a, S: Simd, const V: usize, const ROWS: usize> {
-    series: &'a Series,
+struct Strip<'a, S: Simd, R: Real, const V: usize, const ROWS: usize> {
+    series: &'a Series<R>,
     first_row: usize,
-    left: [Lanes<S, V>; ROWS],
-    above_left: Lanes<S, V>,
+    one: R::Vector<S>,
+    left: [Lanes<S, R, V>; ROWS],
+    above_left: Lanes<S, R, V>,
 }
 
-impl<'a, S: Simd, const V: usize> Kernel<'a, S, V> {
+impl<'a, S: Simd, R: Real, const V: usize> Kernel<'a, S, R, V> {
     /// One path warps the given `channels` together.
     #[inline(always)]
     pub fn new(
         simd: S,
-        columns: &'a [Series],
+        columns: &'a [Series<R>],
         channels: Range<usize>,
         radius: Option<Radius>,
     ) -> Self {
         let batch = Batch::new(simd, columns, channels);
-        let totals = avec![splat(simd, 0.0); batch.half_squares.len()];
-        Self { simd, columns, radius, batch, bands: Bands::new(simd, 0, columns, None), totals }
+        let totals = avec![splat::<S, R, V>(simd, 0.0); batch.half_squares.len()];
+        Self {
+            simd,
+            columns,
+            radius,
+            batch,
+            bands: Bands::new(simd, 0, columns, None),
+            totals,
+            one: R::splat(std::hint::black_box(R::of(1.0)), simd),
+        }
     }
 
     /// The cost of the series last filled against the one in `lane`.
     #[inline(always)]
     pub fn cost<const FORM: u8>(&self, lane: usize) -> Cost {
-        let total = lanes::<S>(&self.totals[self.columns[lane].len() - 1])[lane];
+        let total: f64 = lanes::<S, R>(&self.totals[self.columns[lane].len() - 1])[lane].into();
         Cost(if FORM == form::PRODUCTS { 2.0 * total } else { total })
     }
 
     #[inline(always)]
-    pub fn fill<const FORM: u8>(&mut self, series: &Series) {
+    pub fn fill<const FORM: u8>(&mut self, series: &Series<R>) {
         if series.len() != self.bands.rows {
             self.bands = Bands::new(self.simd, series.len(), self.columns, self.radius);
         }
-        self.totals.fill(splat(self.simd, f64::INFINITY));
+        self.totals.fill(splat::<S, R, V>(self.simd, f64::INFINITY));
         let mut row = 0;
         while row < series.len() {
             // Eight vectors of sums keep two FMA units busy, and still fit in 16 registers.
@@ -92,7 +104,7 @@ impl<'a, S: Simd, const V: usize> Kernel<'a, S, V> {
     #[inline(always)]
     fn fill_strip<const FORM: u8, const ROWS: usize>(
         &mut self,
-        series: &Series,
+        series: &Series<R>,
         row: usize,
     ) -> usize {
         let (last_row, width) = (row + ROWS - 1, self.totals.len());
@@ -101,13 +113,14 @@ impl<'a, S: Simd, const V: usize> Kernel<'a, S, V> {
         let free_start = inner.columns(last_row, width).start;
         let free_end = inner.columns(row, width).end.max(free_start);
 
-        let unreachable = splat(self.simd, f64::INFINITY);
+        let unreachable = splat::<S, R, V>(self.simd, f64::INFINITY);
         let above_left = match (row, start) {
-            (0, _) => splat(self.simd, 0.0),
+            (0, _) => splat::<S, R, V>(self.simd, 0.0),
             (_, 0) => unreachable,
             _ => self.totals[start - 1],
         };
-        let mut strip = Strip { series, first_row: row, left: [unreachable; ROWS], above_left };
+        let mut strip =
+            Strip { series, first_row: row, one: self.one, left: [unreachable; ROWS], above_left };
         self.advance::<FORM, ROWS, true>(&mut strip, start..free_start);
         self.advance::<FORM, ROWS, false>(&mut strip, free_start..free_end);
         self.advance::<FORM, ROWS, true>(&mut strip, free_end..end);
@@ -118,7 +131,7 @@ impl<'a, S: Simd, const V: usize> Kernel<'a, S, V> {
     #[inline(always)]
     fn advance<const FORM: u8, const ROWS: usize, const EDGE: bool>(
         &mut self,
-        strip: &mut Strip<S, V, ROWS>,
+        strip: &mut Strip<S, R, V, ROWS>,
         columns: Range<usize>,
     ) {
         if columns.is_empty() {
@@ -136,26 +149,25 @@ impl<'a, S: Simd, const V: usize> Kernel<'a, S, V> {
         let inputs = frames.zip(&batch.half_squares[columns.clone()]).zip(columns.clone());
         for (total, ((frame, half_square), column)) in self.totals[columns].iter_mut().zip(inputs) {
             // With one channel these are only the rows' values; `step` does the rest.
-            let mut steps = [splat::<S, V>(simd, 0.0); ROWS];
+            let mut steps = [splat::<S, R, V>(simd, 0.0); ROWS];
             for r in 0..ROWS {
                 for v in 0..V {
                     if FORM == form::ONE_CHANNEL {
-                        steps[r][v] = simd.splat_f64s(group[0][offset + r]);
+                        steps[r][v] = group[0][offset + r].splat(simd);
                     } else if FORM == form::PRODUCTS {
-                        steps[r][v] =
-                            simd.add_f64s(half_square[v], simd.splat_f64s(half_squares[r]));
+                        steps[r][v] = R::add(simd, half_square[v], half_squares[r].splat(simd));
                     }
                 }
             }
             if FORM != form::ONE_CHANNEL {
-                add_channels::<S, V, FORM, ROWS>(simd, &mut steps, group, offset, frame);
+                add_channels::<S, R, V, FORM, ROWS>(simd, &mut steps, group, offset, frame);
             }
             if EDGE {
                 let diagonal = column + self.bands.rows - strip.first_row;
                 let penalties = &self.bands.penalties[diagonal + 1 - ROWS..][..ROWS];
                 for r in 0..ROWS {
                     for v in 0..V {
-                        steps[r][v] = simd.add_f64s(steps[r][v], penalties[ROWS - 1 - r][v]);
+                        steps[r][v] = R::add(simd, steps[r][v], penalties[ROWS - 1 - r][v]);
                     }
                 }
             }
@@ -164,55 +176,56 @@ impl<'a, S: Simd, const V: usize> Kernel<'a, S, V> {
     }
 }
 
-impl<S: Simd, const V: usize, const ROWS: usize> Strip<'_, S, V, ROWS> {
+impl<S: Simd, R: Real, const V: usize, const ROWS: usize> Strip<'_, S, R, V, ROWS> {
     /// The recurrence, down one column. `total` is the cell above the strip, and becomes its last.
     #[inline(always)]
     fn step<const FORM: u8>(
         &mut self,
         simd: S,
-        steps: &[Lanes<S, V>; ROWS],
-        first_channel: &Lanes<S, V>,
-        total: &mut Lanes<S, V>,
+        steps: &[Lanes<S, R, V>; ROWS],
+        first_channel: &Lanes<S, R, V>,
+        total: &mut Lanes<S, R, V>,
     ) {
-        for v in 0..V {
-            let mut above = total[v];
-            let mut above_left = std::mem::replace(&mut self.above_left[v], above);
-            for r in 0..ROWS {
+        let mut above = *total;
+        let mut above_left = std::mem::replace(&mut self.above_left, above);
+        // Row by row, so that neighbouring instructions do not wait on each other.
+        for r in 0..ROWS {
+            for v in 0..V {
                 let (left, step) = (self.left[r][v], steps[r][v]);
                 // `above` was computed last, so it joins last.
-                let cheapest = simd.min_f64s(simd.min_f64s(left, above_left), above);
-                above = match FORM {
+                let cheapest = R::min(simd, R::min(simd, left, above_left[v]), above[v]);
+                above[v] = match FORM {
                     form::ONE_CHANNEL => {
-                        let gap = simd.sub_f64s(first_channel[v], step);
-                        simd.mul_add_f64s(gap, gap, cheapest)
+                        let gap = R::sub_product(simd, self.one, first_channel[v], step);
+                        R::add_product(simd, gap, gap, cheapest)
                     }
-                    _ => simd.add_f64s(step, cheapest),
+                    _ => R::add(simd, step, cheapest),
                 };
-                (self.left[r][v], above_left) = (above, left);
+                (self.left[r][v], above_left[v]) = (above[v], left);
             }
-            total[v] = above;
         }
+        *total = above;
     }
 }
 
 #[inline(always)]
-fn add_channels<S: Simd, const V: usize, const FORM: u8, const ROWS: usize>(
+fn add_channels<S: Simd, R: Real, const V: usize, const FORM: u8, const ROWS: usize>(
     simd: S,
-    steps: &mut [Lanes<S, V>; ROWS],
-    group: &[[f64; GROUP]],
+    steps: &mut [Lanes<S, R, V>; ROWS],
+    group: &[[R; GROUP]],
     offset: usize,
-    frame: &[Lanes<S, V>],
+    frame: &[Lanes<S, R, V>],
 ) {
     for (values, frame) in group.iter().zip(frame) {
         for r in 0..ROWS {
-            let a = simd.splat_f64s(values[offset + r]);
+            let a = values[offset + r].splat(simd);
             for v in 0..V {
                 let b = frame[v];
                 steps[r][v] = if FORM == form::PRODUCTS {
-                    simd.negate_mul_add_f64s(a, b, steps[r][v])
+                    R::sub_product(simd, a, b, steps[r][v])
                 } else {
-                    let gap = simd.sub_f64s(a, b);
-                    simd.mul_add_f64s(gap, gap, steps[r][v])
+                    let gap = R::sub(simd, a, b);
+                    R::add_product(simd, gap, gap, steps[r][v])
                 };
             }
         }

@@ -18,6 +18,7 @@ mod level;
 mod matrix;
 pub mod oracle;
 mod path;
+mod real;
 mod series;
 mod task;
 
@@ -36,7 +37,23 @@ pub enum Warping {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Precision {
+    #[default]
+    F64,
+    /// About twice as fast. A pair whose values would lose too many digits is still computed in f64.
+    F32,
+}
+
+impl Precision {
+    /// The share by which a distance may differ from the [`oracle`]'s.
+    pub fn tolerance(self) -> f64 {
+        if self == Self::F64 { 1e-9 } else { 2e-3 }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Settings {
+    pub precision: Precision,
     pub warping: Warping,
     /// Keeps paths within `|i - j| <= radius`, widened on the longer series' side by the
     /// difference in lengths, so that a path always exists.

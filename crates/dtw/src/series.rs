@@ -5,36 +5,36 @@ use std::ops::Range;
 use ndarray::ArrayView2;
 use nnksc_core::Cost;
 
-/// A cost from inner products is kept only if its relative error is provably below this.
-const PROVEN_WITHIN: f64 = 1e-9;
+use crate::real::Real;
 
 /// Frames are stored in groups of this many, the height of the kernel's tallest strip.
 pub(crate) const GROUP: usize = 8;
 
-pub(crate) struct Series {
+pub(crate) struct Series<R> {
     /// Group by group, and within a group channel by channel, so that one pointer reaches all of
     /// a strip's rows.
-    values: Vec<[f64; GROUP]>,
+    values: Vec<[R; GROUP]>,
     pub channels: usize,
     /// Half of each frame's squared length.
-    pub half_squares: Vec<f64>,
+    pub half_squares: Vec<R>,
     largest_square: f64,
 }
 
-impl Series {
+impl<R: Real> Series<R> {
     pub fn new(frames: ArrayView2<f64>) -> Self {
         let (length, channels) = frames.dim();
-        let mut values = vec![[0.0; GROUP]; length.div_ceil(GROUP) * channels];
-        let mut half_squares = vec![0.0; length];
-        for (frame, half_square) in half_squares.iter_mut().enumerate() {
-            for (slot, &value) in
-                values[frame / GROUP * channels..].iter_mut().zip(frames.row(frame))
-            {
-                slot[frame % GROUP] = value;
-                *half_square += value * value / 2.0;
+        let mut values = vec![[R::of(0.0); GROUP]; length.div_ceil(GROUP) * channels];
+        let mut largest_square = 0.0;
+        let half_squares = frames.rows().into_iter().enumerate().map(|(frame, own)| {
+            let mut half_square = 0.0;
+            for (slot, &value) in values[frame / GROUP * channels..].iter_mut().zip(own) {
+                slot[frame % GROUP] = R::of(value);
+                half_square += value * value / 2.0;
             }
-        }
-        let largest_square = 2.0 * half_squares.iter().copied().fold(0.0, f64::max);
+            largest_square = f64::max(largest_square, 2.0 * half_square);
+            R::of(half_square)
+        });
+        let half_squares = half_squares.collect();
         Self { values, channels, half_squares, largest_square }
     }
 
@@ -45,7 +45,7 @@ impl Series {
 
     /// Some channels of the group that holds a frame. The frame is at `frame % GROUP` in each.
     #[inline(always)]
-    pub fn group(&self, frame: usize, channels: Range<usize>) -> &[[f64; GROUP]] {
+    pub fn group(&self, frame: usize, channels: Range<usize>) -> &[[R; GROUP]] {
         &self.values[frame / GROUP * self.channels..][channels]
     }
 
@@ -56,8 +56,18 @@ impl Series {
     /// and for series that lie far from 0 compared with their distance.
     #[inline(always)]
     pub fn is_accurate(&self, other: &Self, cost: Cost) -> bool {
-        let step_error = (3 * self.channels + 4) as f64 * (f64::EPSILON / 2.0);
+        let step_error = (3 * self.channels + 4) as f64 * R::ROUNDOFF;
         let steps = (self.len() + other.len()) as f64;
-        steps * step_error * (self.largest_square + other.largest_square) <= PROVEN_WITHIN * cost.0
+        steps * step_error * (self.largest_square + other.largest_square)
+            <= R::PROVEN_WITHIN * cost.0
+    }
+
+    /// Whether neither rounding the values to `R` nor its range has spoiled a `cost`. Moving each value
+    /// by u moves d by at most u·√(2·steps·(|a|² + |b|²)).
+    pub fn is_held(&self, other: &Self, cost: Cost) -> bool {
+        let squares =
+            2.0 * (self.len() + other.len()) as f64 * (self.largest_square + other.largest_square);
+        let moved = R::ROUNDOFF * squares.sqrt();
+        squares < 1e36 && cost.0 > 1e-24 && 2.0 * moved <= R::PROVEN_WITHIN * cost.0.sqrt()
     }
 }

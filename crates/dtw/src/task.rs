@@ -6,10 +6,11 @@ use nnksc_core::{Block, Cost};
 use pulp::{Simd, WithSimd};
 
 use crate::kernel::{Kernel, form};
+use crate::real::Real;
 use crate::series::Series;
 use crate::{Settings, Warping};
 
-/// From this many lanes on, one vector is a batch. Narrower vectors go in twos, so that each
+/// From this many 64-bit lanes on, one vector is a batch. Narrower vectors go in twos, so that each
 /// broadcast value serves twice.
 const WIDE: usize = 8;
 
@@ -26,7 +27,7 @@ impl Task {
     }
 }
 
-/// How many series make a batch.
+/// How many series of 64-bit numbers make a batch.
 pub(crate) struct BatchWidth;
 
 impl WithSimd for BatchWidth {
@@ -39,15 +40,15 @@ impl WithSimd for BatchWidth {
 
 /// Gives a cost for each of the task's rows and columns, row by row. Those of pairs that are not
 /// in the block mean nothing.
-pub(crate) struct Costs<'a> {
+pub(crate) struct Costs<'a, R> {
     pub block: &'a Block,
-    pub rows: &'a [Series],
-    pub columns: &'a [Series],
+    pub rows: &'a [Series<R>],
+    pub columns: &'a [Series<R>],
     pub task: &'a Task,
     pub settings: Settings,
 }
 
-impl WithSimd for Costs<'_> {
+impl<R: Real> WithSimd for Costs<'_, R> {
     type Output = Vec<Cost>;
 
     #[inline(always)]
@@ -55,7 +56,7 @@ impl WithSimd for Costs<'_> {
         let mut costs = vec![Cost(0.0); self.task.rows.len() * self.task.columns.len()];
         let by_channel =
             self.settings.warping == Warping::Independent || self.columns[0].channels == 1;
-        match (by_channel, S::F64_LANES >= WIDE.min(self.task.columns.len())) {
+        match (by_channel, S::F64_LANES >= WIDE || self.task.columns.len() <= R::lanes::<S>()) {
             (true, true) => self.by_channel::<S, 1>(simd, &mut costs),
             (true, false) => self.by_channel::<S, 2>(simd, &mut costs),
             (false, true) => self.together::<S, 1>(simd, &mut costs),
@@ -65,13 +66,13 @@ impl WithSimd for Costs<'_> {
     }
 }
 
-impl Costs<'_> {
+impl<R: Real> Costs<'_, R> {
     #[inline(always)]
     fn by_channel<S: Simd, const V: usize>(&self, simd: S, costs: &mut [Cost]) {
         let batch = &self.columns[self.task.columns.clone()];
         for channel in 0..batch[0].channels {
             let mut kernel =
-                Kernel::<S, V>::new(simd, batch, channel..channel + 1, self.settings.radius);
+                Kernel::<S, R, V>::new(simd, batch, channel..channel + 1, self.settings.radius);
             for (row, costs) in self.task.rows.clone().zip(costs.chunks_exact_mut(batch.len())) {
                 kernel.fill::<{ form::ONE_CHANNEL }>(&self.rows[row]);
                 for (lane, cost) in costs.iter_mut().enumerate() {
@@ -86,7 +87,7 @@ impl Costs<'_> {
     fn together<S: Simd, const V: usize>(&self, simd: S, costs: &mut [Cost]) {
         let batch = &self.columns[self.task.columns.clone()];
         let mut kernel =
-            Kernel::<S, V>::new(simd, batch, 0..batch[0].channels, self.settings.radius);
+            Kernel::<S, R, V>::new(simd, batch, 0..batch[0].channels, self.settings.radius);
         let mut doubtful = Vec::new();
         for (row, costs) in self.task.rows.clone().zip(costs.chunks_exact_mut(batch.len())) {
             let series = &self.rows[row];

@@ -9,7 +9,7 @@ use rand::RngExt;
 
 use crate::series::Series;
 use crate::task::{BatchWidth, Costs, Task};
-use crate::{Level, Settings, Warping, distances, oracle, work};
+use crate::{Level, Precision, Settings, Warping, distances, oracle, work};
 
 fn run(series: &[Array2<f64>], block: &Block, settings: Settings, level: Level) -> Vec<Distance> {
     let views: Vec<_> = series.iter().map(|one| one.view()).collect();
@@ -52,7 +52,7 @@ fn random_case(random: &mut Generator, count: usize) -> (Vec<Array2<f64>>, Setti
         own @ ..12 => crate::Radius::Frames(own),
         own => crate::Radius::Percent(7 * (own - 12) as u8),
     });
-    (series, Settings { warping, radius })
+    (series, Settings { warping, radius, ..Settings::default() })
 }
 
 #[test]
@@ -82,6 +82,24 @@ fn every_level_agrees_with_the_oracle_and_has_the_same_bits() {
 }
 
 #[test]
+fn single_precision_stays_close_at_any_offset_and_scale() {
+    for case in 0..200 {
+        let (mut series, exact) = random_case(&mut Seed(case).generator(), 19);
+        series.iter_mut().for_each(|own| *own *= [1.0, 1.0, 1.0, 1e-30, 1e30][case as usize % 5]);
+        let (block, settings) =
+            (Block::Triangle((0..19).collect()), Settings { precision: Precision::F32, ..exact });
+        let found = run(&series, &block, settings, Level::fastest());
+        for (found, expected) in found.iter().zip(run(&series, &block, exact, Level::fastest())) {
+            assert!(
+                (found.0 - expected.0).abs() <= 1e-3 * expected.0,
+                "case {case}: {found:?} {expected:?}"
+            );
+        }
+        assert_eq!(distance(&series[1], &series[0], settings), found[0].0, "case {case}");
+    }
+}
+
+#[test]
 fn a_distance_does_not_depend_on_its_block_or_its_order() {
     for case in 0..100 {
         let (series, settings) = random_case(&mut Seed(case).generator(), 11);
@@ -101,7 +119,7 @@ fn other_vector_widths_give_the_same_bits() {
         for case in 0..150 {
             let width = BatchWidth.with_simd(simd);
             let (arrays, settings) = random_case(&mut Seed(case).generator(), width + 3);
-            let series: Vec<_> = arrays.iter().map(|one| Series::new(one.view())).collect();
+            let series: Vec<_> = arrays.iter().map(|one| Series::<f64>::new(one.view())).collect();
             let block =
                 &Block::Rectangle { rows: (0..3).collect(), columns: (3..3 + width).collect() };
             let (task, (rows, columns)) =
@@ -138,7 +156,10 @@ fn independent_warping_lets_each_channel_take_its_own_path() {
     let a = array![[0., 0.], [1., 0.], [1., 1.], [1., 1.]];
     let b = array![[0., 0.], [0., 1.], [1., 1.], [1., 1.]];
     assert_eq!(distance(&a, &b, Settings::default()), 2f64.sqrt());
-    assert_eq!(distance(&a, &b, Settings { warping: Warping::Independent, radius: None }), 0.0);
+    assert_eq!(
+        distance(&a, &b, Settings { warping: Warping::Independent, ..Settings::default() }),
+        0.0
+    );
 }
 
 #[test]

@@ -198,7 +198,7 @@ impl<'a> Study<'a> {
             }
         };
         let named = views.into_iter().map(|name| match View::of_name(&name, self.channels()) {
-            Some(view) => Ok(Named { name, recipe: Some(view.recipe()) }),
+            Some(view) => Ok(Named { name, recipe: Some(view.in_precision(manifest.view.dtw.precision).recipe()) }),
             None => Err(Error::new(
                 format!("there is no view \"{name}\""),
                 "write raw, centred, zscore, derivative, direction, integral or spread, then perhaps -band, then perhaps :CHANNEL",

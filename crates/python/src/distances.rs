@@ -19,9 +19,9 @@ use crate::work::{detached, overrides, raised};
 ///
 /// X is (cases, channels, frames), (cases, frames), or a list of (channels, frames). By default this
 /// is plain DTW: one path for all channels, no band, and no normalising. `radius` is in frames, or a
-/// share such as "10%". `warping` and `normalize` take what the manifest's `distance` keys do.
+/// share such as "10%". `warping`, `normalize` and `precision` take what the manifest's `distance` keys do.
 #[pyfunction]
-#[pyo3(signature = (X, Y=None, *, radius=None, warping=None, normalize=None, threads=None))]
+#[pyo3(signature = (X, Y=None, *, radius=None, warping=None, normalize=None, precision=None, threads=None))]
 #[expect(non_snake_case, reason = "scikit-learn's names")]
 pub fn dtw_matrix<'py>(
     X: &Bound<'py, PyAny>,
@@ -29,9 +29,16 @@ pub fn dtw_matrix<'py>(
     radius: Option<&Bound<'py, PyAny>>,
     warping: Option<&Bound<'py, PyAny>>,
     normalize: Option<&Bound<'py, PyAny>>,
+    precision: Option<&Bound<'py, PyAny>>,
     threads: Option<usize>,
 ) -> PyResult<Bound<'py, PyArray2<f64>>> {
-    let keys = [("radius", radius), ("warping", warping), ("normalize", normalize)].into_iter();
+    let keys = [
+        ("radius", radius),
+        ("warping", warping),
+        ("normalize", normalize),
+        ("precision", precision),
+    ]
+    .into_iter();
     let keys: Vec<_> =
         keys.filter_map(|(key, value)| Some(format!("distance.{key}={}", value?))).collect();
     let keys: Vec<Override> = overrides(&keys)?;

@@ -163,9 +163,14 @@ impl Recording {
 }
 
 #[pyfunction]
-pub fn read(py: Python, paths: Vec<PathBuf>, settings: Vec<String>) -> PyResult<Vec<Recording>> {
+pub fn read(
+    py: Python,
+    paths: Vec<PathBuf>,
+    settings: Vec<String>,
+    threads: Option<usize>,
+) -> PyResult<Vec<Recording>> {
     let overrides = overrides(&settings)?;
     let recordings =
-        detached(py, None, move |watcher| nnksc_pipeline::read(&paths, &overrides, watcher))?;
+        detached(py, threads, move |watcher| nnksc_pipeline::read(&paths, &overrides, watcher))?;
     Ok(recordings.into_iter().map(Recording).collect())
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use nnksc_coding::{LabelRule, Params};
 use nnksc_core::{Error, Result};
-use nnksc_dtw::{Radius, Warping};
+use nnksc_dtw::{Precision, Radius, Warping};
 use nnksc_ingest::Values;
 use nnksc_segment::Normalize;
 
@@ -25,6 +25,9 @@ pub(crate) const NORMALIZE: [(&str, Normalize); 7] = [
 ];
 pub(crate) const WARPING: [(&str, Warping); 2] =
     [("dependent", Warping::Dependent), ("independent", Warping::Independent)];
+pub(crate) const PRECISION: [(&str, Precision); 2] =
+    [("f64", Precision::F64), ("f32", Precision::F32)];
+pub(crate) const PRECISION_KEY: &str = "distance.precision";
 pub(crate) const LABEL_RULE: [(&str, LabelRule); 2] =
     [("largest", LabelRule::Largest), ("nearest-one", LabelRule::NearestOne)];
 pub(crate) const START: [(&str, bool); 2] = [("clusters", true), ("samples", false)];
@@ -51,7 +54,7 @@ pub(super) fn all() -> impl Iterator<Item = (&'static str, Setter)> {
     KEYS.into_iter().chain(recordings::KEYS).chain(super::association::KEYS)
 }
 
-const KEYS: [(&str, Setter); 40] = [
+const KEYS: [(&str, Setter); 41] = [
     ("preset", preset),
     ("data.path", |m, e| paths(e).map(|v| m.data.path = v)),
     ("data.train", |m, e| paths(e).map(|v| m.data.train = v)),
@@ -61,6 +64,7 @@ const KEYS: [(&str, Setter); 40] = [
     ("distance.normalize", |m, e| e.choice(&NORMALIZE).map(|v| m.view.treatment.normalize = v)),
     ("distance.warping", |m, e| e.choice(&WARPING).map(|v| m.view.dtw.warping = v)),
     ("distance.radius", |m, e| or_none(e, radius).map(|v| m.view.dtw.radius = v)),
+    (PRECISION_KEY, |m, e| e.choice(&PRECISION).map(|v| m.view.dtw.precision = v)),
     ("distance.views", |m, e| views(e).map(|v| m.views = v)),
     ("distance.weights", |m, e| weights(e).map(|v| m.weights = v)),
     ("distance.import", |m, e| path(e, "the path of one matrix").map(|v| m.import = Some(v))),

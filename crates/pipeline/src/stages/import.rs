@@ -12,7 +12,7 @@ use super::distance::{Named, View};
 use super::ingest::source_digest;
 use crate::cache::{Cache, Stored};
 use crate::manifest::Manifest;
-use crate::manifest::keys::{ABOUT_DTW, VALUES, name_of};
+use crate::manifest::keys::{ABOUT_DTW, PRECISION_KEY, VALUES, name_of};
 use crate::stage::Stage;
 
 const REVISION: u32 = 2;
@@ -38,6 +38,10 @@ pub(crate) struct Imported {
 }
 
 pub(crate) fn run(path: &Path, manifest: &Manifest, cache: &Cache) -> Result<Import> {
+    if let Some(place) = manifest.written_at(PRECISION_KEY) {
+        let problem = format!("{PRECISION_KEY} cannot change the distances in {}", path.display());
+        return Err(Error::new(problem, "remove it; the file says how they were made").at(place));
+    }
     let Some(mut shared) = SharedMatrix::read(path)? else {
         return foreign(path, manifest, cache).map(Import::Samples);
     };

@@ -19,9 +19,6 @@ use crate::stages::distance::View;
 use crate::stages::ingest::Recordings;
 use crate::stages::segment::{self, Segment};
 
-/// The kernel is within 5e-10 of the exact distance.
-const AGREES_WITHIN: f64 = 1e-9;
-
 pub(super) struct Sample {
     pub wrong: Vec<Name>,
     pub pairs: usize,
@@ -85,7 +82,7 @@ pub(super) fn recompute(
         let [a, b] = [series.get(&(*a, view.treatment))?, series.get(&(*b, view.treatment))?];
         let exact = oracle::cost(a.view(), b.view(), view.dtw).distance().0;
         progress.advance(1);
-        Some((*tile, (stored - exact).abs() <= AGREES_WITHIN * exact))
+        Some((*tile, (stored - exact).abs() <= view.dtw.precision.tolerance() * exact))
     });
     let verdicts: Vec<_> = verdicts.collect();
     progress.finish();

@@ -17,12 +17,14 @@ if TYPE_CHECKING:
     from nnksc._native import Floats
 
 
-def read(*paths: StrPath, settings: Settings | None = None) -> list[_native.Recording]:
+def read(
+    *paths: StrPath, settings: Settings | None = None, threads: int | None = None
+) -> list[_native.Recording]:
     """The recordings of some files, folders or globs, with their values as the files have them.
 
     `settings` are the manifest's keys about reading, as in `{"data.rate": 120}`.
     """
-    return _native.read(paths, assignments(settings))
+    return _native.read(paths, assignments(settings), threads)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,11 +1,11 @@
 //! The settings that a distance depends on, beside its two recordings. None of them is fitted, so
 //! adding recordings never changes a stored distance.
 
-use nnksc_dtw::Radius;
+use nnksc_dtw::{Precision, Radius};
 use nnksc_segment::Treatment;
 use nnksc_store::Recipe;
 
-use crate::manifest::keys::{NORMALIZE, WARPING, name_of, named};
+use crate::manifest::keys::{NORMALIZE, PRECISION, PRECISION_KEY, WARPING, name_of, named};
 use crate::stage::Stage;
 
 const REVISION: u32 = 1;
@@ -29,12 +29,16 @@ impl View {
     pub fn recipe(self) -> Recipe {
         let Self {
             treatment: Treatment { normalize, frames, channels },
-            dtw: nnksc_dtw::Settings { warping, radius },
+            dtw: nnksc_dtw::Settings { warping, radius, precision },
         } = self;
         let recipe = Recipe::new(Stage::Distance, REVISION)
             .setting("distance.normalize", name_of(&NORMALIZE, normalize))
             .setting("distance.warping", name_of(&WARPING, warping))
             .optional("distance.radius", radius);
+        let single = Some(precision).filter(|&own| own != Precision::default());
+        let recipe = single
+            .iter()
+            .fold(recipe, |recipe, &own| recipe.setting(PRECISION_KEY, name_of(&PRECISION, own)));
         let recipe = frames.iter().fold(recipe, |recipe, own| recipe.setting("frames", own));
         channels.iter().fold(recipe, |recipe, own| {
             recipe.setting("channels", format!("{}-{}", own.0 + 1, own.1))
@@ -44,6 +48,10 @@ impl View {
     /// `None` for distances that this version would compute otherwise.
     pub fn of_recipe(recipe: &Recipe) -> Option<Self> {
         Self::of_settings(recipe.settings()).filter(|view| view.recipe() == *recipe)
+    }
+
+    pub fn in_precision(self, precision: Precision) -> Self {
+        Self { dtw: nnksc_dtw::Settings { precision, ..self.dtw }, ..self }
     }
 
     pub fn parts(self) -> (Treatment, nnksc_dtw::Settings) {
@@ -60,8 +68,13 @@ impl View {
                 .filter(|own| own.0 < own.1)
         });
         let frames = setting("frames").and_then(|own| own.parse().ok()).filter(|&own| own > 0);
-        let dtw =
-            nnksc_dtw::Settings { warping, radius: Radius::parse(setting("distance.radius")?) };
+        let precision = setting(PRECISION_KEY)
+            .map_or(Some(Precision::default()), |own| named(&PRECISION, own))?;
+        let dtw = nnksc_dtw::Settings {
+            warping,
+            precision,
+            radius: Radius::parse(setting("distance.radius")?),
+        };
         Some(Self { treatment: Treatment { normalize, frames, channels }, dtw })
     }
 }
