@@ -205,3 +205,26 @@ fn a_key_that_cuts_nothing_is_refused() {
         assert!(message.contains(expected), "{message}");
     }
 }
+
+#[test]
+fn segments_of_one_take_stay_together_wherever_the_takes_suffice() {
+    let lab = Lab::with_takes(12);
+    lab.append("study.toml", "[segment]\nby = 'window'\nlength = '5 frames'\n");
+    let roles_in_a_take = |more: &[&str]| {
+        lab.text(&[&["export", "study.toml", "codes", "codes.csv"], more].concat());
+        let roles: std::collections::BTreeSet<_> = lab
+            .rows("codes.csv")
+            .into_iter()
+            .map(|row| (row[0][..2].to_owned(), row[1].clone()))
+            .collect();
+        roles.len()
+    };
+    assert_eq!(roles_in_a_take(&[]), 12);
+    assert!(roles_in_a_take(&["--set", "data.group=false"]) > 12);
+    lab.set_takes(0..6);
+    let output = lab.call(&["run", "study.toml"]);
+    assert!(
+        output.status.success()
+            && String::from_utf8_lossy(&output.stderr).contains("too few to test on whole")
+    );
+}

@@ -92,6 +92,22 @@ impl Server {
     }
 }
 
+/// The address of a server that has the sets which the manual names. Each is a copy of a shipped one.
+#[cfg(unix)]
+pub fn archive_on_loopback() -> String {
+    let paths =
+        [ARCHIVE, "/aeon-toolkit/Cricket.zip", "/aeon-toolkit/ArticularyWordRecognition.zip"];
+    let reply = |path: &'static str| {
+        let name = path.trim_start_matches("/aeon-toolkit/").trim_end_matches(".zip");
+        let halves = ["TRAIN", "TEST"].map(|half| {
+            let copied = crate::lab::shipped(&format!("data/BasicMotions/BasicMotions_{half}.ts"));
+            (format!("{name}_{half}.ts"), std::fs::read_to_string(copied).unwrap())
+        });
+        (path, Reply::Whole(zip(&halves.each_ref().map(|own| (own.0.as_str(), own.1.as_str())))))
+    };
+    Server::start(|_| paths.map(reply).into()).url
+}
+
 fn zip(entries: &[(&str, &str)]) -> Vec<u8> {
     let mut writer = ZipWriter::new(Cursor::new(Vec::new()));
     for (name, text) in entries {

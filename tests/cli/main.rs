@@ -16,6 +16,8 @@ mod import;
 mod init;
 mod lab;
 mod leaks;
+#[cfg(unix)]
+mod manual;
 mod models;
 mod paper;
 mod predicting;

@@ -13,7 +13,7 @@ fn lab_with(files: &[(&str, Vec<u8>)]) -> Lab {
 }
 
 /// An arm that swings once in a second.
-fn bvh(rate: u32, stated_rate: u32, from: f64, heading: f64) -> Vec<u8> {
+pub fn bvh(rate: u32, stated_rate: u32, from: f64, heading: f64) -> Vec<u8> {
     let frames = (0..=rate).map(|frame| {
         let swing = 60.0 * (std::f64::consts::TAU * f64::from(frame) / f64::from(rate)).sin();
         format!("{from} 90 {from} {heading} {swing} 0\n")

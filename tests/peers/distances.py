@@ -55,10 +55,14 @@ def benchmark(folder: Path, shapes: list[Shape]) -> None:
             error = np.max(np.abs(single() - exact) / np.maximum(exact, 1e-300))
             print(f"  two threads {ours['stage'] / two:.2f}×; f32 is within {error:.0e}")
         work: dict[str, Callable[[], object]] = {}
+        probes, few = {}, series[: max(2, shape.count // 16)]
         for peer in peers.able_to_do(shape):
             # This also compiles the peers that need it.
             if not np.allclose(peer(series[:2], radius), exact[:2, :2], rtol=1e-9, atol=0):
                 print(f"  ({peer.__name__} gives other distances for {shape})")
+            probes[peer] = timed(functools.partial(peer, few, radius))
+        # Some would take minutes.
+        for peer in (own for own in probes if probes[own] < 1.3 * min(probes.values())):
             work[peer.__name__] = functools.partial(peer, series, radius)
         report(f"{shape.count} of {shape}", ours, work)
 

@@ -177,9 +177,7 @@ def using(folder: Path) -> None:
 
 
 def writing(folder: Path) -> None:
-    print(
-        "Exports from a full cache, beside writing the same from memory; the report beside a cold run"
-    )
+    print("Exports and the report, from a full cache")
     for shape in STUDIES:
         halves = Halves(folder, shape)
         study = halves.study
@@ -219,6 +217,5 @@ def growth(folder: Path) -> None:
             f"{own['name']} {own['seconds']:.3f}" for own in study.call("run", *ONE)["stages"]
         )
         study.clear()
-        print(
-            f"  {shape.count} of {shape}: {stages}; {peak_megabytes(study.command('run', *ONE)):.0f} MB"
-        )
+        peak = peak_megabytes(study.command("run", *ONE))
+        print(f"  {shape.count} of {shape}: {stages}; {peak:.0f} MB")

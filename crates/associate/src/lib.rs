@@ -3,6 +3,18 @@
 //! A potential is low where the training patterns lie. It scores how unusual a pattern is, and its
 //! minimum over some components completes the pattern from the others. Patterns are the rows of a
 //! matrix, and NaN marks a component to complete.
+//!
+//! ```
+//! use ndarray::array;
+//! use nnksc_associate::{Kernel, Planar, Potential, Solver, Start, Width, sine};
+//! use nnksc_core::Seed;
+//!
+//! let (patterns, kernel) = (Planar::Sine.generate(850, Seed(0)), Kernel::Gaussian(Width(0.3)));
+//! let potential = Potential::fit(patterns.view(), kernel, 15, Solver::Lanczos, Seed(0))?;
+//! let recalled = potential.recall(array![[1.5, f64::NAN]].view(), patterns.view(), Start::Near);
+//! assert!((recalled[[0, 1]] - sine(1.5)).abs() < 0.1);
+//! # Ok::<(), nnksc_core::Error>(())
+//! ```
 
 pub mod arm;
 mod associator;

@@ -13,7 +13,11 @@ use nnksc_pipeline::{
 
 /// Learns sparse, readable models of motion recordings
 #[derive(Parser)]
-#[command(name = "nnksc", version)]
+#[command(
+    name = "nnksc",
+    version,
+    after_help = "Example:\n  nnksc init recordings\n  nnksc run study.toml"
+)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
@@ -28,6 +32,7 @@ pub struct Cli {
 #[derive(Subcommand)]
 pub enum Command {
     /// Run what is not cached, and print the results
+    #[command(after_help = "Example:\n  nnksc run study.toml --set model.alpha=0.5")]
     Run {
         #[command(flatten)]
         job: Job,
@@ -37,6 +42,7 @@ pub enum Command {
         sharing: Sharing,
     },
     /// Say what would run and why, with pairs, memory and disk
+    #[command(after_help = "Example:\n  nnksc plan study.toml")]
     Plan {
         #[command(flatten)]
         job: Job,
@@ -47,6 +53,9 @@ pub enum Command {
         shard: Option<Shard>,
     },
     /// Run every point of the [sweep] grid, and rank them by their tune scores
+    #[command(
+        after_help = "Example:\n  nnksc sweep study.toml --set 'sweep.model.alpha=[0, 0.5, 1]'"
+    )]
     Sweep {
         #[command(flatten)]
         job: Job,
@@ -57,6 +66,7 @@ pub enum Command {
         sharing: Sharing,
     },
     /// Write one of a run's products to a file, computing what is missing
+    #[command(after_help = "Example:\n  nnksc export study.toml model gait.nnksc --split all")]
     Export {
         #[command(flatten)]
         job: Job,
@@ -79,6 +89,7 @@ pub enum Command {
         view: Option<String>,
     },
     /// Label new recordings with an exported model, and say why
+    #[command(after_help = "Example:\n  nnksc predict gait.nnksc new.c3d --explain")]
     Predict {
         #[command(flatten)]
         usage: Usage,
@@ -96,6 +107,7 @@ pub enum Command {
         out: Option<PathBuf>,
     },
     /// Find the recordings that are most like a query
+    #[command(after_help = "Example:\n  nnksc search gait.nnksc query.c3d --in recordings")]
     Search {
         #[command(flatten)]
         usage: Usage,
@@ -109,6 +121,7 @@ pub enum Command {
         top: u32,
     },
     /// Write one offline HTML page of a study's results and prototypes, computing what is missing
+    #[command(after_help = "Example:\n  nnksc report study.toml --out gait.html")]
     Report {
         #[command(flatten)]
         job: Job,
@@ -120,6 +133,7 @@ pub enum Command {
         svg: Option<PathBuf>,
     },
     /// Describe recordings as they are in their files, a matrix or a model
+    #[command(after_help = "Example:\n  nnksc inspect new.c3d")]
     Inspect {
         /// A recording, a folder of them, a file of distances, or a model
         #[arg(required = true, value_name = "FILE")]
@@ -129,6 +143,7 @@ pub enum Command {
         set: Vec<Override>,
     },
     /// Look at a folder of recordings, and write a commented manifest that runs
+    #[command(after_help = "Example:\n  nnksc init recordings --out other.toml")]
     Init {
         /// The folder, or one file
         path: PathBuf,
@@ -140,6 +155,7 @@ pub enum Command {
         set: Vec<Override>,
     },
     /// Print the paper's two tables, with the published figures beside ours
+    #[command(after_help = "Example:\n  nnksc paper pipelines/paper")]
     Paper {
         /// The folder of the paper's manifests
         #[arg(default_value = "pipelines/paper")]
@@ -148,6 +164,7 @@ pub enum Command {
         how: How,
     },
     /// Look after the cache of artifacts
+    #[command(after_help = "Example:\n  nnksc cache list")]
     Cache {
         #[command(subcommand)]
         task: Upkeep,
@@ -156,18 +173,25 @@ pub enum Command {
         artifacts: PathBuf,
     },
     /// Learn the shape of a table's rows, to score new ones and complete their empty cells
+    #[command(after_help = "Example:\n  nnksc associate fit poses.csv --out poses.nnksc")]
     #[command(subcommand)]
     Associate(crate::associate::Task),
     /// Work with public data sets
+    #[command(after_help = "Example:\n  nnksc data get RacketSports")]
     #[command(subcommand)]
     Data(Data),
+    /// Print a script that completes nnksc's commands in a shell
+    #[command(after_help = "Example:\n  nnksc completions bash > nnksc.bash")]
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Subcommand)]
 pub enum Upkeep {
     /// Say what the cache holds
+    #[command(after_help = "Example:\n  nnksc cache list")]
     List,
     /// Check every file against its digest, and compute a sample of the distances again
+    #[command(after_help = "Example:\n  nnksc cache verify --repair")]
     Verify {
         /// How many pairs to compute again
         #[arg(long, value_name = "N", default_value_t = 200)]
@@ -177,6 +201,7 @@ pub enum Upkeep {
         repair: bool,
     },
     /// Remove leftovers, and what is too old or too much. Distances go last
+    #[command(after_help = "Example:\n  nnksc cache prune --older-than 90d --dry-run")]
     Prune {
         /// Remove what has not been used for this long, as in 30d or 12h
         #[arg(long, value_name = "AGE", value_parser = age)]
@@ -189,6 +214,7 @@ pub enum Upkeep {
         dry_run: bool,
     },
     /// Send the files that a remote lacks, apart from recordings and models
+    #[command(after_help = "Example:\n  nnksc cache push lab/distances")]
     Push {
         /// A folder, or s3://BUCKET/PREFIX
         remote: String,
@@ -200,6 +226,7 @@ pub enum Upkeep {
         check: bool,
     },
     /// Fetch the files that the cache lacks
+    #[command(after_help = "Example:\n  nnksc cache pull lab/distances")]
     Pull {
         /// A folder, or s3://BUCKET/PREFIX
         remote: String,
@@ -209,6 +236,7 @@ pub enum Upkeep {
 #[derive(Subcommand)]
 pub enum Data {
     /// Download a set of the UEA or UCR archive
+    #[command(after_help = "Example:\n  nnksc data get RacketSports")]
     Get {
         /// Its name in the archive, such as RacketSports
         name: String,

@@ -12,6 +12,7 @@ use crate::render;
 #[derive(Subcommand)]
 pub enum Task {
     /// Learn the shape of a table's rows, and write it as a model file
+    #[command(after_help = "Example:\n  nnksc associate fit poses.csv --out poses.nnksc")]
     Fit {
         /// A CSV or Parquet file with a pattern in each row
         table: PathBuf,
@@ -33,10 +34,15 @@ pub enum Task {
         keys: Keys,
     },
     /// Say how unusual each row is
+    #[command(after_help = "Example:\n  nnksc associate score poses.nnksc poses.csv")]
     Score(Query),
     /// Complete each row's empty cells from its others
+    #[command(
+        after_help = "Example:\n  nnksc associate recall poses.nnksc partial.csv --out completed.csv"
+    )]
     Recall(Query),
     /// Say how well each column is recalled, and how tightly the model outlines the rows
+    #[command(after_help = "Example:\n  nnksc associate quality poses.nnksc poses.csv")]
     Quality {
         model: PathBuf,
         table: PathBuf,
@@ -47,6 +53,7 @@ pub enum Task {
         keys: Keys,
     },
     /// Recall a take's hidden markers from the visible ones
+    #[command(after_help = "Example:\n  nnksc associate fill take.c3d --out filled.csv")]
     Fill {
         /// A C3D or TRC file, or another of markers
         take: PathBuf,

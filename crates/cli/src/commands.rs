@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use clap::CommandFactory;
 use nnksc_core::{Error, Progress, Result, count_of};
 use nnksc_pipeline::upkeep::{self, Limits, Transfer};
 use nnksc_pipeline::{
@@ -9,7 +10,7 @@ use nnksc_pipeline::{
 };
 use serde::Serialize;
 
-use crate::args::{Command, Data, Sharing, Upkeep};
+use crate::args::{Cli, Command, Data, Sharing, Upkeep};
 use crate::render;
 use crate::terminal::printable;
 
@@ -126,6 +127,11 @@ impl Session<'_> {
                 &nnksc_pipeline::paper(&folder, &how.set, &how.options(), terminal)?,
                 render::comparison,
             ),
+            Command::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Cli::command(), "nnksc", &mut script);
+                terminal.print(&String::from_utf8_lossy(&script))
+            }
             Command::Associate(task) => self.associate(task),
             Command::Cache { task, artifacts } => self.look_after(&artifacts, task),
             Command::Data(Data::Get { name, into, server }) => self.show(

@@ -1,6 +1,22 @@
 //! The `nnksc` command, for its own binary and for the Python package.
 //!
 //! Results go to stdout; progress and messages go to stderr. [`execute`] hands both to a [`Host`].
+//!
+//! ```
+//! struct Listener(std::sync::Mutex<String>);
+//!
+//! impl nnksc_core::Progress for Listener {}
+//! impl nnksc_cli::Host for Listener {
+//!     fn print(&self, text: &str) -> nnksc_core::Result<()> {
+//!         Ok(self.0.lock().unwrap().push_str(text))
+//!     }
+//! }
+//!
+//! let listener = Listener(Default::default());
+//! nnksc_cli::execute(["nnksc", "plan", "../../pipelines/basic-motions.toml"].map(Into::into), &listener)?;
+//! assert!(listener.0.lock().unwrap().starts_with("80 recordings"));
+//! # Ok::<(), nnksc_core::Error>(())
+//! ```
 
 mod args;
 mod associate;

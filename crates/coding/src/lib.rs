@@ -4,6 +4,17 @@
 //! An atom is a non-negative mix of training samples, and a code is a sparse non-negative mix of
 //! atoms. Samples are known only through kernel values. With signs allowed, the same loop is the
 //! baseline LC-KKSVD, so that the two differ in non-negativity alone.
+//!
+//! ```
+//! use nnksc_coding::{Params, Problem, Schedule, clustered, learn};
+//!
+//! let kernel = ndarray::array![[1.0, 0.9, 0.1], [0.9, 1.0, 0.1], [0.1, 0.1, 1.0]];
+//! let learning = Params { atoms: Some(2), ..Params::default() }.resolve(3, None);
+//! let problem = Problem::new(kernel.view(), None, &learning);
+//! let learned = learn(&problem, &clustered(&problem), Schedule::Iterations(3), nnksc_core::Seed(0));
+//! // The two samples that are alike share an atom.
+//! assert_eq!(learned.dictionary.atoms[0].len(), 2);
+//! ```
 
 mod classify;
 mod clusters;

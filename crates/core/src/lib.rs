@@ -1,4 +1,11 @@
 //! The types that the nnksc crates share. A type enters when two crates need it.
+//!
+//! ```
+//! use nnksc_core::{Cost, Distance, Labels};
+//!
+//! assert_eq!(Cost(25.0).distance(), Distance(5.0));
+//! assert_eq!(Labels::new(["walk", "run", "walk"]).members(), [vec![1], vec![0, 2]]);
+//! ```
 
 mod block;
 mod channel;

@@ -9,6 +9,17 @@
 //!
 //! It is slower where a block has fewer than eight columns, which leaves lanes idle, and where
 //! series lie so far from 0 that a pair has to be computed twice to keep its digits.
+//!
+//! ```
+//! use ndarray::array;
+//! use nnksc_dtw::{Level, Settings, matrix};
+//!
+//! let (a, b) = (array![[0.0], [0.0]], array![[3.0], [4.0]]);
+//! let series = [a.view(), b.view()];
+//! let distances = matrix(&series, None, Settings::default(), Level::fastest(), &nnksc_core::Silent)?;
+//! assert_eq!(distances.view(), array![[0.0, 5.0], [5.0, 0.0]]);
+//! # Ok::<(), nnksc_core::Error>(())
+//! ```
 
 mod band;
 mod batch;

@@ -2,16 +2,21 @@
 
 use ndarray::{Array2, ArrayView2, Axis};
 
+use crate::Radius;
+use crate::band::Band;
+
 const MAX_ROUNDS: usize = 10;
 
-/// The pairs of frames on the cheapest path, with no band. It holds the whole cost matrix.
-pub fn path(a: ArrayView2<f64>, b: ArrayView2<f64>) -> Vec<(usize, usize)> {
+/// The pairs of frames on the cheapest path within the band. It holds the whole cost matrix.
+pub fn path(a: ArrayView2<f64>, b: ArrayView2<f64>, radius: Option<Radius>) -> Vec<(usize, usize)> {
+    let band = Band::new(a.nrows(), b.nrows(), radius);
     let (by_channel, width) = (b.t().as_standard_layout().into_owned(), b.nrows() + 1);
     let mut totals = vec![f64::INFINITY; (a.nrows() + 1) * width];
     totals[0] = 0.0;
     for (row, frame) in a.rows().into_iter().enumerate() {
         let (above, own) = totals[row * width..][..2 * width].split_at_mut(width);
-        own[1..].fill(0.0);
+        let columns = band.columns(row, b.nrows());
+        own[1..][columns.clone()].fill(0.0);
         for (value, others) in frame.iter().zip(by_channel.rows()) {
             let others = others.to_slice().expect("it is row-major");
             own[1..]
@@ -19,7 +24,7 @@ pub fn path(a: ArrayView2<f64>, b: ArrayView2<f64>) -> Vec<(usize, usize)> {
                 .zip(others)
                 .for_each(|(cost, other)| *cost += (value - other).powi(2));
         }
-        for column in 1..width {
+        for column in columns.start + 1..=columns.end {
             let before = above[column - 1].min(above[column]);
             own[column] += if own[column - 1] < before { own[column - 1] } else { before };
         }
@@ -48,8 +53,10 @@ impl Barycentre {
         let mut own = Self { paths: Vec::new(), frames: series[0].nrows() };
         let mut centre = series[0].to_owned();
         for _ in 0..MAX_ROUNDS {
-            let paths =
-                weights.iter().copied().zip(series.iter().map(|one| path(centre.view(), *one)));
+            let paths = weights
+                .iter()
+                .copied()
+                .zip(series.iter().map(|one| path(centre.view(), *one, None)));
             let before = std::mem::replace(&mut own.paths, paths.collect());
             if series.len() == 1 || before == own.paths {
                 break;
@@ -94,12 +101,24 @@ mod tests {
     }
 
     #[test]
-    fn the_path_costs_what_the_oracle_says() {
-        for series in (0..50).map(walks) {
-            let (a, b) = (series[0].view(), series[1].view());
+    fn the_path_costs_what_the_matrix_holds_in_any_band() {
+        for (series, radius) in (0..90)
+            .map(walks)
+            .zip([None, Some(Radius::Frames(0)), Some(Radius::Percent(20))].into_iter().cycle())
+        {
+            let (a, b, settings) =
+                (series[0].view(), series[1].view(), Settings { radius, ..Settings::default() });
             let cost: f64 =
-                path(a, b).iter().map(|&(i, j)| (&a.row(i) - &b.row(j)).pow2().sum()).sum();
-            assert!((cost - oracle::cost(a, b, Settings::default()).0).abs() < 1e-9);
+                path(a, b, radius).iter().map(|&(i, j)| (&a.row(i) - &b.row(j)).pow2().sum()).sum();
+            let stored = crate::matrix(
+                &[a, b],
+                None,
+                settings,
+                crate::Level::fastest(),
+                &nnksc_core::Silent,
+            )
+            .unwrap();
+            assert!((cost.sqrt() - stored.view()[[0, 1]]).abs() < 1e-9);
         }
     }
 

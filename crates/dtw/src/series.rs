@@ -25,13 +25,17 @@ impl<R: Real> Series<R> {
         let (length, channels) = frames.dim();
         let mut values = vec![[R::of(0.0); GROUP]; length.div_ceil(GROUP) * channels];
         let mut largest_square = 0.0;
-        let half_squares = frames.rows().into_iter().enumerate().map(|(frame, own)| {
+        let frames = frames.as_standard_layout();
+        let frames = frames.as_slice().expect("it is row-major").chunks_exact(channels);
+        let half_squares = frames.enumerate().map(|(frame, own)| {
             let mut half_square = 0.0;
             for (slot, &value) in values[frame / GROUP * channels..].iter_mut().zip(own) {
                 slot[frame % GROUP] = R::of(value);
                 half_square += value * value / 2.0;
             }
-            largest_square = f64::max(largest_square, 2.0 * half_square);
+            if 2.0 * half_square > largest_square {
+                largest_square = 2.0 * half_square;
+            }
             R::of(half_square)
         });
         let half_squares = half_squares.collect();

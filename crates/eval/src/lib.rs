@@ -1,5 +1,13 @@
 //! Splits, the choice among restarts, the baselines, and scores. Every metric is defined here and
 //! nowhere else.
+//!
+//! ```
+//! use nnksc_eval::{Pool, Split};
+//!
+//! let pool = Pool { originals: &Vec::from_iter(0..8), labels: None, groups: None };
+//! let split = Split::held_out(pool, nnksc_core::Seed(0));
+//! assert_eq!([split.train.len(), split.tune.len(), split.test.len()], [4, 2, 2]);
+//! ```
 
 mod assess;
 pub mod baselines;

@@ -2,6 +2,14 @@
 //!
 //! Only `NAME_TRAIN.ts` and `NAME_TEST.ts` are kept, under names of our own making, so nothing
 //! that a server or an archive says can choose a path.
+//!
+//! ```
+//! // This set comes with the repository, so no server is asked.
+//! let into = std::path::Path::new("../../data");
+//! let fetched = nnksc_fetch::get("BasicMotions", into, Some("http://127.0.0.1:1"), &nnksc_core::Silent)?;
+//! assert!(fetched.train.ends_with("BasicMotions_TRAIN.ts"));
+//! # Ok::<(), nnksc_core::Error>(())
+//! ```
 
 mod catalogue;
 mod sources;

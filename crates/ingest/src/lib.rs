@@ -3,6 +3,16 @@
 //! Parsers get their bytes from a [`SourceFile`] and touch no file themselves, so that what is
 //! hashed for the cache is exactly what was parsed. They give values as the file has them, with
 //! NaN for a gap.
+//!
+//! ```
+//! use nnksc_ingest::{Options, SourceFile, read_all};
+//!
+//! let bytes = b"time;knee (deg)\n0,00;12,5\n0,01;12,9\n".to_vec();
+//! let file = SourceFile { path: "take.csv".into(), name: "take".to_owned(), bytes, skeleton: None };
+//! let entries = read_all(&[file], &Options::default(), &nnksc_core::Silent)?;
+//! assert_eq!(entries[0].recording.values, ndarray::array![[12.5], [12.9]]);
+//! # Ok::<(), nnksc_core::Error>(())
+//! ```
 
 mod archive;
 mod arrays;

@@ -1,6 +1,6 @@
 //! Distances from new samples to known ones, with no cache.
 
-use ndarray::ArrayView2;
+use ndarray::{Array2, ArrayView2};
 use nnksc_core::{Channel, DistanceRows, Silent};
 use nnksc_dtw::{Level, Settings};
 use nnksc_segment::Treatment;
@@ -26,19 +26,26 @@ pub struct Comparer<'a> {
 }
 
 impl Comparer<'_> {
-    /// For each view. They have the bits that the cache would hold.
+    /// For each view, the samples as it sees them.
+    pub fn treated(self, samples: &[ArrayView2<f64>]) -> Vec<Vec<Array2<f64>>> {
+        let of_view = |own: &(Treatment, Settings)| {
+            samples.iter().map(|one| own.0.apply(one.view(), self.channels).into_owned()).collect()
+        };
+        self.views.par_iter().with_max_len(1).map(of_view).collect()
+    }
+
+    /// For each view, from `rows` to samples that have been treated. They have the bits that the cache would hold.
     pub fn distances(
         self,
         rows: &[ArrayView2<f64>],
-        columns: &[ArrayView2<f64>],
+        columns: &[Vec<Array2<f64>>],
     ) -> Vec<DistanceRows> {
-        let of_view = |&(treatment, settings): &(Treatment, Settings)| {
-            let all = rows.iter().map(|own| own.view()).chain(columns.iter().map(|own| own.view()));
-            let series: Vec<_> = all.map(|own| treatment.apply(own, self.channels)).collect();
-            let series: Vec<_> = series.iter().map(|own| own.view()).collect();
-            nnksc_dtw::matrix(&series, Some(rows.len()), settings, self.level, &Silent)
+        let views = self.views.par_iter().zip(self.treated(rows)).zip(columns).with_max_len(1);
+        let each = views.map(|((own, rows), columns)| {
+            let series: Vec<_> = rows.iter().chain(columns).map(|own| own.view()).collect();
+            nnksc_dtw::matrix(&series, Some(rows.len()), own.1, self.level, &Silent)
                 .expect("nothing can stop it")
-        };
-        self.views.par_iter().with_max_len(1).map(of_view).collect()
+        });
+        each.collect()
     }
 }

@@ -1,6 +1,7 @@
 //! Where a recording differs from a prototype.
 
 use ndarray::{Array2, ArrayView2, Axis};
+use nnksc_dtw::Radius;
 
 use crate::{Motions, Prototype};
 
@@ -23,11 +24,12 @@ impl Motions<'_> {
         values: ArrayView2<f64>,
         prototype: &Prototype,
         sees_posture: bool,
+        radius: Option<Radius>,
     ) -> Explanation {
         let placed = self.beside(values, prototype.values.view());
         let both = [placed.view(), prototype.values.view()];
         let mut compared = both.map(|own| self.shape(own));
-        let path = nnksc_dtw::path(compared[0].view(), compared[1].view());
+        let path = nnksc_dtw::path(compared[0].view(), compared[1].view(), radius);
         if sees_posture {
             compared = both.map(|own| &own / &self.ranges.scales);
         }

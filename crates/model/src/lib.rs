@@ -1,5 +1,13 @@
 //! A trained model, and what it says of new recordings: their codes and labels, whether they are
 //! familiar, how they differ from a prototype, and how alike they are.
+//!
+//! ```
+//! use ndarray::array;
+//!
+//! let (channels, low, high) = ([nnksc_core::Channel::new("x", "")], array![[0.0], [2.0]], array![[4.0], [6.0]]);
+//! let motions = nnksc_model::Motions::new(vec![low.view(), high.view()], &channels);
+//! assert_eq!(motions.prototype(&vec![(0, 0.75), (1, 0.25)]).values, array![[1.0], [3.0]]);
+//! ```
 
 mod compare;
 mod explain;

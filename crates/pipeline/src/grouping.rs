@@ -12,6 +12,8 @@ use crate::stages::import::Imported;
 use crate::stages::ingest::Ingested;
 use crate::study::Study;
 
+/// Of each class: one each to train, tune and test on.
+const LEAST_TAKES: usize = 3;
 const OPT_OUT: &str = "set data.group = false to split without regard to it";
 
 pub(crate) struct Grouping {
@@ -61,13 +63,15 @@ pub(crate) fn find(
     table: Option<&LabelTable>,
     progress: &dyn Progress,
 ) -> Result<Option<Grouping>> {
-    let Some(Groups { column, values }) = read(study, table)? else { return Ok(None) };
+    let Some(Groups { column, values }) = read(study, table)? else {
+        return Ok(by_take(study, progress));
+    };
     let grouping = Grouping { column, groups: numbered(values)? };
     let is_named = matches!(study.manifest.data.group, GroupChoice::Column(_));
     let locate = |error: Error| error.at(study.manifest.place_of(&["data.group"]));
     // A study of one person makes no claim about others.
     if !is_named && grouping.groups.names().len() == 1 {
-        return Ok(None);
+        return Ok(by_take(study, progress));
     }
     match study.training_count() {
         None => grouping.check_classes(study, progress).map_err(locate)?,
@@ -79,6 +83,29 @@ pub(crate) fn find(
         },
     }
     Ok(Some(grouping))
+}
+
+/// Segments of one take share a day and a placing of the markers, so testing on some of them flatters a model.
+fn by_take(study: &Study, progress: &dyn Progress) -> Option<Grouping> {
+    let manifest = study.manifest;
+    if !manifest.leaves_open(&["data.group"]) || study.training_count().is_some() {
+        return None;
+    }
+    let takes = Labels::new((0..study.len()).map(|sample| overlap::recording_in(study.id(sample))));
+    let spread = |class: &Vec<usize>| {
+        class.iter().map(|&own| takes.classes()[own]).collect::<HashSet<_>>().len()
+    };
+    let classes = Labels::members_or_all(study.labels.as_ref(), study.len());
+    if takes.names().len() == study.len() {
+        return None;
+    } else if classes.iter().all(|own| spread(own) >= LEAST_TAKES)
+        && takes.names().len() >= manifest.protocol.folds.unwrap_or(0)
+    {
+        return Some(Grouping { column: "recording".to_owned(), groups: takes });
+    } else if study.labels.is_some() {
+        progress.warn("the takes are too few to test on whole ones, so the scores say little of new takes; data.group = false accepts that");
+    }
+    None
 }
 
 impl Grouping {

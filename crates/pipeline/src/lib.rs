@@ -2,6 +2,15 @@
 //!
 //! Stages here only load, call and save; the numerics live in the crates below. Everything that
 //! can be wrong with the input is found before the first write to the cache.
+//!
+//! ```
+//! use nnksc_pipeline::{Manifest, Options, Override, Stage, plan};
+//!
+//! let manifest = Manifest::load("../../pipelines/basic-motions.toml".as_ref(), &[Override::new("model.alpha", 0.5)])?;
+//! let planned = plan(&manifest, Stage::Evaluate, &Options::new("no cache yet".into()), &nnksc_core::Silent)?;
+//! assert_eq!(planned.pairs, 80 * 79 / 2);
+//! # Ok::<(), nnksc_core::Error>(())
+//! ```
 
 mod association;
 mod cache;
@@ -27,6 +36,7 @@ mod shard;
 mod stage;
 mod stages;
 mod study;
+mod summary;
 mod sweep;
 pub mod upkeep;
 
@@ -53,5 +63,5 @@ pub use run::{Options, Outcome, run};
 pub use shard::Shard;
 pub use stage::{Stage, StageReport, Status};
 pub use stages::baselines::Baseline;
-pub use study::DataSummary;
+pub use summary::DataSummary;
 pub use sweep::{Headline, Sweep, SweepRow, sweep};

@@ -14,7 +14,8 @@ use crate::results::Figures;
 use crate::run::{Options, Pipeline, Trial};
 use crate::stage::{Stage, Status};
 use crate::stages::blend::Blend;
-use crate::study::{DataSummary, Study};
+use crate::study::Study;
+use crate::summary::DataSummary;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Plan {

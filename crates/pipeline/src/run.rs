@@ -17,7 +17,8 @@ use crate::stages::blend::Blend;
 use crate::stages::distance::Views;
 use crate::stages::split::Fold;
 use crate::stages::train::Model;
-use crate::study::{DataSummary, Study};
+use crate::study::Study;
+use crate::summary::DataSummary;
 
 /// How to run. None of this changes a result.
 #[derive(Clone, Debug)]

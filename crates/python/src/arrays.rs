@@ -1,6 +1,6 @@
 //! Copies Python's arrays, so that no other thread can change them while the work goes on.
 
-use ndarray::{Array2, ArrayViewD, Axis, Ix2};
+use ndarray::{Array2, ArrayViewD, Ix2};
 use numpy::prelude::*;
 use numpy::{PyArrayDyn, PyReadonlyArrayDyn, PyUntypedArray};
 use pyo3::prelude::*;
@@ -48,12 +48,25 @@ pub fn series(name: &str, array: &Bound<PyAny>) -> PyResult<Array2<f64>> {
 }
 
 fn by_frames(name: &str, values: ArrayViewD<f64>) -> PyResult<Array2<f64>> {
-    let values = if values.ndim() == 1 { values.insert_axis(Axis(0)) } else { values };
-    let by_channel = values
-        .view()
-        .into_dimensionality::<Ix2>()
-        .map_err(|_| misshapen(name, values.shape(), LAYOUTS))?;
-    Ok(by_channel.t().as_standard_layout().into_owned())
+    let (frames, channels) = match *values.shape() {
+        [frames] => (frames, 1),
+        [channels, frames] => (frames, channels),
+        _ => return Err(misshapen(name, values.shape(), LAYOUTS)),
+    };
+    let values = values.as_standard_layout();
+    Ok(transposed(values.as_slice().expect("it is row-major"), (frames, channels)))
+}
+
+fn transposed(by_channel: &[f64], (frames, channels): (usize, usize)) -> Array2<f64> {
+    let mut values = vec![0.0; by_channel.len()];
+    for (channel, own) in by_channel.chunks(frames.max(1)).enumerate() {
+        values[channel..]
+            .iter_mut()
+            .step_by(channels)
+            .zip(own)
+            .for_each(|(slot, &value)| *slot = value);
+    }
+    Array2::from_shape_vec((frames, channels), values).expect("it has that shape")
 }
 
 /// Each case through `of_array`, or through `of_recording` if it is one.
@@ -82,6 +95,14 @@ pub fn cases<T>(
         return Ok(vec![of_recording(only.get())]);
     }
     let array = floats(cases)?;
+    // Views of any number of axes take longer to make than a short pair does to compare.
+    if let (&[_, channels @ (1..), frames @ (1..)], true) = (array.shape(), array.is_c_contiguous())
+    {
+        let each = array.as_slice()?.chunks_exact(channels * frames).enumerate();
+        return Ok(each
+            .map(|(at, own)| of_array(at, transposed(own, (frames, channels))))
+            .collect());
+    }
     match array.as_array() {
         all if all.ndim() > 1 => all
             .outer_iter()

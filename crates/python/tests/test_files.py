@@ -1,4 +1,5 @@
 import pickle
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -68,3 +69,14 @@ def test_the_example_goes_from_files_to_prototypes(root):
     script = [sys.executable, "crates/python/examples/prototypes.py"]
     lines = subprocess.check_output(script, cwd=root, text=True).splitlines()
     assert float(lines[0].split()[1].rstrip("%")) > 90 and len(lines) == 10
+
+
+@pytest.mark.parametrize("page", ["python.md", "scale.md"])
+def test_the_manuals_code_runs(root, page):
+    for folder in "data", "pipelines":
+        Path(folder).symlink_to(root / folder)
+    Path("study.toml").write_text("data.path = 'data/BasicMotions'\nevaluate.repeats = 1")
+    blocks = re.findall(r"```python\n(.*?)```", (root / "docs" / page).read_text(), re.DOTALL)
+    Path("page.py").write_text("".join(blocks))
+    subprocess.run([sys.executable, "page.py"], check=True)
+    assert any(Path().glob("*/evaluate/*.parquet"))

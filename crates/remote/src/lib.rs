@@ -2,6 +2,17 @@
 //!
 //! A remote has the layout of a cache. Every file appears there whole or not at all, so a transfer
 //! that was stopped goes on with the files that are still missing.
+//!
+//! ```
+//! use nnksc_store::{Recipe, Store};
+//!
+//! let [cache, remote] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+//! let store = Store::for_use(cache.path());
+//! store.draft(&Recipe::new("gram", 1), &"a header", vec![0.5]).commit()?;
+//! let remote = nnksc_remote::Remote::open(remote.path().to_str().unwrap(), true)?;
+//! assert_eq!(remote.push(&store, &["gram"], |_| true, false, &nnksc_core::Silent)?.files, 1);
+//! # Ok::<(), nnksc_core::Error>(())
+//! ```
 
 mod connect;
 mod objects;

@@ -25,7 +25,7 @@ impl Page {
             ("Prototypes", Some(page.prototypes(report))),
             ("Weights", page.weights(report)),
             ("Codes and distances", Some(page.matrices(report))),
-            ("Training", Some(page.training(report))),
+            ("Training", (!report.eigenvalues.is_empty()).then(|| page.training(report))),
             ("Sweep", page.sweep(report)),
             (
                 "Worst explained",

@@ -4,6 +4,16 @@
 //! No value of one recording enters another's. That is why a distance can be shared between
 //! splits, and between studies. A study as a whole settles only which channels it has, their
 //! units, its rate and its vertical axis.
+//!
+//! ```
+//! use nnksc_core::{Channel, Recording};
+//! use nnksc_segment::{Cutting, Method};
+//!
+//! let take = Recording::new("take", vec![Channel::new("knee", "deg")], ndarray::Array2::zeros((250, 1)));
+//! let cutting = Cutting { method: Method::Windows, ..Cutting::default() };
+//! assert_eq!(cutting.cut(&take, 0..250)?, [0..100, 100..200]);
+//! # Ok::<(), nnksc_core::Error>(())
+//! ```
 
 mod cut;
 mod normalize;

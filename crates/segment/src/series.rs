@@ -100,7 +100,8 @@ pub fn thinned(values: CowArray<f64, Ix2>, frames: usize) -> CowArray<f64, Ix2> 
     for frame in values.chunks_exact(width) {
         let mut add = |stretch: usize, share: usize| {
             let terms = sums[stretch * width..].iter_mut().zip(frame).zip(origin);
-            terms.for_each(|((sum, value), origin)| *sum += share as f64 * (value - origin));
+            let share = f64::from(share as u32);
+            terms.for_each(|((sum, value), origin)| *sum += share * (value - origin));
         };
         add(stretch, room.min(frames));
         if room < frames {

@@ -3,6 +3,16 @@
 //!
 //! It knows nothing of what the stages compute. A file either appears whole or not at all, and is
 //! checked against its digest when read, so a damaged one is a miss and never a wrong answer.
+//!
+//! ```
+//! use nnksc_store::{Recipe, Store};
+//!
+//! let folder = tempfile::tempdir().unwrap();
+//! let (store, recipe) = (Store::for_use(folder.path()), Recipe::new("gram", 1).setting("sigma", 2));
+//! store.draft(&recipe, &"a header", vec![0.5]).commit()?;
+//! assert!(store.load::<String>(&recipe).is_ok_and(|found| found.values == [0.5]));
+//! # Ok::<(), nnksc_core::Error>(())
+//! ```
 
 mod artifacts;
 mod atomic;

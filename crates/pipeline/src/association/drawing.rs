@@ -5,7 +5,8 @@ use nnksc_associate::{Associator, Fitted, Planar, sine};
 use nnksc_core::{Progress, Result, count_of};
 use nnksc_report::{Comparison, Field, Page, Table};
 
-use super::experiment::{Design, Experiment};
+use super::design::Design;
+use super::experiment::Experiment;
 use super::scores::{outline, recalled_wave, unscaled};
 use super::sweep_experiment;
 use crate::cache::Cache;

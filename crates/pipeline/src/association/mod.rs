@@ -1,5 +1,6 @@
 //! Pattern association: the thesis's experiments, and the same methods on a user's table.
 
+mod design;
 mod drawing;
 mod experiment;
 mod fill;

@@ -1,7 +1,9 @@
 //! Reads a manifest, applies `--set`, and resolves it into checked settings.
 
 pub(crate) mod association;
+mod checks;
 mod entries;
+mod fileless;
 mod grid;
 pub(crate) mod keys;
 mod recordings;
@@ -116,76 +118,6 @@ impl Manifest {
         Self::resolve(Entries::parse(text, path, &[])?, path)
     }
 
-    /// For a command that is given its files directly.
-    pub(crate) fn of_overrides(overrides: &[Override]) -> Result<Self> {
-        Self::of_entries(Entries::parse("", Path::new(""), overrides)?, Path::new(""))
-    }
-
-    /// For a command on one table, which is then the place of a fault that no key is to blame for.
-    pub(crate) fn of_table(path: &Path, overrides: &[Override]) -> Result<Self> {
-        let manifest = Self { path: path.to_owned(), ..Self::of_overrides(overrides)? };
-        manifest.check_method(true).map(|()| manifest)
-    }
-
-    /// For samples that are given as they are, and all learned from.
-    pub(crate) fn of_given(path: &Path, overrides: &[Override]) -> Result<Self> {
-        let fitting =
-            ["preset", "data.rate", "prepare.", "distance.", "gram.", "model.", "evaluate.seed"];
-        let manifest = Self { path: path.to_owned(), ..Self::of_overrides(overrides)? };
-        let is_idle = |key: &str| {
-            !fitting.iter().any(|start| key.starts_with(start))
-                || ["data.rates", "distance.import", "distance.va"]
-                    .iter()
-                    .any(|start| key.starts_with(start))
-        };
-        match manifest.entries.0.iter().find(|own| is_idle(&own.key)) {
-            Some(own) => Err(Error::new(
-                format!("{} is not for arrays", own.key),
-                "remove it, or run a manifest",
-            )
-            .at(&own.place)),
-            None => manifest.check_views().map(|()| manifest),
-        }
-    }
-
-    /// The one view that some `distance` keys describe.
-    pub fn view_of(
-        overrides: &[Override],
-    ) -> Result<(nnksc_segment::Treatment, nnksc_dtw::Settings)> {
-        Ok(Self::of_overrides(overrides)?.view.parts())
-    }
-
-    /// Where `association.start` says that a recall begins.
-    pub fn start_of(overrides: &[Override]) -> Result<nnksc_associate::Start> {
-        Ok(Self::of_overrides(overrides)?.association.start)
-    }
-
-    /// `keys` are those that the model at `path` holds. Paths are relative to the current folder.
-    pub(crate) fn of_model(keys: &str, path: &Path, overrides: &[Override]) -> Result<Self> {
-        let about_input = [
-            "data.",
-            "segment.",
-            "prepare.max_gap",
-            "prepare.long_gaps",
-            "prepare.up",
-            "distance.values",
-        ];
-        if let Some(Override { key, .. }) =
-            overrides.iter().find(|own| !about_input.iter().any(|start| own.key.starts_with(start)))
-        {
-            let remedy = "set it in the manifest, and export the model again";
-            return Err(Error::new(format!("{key} was settled in training"), remedy)
-                .at(format_args!("--set {key}")));
-        }
-        let mut entries = Entries::parse(keys, path, overrides)?;
-        entries
-            .0
-            .iter_mut()
-            .filter(|own| !own.place.starts_with("--set"))
-            .for_each(|own| own.place = path.display().to_string());
-        Ok(Self { is_of_model: true, ..Self::of_entries(entries, Path::new(""))? })
-    }
-
     /// So that a pattern which matches none is a mistake.
     pub(crate) fn names_all_recordings(&self) -> bool {
         !self.is_of_model
@@ -231,47 +163,6 @@ impl Manifest {
         manifest.baseline_settings.check().map_err(|fault| entries.locate("baselines", fault))?;
         manifest.entries = entries;
         Ok(manifest)
-    }
-
-    fn check_data(&self) -> Result<()> {
-        let fault = |problem: &str, remedy: &str, keys: &[&str]| {
-            Err(Error::new(problem, remedy).at(self.place_of(keys)))
-        };
-        let problem = match (&self.data.path, &self.data.train, &self.data.test) {
-            _ if self.import.is_none()
-                && let Some(key) = ["distance.values", "distance.variable"]
-                    .into_iter()
-                    .find(|key| self.written_at(key).is_some()) =>
-            {
-                let remedy = "name the matrix as distance.import, or remove the key";
-                return fault(&format!("{key} is about an imported matrix"), remedy, &[key]);
-            }
-            (None, None, None) if self.import.is_some() => return Ok(()),
-            (Some(_), None, None) | (None, Some(_), Some(_)) => return Ok(()),
-            (None, None, None) => "no recordings are named",
-            (Some(_), _, _) => "data.path cannot stand beside data.train or data.test",
-            (None, _, _) => "a fixed split needs both data.train and data.test",
-        };
-        let remedy = "under [data], write path = \"recordings/*.csv\", or else train and test";
-        fault(problem, remedy, &["data.train", "data.test"])
-    }
-
-    fn check_views(&self) -> Result<()> {
-        let single = keys::ABOUT_DTW.into_iter().find(|key| self.written_at(key).is_some());
-        let (problem, remedy, key) = match single.filter(|_| !self.views.is_empty()) {
-            Some(key) => (
-                format!("{key} asks for one view, and distance.views for others"),
-                "remove one of them",
-                key,
-            ),
-            None if !self.weights.is_empty() && self.weights.len() != self.views.len() => (
-                "distance.weights needs one number for each of distance.views".to_owned(),
-                "list both, in one order",
-                "distance.weights",
-            ),
-            None => return Ok(()),
-        };
-        Err(Error::new(problem, remedy).at(self.place_of(&[key])))
     }
 
     /// Whether neither the preset nor any of `keys` has settled something, so that it is chosen.
@@ -339,5 +230,7 @@ impl Manifest {
     }
 }
 
+#[cfg(test)]
+mod schema;
 #[cfg(test)]
 mod tests;

@@ -156,15 +156,3 @@ fn a_fault_in_any_point_gets_its_line() {
 fn deep_nesting_is_refused() {
     assert!(refusal(&format!("a = {}", "[".repeat(100_000))).contains("not valid TOML"));
 }
-
-#[test]
-fn the_manual_describes_every_key() {
-    let manual = [
-        include_str!("../../../../docs/manifest.md"),
-        include_str!("../../../../docs/association.md"),
-    ]
-    .concat();
-    for (key, _) in keys::all() {
-        assert!(manual.contains(&format!("| `{key}` |")), "docs/manifest.md lacks {key}");
-    }
-}

@@ -83,6 +83,7 @@ impl Pipeline<'_> {
         Recorded {
             keys: keys.to_string(),
             had_table,
+            treated: Default::default(),
             skeleton: skeleton.map(|own| own.text().into_owned()),
             standard: study.ingested.standard.clone(),
             channels: study.channels().to_vec(),

@@ -182,6 +182,7 @@ fn decode(header: Header, values: &[f64], digest: Digest) -> Option<SavedModel> 
                 keys,
                 had_table,
                 skeleton,
+                treated: Default::default(),
                 standard: standard.into(),
                 values: frames
                     .iter()

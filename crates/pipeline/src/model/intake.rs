@@ -4,22 +4,17 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use ndarray::{Array2, ArrayView2, s};
-use nnksc_core::{DistanceRows, Error, Progress, Result, Silent};
+use nnksc_core::{Error, Progress, Result, Silent};
 use nnksc_dtw::Level;
-use nnksc_ingest::{
-    Columns, Entry, Format, SourceFile, SpanRow, SpanTable, Values, find_files, kind_of_table,
-    read_rows,
-};
+use nnksc_ingest::{Entry, Format, SourceFile, SpanRow, SpanTable, find_files, kind_of_table};
 use nnksc_model::{Comparer, Reading};
 use nnksc_segment::{Fault, Method};
-use nnksc_store::SharedMatrix;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Matrix, Recorded, SavedModel, Source, cutting};
+use super::{Recorded, SavedModel, Source, cutting};
 use crate::manifest::{Manifest, Override};
 use crate::overlap;
-use crate::stages::import::views_of;
 use crate::stages::ingest::{self, Ingested};
 use crate::stages::segment::spans;
 
@@ -133,10 +128,13 @@ impl<'a> Intake<'a> {
         let comparer =
             Comparer { channels: &recorded.channels, views: &recorded.views, level: self.level };
         let at_once = (CELLS_AT_ONCE / (references.len() * recorded.views.len())).max(64);
+        // Not in `get_or_init`: a thread that waits there could be handed the very work that it waits for.
+        let fresh = recorded.treated.get().is_none().then(|| comparer.treated(&references));
+        let treated = recorded.treated.get_or_init(|| fresh.unwrap_or_default());
         self.progress.start("coding", samples.len() as u64);
         for some in samples.chunks(at_once) {
             self.progress.check()?;
-            let distances = comparer.distances(some, &references);
+            let distances = comparer.distances(some, treated);
             self.progress.advance(some.len() as u64);
             readings.extend(self.saved.model.read(|view| distances[view].clone()));
         }
@@ -237,67 +235,6 @@ impl<'a> Intake<'a> {
             }
             pieces => Ok(pieces),
         }
-    }
-
-    fn read_distances(
-        &self,
-        file: usize,
-        source: &SourceFile,
-        matrix: &Matrix,
-    ) -> Result<Vec<(Sample, Reading)>> {
-        let (columns, path) =
-            (Columns { ids: &matrix.ids, wanted: &matrix.references }, &source.path);
-        let (ids, views) = match SharedMatrix::read(path)? {
-            Some(shared) => {
-                self.shared_rows(shared, matrix, columns).map_err(|error| error.in_file(path))?
-            }
-            None if matrix.keys.len() > 1 => {
-                let problem = format!(
-                    "the model compares by {} views, and has no recordings to compute them from",
-                    matrix.keys.len()
-                );
-                return Err(Error::new(problem, "give a .parquet file from `nnksc export MANIFEST distances` that has its references too").in_file(path));
-            }
-            None => {
-                let values = self.manifest.values.unwrap_or(if matrix.is_squared {
-                    Values::Squared
-                } else {
-                    Values::Distance
-                });
-                read_rows(source, values, columns).map(|(ids, rows)| (ids, vec![rows]))?
-            }
-        };
-        let readings =
-            self.saved.model.read(|view| views[view].clone()).into_iter().enumerate().map(
-                |(row, reading)| {
-                    let id = ids.as_ref().map_or_else(
-                        || format!("{}:{}", source.name, row + 1),
-                        |ids| ids[row].clone(),
-                    );
-                    let place = Place { recording: id.clone(), id, ..Place::default() };
-                    (Sample { file, place, values: Array2::default((0, 0)) }, reading)
-                },
-            );
-        Ok(readings.collect())
-    }
-
-    fn shared_rows(
-        &self,
-        shared: SharedMatrix,
-        matrix: &Matrix,
-        columns: Columns,
-    ) -> Result<(Option<Vec<String>>, Vec<DistanceRows>)> {
-        let ids: Vec<_> = shared.members.into_iter().map(|own| own.id).collect();
-        let (places, all) =
-            (columns.among(ids.iter().map(String::as_str))?, Vec::from_iter(0..ids.len()));
-        let own = views_of(&shared.about);
-        let views = matrix.keys.iter().map(|key| {
-            let view = own.iter().position(|own| own.recipe.as_ref().map(|own| own.key()) == *key);
-            let problem = "its distances were not made as the model's were";
-            let error = || Error::new(problem, "export them with the same [distance] keys");
-            Ok(shared.distances[view.ok_or_else(error)?].select(&all, &places))
-        });
-        Ok((Some(ids), views.collect::<Result<_>>()?))
     }
 }
 

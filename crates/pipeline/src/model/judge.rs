@@ -58,10 +58,13 @@ impl<'a> Judge<'a> {
         let views = &self.saved.recorded()?.views;
         let sees_posture =
             views.iter().any(|own| matches!(own.0.normalize, Normalize::None | Normalize::Spread));
+        let radius =
+            views[0].1.radius.filter(|_| views.iter().all(|own| own.1.radius == views[0].1.radius));
         Some(self.motions.as_ref()?.explain(
             values,
             self.prototype(reading.leading_atom()?)?,
             sees_posture,
+            radius,
         ))
     }
 }

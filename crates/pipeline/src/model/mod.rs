@@ -8,6 +8,7 @@ mod given;
 mod intake;
 mod judge;
 mod predict;
+mod rows;
 mod search;
 mod summary;
 mod warm;
@@ -57,6 +58,8 @@ pub(crate) struct Recorded {
     pub views: Vec<(Treatment, nnksc_dtw::Settings)>,
     /// The references, prepared.
     pub values: Vec<Array2<f64>>,
+    /// The same in each view, once they have been needed.
+    pub treated: std::sync::OnceLock<Vec<Vec<Array2<f64>>>>,
 }
 
 #[derive(Clone, serde::Serialize, serde::Deserialize)]

@@ -132,7 +132,10 @@ impl Pipeline<'_> {
                 level: self.cache.options.simd,
             };
             distances.get_or_init(|| {
-                comparer.distances(&values.iter().map(|own| own.view()).collect::<Vec<_>>(), &own)
+                comparer.distances(
+                    &values.iter().map(|own| own.view()).collect::<Vec<_>>(),
+                    &comparer.treated(&own),
+                )
             });
         }
     }

@@ -17,7 +17,8 @@ use crate::manifest::{Grid, Point};
 use crate::run::{Options, Pipeline};
 use crate::stage::{Stage, StageReport};
 use crate::stages::split;
-use crate::study::{DataSummary, Study};
+use crate::study::Study;
+use crate::summary::DataSummary;
 use ranking::Scored;
 
 /// Keys that begin so leave the samples, the distances and the splits as they are.

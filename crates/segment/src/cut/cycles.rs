@@ -9,7 +9,7 @@ use std::ops::Range;
 use ndarray::{Array1, Array2, Axis, s};
 
 use super::changes;
-use super::signal::{Signal, block_means, centred, change_over, mean_square, memory, variance};
+use super::signal::{Signal, block_means, centred, changes_over, mean_square, memory, variance};
 
 /// The signal is thinned to this many blocks in its own measure of time.
 const BLOCKS_PER_MEMORY: f64 = 8.0;
@@ -121,9 +121,9 @@ fn find_period(values: &Array2<f64>, rough: Option<usize>) -> Option<(f64, f64)>
     if count < 2 * MIN_LAG || variance == 0.0 {
         return None;
     }
-    let lags = 0..(count * 3 / 5).min(MAX_LAG);
+    let changes = changes_over(&blocks, (count * 3 / 5).min(MAX_LAG));
     let correlations: Vec<_> =
-        lags.map(|lag| 1.0 - change_over(&blocks, lag) / (2.0 * variance)).collect();
+        changes.into_iter().map(|own| 1.0 - own / (2.0 * variance)).collect();
     let is_allowed = |lag: usize| {
         rough.is_none_or(|own| (0.7..=1.4).contains(&(lag as f64 * size / own as f64)))
     };
@@ -211,7 +211,10 @@ fn alike(mut peaks: Vec<usize>, swings: &Array2<f64>, period: f64) -> Vec<usize>
     let around = |peak: usize| {
         let frames =
             (peak..=peak + 2 * half).map(|own| own.saturating_sub(half).min(swings.nrows() - 1));
-        let own = Array1::from_iter(frames.flat_map(|frame| swings.row(frame)).copied());
+        let own = Array1::from(
+            Vec::from_iter(frames.map(|frame| swings.row(frame).to_slice().unwrap_or_default()))
+                .concat(),
+        );
         &own / own.dot(&own).sqrt()
     };
     let Some(all) = peaks.iter().map(|&peak| around(peak)).reduce(|all, own| all + own) else {

@@ -7,6 +7,7 @@ use crate::Treatment;
 
 /// Of markers. With so many, their shape moves even when their middle is held still.
 const CLUSTER: usize = 3;
+const STRETCH: usize = 1024;
 
 /// Frames × channels, each with mean 0.
 pub(super) struct Signal {
@@ -64,18 +65,39 @@ pub(super) fn block_means(values: ArrayView2<f64>, size: f64) -> Array2<f64> {
 }
 
 /// The mean squared distance between frames that are `lag` apart.
-pub(super) fn change_over(values: &Array2<f64>, lag: usize) -> f64 {
+fn change_over(values: &Array2<f64>, lag: usize) -> f64 {
     let flat = values.as_slice().expect("signals are stored by frame");
     squared_distance(&flat[lag * values.ncols()..], flat) / (values.nrows() - lag) as f64
 }
 
-/// Over the length of the shorter. Eight sums side by side let the compiler use vectors.
+/// [`change_over`] for every lag below `count`, a stretch at a time so that it stays in the cache.
+pub(super) fn changes_over(values: &Array2<f64>, count: usize) -> Vec<f64> {
+    let (flat, mut sums) =
+        (values.as_slice().expect("signals are stored by frame"), vec![0.0; count]);
+    pulp::Arch::new().dispatch(
+        #[inline(always)]
+        || {
+            for (start, stretch) in (0..).step_by(STRETCH).zip(flat.chunks(STRETCH)) {
+                for (lag, sum) in sums.iter_mut().enumerate() {
+                    *sum += squared_distance(
+                        flat.get(start + lag * values.ncols()..).unwrap_or_default(),
+                        stretch,
+                    );
+                }
+            }
+        },
+    );
+    sums.into_iter().enumerate().map(|(lag, sum)| sum / (values.nrows() - lag) as f64).collect()
+}
+
+/// Over the length of the shorter. Sums side by side let the compiler use vectors.
+#[inline(always)]
 fn squared_distance(a: &[f64], b: &[f64]) -> f64 {
     let length = a.len().min(b.len());
-    let ((a, a_rest), (b, b_rest)) = (a[..length].as_chunks::<8>(), b[..length].as_chunks::<8>());
-    let mut sums = [0.0; 8];
+    let ((a, a_rest), (b, b_rest)) = (a[..length].as_chunks::<16>(), b[..length].as_chunks::<16>());
+    let mut sums = [0.0; 16];
     for (a, b) in a.iter().zip(b) {
-        (0..8).for_each(|lane| sums[lane] += (a[lane] - b[lane]) * (a[lane] - b[lane]));
+        (0..16).for_each(|lane| sums[lane] += (a[lane] - b[lane]) * (a[lane] - b[lane]));
     }
     sums.iter().sum::<f64>()
         + a_rest.iter().zip(b_rest).map(|(a, b)| (a - b) * (a - b)).sum::<f64>()

@@ -7,7 +7,8 @@ use nnksc_core::{Block, Distance};
 use nnksc_store::Tile;
 use rayon::prelude::*;
 
-use super::{Distances, TILE_SIDES};
+use super::Distances;
+use super::missing::TILE_SIDES;
 use crate::coverage;
 
 /// A tile of fewer pairs is small. Larger ones are never rewritten.

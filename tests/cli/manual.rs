@@ -1,0 +1,126 @@
+//! Runs the commands that the README, the manual and `--help` show, as a shell would.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use crate::c3d_writer::{INTEL, c3d};
+use crate::download::archive_on_loopback;
+use crate::lab::{Lab, shipped};
+use crate::preparing::bvh;
+
+/// A take whose first marker swings at the pace of its class.
+fn take(number: usize) -> Vec<u8> {
+    let mut bytes = c3d(INTEL, true);
+    for (frame, values) in bytes[1024..].chunks_exact_mut(40).enumerate() {
+        let height = 100.0 * ((1 + number % 2) as f32 * frame as f32 / 5.0).sin()
+            + (number * frame % 7) as f32
+            + number as f32;
+        values[8..12].copy_from_slice(&height.to_le_bytes());
+    }
+    bytes
+}
+
+/// With the files that the pages speak of.
+fn workplace() -> Lab {
+    let lab = Lab::empty();
+    for folder in ["pipelines", "data/BasicMotions", "data/JapaneseVowels"] {
+        for (path, bytes) in lab.files(&shipped(folder)) {
+            lab.write(path.strip_prefix(shipped("")).unwrap().to_str().unwrap(), bytes);
+        }
+    }
+    (0..16).for_each(|number| {
+        lab.write(&format!("recordings/{}/{number}.c3d", ["walk", "run"][number % 2]), take(number))
+    });
+    ["new.c3d", "query.c3d", "take.c3d"].iter().for_each(|name| lab.write(name, take(20)));
+    for number in 0..12 {
+        lab.write(&format!("skeletons/{number}.bvh"), bvh(30 + number, 30, 0.0, 0.0));
+    }
+    ["query.bvh", "new/a.bvh", "archive/a.bvh"]
+        .iter()
+        .for_each(|name| lab.write(name, bvh(50, 30, 0.0, 0.0)));
+    let rows = (0..60).map(|row| format!("{row},{},{}\n", row * row, row % 7));
+    lab.write("poses.csv", rows.fold("a,b,c\n".to_owned(), |text, row| text + &row));
+    lab.write("partial.csv", "a,b,c\n3,,3\n");
+    lab
+}
+
+#[track_caller]
+fn run_in_shell(lab: &Lab, line: &str, server: &str) {
+    let folder = Path::new(env!("CARGO_BIN_EXE_nnksc")).parent().unwrap();
+    let variables = [
+        ("PATH", format!("{}:/usr/bin:/bin", folder.display())),
+        ("NNKSC_DATA_SERVER", server.to_owned()),
+        ("SLURM_ARRAY_TASK_ID", "1".to_owned()),
+        ("SLURM_CPUS_PER_TASK", "2".to_owned()),
+    ];
+    let output = Command::new("sh")
+        .args(["-c", line])
+        .env_clear()
+        .envs(variables)
+        .current_dir(lab.path(""))
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{line}\n{}", String::from_utf8_lossy(&output.stderr));
+}
+
+/// Those of `nnksc` itself. `.ci/run` runs the ones that build, install and test.
+fn commands_in(page: &str) -> Vec<String> {
+    let text = fs::read_to_string(shipped(page)).unwrap().replace("\\\n", "");
+    let blocks = text
+        .split("```")
+        .skip(1)
+        .step_by(2)
+        .filter(|own| own.starts_with("sh") || own.starts_with("bash"));
+    blocks.flat_map(str::lines).filter(|own| own.starts_with("nnksc ")).map(String::from).collect()
+}
+
+#[test]
+fn every_command_of_the_manual_runs() {
+    let (lab, server, mut count) = (workplace(), archive_on_loopback(), 0);
+    let pages = fs::read_dir(shipped("docs"))
+        .unwrap()
+        .map(|own| format!("docs/{}", own.unwrap().file_name().display()));
+    for page in ["README.md".to_owned()].into_iter().chain(pages.filter(|own| own.ends_with(".md")))
+    {
+        let path = if page.ends_with("models.md") { "skeletons" } else { "recordings" };
+        lab.write(
+            "study.toml",
+            format!("data.path = '{path}'\nevaluate.repeats = 2\nsweep.model.beta = [0.5, 1]\n"),
+        );
+        for line in commands_in(&page) {
+            if line.starts_with("nnksc init") {
+                fs::remove_file(lab.path("study.toml")).unwrap();
+            }
+            run_in_shell(&lab, &line, &server);
+            count += 1;
+        }
+    }
+    assert!(count > 40, "{count}");
+}
+
+#[test]
+fn every_help_has_an_example_that_runs() {
+    let (lab, server, mut pending) =
+        (workplace(), archive_on_loopback(), vec![Vec::<String>::new()]);
+    while let Some(command) = pending.pop() {
+        let help = lab.text(&Vec::from_iter(command.iter().map(String::as_str).chain(["--help"])));
+        let section = |title: &str| {
+            Vec::from_iter(
+                help.lines()
+                    .skip_while(|own| *own != title)
+                    .skip(1)
+                    .take_while(|own| !own.is_empty())
+                    .map(str::trim),
+            )
+        };
+        assert!(!section("Example:").is_empty(), "{command:?}");
+        section("Example:").iter().for_each(|line| run_in_shell(&lab, line, &server));
+        let names = section("Commands:")
+            .into_iter()
+            .filter_map(|own| own.split(' ').next())
+            .filter(|&own| own != "help");
+        pending.extend(names.rev().map(|own| [&command[..], &[own.to_owned()]].concat()));
+    }
+    assert!(lab.read("nnksc.bash").contains("--shard"));
+}
