@@ -122,10 +122,8 @@ def training(folder: Path) -> None:
             warm(learn),
             {"scikit-learn": functools.partial(linear_dictionary, distances)},
         )
-    halves, grid = (
-        Halves(folder, STUDIES[0]),
-        {"model.beta": [0.3, 1, 3], "model.sparsity": [2, 4, 8]},
-    )
+    halves = Halves(folder, STUDIES[0])
+    grid: dict[str, list[float]] = {"model.beta": [0.3, 1, 3], "model.sparsity": [2, 4, 8]}
     axes = [f"--set=sweep.{key}={values}" for key, values in grid.items()]
     points = itertools.product(*([f"--set={key}={own}" for own in grid[key]] for key in grid))
     runs = [functools.partial(halves.cold, "run", *own) for own in points]

@@ -59,7 +59,7 @@ impl Kernel {
             values.as_slice_mut().expect("it was just made").par_chunks_mut(squares.len().max(1));
         rows.with_min_len(64).enumerate().for_each(|(at, row)| {
             let own = points.row(at).dot(&points.row(at));
-            pulp::Arch::new().dispatch(
+            nnksc_core::vectorized(
                 #[inline(always)]
                 || self.of_products(row, own, squares),
             );

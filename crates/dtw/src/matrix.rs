@@ -7,6 +7,8 @@ use crate::{Level, Settings, distances};
 
 /// Bounds what is held beside the result.
 const ROWS_AT_ONCE: usize = 512;
+/// So many short series stay in the processor's cache.
+const COLUMNS_AT_ONCE: usize = 2048;
 
 /// From each of the first `rows` series to each of the others or, without `rows`, among them all.
 pub fn matrix(
@@ -39,9 +41,11 @@ pub fn matrix(
         // Columns fill the SIMD lanes, so they are the longer side.
         let (a, b) = (sorted(0..height), sorted(height..series.len()));
         let (few, many) = if height <= width { (a, b) } else { (b, a) };
-        few.chunks(ROWS_AT_ONCE).try_for_each(|own| {
-            fill(Block::Rectangle { rows: own.to_vec(), columns: many.clone() })
-        })?;
+        for rows in few.chunks(ROWS_AT_ONCE) {
+            for columns in many.chunks(COLUMNS_AT_ONCE) {
+                fill(Block::Rectangle { rows: rows.to_vec(), columns: columns.to_vec() })?;
+            }
+        }
     } else {
         let order = sorted(0..height);
         for (start, own) in (0..).step_by(ROWS_AT_ONCE).zip(order.chunks(ROWS_AT_ONCE)) {

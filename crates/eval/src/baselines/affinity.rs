@@ -8,7 +8,7 @@ use nnksc_coding::{Sparse, argmax, row, row_mut};
 use nnksc_core::Seed;
 use rand::RngExt;
 
-use super::{Model, Settings, labels, vectorized};
+use super::{Model, Settings, labels};
 use crate::course::TrainingSet;
 
 const MAX_ITERATIONS: usize = 200;
@@ -30,7 +30,7 @@ impl Exemplars {
         let mut messages = Messages::new(set.kernel.view(), settings.damping, seed);
         let (mut samples, mut steady, mut iterations, mut settled) = (Vec::new(), 0, 0, false);
         while !settled && iterations < settings.max_iterations.unwrap_or(MAX_ITERATIONS) {
-            vectorized(
+            nnksc_core::vectorized(
                 #[inline(always)]
                 || messages.exchange(),
             );

@@ -153,12 +153,6 @@ impl Contest<'_> {
     }
 }
 
-/// Runs an inlined closure with the processor's widest vectors. Without this bound, the closure
-/// would be called through a shim that has none.
-fn vectorized<R>(work: impl FnOnce() -> R) -> R {
-    pulp::Arch::new().dispatch(work)
-}
-
 fn labels(set: &TrainingSet) -> &Labels {
     set.labels.as_ref().expect("a contest is labelled")
 }

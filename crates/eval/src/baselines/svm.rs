@@ -9,7 +9,7 @@ use nnksc_coding::{Sparse, argmax, dot};
 use nnksc_core::{Labels, Seed};
 use rand::seq::SliceRandom;
 
-use super::{Settings, vectorized};
+use super::Settings;
 
 /// Training ends when no projected gradient is larger. The margins are about 1.
 const TOLERANCE: f64 = 1e-3;
@@ -62,7 +62,7 @@ impl Svm {
         let mut planes = Planes { weights: vec![[0.0; LANES]; width], intercepts: [0.0; LANES] };
         // Spare lanes repeat the last class, so they settle when it does.
         let own = from_fn(|lane| (first + lane).min(classes - 1));
-        self.converged &= vectorized(
+        self.converged &= nnksc_core::vectorized(
             #[inline(always)]
             || planes.descend(features, labels.classes(), own, settings, seed),
         );

@@ -74,7 +74,7 @@ fn change_over(values: &Array2<f64>, lag: usize) -> f64 {
 pub(super) fn changes_over(values: &Array2<f64>, count: usize) -> Vec<f64> {
     let (flat, mut sums) =
         (values.as_slice().expect("signals are stored by frame"), vec![0.0; count]);
-    pulp::Arch::new().dispatch(
+    nnksc_core::vectorized(
         #[inline(always)]
         || {
             for (start, stretch) in (0..).step_by(STRETCH).zip(flat.chunks(STRETCH)) {
