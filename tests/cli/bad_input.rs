@@ -112,3 +112,12 @@ fn a_cache_that_cannot_be_written_is_an_error() {
     let message = Lab::with_takes(9).refusal(&["run", "study.toml", "--artifacts", "labels.csv"]);
     assert!(message.contains("labels.csv/ingest: cannot be written"), "{message}");
 }
+
+#[test]
+fn recordings_in_place_of_a_manifest_are_sent_to_init() {
+    let lab = Lab::with_takes(1);
+    for path in ["takes", "labels.csv"] {
+        let message = lab.refusal(&["run", path]);
+        assert!(message.contains("`nnksc init`"), "{message}");
+    }
+}

@@ -42,7 +42,7 @@ pub use labels::{
 pub use matrix::{Columns, ForeignMatrix, Values, given_rows, read_matrix, read_rows};
 pub use names::composed;
 pub use sources::SourceFile;
-pub use tables::PatternTable;
+pub use tables::{PatternTable, check_table_threads};
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};

@@ -25,6 +25,24 @@ pub(crate) trait Stored: Sized + Send {
     fn decode(header: Self::Header, values: Vec<f64>) -> Option<Self>;
 }
 
+/// An output with no long list of numbers.
+pub(crate) trait HeaderOnly: Clone + Send + Serialize + DeserializeOwned {
+    const STAGE: Stage;
+}
+
+impl<T: HeaderOnly> Stored for T {
+    const STAGE: Stage = T::STAGE;
+    type Header = Self;
+
+    fn encode(&self) -> (Self, Vec<f64>) {
+        (self.clone(), Vec::new())
+    }
+
+    fn decode(header: Self, _: Vec<f64>) -> Option<Self> {
+        Some(header)
+    }
+}
+
 /// What is left of an artifact's values. A piece is `None` unless it is all there, and finite.
 pub(crate) struct Values<'a>(pub &'a [f64]);
 

@@ -1,3 +1,4 @@
+import multiprocessing
 import pickle
 import re
 import subprocess
@@ -80,3 +81,12 @@ def test_the_manuals_code_runs(root, page):
     Path("page.py").write_text("".join(blocks))
     subprocess.run([sys.executable, "page.py"], check=True)
     assert any(Path().glob("*/evaluate/*.parquet"))
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_a_forked_process_is_refused_tables_and_does_not_hang(tmp_path):
+    (path := tmp_path / "take.csv").write_text("a,b\n1,2\n3,4\n")
+    nnksc.read(path)
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        with pytest.raises(nnksc.Error, match="spawn"):
+            pool.apply_async(nnksc.inspect, (path,)).get(60)

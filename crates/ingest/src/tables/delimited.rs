@@ -30,6 +30,7 @@ pub(super) struct Delimited<'a> {
 
 impl<'a> Delimited<'a> {
     pub fn new(text: &'a str, first_line: usize) -> Result<Self> {
+        super::check_table_threads()?;
         if memchr::memchr(0, text.as_bytes()).is_some() {
             return Err(Error::new("this is not a text table", "save it as \"CSV UTF-8\""));
         }

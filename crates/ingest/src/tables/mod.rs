@@ -14,9 +14,11 @@ pub(crate) mod parquet;
 mod patterns;
 mod sheet;
 mod table;
+mod threads;
 pub(crate) mod trc;
 mod vicon;
 
 pub use patterns::PatternTable;
 pub(crate) use sheet::Sheet;
 pub(crate) use table::Table;
+pub use threads::check_table_threads;

@@ -80,6 +80,7 @@ pub(super) fn text_columns(bytes: &[u8]) -> Result<Vec<StringChunked>> {
 }
 
 pub(crate) fn open(bytes: &[u8]) -> Result<DataFrame> {
+    super::check_table_threads()?;
     let read = || {
         let mut reader = ParquetReader::new(Cursor::new(bytes));
         let mut budget = Budget::for_file(bytes);

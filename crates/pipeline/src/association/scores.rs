@@ -7,7 +7,7 @@ use nnksc_associate::{Associator, Fitted, Planar, Start, arm, sine};
 use nnksc_core::Seed;
 use serde::{Deserialize, Serialize};
 
-use crate::cache::Stored;
+use crate::cache::HeaderOnly;
 use crate::manifest::association::Generated;
 use crate::stage::Stage;
 
@@ -166,15 +166,6 @@ pub(super) fn recalled_wave(model: &Associator, start: Start) -> Array2<f64> {
     model.recall(queries.view(), start)
 }
 
-impl Stored for Scores {
+impl HeaderOnly for Scores {
     const STAGE: Stage = Stage::Evaluate;
-    type Header = Self;
-
-    fn encode(&self) -> (Self, Vec<f64>) {
-        (self.clone(), Vec::new())
-    }
-
-    fn decode(header: Self, _: Vec<f64>) -> Option<Self> {
-        Some(header)
-    }
 }

@@ -79,6 +79,7 @@ impl<'a> Output<'a> {
     }
 
     pub fn table(&self, columns: Vec<Column>) -> Result<()> {
+        nnksc_ingest::check_table_threads()?;
         self.write(|file| self.write_table(file, columns).map_err(io::Error::other))
     }
 
@@ -208,6 +209,7 @@ pub(crate) fn file_part(name: &str) -> String {
 
 /// As a `.csv` file would hold them.
 pub(crate) fn csv_text(columns: Vec<Column>) -> Result<String> {
+    nnksc_ingest::check_table_threads()?;
     let (output, mut bytes) =
         (Output { path: "standard output".as_ref(), format: Format::Csv }, Vec::new());
     output

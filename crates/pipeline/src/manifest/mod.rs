@@ -19,7 +19,7 @@ use nnksc_coding::Params;
 use nnksc_core::{Error, Pattern, Result};
 use nnksc_eval::{Protocol, baselines};
 use nnksc_gram::Bandwidth;
-use nnksc_ingest::{SourceFile, Values};
+use nnksc_ingest::{Format, SourceFile, Values};
 use nnksc_segment::Preparation;
 use nnksc_store::Recipe;
 
@@ -100,6 +100,13 @@ pub(crate) enum GroupChoice {
 }
 
 fn read_entries(path: &Path, overrides: &[Override]) -> Result<Entries> {
+    // Notepad saves a manifest as `study.toml.txt`.
+    let is_data =
+        Format::of_path(path).is_some() && path.extension().is_none_or(|own| own != "txt");
+    if path.is_dir() || is_data {
+        let remedy = "give a .toml file; `nnksc init` writes one for a folder of recordings";
+        return Err(Error::new("this is not a manifest", remedy).in_file(path));
+    }
     let file = SourceFile::open(path)?;
     if file.bytes.len() > MAX_BYTES {
         let problem = "this is not a manifest: it is larger than the limit of 4 MB";

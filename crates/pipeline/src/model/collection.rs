@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::intake::{Intake, Place};
-use crate::cache::{Cache, Stored};
+use crate::cache::{Cache, HeaderOnly};
 use crate::stage::Stage;
 
 const REVISION: u32 = 1;
@@ -93,15 +93,6 @@ pub(super) fn code(intake: &Intake, files: Vec<SourceFile>) -> Result<Vec<Item>>
 }
 
 /// They lie with the models, since they too say much about each recording.
-impl Stored for Vec<Item> {
+impl HeaderOnly for Vec<Item> {
     const STAGE: Stage = Stage::Train;
-    type Header = Self;
-
-    fn encode(&self) -> (Self, Vec<f64>) {
-        (self.clone(), Vec::new())
-    }
-
-    fn decode(header: Self, _: Vec<f64>) -> Option<Self> {
-        Some(header)
-    }
 }

@@ -9,7 +9,7 @@ use nnksc_store::{Digest, Recipe};
 use serde::{Deserialize, Serialize};
 
 use super::distance::{Matrix, family_of};
-use crate::cache::{Keyed, Part, Stored};
+use crate::cache::{HeaderOnly, Keyed, Part};
 use crate::manifest::Manifest;
 use crate::run::Pipeline;
 use crate::stage::Stage;
@@ -170,15 +170,6 @@ impl Pipeline<'_> {
     }
 }
 
-impl Stored for Blend {
+impl HeaderOnly for Blend {
     const STAGE: Stage = Stage::Gram;
-    type Header = Self;
-
-    fn encode(&self) -> (Self, Vec<f64>) {
-        (self.clone(), Vec::new())
-    }
-
-    fn decode(header: Self, _: Vec<f64>) -> Option<Self> {
-        Some(header)
-    }
 }

@@ -5,7 +5,7 @@ use nnksc_store::{Digest, Recipe};
 use super::gram::Grams;
 use super::split;
 use super::train::Model;
-use crate::cache::{Keyed, Part, Stored};
+use crate::cache::{HeaderOnly, Keyed, Part};
 use crate::results::Figures;
 use crate::run::{Pipeline, Trial};
 use crate::stage::Stage;
@@ -55,15 +55,6 @@ impl Pipeline<'_> {
     }
 }
 
-impl Stored for Figures {
+impl HeaderOnly for Figures {
     const STAGE: Stage = Stage::Evaluate;
-    type Header = Self;
-
-    fn encode(&self) -> (Self, Vec<f64>) {
-        (self.clone(), Vec::new())
-    }
-
-    fn decode(header: Self, _: Vec<f64>) -> Option<Self> {
-        Some(header)
-    }
 }

@@ -15,7 +15,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::ingest::{Ingested, KINDS};
-use crate::cache::{Cache, Stored};
+use crate::cache::{Cache, HeaderOnly};
 use crate::manifest::keys::name_of;
 use crate::stage::Stage;
 use crate::study::Study;
@@ -143,15 +143,6 @@ pub(crate) fn content_of(channels: &[Channel], values: ArrayView2<f64>) -> Diges
     hasher.finish()
 }
 
-impl Stored for Vec<Segment> {
+impl HeaderOnly for Vec<Segment> {
     const STAGE: Stage = Stage::Segment;
-    type Header = Self;
-
-    fn encode(&self) -> (Self, Vec<f64>) {
-        (self.clone(), Vec::new())
-    }
-
-    fn decode(header: Self, _: Vec<f64>) -> Option<Self> {
-        Some(header)
-    }
 }
