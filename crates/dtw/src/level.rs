@@ -13,6 +13,14 @@ pub struct Level {
 impl Level {
     /// Every level of this processor, fastest first.
     pub fn available() -> Vec<Self> {
+        Self::each().collect()
+    }
+
+    pub fn fastest() -> Self {
+        Self::each().next().expect("every processor has scalars")
+    }
+
+    fn each() -> impl Iterator<Item = Self> {
         let candidates = [
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
             ("avx512", pulp::x86::V4::try_new().map(Arch::V4)),
@@ -22,11 +30,7 @@ impl Level {
             ("neon", pulp::aarch64::Neon::try_new().map(Arch::Neon)),
             ("scalar", Some(Arch::Scalar)),
         ];
-        candidates.into_iter().filter_map(|(name, arch)| Some(Self { name, arch: arch? })).collect()
-    }
-
-    pub fn fastest() -> Self {
-        Self::available()[0]
+        candidates.into_iter().filter_map(|(name, arch)| Some(Self { name, arch: arch? }))
     }
 
     pub(crate) fn dispatch<Op: WithSimd>(self, op: Op) -> Op::Output {

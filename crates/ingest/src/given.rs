@@ -38,7 +38,7 @@ pub fn given_entries(recordings: Vec<Recording>, options: &Options) -> Result<Ve
 }
 
 /// For values that nothing will prepare, and that may so have no gap.
-pub fn check_whole(recording: &Array2<f64>) -> Result<()> {
+pub fn check_whole(recording: &ndarray::ArrayRef2<f64>) -> Result<()> {
     if recording.is_empty() {
         return Err(Error::new("it is empty", "give it at least one frame of one channel"));
     } else if recording.fold(true, |all, &own| all & number::is_usable(own)) {

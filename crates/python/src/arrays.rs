@@ -42,40 +42,61 @@ pub fn matrix(array: &Bound<PyAny>) -> PyResult<Array2<f64>> {
     Ok(values.as_standard_layout().into_owned())
 }
 
-/// Frames × channels, from channels × frames or from one channel's frames.
-pub fn series(name: &str, array: &Bound<PyAny>) -> PyResult<Array2<f64>> {
-    by_frames(name, floats(array)?.as_array())
+/// One case's values, as Python has them.
+pub struct ByChannel<'a> {
+    values: &'a [f64],
+    /// Frames and channels.
+    pub shape: (usize, usize),
 }
 
-fn by_frames(name: &str, values: ArrayViewD<f64>) -> PyResult<Array2<f64>> {
-    let (frames, channels) = match *values.shape() {
+impl ByChannel<'_> {
+    /// Frame by frame.
+    pub fn append_to(&self, all: &mut Vec<f64>) {
+        let (start, (frames, channels)) = (all.len(), self.shape);
+        all.resize(start + self.values.len(), 0.0);
+        for (channel, own) in self.values.chunks(frames.max(1)).enumerate() {
+            let slots = all[start + channel..].iter_mut().step_by(channels);
+            slots.zip(own).for_each(|(slot, &value)| *slot = value);
+        }
+    }
+
+    /// Frames × channels.
+    pub fn to_array(&self) -> Array2<f64> {
+        let mut values = Vec::new();
+        self.append_to(&mut values);
+        Array2::from_shape_vec(self.shape, values).expect("it has that shape")
+    }
+}
+
+pub enum Case<'a> {
+    Array(ByChannel<'a>),
+    Recording(&'a Recording),
+}
+
+/// Frames × channels, from channels × frames or from one channel's frames.
+pub fn series(name: &str, array: &Bound<PyAny>) -> PyResult<Array2<f64>> {
+    with_case(name, floats(array)?.as_array(), |own| Ok(own.to_array()))
+}
+
+fn with_case<T>(
+    name: &str,
+    values: ArrayViewD<f64>,
+    work: impl FnOnce(ByChannel) -> PyResult<T>,
+) -> PyResult<T> {
+    let shape = match *values.shape() {
         [frames] => (frames, 1),
         [channels, frames] => (frames, channels),
         _ => return Err(misshapen(name, values.shape(), LAYOUTS)),
     };
     let values = values.as_standard_layout();
-    Ok(transposed(values.as_slice().expect("it is row-major"), (frames, channels)))
+    work(ByChannel { values: values.as_slice().expect("it is row-major"), shape })
 }
 
-fn transposed(by_channel: &[f64], (frames, channels): (usize, usize)) -> Array2<f64> {
-    let mut values = vec![0.0; by_channel.len()];
-    for (channel, own) in by_channel.chunks(frames.max(1)).enumerate() {
-        values[channel..]
-            .iter_mut()
-            .step_by(channels)
-            .zip(own)
-            .for_each(|(slot, &value)| *slot = value);
-    }
-    Array2::from_shape_vec((frames, channels), values).expect("it has that shape")
-}
-
-/// Each case through `of_array`, or through `of_recording` if it is one.
-pub fn cases<T>(
+pub fn each_case(
     name: &str,
     cases: &Bound<PyAny>,
-    of_array: impl Fn(usize, Array2<f64>) -> T,
-    of_recording: impl Fn(&Recording) -> T,
-) -> PyResult<Vec<T>> {
+    mut take: impl FnMut(Case) -> PyResult<()>,
+) -> PyResult<()> {
     let is_ragged = || {
         cases.cast::<PyUntypedArray>().is_ok_and(|own| own.ndim() == 1 && own.dtype().has_object())
     };
@@ -83,32 +104,27 @@ pub fn cases<T>(
         cases.is_instance_of::<PyList>() || cases.is_instance_of::<PyTuple>() || is_ragged();
     let is_case = |own: Bound<PyAny>| own.is_instance_of::<Recording>() || own.len().is_ok();
     if is_list && (cases.len()? == 0 || is_case(cases.get_item(0)?)) {
-        let each = cases.try_iter()?.enumerate().map(|(at, case)| {
+        return cases.try_iter()?.try_for_each(|case| {
             let case = case?;
-            case.cast::<Recording>().map_or_else(
-                |_| Ok(of_array(at, series(name, &case)?)),
-                |own| Ok(of_recording(own.get())),
-            )
+            match case.cast::<Recording>() {
+                Ok(own) => take(Case::Recording(own.get())),
+                _ => with_case(name, floats(&case)?.as_array(), |own| take(Case::Array(own))),
+            }
         });
-        return each.collect();
     } else if let Ok(only) = cases.cast::<Recording>() {
-        return Ok(vec![of_recording(only.get())]);
+        return take(Case::Recording(only.get()));
     }
-    let array = floats(cases)?;
+    let (array, mut take) = (floats(cases)?, |own: ByChannel| take(Case::Array(own)));
     // Views of any number of axes take longer to make than a short pair does to compare.
     if let (&[_, channels @ (1..), frames @ (1..)], true) = (array.shape(), array.is_c_contiguous())
     {
-        let each = array.as_slice()?.chunks_exact(channels * frames).enumerate();
-        return Ok(each
-            .map(|(at, own)| of_array(at, transposed(own, (frames, channels))))
-            .collect());
+        let mut each = array.as_slice()?.chunks_exact(channels * frames);
+        return each.try_for_each(|values| take(ByChannel { values, shape: (frames, channels) }));
     }
     match array.as_array() {
-        all if all.ndim() > 1 => all
-            .outer_iter()
-            .enumerate()
-            .map(|(at, own)| Ok(of_array(at, by_frames(name, own)?)))
-            .collect(),
-        only => Ok(vec![of_array(0, by_frames(name, only)?)]),
+        all if all.ndim() > 1 => {
+            all.outer_iter().try_for_each(|own| with_case(name, own, &mut take))
+        }
+        only => with_case(name, only, take),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use ndarray::{Array2, CowArray, Ix2};
+use ndarray::ArrayView2;
 use nnksc_core::{Channel, DistanceRows, Error, Progress, Result, Silent, count_of};
 use nnksc_dtw::{Level, Settings};
 use nnksc_pipeline::{Manifest, Override};
@@ -12,7 +12,7 @@ use numpy::{IntoPyArray, PyArray2};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use crate::arrays;
+use crate::arrays::{self, Case};
 use crate::work::{detached, overrides, raised};
 
 /// The DTW distances d, not d², from each case of X to each of Y, or among those of X.
@@ -48,61 +48,95 @@ pub fn dtw_matrix<'py>(
         Manifest::view_of(&keys).map_err(raised)?
     };
 
-    let mut all = Vec::<Array2<f64>>::new();
-    let mut add = |name: &str, cases| {
-        for (at, own) in arrays::cases(name, cases, |_, own| own, |own| own.0.values.clone())?
-            .into_iter()
-            .enumerate()
-        {
-            check(&own, all.first())
-                .map_err(|error| raised(error.at(format_args!("{name}[{at}]"))))?;
-            all.push(own);
-        }
-        PyResult::Ok(all.len())
-    };
-    let count = add("X", X)?;
-    let rows = Y.map(|own| add("Y", own).map(|_| count)).transpose()?;
+    let mut all = Packed::default();
+    let count = all.add("X", X)?;
+    let rows = Y.map(|own| all.add("Y", own).map(|_| count)).transpose()?;
 
-    let frames = |some: &[Array2<f64>]| some.iter().map(|own| own.nrows() as u64).sum::<u64>();
-    let cells = frames(&all[..count]).saturating_mul(frames(&all[rows.unwrap_or(0)..]));
-    let distances = match nnksc_dtw::is_quick(cells, all.first().map_or(0, Array2::ncols)) {
+    let frames = |some: &[usize]| some.iter().sum::<usize>() as u64;
+    let cells =
+        frames(&all.frames[..count]).saturating_mul(frames(&all.frames[rows.unwrap_or(0)..]));
+    let distances = match nnksc_dtw::is_quick(cells, all.channels) {
         true => compute(&all, rows, view, &Silent).map_err(raised)?,
         false => detached(X.py(), threads, move |watcher| compute(&all, rows, view, watcher))?,
     };
     Ok(distances.into_array().into_pyarray(X.py()))
 }
 
-fn check(series: &Array2<f64>, first: Option<&Array2<f64>>) -> Result<()> {
-    match first.filter(|own| own.ncols() != series.ncols()) {
-        None => nnksc_ingest::check_whole(series),
-        Some(first) => Err(Error::new(
-            format!(
-                "it has {}, and the first case has {}",
-                count_of(series.ncols(), "channel"),
-                first.ncols()
-            ),
-            "give each case as (channels, frames)",
-        )),
+/// Series end to end, as a short one takes longer to allocate than to compare.
+#[derive(Default)]
+struct Packed {
+    values: Vec<f64>,
+    frames: Vec<usize>,
+    channels: usize,
+}
+
+impl Packed {
+    /// Says how many cases there were.
+    fn add(&mut self, name: &str, cases: &Bound<PyAny>) -> PyResult<usize> {
+        let before = self.frames.len();
+        arrays::each_case(name, cases, |case| {
+            let at = self.frames.len() - before;
+            self.push(case).map_err(|error| raised(error.at(format_args!("{name}[{at}]"))))
+        })?;
+        Ok(self.frames.len() - before)
+    }
+
+    fn push(&mut self, case: Case) -> Result<()> {
+        let start = self.values.len();
+        let (frames, channels) = match case {
+            Case::Array(own) => {
+                own.append_to(&mut self.values);
+                own.shape
+            }
+            Case::Recording(own) => {
+                self.values.extend(&own.0.values);
+                own.0.values.dim()
+            }
+        };
+        if !self.frames.is_empty() && channels != self.channels {
+            let (own, first) = (count_of(channels, "channel"), self.channels);
+            return Err(Error::new(
+                format!("it has {own}, and the first case has {first}"),
+                "give each case as (channels, frames)",
+            ));
+        }
+        self.channels = channels;
+        self.frames.push(frames);
+        nnksc_ingest::check_whole(&self.view(start, frames))
+    }
+
+    fn view(&self, start: usize, frames: usize) -> ArrayView2<'_, f64> {
+        ArrayView2::from_shape((frames, self.channels), &self.values[start..])
+            .expect("it has that shape")
+    }
+
+    fn views(&self) -> impl Iterator<Item = ArrayView2<'_, f64>> {
+        let mut end = 0;
+        self.frames.iter().map(move |&frames| {
+            let start = end;
+            end += frames * self.channels;
+            self.view(start, frames)
+        })
     }
 }
 
 fn compute(
-    all: &[Array2<f64>],
+    all: &Packed,
     rows: Option<usize>,
     (treatment, settings): (Treatment, Settings),
     progress: &dyn Progress,
 ) -> Result<DistanceRows> {
-    nnksc_pipeline::check_matrix_fits(rows.unwrap_or(all.len()), all.len() - rows.unwrap_or(0))?;
-    let channels = vec![Channel::default(); all.first().map_or(0, Array2::ncols)];
-    let treated: Vec<CowArray<f64, Ix2>> =
-        all.iter().map(|own| treatment.apply(own.view(), &channels)).collect();
-    nnksc_dtw::matrix(
-        &Vec::from_iter(treated.iter().map(|own| own.view())),
-        rows,
-        settings,
-        Level::fastest(),
-        progress,
-    )
+    let count = all.frames.len();
+    nnksc_pipeline::check_matrix_fits(rows.unwrap_or(count), count - rows.unwrap_or(0))?;
+    let treated: Vec<_>;
+    let series: Vec<_> = if treatment == Treatment::default() {
+        all.views().collect()
+    } else {
+        let channels = vec![Channel::default(); all.channels];
+        treated = all.views().map(|own| treatment.apply(own, &channels)).collect();
+        treated.iter().map(|own| own.view()).collect()
+    };
+    nnksc_dtw::matrix(&series, rows, settings, Level::fastest(), progress)
 }
 
 #[pyfunction]

@@ -25,13 +25,17 @@ fn cases((given, are_distances): Given) -> PyResult<Cases> {
     if are_distances {
         return arrays::matrix(given).map(Cases::Distances);
     }
-    arrays::cases(
-        "X",
-        given,
-        |at, own| nnksc_ingest::unnamed(at.to_string(), own),
-        |own| own.0.clone(),
-    )
-    .map(Cases::Recordings)
+    let mut all = Vec::new();
+    arrays::each_case("X", given, |case| {
+        all.push(match case {
+            arrays::Case::Array(own) => {
+                nnksc_ingest::unnamed(all.len().to_string(), own.to_array())
+            }
+            arrays::Case::Recording(own) => own.0.clone(),
+        });
+        Ok(())
+    })?;
+    Ok(Cases::Recordings(all))
 }
 
 fn dense<'a>(
