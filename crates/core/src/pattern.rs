@@ -12,7 +12,7 @@ impl Pattern {
         Self { text: text.to_owned(), glob: glob::Pattern::new(text).ok() }
     }
 
-    /// A name such as "x [mm]" also matches itself.
+    /// A name such as `x [mm]` also matches itself.
     pub fn matches(&self, name: &str) -> bool {
         let options = MatchOptions { case_sensitive: false, ..MatchOptions::new() };
         self.text.eq_ignore_ascii_case(name)
