@@ -110,6 +110,7 @@ mod tests {
                 (series[0].view(), series[1].view(), Settings { radius, ..Settings::default() });
             let cost: f64 =
                 path(a, b, radius).iter().map(|&(i, j)| (&a.row(i) - &b.row(j)).pow2().sum()).sum();
+            assert!((cost - oracle::cost(a, b, settings).0).abs() < 1e-9);
             let stored = crate::matrix(
                 &[a, b],
                 None,

@@ -92,13 +92,14 @@ fn by_take(study: &Study, progress: &dyn Progress) -> Option<Grouping> {
         return None;
     }
     let takes = Labels::new((0..study.len()).map(|sample| overlap::recording_in(study.id(sample))));
+    if takes.names().len() == study.len() {
+        return None;
+    }
     let spread = |class: &Vec<usize>| {
         class.iter().map(|&own| takes.classes()[own]).collect::<HashSet<_>>().len()
     };
     let classes = Labels::members_or_all(study.labels.as_ref(), study.len());
-    if takes.names().len() == study.len() {
-        return None;
-    } else if classes.iter().all(|own| spread(own) >= LEAST_TAKES)
+    if classes.iter().all(|own| spread(own) >= LEAST_TAKES)
         && takes.names().len() >= manifest.protocol.folds.unwrap_or(0)
     {
         return Some(Grouping { column: "recording".to_owned(), groups: takes });

@@ -24,10 +24,8 @@ impl Treatment {
         values: ArrayView2<'a, f64>,
         channels: &[Channel],
     ) -> CowArray<'a, f64, Ix2> {
-        let (values, channels) = match self.channels.map(|_| self.columns(channels)) {
-            Some(own) => (values.slice_move(s![.., own.clone()]), &channels[own]),
-            None => (values, channels),
-        };
+        let (values, channels) =
+            (values.slice_move(s![.., self.columns(channels)]), &channels[self.columns(channels)]);
         // z-scores have no origin and no wrap.
         let is_plain =
             self.normalize.is_scored() || channels.iter().all(|own| own.kind == Kind::Plain);

@@ -22,13 +22,17 @@ const PROBES: [(&str, &str); 8] = [
 ];
 const TEXTS: [&str; 4] = ["a", "1 s", "10%", "m"];
 
-fn describe(key: &str, set: keys::Setter) -> Value {
+/// The cells of a key's row in the manual.
+fn row_of(key: &str) -> Vec<&'static str> {
     let row = MANUAL
         .iter()
         .flat_map(|own| own.lines())
         .find(|own| own.starts_with(&format!("| `{key}` |")));
-    let cells: Vec<_> =
-        row.unwrap_or_else(|| panic!("the manual lacks {key}")).split('|').map(str::trim).collect();
+    row.unwrap_or_else(|| panic!("the manual lacks {key}")).split('|').map(str::trim).collect()
+}
+
+fn describe(key: &str, set: keys::Setter) -> Value {
+    let cells = row_of(key);
     let read = |value: &str| {
         let entries = Entries::parse(&format!("{key} = {value}"), Path::new(""), &[]).unwrap();
         set(&mut Manifest::default(), &entries.0[0])
@@ -87,7 +91,7 @@ fn the_schema_has_every_key_as_the_manual_describes_it() {
         }
     }
     schema["properties"]["data"]["properties"]["rates"] =
-        json!({"description": "Ids or patterns, and their true rates.", "type": "object"});
+        json!({"description": row_of("data.rates")[3], "type": "object"});
     schema["properties"]["sweep"] =
         json!({"description": "Any keys, each with the list of its values.", "type": "object"});
 

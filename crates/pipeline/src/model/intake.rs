@@ -129,8 +129,10 @@ impl<'a> Intake<'a> {
             Comparer { channels: &recorded.channels, views: &recorded.views, level: self.level };
         let at_once = (CELLS_AT_ONCE / (references.len() * recorded.views.len())).max(64);
         // Not in `get_or_init`: a thread that waits there could be handed the very work that it waits for.
-        let fresh = recorded.treated.get().is_none().then(|| comparer.treated(&references));
-        let treated = recorded.treated.get_or_init(|| fresh.unwrap_or_default());
+        let treated = recorded.treated.get().unwrap_or_else(|| {
+            let fresh = comparer.treated(&references);
+            recorded.treated.get_or_init(|| fresh)
+        });
         self.progress.start("coding", samples.len() as u64);
         for some in samples.chunks(at_once) {
             self.progress.check()?;

@@ -211,10 +211,8 @@ fn alike(mut peaks: Vec<usize>, swings: &Array2<f64>, period: f64) -> Vec<usize>
     let around = |peak: usize| {
         let frames =
             (peak..=peak + 2 * half).map(|own| own.saturating_sub(half).min(swings.nrows() - 1));
-        let own = Array1::from(
-            Vec::from_iter(frames.map(|frame| swings.row(frame).to_slice().unwrap_or_default()))
-                .concat(),
-        );
+        let rows = frames.map(|frame| swings.row(frame).to_slice().expect("it is row-major"));
+        let own = Array1::from(Vec::from_iter(rows).concat());
         &own / own.dot(&own).sqrt()
     };
     let Some(all) = peaks.iter().map(|&peak| around(peak)).reduce(|all, own| all + own) else {
