@@ -19,8 +19,8 @@
 mod classify;
 mod clusters;
 mod coder;
-mod crowd;
 mod dictionary;
+mod extra_rows;
 pub mod fista;
 mod learn;
 mod merge;
@@ -36,13 +36,13 @@ mod warm;
 pub use classify::{Classifier, LabelRule};
 pub use clusters::clustered;
 pub use coder::{Code, Coder, Encoder, Pursuit, reconstruction_error};
-pub use crowd::Crowd;
 pub use dictionary::{Dictionary, NewSamples};
+pub use extra_rows::ExtraRows;
 pub use learn::{Learned, Schedule, learn};
 pub use params::{AtomGroup, Learning, Params};
 pub use problem::Problem;
 pub use sparse::{Sparse, argmax, dot, row, row_mut};
-pub use warm::Borrowed;
+pub use warm::WarmAtom;
 
 #[cfg(test)]
 mod tests;

@@ -2,8 +2,8 @@ use ndarray::{ArrayView2, CowArray, Ix2};
 use nnksc_core::Labels;
 
 use crate::coder::Coder;
-use crate::crowd::Crowd;
 use crate::dictionary::Dictionary;
+use crate::extra_rows::ExtraRows;
 use crate::params::Learning;
 
 /// A training set and its settings, shared by all restarts.
@@ -16,7 +16,7 @@ pub struct Problem<'a> {
     /// The samples of each of the settings' groups.
     pub(crate) members: Vec<Vec<usize>>,
     pub(crate) learning: &'a Learning,
-    pub(crate) crowd: Crowd<'a>,
+    pub(crate) crowd: ExtraRows<'a>,
 }
 
 impl<'a> Problem<'a> {
@@ -38,12 +38,12 @@ impl<'a> Problem<'a> {
                 }
             }
         }
-        let crowd = Crowd { rows: ndarray::aview2::<_, 0>(&[]), classes: &[] };
+        let crowd = ExtraRows { rows: ndarray::aview2::<_, 0>(&[]), classes: &[] };
         Self { kernel, labelled_kernel, labels, members, learning, crowd }
     }
 
     /// Its own samples become the landmarks. A signed dictionary learns from them alone.
-    pub fn with_crowd(self, crowd: Crowd<'a>) -> Self {
+    pub fn with_extra_rows(self, crowd: ExtraRows<'a>) -> Self {
         if self.learning.pursuit.signed { self } else { Self { crowd, ..self } }
     }
 

@@ -10,14 +10,14 @@ use crate::sparse::{Sparse, argmax, dot, row};
 
 /// An atom of another dictionary.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Borrowed {
+pub struct WarmAtom {
     /// Its class among the training labels, or 0 without labels.
     pub group: usize,
     /// With each training sample.
     pub products: Vec<f64>,
 }
 
-impl Borrowed {
+impl WarmAtom {
     /// Each group takes the mixes of its samples that are nearest to its borrowed atoms. Where those
     /// are too few, atoms of the `usual` start fill it up.
     pub fn take_over(borrowed: &[Self], problem: &Problem, usual: Dictionary) -> Dictionary {

@@ -26,6 +26,17 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// These words are stored in files and enter digests, so they must never change.
+    pub const NAMES: [(&str, Self); 7] = [
+        ("plain", Self::Plain),
+        ("degrees", Self::Degrees),
+        ("radians", Self::Radians),
+        ("x", Self::Position(0)),
+        ("y", Self::Position(1)),
+        ("z", Self::Position(2)),
+        ("heading", Self::Heading),
+    ];
+
     /// The size of a whole turn, for an angle.
     pub fn turn(self) -> Option<f64> {
         match self {
@@ -82,7 +93,9 @@ pub fn vectors<const N: usize>(
 ) -> Vec<(&str, [usize; N])> {
     let mut found = std::collections::BTreeMap::<&str, [usize; N]>::new();
     for (column, channel) in channels.iter().enumerate() {
-        if let Some((name, axis)) = channel.component().filter(|own| own.1 < N && fits(channel)) {
+        if let Some((name, axis)) =
+            channel.component().filter(|&(_, axis)| axis < N && fits(channel))
+        {
             found.entry(name).or_insert([usize::MAX; N])[axis] = column;
         }
     }

@@ -9,9 +9,11 @@
 
 mod block;
 mod channel;
+mod digest;
 mod distance;
 mod error;
 mod labels;
+mod names;
 mod pattern;
 mod progress;
 mod random;
@@ -19,14 +21,17 @@ mod recording;
 mod selection;
 mod simd;
 mod skeleton;
+mod span;
 mod timing;
 mod unit;
 
 pub use block::Block;
 pub use channel::{Channel, Kind, vectors};
+pub use digest::{Digest, Hasher};
 pub use distance::{Cost, Distance, DistanceMatrix, DistanceRows, MatrixBuilder};
 pub use error::{Error, OutOfRange, Result, count_of, some_of};
 pub use labels::Labels;
+pub use names::{name_of, named};
 pub use pattern::Pattern;
 pub use progress::{Progress, Silent};
 pub use random::{Generator, Seed};
@@ -34,5 +39,6 @@ pub use recording::Recording;
 pub use selection::Selection;
 pub use simd::vectorized;
 pub use skeleton::{Joint, Skeleton};
+pub use span::Span;
 pub use timing::{Duration, Timing};
 pub use unit::{Quantity, Unit};

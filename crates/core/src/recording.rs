@@ -12,7 +12,7 @@ pub struct Recording {
     /// Frames × channels. A gap is NaN.
     pub values: Array2<f64>,
     pub timing: Timing,
-    /// Of a recording that has been trimmed or resampled: its file's timing and number of frames.
+    /// The timing and the number of frames in the file, if it has been trimmed or resampled since.
     pub original: Option<(Timing, usize)>,
     pub label: Option<String>,
     pub skeleton: Option<Skeleton>,
@@ -35,31 +35,33 @@ impl Recording {
 
     /// Whether it has points in the room, and no skeleton.
     pub fn has_markers(&self) -> bool {
-        self.skeleton.is_none() && self.channels.iter().any(|own| own.kind.is_position())
+        self.skeleton.is_none() && self.channels.iter().any(|channel| channel.kind.is_position())
     }
 
     /// The timing and the number of frames that the recording has in its file.
     pub fn in_file(&self) -> (&Timing, usize) {
-        self.original.as_ref().map_or((&self.timing, self.frames()), |own| (&own.0, own.1))
+        self.original
+            .as_ref()
+            .map_or((&self.timing, self.frames()), |(timing, frames)| (timing, *frames))
     }
 
     /// A boundary between the file's frames, as one between this recording's.
-    pub fn own_frame(&self, file_frame: usize) -> usize {
+    pub fn prepared_frame(&self, file_frame: usize) -> usize {
         carry(file_frame, self.in_file(), (&self.timing, self.frames()))
     }
 
-    /// The reverse of [`Self::own_frame`].
+    /// The reverse of [`Self::prepared_frame`].
     pub fn file_frame(&self, frame: usize) -> usize {
         carry(frame, (&self.timing, self.frames()), self.in_file())
     }
 
-    /// Of some of the file's frames. There is at least one.
-    pub fn own_frames(&self, in_file: &Range<usize>) -> Range<usize> {
-        let start = self.own_frame(in_file.start).min(self.frames() - 1);
-        start..self.own_frame(in_file.end).max(start + 1)
+    /// The frames that some of the file's frames have become. There is at least one.
+    pub fn prepared_frames(&self, in_file: &Range<usize>) -> Range<usize> {
+        let start = self.prepared_frame(in_file.start).min(self.frames() - 1);
+        start..self.prepared_frame(in_file.end).max(start + 1)
     }
 
-    /// The reverse of [`Self::own_frames`].
+    /// The reverse of [`Self::prepared_frames`].
     pub fn file_frames(&self, frames: &Range<usize>) -> Range<usize> {
         let start = self.file_frame(frames.start).min(self.in_file().1 - 1);
         start..self.file_frame(frames.end).max(start + 1)
@@ -88,14 +90,19 @@ impl Recording {
     }
 }
 
-fn carry(frame: usize, from: (&Timing, usize), to: (&Timing, usize)) -> usize {
-    if std::ptr::eq(from.0, to.0) {
+/// Carries a boundary between frames from one timing to another. Each comes with its length.
+fn carry(
+    frame: usize,
+    (from, from_length): (&Timing, usize),
+    (to, to_length): (&Timing, usize),
+) -> usize {
+    if std::ptr::eq(from, to) {
         return frame;
     }
-    let is_end = frame == from.1;
-    let carried = from.0.time_of(frame).and_then(|time| to.0.frame_at(time));
-    let frame = carried.map_or(to.1, |frame| (frame.max(0) as usize).min(to.1));
+    let is_end = frame == from_length;
+    let carried = from.time_of(frame).and_then(|time| to.frame_at(time));
+    let frame = carried.map_or(to_length, |frame| (frame.max(0) as usize).min(to_length));
     // Two rates end up to one frame of the slower apart, and yet the end stays the end.
-    let slack = to.0.rate.zip(from.0.rate).map_or(0.0, |(to, from)| to / from).ceil() as usize;
-    if is_end && to.1 - frame <= slack { to.1 } else { frame }
+    let slack = to.rate.zip(from.rate).map_or(0.0, |(to, from)| to / from).ceil() as usize;
+    if is_end && to_length - frame <= slack { to_length } else { frame }
 }

@@ -23,19 +23,19 @@ struct Side {
 impl Side {
     fn new(wanted: &[usize], series: usize) -> Self {
         let (mut slot_of, mut slots) = (vec![None; series], 0);
-        let mut slot = |own: usize| {
-            *slot_of[own].get_or_insert_with(|| {
+        let mut slot = |number: usize| {
+            *slot_of[number].get_or_insert_with(|| {
                 slots += 1;
                 slots - 1
             })
         };
-        let asked = wanted.iter().map(|&own| slot(own)).collect();
+        let asked = wanted.iter().map(|&number| slot(number)).collect();
         Self { slot_of, slots, asked }
     }
 
     /// Each one's position among `series`, and its slot.
     fn among<'a>(&'a self, series: &'a [usize]) -> impl Iterator<Item = (usize, usize)> {
-        series.iter().enumerate().filter_map(|(at, &own)| Some((at, self.slot_of[own]?)))
+        series.iter().enumerate().filter_map(|(at, &number)| Some((at, self.slot_of[number]?)))
     }
 }
 

@@ -29,7 +29,7 @@ impl Timing {
 
     /// The nearest frame, which may lie before the first or past the last.
     pub fn frame_at(&self, time: f64) -> Option<i64> {
-        let known = self.times.partition_point(|&own| own <= time).saturating_sub(1);
+        let known = self.times.partition_point(|&stamp| stamp <= time).saturating_sub(1);
         let before = *self.times.get(known).unwrap_or(&self.start);
         let step = match self.times.get(known + 1) {
             Some(next) if time >= before => next - before,

@@ -3,9 +3,9 @@
 use nnksc_coding::{Classifier, Code, Dictionary, LabelRule, Params, Sparse, reconstruction_error};
 use nnksc_core::Labels;
 
-use crate::course::{HeldOut, TrainingSet};
 use crate::metrics::{Extremes, accuracy, class_sparsity, dictionary_sparseness, mean_length};
 use crate::select::{Selected, TuneScore};
+use crate::training_data::{HeldOut, TrainingSet};
 
 /// Of the test rows, unless the name says otherwise. What a method lacks is `None`, as is what
 /// needs labels when there are none.
@@ -30,7 +30,7 @@ pub struct Scores {
 
 /// What a method makes of some samples.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Verdict {
+pub struct Assessment {
     pub scores: Scores,
     /// Each sample in the method's own terms, which have `width` entries.
     pub codes: Vec<Sparse>,
@@ -42,7 +42,7 @@ pub struct Verdict {
 }
 
 /// `set` holds the rows that the dictionary is made of.
-pub fn assess(set: &TrainingSet, params: &Params, model: &Selected, test: &HeldOut) -> Verdict {
+pub fn assess(set: &TrainingSet, params: &Params, model: &Selected, test: &HeldOut) -> Assessment {
     let (dictionary, labels) = (&model.learned.dictionary, set.labels.as_ref());
     let params = &model.params(params);
     let learning = set.learning(params);
@@ -76,7 +76,7 @@ pub fn assess(set: &TrainingSet, params: &Params, model: &Selected, test: &HeldO
         iterations: Some(model.learned.iterations),
         converged: model.learned.converged,
     };
-    Verdict { scores, codes, width: dictionary.atoms.len(), predicted, residuals }
+    Assessment { scores, codes, width: dictionary.atoms.len(), predicted, residuals }
 }
 
 pub(crate) fn predict(

@@ -4,9 +4,9 @@ use nnksc_coding::Params;
 use nnksc_core::Seed;
 use rayon::prelude::*;
 
-use crate::course::TrainingSet;
 use crate::crossval::{code_held_out, inner_folds};
 use crate::split::Pool;
+use crate::training_data::TrainingSet;
 
 /// With fewer, each dictionary would lack so many rows that its residuals were too large.
 const FOLDS: usize = 10;

@@ -6,8 +6,8 @@ use nnksc_core::{Labels, Seed};
 use rayon::prelude::*;
 
 use crate::assess::predict;
-use crate::course::TrainingSet;
 use crate::split::{Pool, Split};
+use crate::training_data::TrainingSet;
 
 const FOLDS: usize = 4;
 const ITERATIONS: usize = 2;
@@ -24,7 +24,7 @@ const LABEL_WEIGHTS: [f64; 2] = [0.3, 3.0];
 
 /// The settings that the user has left to be chosen.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Open {
+pub struct Tunable {
     pub size: bool,
     pub sparsity: bool,
     pub label_weight: bool,
@@ -81,7 +81,7 @@ impl CrossValidation {
     }
 
     /// The default, or the one change to an open setting that clearly beats it. `set` has all the pool's rows.
-    pub fn choose(&self, set: &TrainingSet, params: Params, open: Open) -> Params {
+    pub fn choose(&self, set: &TrainingSet, params: Params, open: Tunable) -> Params {
         let kernel = set.kernel.select(Axis(0), &self.rows).select(Axis(1), &self.rows);
         let mut rivals = vec![params];
         rivals.extend(

@@ -7,9 +7,9 @@ use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
 use crate::assess::predict;
-use crate::course::{HeldOut, TrainingSet};
 use crate::crossval::learn_quickly;
 use crate::metrics::accuracy;
+use crate::training_data::{HeldOut, TrainingSet};
 
 const SHARES: [f64; 4] = [0.125, 0.25, 0.5, 0.75];
 

@@ -12,20 +12,20 @@
 mod assess;
 pub mod baselines;
 mod calibrate;
-mod course;
 mod crossval;
 mod growth;
 mod metrics;
 mod select;
 mod split;
+mod training_data;
 mod weights;
 
-pub use assess::{Scores, Verdict, assess};
+pub use assess::{Assessment, Scores, assess};
 pub use calibrate::unseen_residuals;
-pub use course::{Course, HeldOut, Others, TrainingSet, Whole};
-pub use crossval::{CrossValidation, Open, fair_share, firsts};
+pub use crossval::{CrossValidation, Tunable, fair_share, firsts};
 pub use growth::accuracy_by_size;
 pub use metrics::{Extremes, Spread};
 pub use select::{Selected, TuneScore, Tuned, train_dictionary};
 pub use split::{Pool, Protocol, Split};
+pub use training_data::{ExtraSamples, HeldOut, Refit, TrainingData, TrainingSet};
 pub use weights::{learn_weights, normalized, pruned};

@@ -3,14 +3,14 @@
 use std::cmp::Ordering;
 
 use nnksc_coding::{
-    Borrowed, Dictionary, Learned, Params, Schedule, clustered, learn, reconstruction_error,
+    Dictionary, Learned, Params, Schedule, WarmAtom, clustered, learn, reconstruction_error,
 };
 use nnksc_core::{Progress, Seed};
 use rayon::prelude::*;
 
 use crate::assess::predict;
-use crate::course::{Course, Whole};
 use crate::metrics::accuracy;
+use crate::training_data::{Refit, TrainingData};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct TuneScore {
@@ -60,22 +60,22 @@ impl Selected {
 
 /// `progress` advances by one for each restart.
 pub fn train_dictionary(
-    course: &Course,
+    course: &TrainingData,
     params: &Params,
     seed: Seed,
     progress: &dyn Progress,
 ) -> Selected {
     let (winner, was_clustered) = choose_dictionary(course, params, seed, progress);
-    if course.whole.is_none() && course.others.tuning == 0 {
+    if course.refit.is_none() && course.extra.tuning == 0 {
         return winner;
     }
     // The winner goes on for as many iterations again, with the tune rows.
     let Learned { dictionary, iterations, converged, tune_errors } = winner.learned;
     let learning = course.fitted().learning(params);
-    let problem = course.fitted().problem(&learning).with_crowd(course.others.crowd(true));
-    let start = match &course.whole {
+    let problem = course.fitted().problem(&learning).with_extra_rows(course.extra.crowd(true));
+    let start = match &course.refit {
         Some(_) if was_clustered => clustered(&problem),
-        Some(Whole { positions, .. }) => moved(dictionary, positions),
+        Some(Refit { positions, .. }) => moved(dictionary, positions),
         None => dictionary,
     };
     let mut learned = learn(&problem, &start, Schedule::Iterations(iterations), seed);
@@ -86,13 +86,13 @@ pub fn train_dictionary(
 
 /// Also says whether the winner began with clusters.
 fn choose_dictionary(
-    Course { train, tune, borrowed, others, .. }: &Course,
+    TrainingData { train, tune, warm_atoms, extra, .. }: &TrainingData,
     params: &Params,
     seed: Seed,
     progress: &dyn Progress,
 ) -> (Selected, bool) {
     let (learning, labels) = (train.learning(params), train.labels.as_ref());
-    let problem = train.problem(&learning).with_crowd(others.crowd(false));
+    let problem = train.problem(&learning).with_extra_rows(extra.crowd(false));
     let ((learned, was_clustered), score) = best_of(params.restarts, seed, |own| {
         let is_first = own == seed.derive(0);
         let start = if is_first && params.starts_clustered {
@@ -100,8 +100,8 @@ fn choose_dictionary(
         } else {
             Dictionary::default()
         };
-        let start = if is_first { Borrowed::take_over(borrowed, &problem, start) } else { start };
-        let is_clustered = is_first && params.starts_clustered && borrowed.is_empty();
+        let start = if is_first { WarmAtom::take_over(warm_atoms, &problem, start) } else { start };
+        let is_clustered = is_first && params.starts_clustered && warm_atoms.is_empty();
         let learned = learn(&problem, &start, Schedule::UntilStalled(&tune.samples), own);
         let codes = problem.coder(&learned.dictionary).code_new(&tune.samples);
         let predicted = predict(&codes, &learned.dictionary, labels, params.label_rule);

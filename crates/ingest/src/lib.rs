@@ -36,8 +36,8 @@ pub use find::find_files;
 pub use format::{Format, Options};
 pub use given::{check_whole, given_entries, given_source, unnamed};
 pub use labels::{
-    Groups, LabelTable, SpanRow, SpanTable, TableKind, find_groups, kind_of_table,
-    labels_of_recordings, warn_of_near_twins,
+    Groups, LabelTable, SpanTable, TableKind, find_groups, kind_of_table, labels_of_recordings,
+    warn_of_near_twins,
 };
 pub use matrix::{Columns, ForeignMatrix, Values, given_rows, read_matrix, read_rows};
 pub use names::composed;

@@ -6,7 +6,7 @@ use nnksc_core::{Channel, Result};
 use nnksc_segment::recentred;
 use rayon::prelude::*;
 
-use crate::{Model, Reading};
+use crate::{Inference, Model};
 
 /// A value is far outside a channel's range when it is this many ranges beyond an end.
 const RANGES_BEYOND: f64 = 2.0;
@@ -19,7 +19,7 @@ const LAGS: usize = 4;
 const NOISE: (f64, f64) = (5.0, 0.005);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Stranger {
+pub enum Anomaly {
     /// The dictionary leaves more of it than of nearly all real recordings.
     Unexplained,
     /// In this channel.
@@ -44,9 +44,9 @@ impl Model {
         residuals.get(rank.min(residuals.len()).saturating_sub(1)).copied()
     }
 
-    pub fn doubt(&self, reading: &Reading, share: f64) -> Option<Stranger> {
+    pub fn doubt(&self, reading: &Inference, share: f64) -> Option<Anomaly> {
         let is_above = self.threshold(share).is_some_and(|own| reading.code.residual > own);
-        (is_above || reading.code.weights.is_empty()).then_some(Stranger::Unexplained)
+        (is_above || reading.code.weights.is_empty()).then_some(Anomaly::Unexplained)
     }
 }
 
@@ -138,15 +138,15 @@ impl<'a> Ranges<'a> {
         Self { channels, limits: limits.collect(), scales, stillest, least_order }
     }
 
-    pub fn doubt(&self, values: ArrayView2<f64>) -> Option<Stranger> {
+    pub fn doubt(&self, values: ArrayView2<f64>) -> Option<Anomaly> {
         let own = Summary::of(values, self.channels);
         let outside = (0..self.limits.len())
             .find(|&c| own.low[c] < self.limits[c].0 || own.high[c] > self.limits[c].1);
         let is_still = own.movement(&self.scales) < TOO_STILL * self.stillest;
         outside
-            .map(Stranger::OutOfRange)
-            .or(is_still.then_some(Stranger::TooStill))
-            .or((own.order < self.least_order).then_some(Stranger::Noise))
+            .map(Anomaly::OutOfRange)
+            .or(is_still.then_some(Anomaly::TooStill))
+            .or((own.order < self.least_order).then_some(Anomaly::Noise))
     }
 }
 

@@ -12,14 +12,14 @@
 mod compare;
 mod explain;
 mod familiar;
-mod likeness;
 mod prototype;
+mod similarity;
 
 pub use compare::{Comparer, combine};
 pub use explain::Explanation;
-pub use familiar::{Ranges, Stranger};
-pub use likeness::Likeness;
+pub use familiar::{Anomaly, Ranges};
 pub use prototype::{Motions, Prototype};
+pub use similarity::CodeSimilarity;
 
 use ndarray::{Array1, Array2};
 use nnksc_associate::Cylinder;
@@ -45,7 +45,7 @@ pub struct Model {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Reading {
+pub struct Inference {
     pub code: Code,
     /// With labels there always is one: for an empty code, that of the nearest reference.
     pub class: Option<usize>,
@@ -54,7 +54,7 @@ pub struct Reading {
     pub novelty: f64,
 }
 
-impl Reading {
+impl Inference {
     pub fn leading_atom(&self) -> Option<usize> {
         argmax(self.code.weights.iter().copied()).map(|own| own.0)
     }
@@ -62,7 +62,7 @@ impl Reading {
 
 impl Model {
     /// `of_view` gives the samples' distances to the references.
-    pub fn read(&self, of_view: impl Fn(usize) -> DistanceRows) -> Vec<Reading> {
+    pub fn infer(&self, of_view: impl Fn(usize) -> DistanceRows) -> Vec<Inference> {
         let distances = combine(&self.factors, of_view);
         let (nearest, rows) = (distances.nearest(), self.map.transform(distances));
         let (samples, novelties) =
@@ -76,7 +76,7 @@ impl Model {
                         let class = classifier.classify(&code).unwrap_or(labels.classes()[nearest]);
                         (class, classifier.margin(&code, class))
                     });
-                Reading {
+                Inference {
                     code,
                     class: judged.map(|own| own.0),
                     margin: judged.map(|own| own.1),
@@ -87,7 +87,7 @@ impl Model {
     }
 
     /// Readings × classes: each one's share of the scores H·A·x. An empty code gives all to its class.
-    pub fn class_shares(&self, readings: &[Reading]) -> Array2<f64> {
+    pub fn class_shares(&self, readings: &[Inference]) -> Array2<f64> {
         let mut shares = Array2::zeros((
             readings.len(),
             self.labels.as_ref().map_or(0, |own| own.names().len()),

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use ndarray::{Array1, Array2};
-use nnksc_model::{Explanation, Reading};
+use nnksc_model::{Explanation, Inference};
 use nnksc_pipeline::{Cases, Judge, Lesson, ModelSummary, Options, SavedModel, USUAL_REFUSAL};
 use numpy::{IntoPyArray, PyArray2};
 use pyo3::prelude::*;
@@ -137,7 +137,7 @@ impl Model {
             Ok((Vec::from_iter(asked.into_iter().map(|own| own.1)), findings))
         })?;
         let (found, model) = (PyDict::new(py), &self.0.model);
-        let each = |figure: fn(&Reading) -> f64| {
+        let each = |figure: fn(&Inference) -> f64| {
             Array1::from_iter(readings.iter().map(figure)).into_pyarray(py)
         };
         found.set_item(

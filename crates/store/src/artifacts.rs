@@ -9,13 +9,13 @@ use nnksc_core::Result;
 use serde::Serialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
-use crate::digest::Digest;
 use crate::flaw::{Flaw, Unusable};
 use crate::inventory::Name;
 use crate::lease::{Lease, Standstill, Turn};
 use crate::recipe::Recipe;
 use crate::record::{self, Encoded, Opened};
 use crate::tiles::TileFolder;
+use nnksc_core::Digest;
 
 /// How many earlier recipes are read to explain a miss.
 const RECENT: usize = 200;

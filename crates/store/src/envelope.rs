@@ -14,8 +14,8 @@ use parquet::file::metadata::KeyValue;
 use parquet::file::properties::{EnabledStatistics, WriterProperties, WriterPropertiesBuilder};
 use parquet::file::reader::ChunkReader;
 
-use crate::digest::Digest;
 use crate::flaw::Flaw;
+use nnksc_core::Digest;
 
 pub(crate) const FORMAT: u32 = 1;
 const FORMAT_KEY: &str = "nnksc.format";

@@ -11,11 +11,11 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 
 use crate::artifacts::{Artifact, Store};
 use crate::atomic::PARTIAL;
-use crate::digest::Digest;
 use crate::flaw::{Flaw, SET_ASIDE};
 use crate::lease::has_lapsed;
 use crate::recipe::Recipe;
 use crate::record::{self, Opened};
+use nnksc_core::Digest;
 
 /// `STAGE/KEY.parquet`, or for a tile `STAGE/KEY/DIGEST.parquet`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

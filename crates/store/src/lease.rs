@@ -12,8 +12,8 @@ use std::sync::Mutex;
 
 use nnksc_core::{Error, Result};
 
-use crate::digest::Digest;
 use crate::record::children;
+use nnksc_core::Digest;
 
 const FOLDER: &str = ".runs";
 const GATE: &str = "gate";

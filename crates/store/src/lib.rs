@@ -17,7 +17,6 @@
 mod artifacts;
 mod atomic;
 mod checksum;
-mod digest;
 mod envelope;
 mod flaw;
 mod inventory;
@@ -30,10 +29,10 @@ mod tiles;
 
 pub use artifacts::{Artifact, Draft, Store};
 pub use atomic::{Partial, abandon_writes, write_atomically};
-pub use digest::{Digest, Hasher};
 pub use flaw::{Flaw, Unusable};
 pub use inventory::{Entry, Kind, Name, Summary};
 pub use lease::{Standstill, Turn};
+pub use nnksc_core::{Digest, Hasher};
 pub use portable::Portable;
 pub use recipe::Recipe;
 pub use shared::{About, Member, SharedMatrix};

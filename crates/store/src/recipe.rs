@@ -3,8 +3,8 @@ use std::fmt::Display;
 
 use serde::{Deserialize, Serialize};
 
-use crate::digest::Digest;
 use crate::envelope::FORMAT;
+use nnksc_core::Digest;
 
 /// Everything that an artifact depends on. Its digest is the artifact's key.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

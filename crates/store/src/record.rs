@@ -18,10 +18,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::atomic::Partial;
 use crate::checksum;
-use crate::digest::Digest;
 use crate::envelope::{self, Envelope};
 use crate::flaw::Flaw;
 use crate::recipe::Recipe;
+use nnksc_core::Digest;
 
 /// Outside the digest, as two manifests may reach one artifact by different keys.
 const ORIGINS_KEY: &str = "nnksc.origins";

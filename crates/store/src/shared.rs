@@ -13,10 +13,10 @@ use nnksc_core::{Block, DistanceMatrix, DistanceRows, Error, Result};
 use parquet::arrow::ArrowWriter;
 use serde::{Deserialize, Serialize};
 
-use crate::digest::{Digest, Hasher};
 use crate::envelope::{self, Envelope};
 use crate::flaw::Flaw;
 use crate::recipe::Recipe;
+use nnksc_core::{Digest, Hasher};
 
 const KIND: &str = "distance matrix";
 const UNIT: &str = "distance";

@@ -10,11 +10,11 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use crate::artifacts::Store;
-use crate::digest::Digest;
 use crate::flaw::Unusable;
 use crate::inventory::Name;
 use crate::recipe::Recipe;
 use crate::record::{self, Encoded};
+use nnksc_core::Digest;
 
 /// The column holds d, not d².
 const COLUMN: &str = "distance";

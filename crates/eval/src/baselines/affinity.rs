@@ -9,7 +9,7 @@ use nnksc_core::Seed;
 use rand::RngExt;
 
 use super::{Model, Settings, labels};
-use crate::course::TrainingSet;
+use crate::training_data::TrainingSet;
 
 const MAX_ITERATIONS: usize = 200;
 /// The exemplars have settled when they were the same for this many iterations.

@@ -8,7 +8,7 @@ use rand::seq::IndexedRandom;
 use super::knn::smallest;
 use super::svm::Svm;
 use super::{Model, Settings, labels};
-use crate::course::TrainingSet;
+use crate::training_data::TrainingSet;
 
 const MAX_ITERATIONS: usize = 300;
 /// A sample this close to a centre is no place for another.

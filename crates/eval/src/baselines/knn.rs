@@ -6,26 +6,33 @@ use ndarray::ArrayView1;
 use nnksc_coding::{Sparse, argmax};
 use nnksc_core::{DistanceRows, Labels};
 
-use crate::assess::{Scores, Verdict};
+use crate::assess::{Assessment, Scores};
 use crate::metrics::accuracy;
 use crate::select::TuneScore;
 
 /// Some samples' distances to a training set, and the labels of both.
-pub struct Lookup {
+pub struct LabelledDistances {
     pub distances: DistanceRows,
     pub trained: Labels,
     pub truth: Labels,
 }
 
 /// A sample's code is its votes for each class. A tie goes to the class whose name sorts first.
-pub fn nearest_neighbours(neighbours: usize, tune: &Lookup, asked: &Lookup) -> Verdict {
+pub fn nearest_neighbours(
+    neighbours: usize,
+    tune: &LabelledDistances,
+    asked: &LabelledDistances,
+) -> Assessment {
     let tune = TuneScore { accuracy: vote(neighbours, tune).scores.accuracy, ..Default::default() };
     let mut verdict = vote(neighbours, asked);
     verdict.scores.tune = tune;
     verdict
 }
 
-fn vote(neighbours: usize, Lookup { distances, trained, truth }: &Lookup) -> Verdict {
+fn vote(
+    neighbours: usize,
+    LabelledDistances { distances, trained, truth }: &LabelledDistances,
+) -> Assessment {
     let votes = |distances| {
         let mut votes = BTreeMap::new();
         for (sample, _) in smallest(distances, neighbours) {
@@ -38,7 +45,7 @@ fn vote(neighbours: usize, Lookup { distances, trained, truth }: &Lookup) -> Ver
     let predicted: Vec<_> = codes.iter().map(winner).collect();
     let accuracy = accuracy(&predicted, Some(trained), Some(truth));
     let scores = Scores { accuracy, converged: true, ..Scores::default() };
-    Verdict { scores, codes, width: trained.names().len(), predicted, residuals: Vec::new() }
+    Assessment { scores, codes, width: trained.names().len(), predicted, residuals: Vec::new() }
 }
 
 /// The `count` smallest values with their positions, in ascending order. Of equals, the earliest.

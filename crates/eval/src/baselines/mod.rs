@@ -7,16 +7,16 @@ mod knn;
 mod pca;
 mod svm;
 
-pub use knn::{Lookup, nearest_neighbours};
+pub use knn::{LabelledDistances, nearest_neighbours};
 
 use ndarray::ArrayView2;
 use nnksc_coding::{Params, Sparse};
 use nnksc_core::{Labels, OutOfRange, Seed, Silent};
 
-use crate::assess::{Scores, Verdict, assess};
-use crate::course::{Course, HeldOut, TrainingSet};
+use crate::assess::{Assessment, Scores, assess};
 use crate::metrics::{accuracy, class_sparsity, dictionary_sparseness, mean_length};
 use crate::select::{TuneScore, best_of, moved, train_dictionary};
+use crate::training_data::{HeldOut, TrainingData, TrainingSet};
 use affinity::Exemplars;
 use kmeans::Clusters;
 use pca::Components;
@@ -50,8 +50,8 @@ impl Settings {
 }
 
 /// A labelled split, and the samples that a baseline is asked about.
-pub struct Contest<'a> {
-    pub course: &'a Course,
+pub struct BaselineTask<'a> {
+    pub course: &'a TrainingData,
     pub asked: &'a HeldOut,
     /// The dictionary's, from which the baselines take their size, T and restarts.
     pub params: &'a Params,
@@ -67,20 +67,20 @@ trait Model: Send {
     fn converged(&self) -> bool;
 }
 
-impl Contest<'_> {
-    pub fn lc_kksvd(&self) -> Verdict {
+impl BaselineTask<'_> {
+    pub fn lc_kksvd(&self) -> Assessment {
         let params = Params { signed: true, ..*self.params };
         let model = train_dictionary(self.course, &params, self.seed, &Silent);
         assess(self.course.fitted(), &params, &model, self.asked)
     }
 
-    pub fn kernel_kmeans(&self) -> Verdict {
+    pub fn kernel_kmeans(&self) -> Assessment {
         let fit = |set: &TrainingSet, start, seed| {
             Clusters::fit(set, start, self.size(set), self.params.sparsity, self.settings, seed)
         };
         let (mut model, tune) =
             self.tuned(self.params.restarts, |set, seed| fit(set, Default::default(), seed));
-        if let Some(whole) = &self.course.whole {
+        if let Some(whole) = &self.course.refit {
             model = fit(&whole.set, moved(model.centres, &whole.positions), self.seed);
         }
         let mut verdict = self.verdict(&model, tune);
@@ -91,7 +91,7 @@ impl Contest<'_> {
         verdict
     }
 
-    pub fn affinity_propagation(&self) -> Verdict {
+    pub fn affinity_propagation(&self) -> Assessment {
         let (model, tune) = self.fitted_once(|set, seed| Exemplars::fit(set, self.settings, seed));
         let mut verdict = self.verdict(&model, tune);
         self.add_sparsity(&model, &mut verdict);
@@ -99,7 +99,7 @@ impl Contest<'_> {
         verdict
     }
 
-    pub fn kernel_pca(&self) -> Verdict {
+    pub fn kernel_pca(&self) -> Assessment {
         let (model, tune) =
             self.fitted_once(|set, seed| Components::fit(set, self.size(set), self.settings, seed));
         self.verdict(&model, tune)
@@ -114,7 +114,7 @@ impl Contest<'_> {
         restarts: usize,
         fit: impl Fn(&TrainingSet, Seed) -> M + Sync,
     ) -> (M, TuneScore) {
-        let Course { train, tune, .. } = self.course;
+        let TrainingData { train, tune, .. } = self.course;
         best_of(restarts, self.seed, |seed| {
             let model = fit(train, seed);
             let (_, predicted) = model.apply(tune.samples.kernel());
@@ -129,10 +129,10 @@ impl Contest<'_> {
         fit: impl Fn(&TrainingSet, Seed) -> M + Sync,
     ) -> (M, TuneScore) {
         let (model, tune) = self.tuned(1, &fit);
-        (self.course.whole.as_ref().map_or(model, |whole| fit(&whole.set, self.seed)), tune)
+        (self.course.refit.as_ref().map_or(model, |whole| fit(&whole.set, self.seed)), tune)
     }
 
-    fn verdict(&self, model: &impl Model, tune: TuneScore) -> Verdict {
+    fn verdict(&self, model: &impl Model, tune: TuneScore) -> Assessment {
         let (codes, predicted) = model.apply(self.asked.samples.kernel());
         let trained = self.course.fitted().labels.as_ref();
         let scores = Scores {
@@ -142,10 +142,10 @@ impl Contest<'_> {
             converged: model.converged(),
             ..Scores::default()
         };
-        Verdict { scores, codes, width: model.width(), predicted, residuals: Vec::new() }
+        Assessment { scores, codes, width: model.width(), predicted, residuals: Vec::new() }
     }
 
-    fn add_sparsity(&self, model: &impl Model, Verdict { scores, codes, .. }: &mut Verdict) {
+    fn add_sparsity(&self, model: &impl Model, Assessment { scores, codes, .. }: &mut Assessment) {
         let set = self.course.fitted();
         scores.train_sp = Some(class_sparsity(&model.apply(set.kernel.view()).0, labels(set)));
         scores.test_sp = self.asked.labels.as_ref().map(|labels| class_sparsity(codes, labels));

@@ -7,7 +7,7 @@ use nnksc_gram::KernelPca;
 
 use super::svm::Svm;
 use super::{Model, Settings, labels};
-use crate::course::TrainingSet;
+use crate::training_data::TrainingSet;
 
 pub(super) struct Components {
     /// `None` when the eigenvalues did not converge.

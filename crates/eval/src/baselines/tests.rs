@@ -4,9 +4,9 @@ use nnksc_core::{Distance, DistanceMatrix};
 use rand::RngExt;
 
 use super::*;
-use crate::course::Whole;
+use crate::training_data::Refit;
 
-type Method = fn(&Contest) -> Verdict;
+type Method = fn(&BaselineTask) -> Assessment;
 const METHODS: [Method; 4] = [
     |contest| contest.lc_kksvd(),
     |contest| contest.kernel_kmeans(),
@@ -15,7 +15,7 @@ const METHODS: [Method; 4] = [
 ];
 
 /// Three clusters, one for each class: 45 points train, 15 tune and 30 test.
-fn clusters(noise: f64, refits: bool) -> (Course, HeldOut) {
+fn clusters(noise: f64, refits: bool) -> (TrainingData, HeldOut) {
     let mut random = Seed(0).generator();
     let points = Array2::from_shape_fn((90, 6), |(point, axis)| {
         f64::from(point % 3 == axis) + noise * random.random::<f64>()
@@ -32,31 +32,37 @@ fn clusters(noise: f64, refits: bool) -> (Course, HeldOut) {
         nearest: vec![0; rows.len()],
         samples: NewSamples::new(kernel(rows, columns).view()),
     };
-    let whole = refits.then(|| Whole { set: set(60), positions: (0..45).collect() });
+    let whole = refits.then(|| Refit { set: set(60), positions: (0..45).collect() });
     let test = held_out(60..90, if refits { 60 } else { 45 });
     (
-        Course {
+        TrainingData {
             train: set(45),
             tune: held_out(45..60, 45),
             whole,
-            borrowed: Vec::new(),
-            others: Default::default(),
+            warm_atoms: Vec::new(),
+            extra: Default::default(),
         },
         test,
     )
 }
 
-fn judge(method: Method, data: &(Course, HeldOut), limit: Option<usize>) -> Verdict {
+fn judge(method: Method, data: &(TrainingData, HeldOut), limit: Option<usize>) -> Assessment {
     let params = Params { max_iterations: limit.unwrap_or(30), ..Params::PAPER };
     let settings = Settings { max_iterations: limit, ..Settings::default() };
-    method(&Contest { course: &data.0, asked: &data.1, params: &params, settings, seed: Seed(1) })
+    method(&BaselineTask {
+        course: &data.0,
+        asked: &data.1,
+        params: &params,
+        settings,
+        seed: Seed(1),
+    })
 }
 
 #[test]
 fn every_baseline_tells_clusters_apart_and_owns_up_to_a_limit() {
     for data in [clusters(0.5, false), clusters(0.5, true)] {
         for method in METHODS {
-            let Verdict { scores, codes, width, .. } = judge(method, &data, None);
+            let Assessment { scores, codes, width, .. } = judge(method, &data, None);
             assert_eq!((scores.accuracy, scores.tune.accuracy), (Some(1.0), Some(1.0)));
             assert!(scores.converged && codes.iter().flatten().all(|&(at, _)| at < width));
             assert!(!judge(method, &data, Some(1)).scores.converged);
@@ -91,7 +97,7 @@ fn affinity_propagation_finds_one_exemplar_for_each_cluster() {
 fn the_majority_of_the_neighbours_wins_and_a_tie_goes_to_the_first_name() {
     let places: [f64; 7] = [0.0, 1.0, 2.0, 10.0, 11.0, 0.1, 7.0];
     let matrix = DistanceMatrix::from_fn(7, |a, b| Distance((places[a] - places[b]).abs()));
-    let lookup = Lookup {
+    let lookup = LabelledDistances {
         distances: matrix.select(&[5, 6], &[0, 1, 2, 3, 4]),
         trained: Labels::new(["c", "a", "a", "c", "b"]),
         truth: Labels::new(["a", "c"]),

@@ -10,7 +10,7 @@ mod table;
 
 pub use groups::{Groups, find_groups};
 pub use kind::{TableKind, kind_of_table};
-pub use spans::{SpanRow, SpanTable};
+pub use spans::SpanTable;
 pub use table::LabelTable;
 
 use std::collections::{HashMap, HashSet};

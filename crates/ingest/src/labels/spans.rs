@@ -1,8 +1,6 @@
 //! A table of segments: on each row a recording, a start, an end and perhaps a label.
 
-use std::ops::Range;
-
-use nnksc_core::{Error, Progress, Result};
+use nnksc_core::{Error, Progress, Result, Span};
 
 use super::bounds::Bounds;
 use super::ids::Ids;
@@ -13,17 +11,9 @@ use crate::{Entry, SourceFile};
 
 pub struct SpanTable {
     /// By recording, and then in the table's order.
-    pub rows: Vec<SpanRow>,
+    pub rows: Vec<Span>,
     /// The same rows, for what they say of their recordings.
     pub by_recording: LabelTable,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct SpanRow {
-    pub recording: usize,
-    /// Of the file, counted from 0.
-    pub frames: Range<usize>,
-    pub label: Option<String>,
 }
 
 impl SpanTable {
@@ -56,7 +46,7 @@ impl SpanTable {
                     let frames = frames.map_err(|error| error.at_line(table.line(row)))?;
                     let label = joined.columns.label.map(|column| table.cell(row, column));
                     let label = label.filter(|label| !is_missing(label)).map(id_in_cell);
-                    rows.push(SpanRow { recording, frames, label });
+                    rows.push(Span { recording, frames, label });
                 }
             }
             Ok(Self { rows, by_recording: joined })

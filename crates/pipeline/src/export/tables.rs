@@ -2,7 +2,7 @@
 
 use ndarray::Array2;
 use nnksc_coding::{Dictionary, argmax};
-use nnksc_eval::Verdict;
+use nnksc_eval::Assessment;
 use nnksc_store::Member;
 use polars::prelude::Column;
 
@@ -83,7 +83,7 @@ pub(super) fn prototypes(
 }
 
 /// Samples × the method's own terms.
-pub(crate) fn dense(verdict: &Verdict) -> Array2<f64> {
+pub(crate) fn dense(verdict: &Assessment) -> Array2<f64> {
     let mut weights = Array2::zeros((verdict.codes.len(), verdict.width));
     for (sample, code) in verdict.codes.iter().enumerate() {
         code.iter().for_each(|&(atom, weight)| weights[[sample, atom]] = weight);
@@ -96,7 +96,7 @@ pub(super) fn codes(
     study: &Study,
     fold: &Fold,
     baseline: Option<Baseline>,
-    verdict: &Verdict,
+    verdict: &Assessment,
     weights: &Array2<f64>,
 ) -> Vec<Column> {
     let mut roles = vec!["tune"; study.len()];

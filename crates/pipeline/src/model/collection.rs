@@ -82,7 +82,7 @@ pub(super) fn items(
 }
 
 pub(super) fn code(intake: &Intake, files: Vec<SourceFile>) -> Result<Vec<Item>> {
-    let likeness = nnksc_model::Likeness::new(&intake.saved.model);
+    let likeness = nnksc_model::CodeSimilarity::new(&intake.saved.model);
     let items = intake.read(files)?.into_iter().map(|(sample, reading)| Item {
         file: sample.file,
         place: sample.place,

@@ -4,7 +4,7 @@ use ndarray::Array2;
 use nnksc_core::{Error, Kind, Labels, Progress, Recording, Result, count_of};
 use nnksc_dtw::Level;
 use nnksc_ingest::{Columns, ForeignMatrix, given_entries, given_rows, given_source};
-use nnksc_model::Reading;
+use nnksc_model::Inference;
 
 use super::intake::Intake;
 use super::{Lenders, Recorded, SavedModel, Source};
@@ -55,7 +55,7 @@ impl SavedModel {
         &self,
         cases: Cases,
         progress: &dyn Progress,
-    ) -> Result<Vec<(Array2<f64>, Reading)>> {
+    ) -> Result<Vec<(Array2<f64>, Inference)>> {
         let source = given_source();
         let problem = match (cases, &self.source) {
             (Cases::Recordings(mut recordings), Source::Recordings(recorded)) => {
@@ -72,7 +72,7 @@ impl SavedModel {
                 let rows =
                     given_rows(rows, Columns { ids: &matrix.ids, wanted: &matrix.references });
                 let rows = rows.map_err(|error| error.in_file(&source.path))?;
-                let readings = self.model.read(|_| rows.clone());
+                let readings = self.model.infer(|_| rows.clone());
                 return Ok(readings
                     .into_iter()
                     .map(|own| (Array2::default((0, 0)), own))

@@ -4,10 +4,10 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use ndarray::{Array2, ArrayView2, s};
-use nnksc_core::{Error, Progress, Result, Silent};
+use nnksc_core::{Error, Progress, Result, Silent, Span};
 use nnksc_dtw::Level;
-use nnksc_ingest::{Entry, Format, SourceFile, SpanRow, SpanTable, find_files, kind_of_table};
-use nnksc_model::{Comparer, Reading};
+use nnksc_ingest::{Entry, Format, SourceFile, SpanTable, find_files, kind_of_table};
+use nnksc_model::{Comparer, Inference};
 use nnksc_segment::{Fault, Method};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -101,7 +101,7 @@ impl<'a> Intake<'a> {
         Ok(files)
     }
 
-    pub fn read(&self, files: Vec<SourceFile>) -> Result<Vec<(Sample, Reading)>> {
+    pub fn read(&self, files: Vec<SourceFile>) -> Result<Vec<(Sample, Inference)>> {
         let recorded = match &self.saved.source {
             Source::Recordings(own) => own,
             Source::Matrix(matrix) => {
@@ -123,7 +123,7 @@ impl<'a> Intake<'a> {
         &self,
         samples: &[ArrayView2<f64>],
         recorded: &Recorded,
-    ) -> Result<Vec<Reading>> {
+    ) -> Result<Vec<Inference>> {
         let (references, mut readings) = (recorded.references(), Vec::new());
         let comparer =
             Comparer { channels: &recorded.channels, views: &recorded.views, level: self.level };
@@ -138,7 +138,7 @@ impl<'a> Intake<'a> {
             self.progress.check()?;
             let distances = comparer.distances(some, treated);
             self.progress.advance(some.len() as u64);
-            readings.extend(self.saved.model.read(|view| distances[view].clone()));
+            readings.extend(self.saved.model.infer(|view| distances[view].clone()));
         }
         self.progress.finish();
         Ok(readings)
@@ -191,7 +191,7 @@ impl<'a> Intake<'a> {
     }
 
     /// By a table that the user names, or by the files' own events or labels if training went by such.
-    fn marked_spans(&self, ingested: &Ingested, recorded: &Recorded) -> Result<Vec<SpanRow>> {
+    fn marked_spans(&self, ingested: &Ingested, recorded: &Recorded) -> Result<Vec<Span>> {
         let (Ingested { entries, files, .. }, settings) = (ingested, &self.manifest.segment);
         let table = self.manifest.segment_table().map(|path| {
             SpanTable::read(
@@ -221,7 +221,7 @@ impl<'a> Intake<'a> {
     fn cut<'s>(
         &self,
         Entry { recording, .. }: &Entry,
-        spans: impl Iterator<Item = &'s SpanRow>,
+        spans: impl Iterator<Item = &'s Span>,
         recorded: &Recorded,
     ) -> Result<Vec<Range<usize>>> {
         let settings = &self.manifest.segment;
@@ -229,8 +229,8 @@ impl<'a> Intake<'a> {
             return Ok(std::iter::once(0..recording.frames()).collect());
         }
         let spans = spans.filter(|_| settings.cutting.method != Method::Changes);
-        let pieces =
-            spans.map(|span| settings.cutting.cut(recording, recording.own_frames(&span.frames)));
+        let pieces = spans
+            .map(|span| settings.cutting.cut(recording, recording.prepared_frames(&span.frames)));
         match pieces.collect::<Result<Vec<_>>>()?.concat() {
             none if none.is_empty() => {
                 cutting::without_marks(recording, settings.cutting, recorded, self.progress)

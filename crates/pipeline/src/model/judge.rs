@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use ndarray::ArrayView2;
-use nnksc_model::{Explanation, Motions, Prototype, Reading, Stranger};
+use nnksc_model::{Anomaly, Explanation, Inference, Motions, Prototype};
 use nnksc_segment::Normalize;
 
 use super::SavedModel;
@@ -36,14 +36,19 @@ impl<'a> Judge<'a> {
     }
 
     /// Why it is unknown, if it is. `values` are prepared.
-    pub fn doubt(&self, values: ArrayView2<f64>, reading: &Reading, refuse: f64) -> Option<String> {
+    pub fn doubt(
+        &self,
+        values: ArrayView2<f64>,
+        reading: &Inference,
+        refuse: f64,
+    ) -> Option<String> {
         let by_range = self.motions.as_ref().and_then(|own| own.ranges.doubt(values));
         Some(
             match by_range.or(self.saved.model.doubt(reading, refuse)).filter(|_| refuse > 0.0)? {
-                Stranger::Unexplained => "the prototypes explain too little of it".to_owned(),
-                Stranger::Noise => "it is as erratic as noise".to_owned(),
-                Stranger::TooStill => "it moves far less than any training recording".to_owned(),
-                Stranger::OutOfRange(channel) => {
+                Anomaly::Unexplained => "the prototypes explain too little of it".to_owned(),
+                Anomaly::Noise => "it is as erratic as noise".to_owned(),
+                Anomaly::TooStill => "it moves far less than any training recording".to_owned(),
+                Anomaly::OutOfRange(channel) => {
                     format!(
                         "\"{}\" is far outside its range in training",
                         self.motions.as_ref()?.channels[channel].name
@@ -54,7 +59,7 @@ impl<'a> Judge<'a> {
     }
 
     /// Against the leading atom's prototype.
-    pub fn explain(&self, values: ArrayView2<f64>, reading: &Reading) -> Option<Explanation> {
+    pub fn explain(&self, values: ArrayView2<f64>, reading: &Inference) -> Option<Explanation> {
         let views = &self.saved.recorded()?.views;
         let sees_posture =
             views.iter().any(|own| matches!(own.0.normalize, Normalize::None | Normalize::Spread));

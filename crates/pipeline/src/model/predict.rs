@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use nnksc_core::{Progress, Result};
-use nnksc_model::Reading;
+use nnksc_model::Inference;
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -143,7 +143,7 @@ struct Teller<'a> {
 }
 
 impl Teller<'_> {
-    fn prediction(&self, sample: Sample, reading: &Reading) -> Prediction {
+    fn prediction(&self, sample: Sample, reading: &Inference) -> Prediction {
         let (best_label, unknown) = (
             self.saved.class_name(reading.class),
             self.judge.doubt(sample.values.view(), reading, self.asking.refuse),
@@ -182,7 +182,7 @@ impl Teller<'_> {
     fn differences(
         &self,
         Sample { place, values, .. }: &Sample,
-        reading: &Reading,
+        reading: &Inference,
     ) -> Option<Differences> {
         let (motions, found) =
             (self.judge.motions.as_ref()?, self.judge.explain(values.view(), reading)?);

@@ -3,7 +3,7 @@
 use ndarray::Array2;
 use nnksc_core::{DistanceRows, Error, Result};
 use nnksc_ingest::{Columns, SourceFile, Values, read_rows};
-use nnksc_model::Reading;
+use nnksc_model::Inference;
 use nnksc_store::SharedMatrix;
 
 use super::Matrix;
@@ -16,7 +16,7 @@ impl Intake<'_> {
         file: usize,
         source: &SourceFile,
         matrix: &Matrix,
-    ) -> Result<Vec<(Sample, Reading)>> {
+    ) -> Result<Vec<(Sample, Inference)>> {
         let (columns, path) =
             (Columns { ids: &matrix.ids, wanted: &matrix.references }, &source.path);
         let (ids, views) = match SharedMatrix::read(path)? {
@@ -40,7 +40,7 @@ impl Intake<'_> {
             }
         };
         let readings =
-            self.saved.model.read(|view| views[view].clone()).into_iter().enumerate().map(
+            self.saved.model.infer(|view| views[view].clone()).into_iter().enumerate().map(
                 |(row, reading)| {
                     let id = ids.as_ref().map_or_else(
                         || format!("{}:{}", source.name, row + 1),

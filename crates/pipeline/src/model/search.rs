@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use nnksc_coding::dot;
 use nnksc_core::{Progress, Result};
-use nnksc_model::Likeness;
+use nnksc_model::CodeSimilarity;
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -59,7 +59,7 @@ pub fn search(
     let queries =
         collection::code(&Intake::new(&saved, model, &plain, options.simd, progress)?, query)?;
     let (items, coded) = collection::items(&intake, files, &Cache::new(options, progress))?;
-    let likeness = Likeness::new(&saved.model);
+    let likeness = CodeSimilarity::new(&saved.model);
     let queries = queries.into_par_iter().map(|query| {
         let products = likeness.products(&query.code);
         let mut ranked: Vec<_> =

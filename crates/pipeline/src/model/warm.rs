@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::OnceLock;
 
 use ndarray::{Array2, Axis};
-use nnksc_coding::{Borrowed, Dictionary, Sparse};
+use nnksc_coding::{Dictionary, Sparse, WarmAtom};
 use nnksc_core::{Channel, DistanceRows, Error, Result, some_of};
 use nnksc_model::Comparer;
 use nnksc_store::{Digest, Recipe};
@@ -141,7 +141,7 @@ impl Pipeline<'_> {
     }
 
     /// After [`Self::compare_lenders`]. A recording that this split tunes or tests on has no part in them.
-    pub fn borrowed(&self, Trial { fold, blend, .. }: Trial, basis: &Basis) -> Vec<Borrowed> {
+    pub fn borrowed(&self, Trial { fold, blend, .. }: Trial, basis: &Basis) -> Vec<WarmAtom> {
         let (study, Lenders { values, atoms, distances, .. }) = (self.study, &self.study.lenders);
         let Some(distances) = distances.get() else { return Vec::new() };
         let held: HashSet<_> = fold
@@ -172,7 +172,7 @@ impl Pipeline<'_> {
             })?;
             let atom = Some(atom.iter().copied().filter(|own| !is_held[own.0]).collect::<Sparse>())
                 .filter(|own| !own.is_empty())?;
-            Some(Borrowed {
+            Some(WarmAtom {
                 group,
                 products: Dictionary { atoms: vec![atom] }
                     .responses(kernel.view())

@@ -3,7 +3,7 @@
 use ndarray::{Array1, Array2, Axis};
 use nnksc_coding::{Dictionary, argmax};
 use nnksc_core::{Channel, count_of};
-use nnksc_eval::Verdict;
+use nnksc_eval::Assessment;
 use nnksc_report::{Body, Class, Prototype, Report};
 
 use super::tested::by_class;
@@ -14,7 +14,12 @@ const CHANNELS: usize = 6;
 /// These bound the page's size: prototypes in a class and in all, and moving figures in all.
 const MOST: (usize, usize, usize) = (12, 600, 150);
 
-pub(super) fn add(report: &mut Report, study: &Study, dictionary: &Dictionary, verdict: &Verdict) {
+pub(super) fn add(
+    report: &mut Report,
+    study: &Study,
+    dictionary: &Dictionary,
+    verdict: &Assessment,
+) {
     let (fold, mut uses) = (&study.folds[0], vec![0.0; dictionary.atoms.len()]);
     verdict.codes.iter().flatten().for_each(|&(atom, weight)| uses[atom] += weight);
     let labels = study.atom_labels(fold, dictionary).into_iter().zip(1..);

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use ndarray::{Array2, Axis};
 use nnksc_coding::Dictionary;
 use nnksc_core::{Result, count_of};
-use nnksc_eval::{Verdict, accuracy_by_size, assess};
+use nnksc_eval::{Assessment, accuracy_by_size, assess};
 use nnksc_report::{Grid, Heat, Table};
 
 use super::percent;
@@ -21,7 +21,7 @@ const DRAWN: usize = 540;
 pub(super) struct Tested<'a> {
     study: &'a Study<'a>,
     /// Of the first splits.
-    pub verdicts: Vec<Verdict>,
+    pub verdicts: Vec<Assessment>,
     pub growth: Vec<Vec<(usize, f64)>>,
     /// Of the very first.
     pub eigenvalues: Vec<f64>,

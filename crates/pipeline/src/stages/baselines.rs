@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, VecDeque};
 use std::time::Instant;
 
 use nnksc_core::Result;
-use nnksc_eval::baselines::{Contest, Lookup, Settings, nearest_neighbours};
-use nnksc_eval::{Course, HeldOut, Verdict};
+use nnksc_eval::baselines::{BaselineTask, LabelledDistances, Settings, nearest_neighbours};
+use nnksc_eval::{Assessment, HeldOut, TrainingData};
 use nnksc_gram::GramMap;
 use nnksc_store::{Digest, Recipe};
 
@@ -41,8 +41,8 @@ impl Baseline {
 /// What a baseline is given, and the samples that it is asked about.
 #[expect(clippy::large_enum_variant, reason = "one is alive for each split, beside its matrices")]
 enum Material {
-    Distances { tune: Lookup, asked: Lookup },
-    Kernels { course: Course, asked: HeldOut, map: GramMap },
+    Distances { tune: LabelledDistances, asked: LabelledDistances },
+    Kernels { course: TrainingData, asked: HeldOut, map: GramMap },
 }
 
 impl Pipeline<'_> {
@@ -133,7 +133,7 @@ impl Pipeline<'_> {
     }
 
     /// Fits a baseline afresh, and asks it about any samples.
-    pub fn consult(&self, baseline: Baseline, trial: Trial, asked: &[usize]) -> Result<Verdict> {
+    pub fn consult(&self, baseline: Baseline, trial: Trial, asked: &[usize]) -> Result<Assessment> {
         let material = self.material(self.distances.loaded()?, baseline, trial, asked)?;
         Ok(material.judge(baseline, trial).0)
     }
@@ -150,7 +150,7 @@ impl Pipeline<'_> {
             return Ok(Material::Kernels { course, asked: basis.held_out(asked), map: basis.map });
         }
         let labels = |rows| self.study.labels_of(rows).expect("baselines have labels");
-        let lookup = |samples, training| Lookup {
+        let lookup = |samples, training| LabelledDistances {
             distances: views.select(trial.blend, samples, training),
             trained: labels(training),
             truth: labels(samples),
@@ -168,7 +168,7 @@ impl Material {
         &self,
         baseline: Baseline,
         Trial { fold, manifest, .. }: Trial,
-    ) -> (Verdict, Option<&GramMap>) {
+    ) -> (Assessment, Option<&GramMap>) {
         let settings = manifest.baseline_settings;
         let (course, asked, map) = match self {
             Self::Kernels { course, asked, map } => (course, asked, map),
@@ -176,7 +176,8 @@ impl Material {
                 return (nearest_neighbours(settings.neighbours, tune, asked), None);
             }
         };
-        let contest = Contest { course, asked, params: &manifest.model, settings, seed: fold.seed };
+        let contest =
+            BaselineTask { course, asked, params: &manifest.model, settings, seed: fold.seed };
         let verdict = match baseline {
             Baseline::LcKksvd => contest.lc_kksvd(),
             Baseline::KernelKmeans => contest.kernel_kmeans(),

@@ -1,7 +1,7 @@
 use ndarray::{Array1, Array2};
 use nnksc_coding::NewSamples;
 use nnksc_core::Result;
-use nnksc_eval::{Course, HeldOut, Others, TrainingSet, Whole};
+use nnksc_eval::{ExtraSamples, HeldOut, Refit, TrainingData, TrainingSet};
 use nnksc_gram::{Bandwidth, GramMap};
 use nnksc_store::{Digest, Recipe};
 use serde::{Deserialize, Serialize};
@@ -46,13 +46,13 @@ impl Basis<'_, '_> {
     }
 
     /// Its own rows are the fold's landmarks, if that has any.
-    pub fn others(&self, Fold { crowd, .. }: &Fold) -> Others {
+    pub fn others(&self, Fold { crowd, .. }: &Fold) -> ExtraSamples {
         let (samples, known) = (crowd.concat(), self.study.labels_of(self.rows));
         let class = |&sample: &usize| {
             let name = self.study.labels.as_ref()?.name_of(sample);
             known.as_ref()?.names().binary_search_by(|own| own.as_str().cmp(name)).ok()
         };
-        Others {
+        ExtraSamples {
             rows: self.map.transform(self.views.select(self.blend, &samples, self.rows)),
             classes: samples.iter().map(class).collect(),
             tuning: crowd[1].len(),
@@ -118,20 +118,20 @@ impl Pipeline<'_> {
         &'m self,
         views: &'m Views<'v>,
         trial: Trial<'m>,
-    ) -> Result<(Course, Basis<'m, 'v>)> {
+    ) -> Result<(TrainingData, Basis<'m, 'v>)> {
         let fold = trial.fold;
         let mut basis = self.basis(views, trial, &fold.split.train)?;
-        let mut course = Course {
+        let mut course = TrainingData {
             train: basis.training_set(),
             tune: basis.held_out(fold.tune()),
-            whole: None,
-            borrowed: Vec::new(),
-            others: Others::default(),
+            refit: None,
+            warm_atoms: Vec::new(),
+            extra: ExtraSamples::default(),
         };
-        course.borrowed = self.borrowed(trial, &basis);
+        course.warm_atoms = self.borrowed(trial, &basis);
         if let Some(positions) = fold.refit_positions() {
             basis = self.basis(views, trial, &fold.fitted)?;
-            course.whole = Some(Whole { set: basis.training_set(), positions });
+            course.refit = Some(Refit { set: basis.training_set(), positions });
         }
         Ok((course, basis))
     }

@@ -1,7 +1,7 @@
 use std::collections::HashMap;
 
 use nnksc_core::{Error, Labels, Result, Seed, count_of, some_of};
-use nnksc_eval::{CrossValidation, Open, Pool, Protocol, Split, firsts};
+use nnksc_eval::{CrossValidation, Pool, Protocol, Split, Tunable, firsts};
 use nnksc_store::{Digest, Recipe};
 use serde::{Deserialize, Serialize};
 
@@ -85,9 +85,9 @@ impl Study<'_> {
     }
 
     /// The model's settings that cross-validation may choose. It needs labels.
-    pub fn open(&self, manifest: &Manifest) -> Open {
+    pub fn open(&self, manifest: &Manifest) -> Tunable {
         let is_open = |keys: &[&str]| self.labels.is_some() && manifest.leaves_open(keys);
-        Open {
+        Tunable {
             size: is_open(&["model.atoms_per_class", "model.atom_share"]),
             sparsity: is_open(&["model.sparsity"]),
             label_weight: is_open(&["model.alpha", "model.beta"]),

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use nnksc_coding::{AtomGroup, Dictionary, Learned, Params};
 use nnksc_core::Result;
-use nnksc_eval::{Course, Open, Selected, TuneScore, Tuned, train_dictionary};
+use nnksc_eval::{Selected, TrainingData, Tunable, TuneScore, Tuned, train_dictionary};
 use nnksc_store::{Digest, Recipe};
 use serde::{Deserialize, Serialize};
 
@@ -23,10 +23,10 @@ pub(crate) type Model = Arc<Keyed<Selected>>;
 impl Pipeline<'_> {
     pub fn train_recipe(&self, trial: Trial, grams: Grams) -> Recipe {
         let recipe = self.with_course(Recipe::new(Stage::Train, REVISION), trial, grams);
-        let recipe = self.with_crowd(self.with_lenders(recipe, trial), trial);
+        let recipe = self.with_extra_rows(self.with_lenders(recipe, trial), trial);
         let (recipe, open) =
             (self.with_model_settings(recipe, trial), self.study.open(trial.manifest));
-        match open == Open::default() {
+        match open == Tunable::default() {
             true => recipe,
             false => recipe
                 .setting("left to choose", format!("{open:?}"))
@@ -34,7 +34,7 @@ impl Pipeline<'_> {
         }
     }
 
-    fn with_crowd(&self, recipe: Recipe, Trial { fold, blend, .. }: Trial) -> Recipe {
+    fn with_extra_rows(&self, recipe: Recipe, Trial { fold, blend, .. }: Trial) -> Recipe {
         let digests = fold.crowd.iter().flat_map(|rows| {
             [
                 self.distances.fingerprint(blend, rows),
@@ -121,13 +121,14 @@ impl Pipeline<'_> {
             || self.distances.loaded().inspect(|_| self.compare_lenders()),
             |views, index| {
                 let (course, basis) = self.course(views, trials[index])?;
-                Ok(Course { others: basis.others(trials[index].fold), ..course })
+                Ok(TrainingData { extra: basis.others(trials[index].fold), ..course })
             },
             |course, index| {
                 let Trial { fold, manifest, .. } = trials[index];
                 let open = self.study.open(manifest);
-                let inner =
-                    (open != Open::default()).then(|| self.study.cross_validation(fold)).flatten();
+                let inner = (open != Tunable::default())
+                    .then(|| self.study.cross_validation(fold))
+                    .flatten();
                 let chosen = inner.map(|inner| inner.choose(course.fitted(), manifest.model, open));
                 let tuned = chosen.map(|Params { atom_share, sparsity, beta, .. }| Tuned {
                     atom_share,

@@ -140,7 +140,7 @@ fn a_marker_is_bridged_left_out_or_refused_by_how_long_it_is_hidden() {
     );
     let [late] = prepared(&settings, [hidden(0.0..30.0, &[0, 1, 2])]);
     assert_eq!(
-        (late.frames(), late.file_frame(0), late.own_frame(50), late.values[[0, 0]]),
+        (late.frames(), late.file_frame(0), late.prepared_frame(50), late.values[[0, 0]]),
         (70, 30, 20, 30.0)
     );
 
@@ -272,7 +272,10 @@ fn rates_are_brought_to_the_median_without_folding_fast_movement_back() {
         &Preparation::default(),
         [sine(1.0, 60.0, 121), sine(1.0, 59.0, 9), sine(1.0, 120.0, 241), sine(59.0, 240.0, 481)],
     );
-    assert_eq!((fast.timing.rate, fast.file_frame(30), fast.own_frame(241)), (Some(60.0), 60, 121));
+    assert_eq!(
+        (fast.timing.rate, fast.file_frame(30), fast.prepared_frame(241)),
+        (Some(60.0), 60, 121)
+    );
     assert!(apart(&[slow, fast], Normalize::None) < 1e-3);
     assert!(hum.values.iter().skip(5).take(110).all(|own| own.abs() < 0.03));
 

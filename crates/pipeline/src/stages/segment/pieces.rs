@@ -1,7 +1,6 @@
 //! Cuts spans into segments, and finds each one's frames in its file.
 
-use nnksc_core::{Error, Result, count_of, some_of};
-use nnksc_ingest::SpanRow;
+use nnksc_core::{Error, Result, Span, count_of, some_of};
 use nnksc_segment::Method;
 use rayon::prelude::*;
 
@@ -11,7 +10,7 @@ use crate::overlap;
 use crate::study::Study;
 
 /// The spans are all of one recording.
-pub(super) fn cut(study: &Study, spans: &[SpanRow]) -> Result<Vec<Segment>> {
+pub(super) fn cut(study: &Study, spans: &[Span]) -> Result<Vec<Segment>> {
     let (position, cutting) = (spans[0].recording, study.manifest.segment.cutting);
     let entry = &study.ingested.entries[position];
     let recording = &entry.recording;
@@ -23,7 +22,7 @@ pub(super) fn cut(study: &Study, spans: &[SpanRow]) -> Result<Vec<Segment>> {
         // Changes are found without the labels, and then take that of the span they share most with.
         for frames in cut(0..recording.frames())? {
             let own = recording.file_frames(&frames);
-            let shared = |span: &&SpanRow| {
+            let shared = |span: &&Span| {
                 span.frames.end.min(own.end).saturating_sub(span.frames.start.max(own.start))
             };
             let span = spans.iter().max_by_key(shared).filter(|span| shared(span) > 0);
@@ -31,7 +30,7 @@ pub(super) fn cut(study: &Study, spans: &[SpanRow]) -> Result<Vec<Segment>> {
         }
     } else {
         for span in spans {
-            for frames in cut(recording.own_frames(&span.frames))? {
+            for frames in cut(recording.prepared_frames(&span.frames))? {
                 let own = if cutting.method == Method::Spans {
                     span.frames.clone()
                 } else {
@@ -52,7 +51,7 @@ pub(super) fn cut(study: &Study, spans: &[SpanRow]) -> Result<Vec<Segment>> {
 /// A span can be too short for a window, or hold no cycle.
 pub(super) fn check_spans_are_used(
     study: &Study,
-    spans: &[SpanRow],
+    spans: &[Span],
     segments: &[Segment],
     cache: &Cache,
 ) -> Result<()> {
@@ -73,7 +72,7 @@ pub(super) fn check_spans_are_used(
         .map(|(at, own)| (at, (own.start + own.end) / 2))
         .collect();
     middles.sort_unstable();
-    let is_unused = |span: &&SpanRow| {
+    let is_unused = |span: &&Span| {
         let first = middles.partition_point(|&own| own < (span.recording, span.frames.start));
         middles.get(first).is_none_or(|&own| own >= (span.recording, span.frames.end))
     };

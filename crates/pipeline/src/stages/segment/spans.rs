@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use nnksc_core::{Error, Pattern, Progress, Result, count_of, some_of};
-use nnksc_ingest::{Entry, SpanRow, SpanTable};
+use nnksc_core::{Error, Pattern, Progress, Result, Span, count_of, some_of};
+use nnksc_ingest::{Entry, SpanTable};
 use nnksc_segment::Method;
 
 use crate::manifest::Manifest;
@@ -18,7 +18,7 @@ pub(crate) fn find(
     ingested: &Ingested,
     table: Option<&SpanTable>,
     progress: &dyn Progress,
-) -> Result<Vec<SpanRow>> {
+) -> Result<Vec<Span>> {
     let (Ingested { entries, files, .. }, settings) = (ingested, &manifest.segment);
     let mut spans = table.map_or(Vec::new(), |table| table.rows.clone());
     for (recording, entry) in entries.iter().enumerate().filter(|_| table.is_none()) {
@@ -36,7 +36,7 @@ pub(crate) fn find(
             _ => Ok(vec![(in_view, None)]),
         };
         let own = own.map_err(|error| error.at(entry.place(files)))?;
-        spans.extend(own.into_iter().map(|(frames, label)| SpanRow { recording, frames, label }));
+        spans.extend(own.into_iter().map(|(frames, label)| Span { recording, frames, label }));
     }
     let has_marks =
         |entry: &Entry| !entry.origin.stretches.is_empty() || !entry.origin.events.is_empty();
@@ -89,13 +89,8 @@ pub(crate) fn find(
 }
 
 /// A span whose recording has been trimmed can still be cut further, but is no whole movement.
-fn keep_in_view(
-    spans: &mut Vec<SpanRow>,
-    entries: &[Entry],
-    method: Method,
-    progress: &dyn Progress,
-) {
-    let lost = spans.extract_if(.., |SpanRow { recording, frames, .. }| {
+fn keep_in_view(spans: &mut Vec<Span>, entries: &[Entry], method: Method, progress: &dyn Progress) {
+    let lost = spans.extract_if(.., |Span { recording, frames, .. }| {
         let own = &entries[*recording].recording;
         let seen =
             frames.start.max(own.file_frame(0))..frames.end.min(own.file_frame(own.frames()));

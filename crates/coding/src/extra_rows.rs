@@ -12,7 +12,7 @@ use crate::sparse::{Sparse, add_rows, dot, row};
 
 /// Its samples are numbered after the landmarks. Each one's own kernel value is 1.
 #[derive(Clone, Copy)]
-pub struct Crowd<'a> {
+pub struct ExtraRows<'a> {
     /// Samples × landmarks, row-major.
     pub rows: ArrayView2<'a, f64>,
     /// Among the landmarks' classes. `None` without labels, and for a class that they lack.
@@ -27,7 +27,7 @@ pub(crate) struct Reach<'a> {
 }
 
 impl Reach<'_> {
-    pub fn product(&self, crowd: Crowd, sample: usize) -> f64 {
+    pub fn product(&self, crowd: ExtraRows, sample: usize) -> f64 {
         dot(self.atom, row(crowd.rows, sample))
             + crowd.classes[sample].map_or(0.0, |own| self.by_class[own])
     }

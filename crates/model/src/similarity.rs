@@ -6,12 +6,12 @@ use crate::Model;
 
 /// The cosine between two reconstructions under the kernel. With labels, the products of their
 /// class scores are added to it, as they were in training.
-pub struct Likeness<'a> {
+pub struct CodeSimilarity<'a> {
     model: &'a Model,
     classifier: Option<Classifier>,
 }
 
-impl<'a> Likeness<'a> {
+impl<'a> CodeSimilarity<'a> {
     pub fn new(model: &'a Model) -> Self {
         Self { model, classifier: model.classifier() }
     }

@@ -2,7 +2,7 @@
 
 use ndarray::{Array2, s};
 use nnksc_coding::{
-    Borrowed, Coder, Crowd, Dictionary, Encoder, Learning, NewSamples, Params, Problem,
+    Coder, Dictionary, Encoder, ExtraRows, Learning, NewSamples, Params, Problem, WarmAtom,
 };
 use nnksc_core::Labels;
 
@@ -20,19 +20,19 @@ pub struct HeldOut {
     pub labels: Option<Labels>,
 }
 
-pub struct Course {
+pub struct TrainingData {
     pub train: TrainingSet,
     pub tune: HeldOut,
     /// Where the final fit also takes in the tune rows.
-    pub whole: Option<Whole>,
+    pub refit: Option<Refit>,
     /// Atoms of other models, by their products with the train rows.
-    pub borrowed: Vec<Borrowed>,
-    pub others: Others,
+    pub warm_atoms: Vec<WarmAtom>,
+    pub extra: ExtraSamples,
 }
 
 /// The samples beside the landmarks, where `train` is of those alone.
 #[derive(Default)]
-pub struct Others {
+pub struct ExtraSamples {
     /// Samples × landmarks.
     pub rows: Array2<f64>,
     /// Among the landmarks' classes.
@@ -41,14 +41,14 @@ pub struct Others {
     pub tuning: usize,
 }
 
-impl Others {
-    pub(crate) fn crowd(&self, is_final: bool) -> Crowd<'_> {
+impl ExtraSamples {
+    pub(crate) fn crowd(&self, is_final: bool) -> ExtraRows<'_> {
         let count = self.classes.len() - if is_final { 0 } else { self.tuning };
-        Crowd { rows: self.rows.slice(s![..count, ..]), classes: &self.classes[..count] }
+        ExtraRows { rows: self.rows.slice(s![..count, ..]), classes: &self.classes[..count] }
     }
 }
 
-pub struct Whole {
+pub struct Refit {
     pub set: TrainingSet,
     /// Where each of the train rows is in it.
     pub positions: Vec<usize>,
@@ -69,9 +69,9 @@ impl TrainingSet {
     }
 }
 
-impl Course {
+impl TrainingData {
     /// The rows that the final model is made of.
     pub fn fitted(&self) -> &TrainingSet {
-        self.whole.as_ref().map_or(&self.train, |whole| &whole.set)
+        self.refit.as_ref().map_or(&self.train, |whole| &whole.set)
     }
 }
