@@ -1,14 +1,13 @@
 //! Scores a finished dictionary on its test rows.
 
-use nnksc_coding::{Classifier, Code, Dictionary, LabelRule, Params, Sparse, reconstruction_error};
-use nnksc_core::Labels;
+use nnksc_coding::{Classifier, Code, Params, Sparse, reconstruction_error};
 
 use crate::metrics::{Extremes, accuracy, class_sparsity, dictionary_sparseness, mean_length};
 use crate::select::{Selected, TuneScore};
 use crate::training_data::{HeldOut, TrainingSet};
 
-/// Of the test rows, unless the name says otherwise. What a method lacks is `None`, as is what
-/// needs labels when there are none.
+/// A method's figures on the test rows, unless a name says otherwise. What the method lacks is
+/// `None`, as is what needs labels when there are none.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Scores {
     pub accuracy: Option<f64>,
@@ -20,7 +19,7 @@ pub struct Scores {
     pub ds: Option<Extremes>,
     pub atoms: Option<usize>,
     pub atoms_per_code: Option<f64>,
-    /// Samples that resemble no atom, and so get their nearest neighbour's label.
+    /// How many samples resemble no atom, and so get their nearest neighbour's label.
     pub empty_codes: Option<usize>,
     pub clamped_residuals: Option<usize>,
     pub tune: TuneScore,
@@ -32,33 +31,34 @@ pub struct Scores {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Assessment {
     pub scores: Scores,
-    /// Each sample in the method's own terms, which have `width` entries.
+    /// Each sample's code, with positions below `width`.
     pub codes: Vec<Sparse>,
     pub width: usize,
-    /// Among the training classes. `None` where there is no answer.
+    /// Each sample's class among the training classes, or `None` where there is no answer.
     pub predicted: Vec<Option<usize>>,
-    /// Empty for a method that reconstructs nothing.
+    /// Each sample's residual. Empty for a method that reconstructs nothing.
     pub residuals: Vec<f64>,
 }
 
-/// `set` holds the rows that the dictionary is made of.
+/// Scores a dictionary on the `test` rows. `set` holds the rows that the dictionary is made of.
 pub fn assess(set: &TrainingSet, params: &Params, model: &Selected, test: &HeldOut) -> Assessment {
-    let (dictionary, labels) = (&model.learned.dictionary, set.labels.as_ref());
+    let dictionary = &model.learned.dictionary;
+    let labels = set.labels.as_ref();
     let params = &model.params(params);
     let learning = set.learning(params);
     let problem = set.problem(&learning);
     let coder = problem.coder(dictionary);
     let codes = coder.code_new(&test.samples);
-    let predicted =
-        predict(&codes, dictionary, labels, params.label_rule).into_iter().zip(&test.nearest);
-    let predicted: Vec<_> = predicted
-        .map(|(class, &nearest)| class.or(labels.map(|own| own.classes()[nearest])))
-        .collect();
+
+    let classifier = labels.map(|labels| Classifier::new(dictionary, labels, params.label_rule));
+    let class_of = |(code, &nearest)| Some(classifier.as_ref()?.classify_or_nearest(code, nearest));
+    let predicted: Vec<_> = codes.iter().zip(&test.nearest).map(class_of).collect();
+
     let train_sp = |labels| {
         class_sparsity(&weights_of(problem.labelled_coder(dictionary).code_training()), labels)
     };
-    let (error, clamped) =
-        (reconstruction_error(&codes), codes.iter().filter(|c| c.clamped).count());
+    let error = reconstruction_error(&codes);
+    let clamped = codes.iter().filter(|code| code.clamped).count();
     let residuals = codes.iter().map(|code| code.residual).collect();
     let codes = weights_of(codes);
     let scores = Scores {
@@ -77,16 +77,6 @@ pub fn assess(set: &TrainingSet, params: &Params, model: &Selected, test: &HeldO
         converged: model.learned.converged,
     };
     Assessment { scores, codes, width: dictionary.atoms.len(), predicted, residuals }
-}
-
-pub(crate) fn predict(
-    codes: &[Code],
-    dictionary: &Dictionary,
-    trained: Option<&Labels>,
-    rule: LabelRule,
-) -> Vec<Option<usize>> {
-    let classifier = trained.map(|labels| Classifier::new(dictionary, labels, rule));
-    codes.iter().map(|code| classifier.as_ref()?.classify(code)).collect()
 }
 
 fn weights_of(codes: Vec<Code>) -> Vec<Sparse> {

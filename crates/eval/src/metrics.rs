@@ -1,3 +1,5 @@
+//! Accuracy, the paper's measures of sparsity, and their spread over splits.
+
 use std::collections::BTreeSet;
 
 use nnksc_coding::{Dictionary, Sparse};
@@ -17,10 +19,12 @@ pub(crate) fn accuracy(
     Some(right.count() as f64 / predicted.len() as f64)
 }
 
+/// The mean number of atoms in a code.
 pub(crate) fn mean_length(codes: &[Sparse]) -> f64 {
     codes.iter().map(Vec::len).sum::<usize>() as f64 / codes.len() as f64
 }
 
+/// The best and the worst value of a figure, over the classes or the atoms.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Extremes {
     pub best: f64,
@@ -47,6 +51,7 @@ pub(crate) fn dictionary_sparseness(dictionary: &Dictionary, labels: &Labels) ->
     Extremes { best, worst }
 }
 
+/// The lowest and the highest value.
 fn range(values: impl Iterator<Item = f64>) -> (f64, f64) {
     let empty = (f64::INFINITY, f64::NEG_INFINITY);
     values.fold(empty, |(low, high), value| (low.min(value), high.max(value)))

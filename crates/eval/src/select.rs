@@ -8,10 +8,11 @@ use nnksc_coding::{
 use nnksc_core::{Progress, Seed};
 use rayon::prelude::*;
 
-use crate::assess::predict;
 use crate::metrics::accuracy;
+use crate::predict::predict;
 use crate::training_data::{Refit, TrainingData};
 
+/// How well a model does on the tune rows.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct TuneScore {
     /// `None` without labels.
@@ -30,11 +31,12 @@ impl TuneScore {
     }
 }
 
+/// The dictionary that was kept, and its score on the tune rows.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Selected {
     pub learned: Learned,
     pub score: TuneScore,
-    /// Where cross-validation had a say.
+    /// The settings that cross-validation chose, if it was run.
     pub tuned: Option<Tuned>,
 }
 
@@ -47,7 +49,7 @@ pub struct Tuned {
 }
 
 impl Selected {
-    /// Those that it was trained with, given the manifest's.
+    /// The settings that the dictionary was trained with, given the manifest's.
     pub fn params(&self, given: &Params) -> Params {
         self.tuned.map_or(*given, |Tuned { atom_share, sparsity, beta }| Params {
             atom_share,
@@ -58,62 +60,67 @@ impl Selected {
     }
 }
 
-/// `progress` advances by one for each restart.
+/// Learns the final dictionary of one split. `progress` advances by one for each restart.
 pub fn train_dictionary(
-    course: &TrainingData,
+    data: &TrainingData,
     params: &Params,
     seed: Seed,
     progress: &dyn Progress,
 ) -> Selected {
-    let (winner, was_clustered) = choose_dictionary(course, params, seed, progress);
-    if course.refit.is_none() && course.extra.tuning == 0 {
-        return winner;
+    let (winner, score) = best_restart(data, params, seed, progress);
+    if data.refit.is_none() && data.extra.tuning == 0 {
+        return Selected { learned: winner.learned, score, tuned: None };
     }
     // The winner goes on for as many iterations again, with the tune rows.
     let Learned { dictionary, iterations, converged, tune_errors } = winner.learned;
-    let learning = course.fitted().learning(params);
-    let problem = course.fitted().problem(&learning).with_extra_rows(course.extra.crowd(true));
-    let start = match &course.refit {
-        Some(_) if was_clustered => clustered(&problem),
-        Some(Refit { positions, .. }) => moved(dictionary, positions),
+    let learning = data.fitted().learning(params);
+    let problem = data.fitted().problem(&learning).with_extra_rows(data.extra.rows_for_fit(true));
+    let start = match &data.refit {
+        Some(_) if winner.began_clustered => clustered(&problem),
+        Some(Refit { positions, .. }) => reindexed(dictionary, positions),
         None => dictionary,
     };
     let mut learned = learn(&problem, &start, Schedule::Iterations(iterations), seed);
     learned.converged &= converged;
     learned.tune_errors = tune_errors;
-    Selected { learned, score: winner.score, tuned: None }
+    Selected { learned, score, tuned: None }
 }
 
-/// Also says whether the winner began with clusters.
-fn choose_dictionary(
-    TrainingData { train, tune, warm_atoms, extra, .. }: &TrainingData,
+struct Restart {
+    learned: Learned,
+    began_clustered: bool,
+}
+
+fn best_restart(
+    data: &TrainingData,
     params: &Params,
     seed: Seed,
     progress: &dyn Progress,
-) -> (Selected, bool) {
-    let (learning, labels) = (train.learning(params), train.labels.as_ref());
-    let problem = train.problem(&learning).with_extra_rows(extra.crowd(false));
-    let ((learned, was_clustered), score) = best_of(params.restarts, seed, |own| {
-        let is_first = own == seed.derive(0);
+) -> (Restart, TuneScore) {
+    let TrainingData { train, tune, warm_atoms, extra, .. } = data;
+    let learning = train.learning(params);
+    let labels = train.labels.as_ref();
+    let problem = train.problem(&learning).with_extra_rows(extra.rows_for_fit(false));
+    best_of(params.restarts, seed, |restart_seed| {
+        let is_first = restart_seed == seed.derive(0);
         let start = if is_first && params.starts_clustered {
             clustered(&problem)
         } else {
             Dictionary::default()
         };
         let start = if is_first { WarmAtom::take_over(warm_atoms, &problem, start) } else { start };
-        let is_clustered = is_first && params.starts_clustered && warm_atoms.is_empty();
-        let learned = learn(&problem, &start, Schedule::UntilStalled(&tune.samples), own);
+        let began_clustered = is_first && params.starts_clustered && warm_atoms.is_empty();
+        let learned = learn(&problem, &start, Schedule::UntilStalled(&tune.samples), restart_seed);
         let codes = problem.coder(&learned.dictionary).code_new(&tune.samples);
         let predicted = predict(&codes, &learned.dictionary, labels, params.label_rule);
         progress.advance(1);
         let accuracy = accuracy(&predicted, labels, tune.labels.as_ref());
         let reconstruction_error = Some(reconstruction_error(&codes));
-        ((learned, is_clustered), TuneScore { accuracy, reconstruction_error })
-    });
-    (Selected { learned, score, tuned: None }, was_clustered)
+        (Restart { learned, began_clustered }, TuneScore { accuracy, reconstruction_error })
+    })
 }
 
-/// The first of the attempts with the best score. There is at least one.
+/// Makes at least one attempt, and gives the first of those with the best score.
 pub(crate) fn best_of<T: Send>(
     restarts: usize,
     seed: Seed,
@@ -121,12 +128,15 @@ pub(crate) fn best_of<T: Send>(
 ) -> (T, TuneScore) {
     let restarts = (0..restarts.max(1)).into_par_iter().with_max_len(1);
     let attempts = restarts.map(|restart| (restart, attempt(seed.derive(restart))));
-    let best = attempts.min_by(|a, b| a.1.1.rank(&b.1.1).then(a.0.cmp(&b.0)));
-    best.expect("there is at least one restart").1
+    let best = attempts.min_by(|(restart, (_, score)), (other_restart, (_, other_score))| {
+        score.rank(other_score).then(restart.cmp(other_restart))
+    });
+    let (_, best) = best.expect("there is at least one restart");
+    best
 }
 
 /// The same atoms over a larger set, in which their samples are at `positions`.
-pub(crate) fn moved(mut dictionary: Dictionary, positions: &[usize]) -> Dictionary {
+pub(crate) fn reindexed(mut dictionary: Dictionary, positions: &[usize]) -> Dictionary {
     for (sample, _) in dictionary.atoms.iter_mut().flatten() {
         *sample = positions[*sample];
     }

@@ -6,8 +6,9 @@ use nnksc_coding::{
 };
 use nnksc_core::Labels;
 
+/// Samples that a model is fitted on.
 pub struct TrainingSet {
-    /// K₊
+    /// Their clipped kernel matrix K₊.
     pub kernel: Array2<f64>,
     pub labels: Option<Labels>,
 }
@@ -15,42 +16,45 @@ pub struct TrainingSet {
 /// Samples that a model was not fitted on.
 pub struct HeldOut {
     pub samples: NewSamples,
-    /// For each, the nearest training sample. Its label stands in where a code is empty.
+    /// For each sample, the nearest training sample. Its label stands in where a code is empty.
     pub nearest: Vec<usize>,
     pub labels: Option<Labels>,
 }
 
+/// All that a model learns from and is tuned on.
 pub struct TrainingData {
     pub train: TrainingSet,
     pub tune: HeldOut,
-    /// Where the final fit also takes in the tune rows.
+    /// Present where the final fit also takes in the tune rows.
     pub refit: Option<Refit>,
     /// Atoms of other models, by their products with the train rows.
     pub warm_atoms: Vec<WarmAtom>,
     pub extra: ExtraSamples,
 }
 
-/// The samples beside the landmarks, where `train` is of those alone.
+/// The training samples beside the landmarks, where the train rows are the landmarks alone.
 #[derive(Default)]
 pub struct ExtraSamples {
     /// Samples × landmarks.
     pub rows: Array2<f64>,
-    /// Among the landmarks' classes.
+    /// Each sample's class among the landmarks' classes.
     pub classes: Vec<Option<usize>>,
-    /// How many of the last are tune rows, which only the final fit takes in.
+    /// How many of the last samples are tune rows, which only the final fit takes in.
     pub tuning: usize,
 }
 
 impl ExtraSamples {
-    pub(crate) fn crowd(&self, is_final: bool) -> ExtraRows<'_> {
+    /// The rows that a fit may see. Only the final one sees the tune rows.
+    pub(crate) fn rows_for_fit(&self, is_final: bool) -> ExtraRows<'_> {
         let count = self.classes.len() - if is_final { 0 } else { self.tuning };
         ExtraRows { rows: self.rows.slice(s![..count, ..]), classes: &self.classes[..count] }
     }
 }
 
+/// The train and the tune rows together.
 pub struct Refit {
     pub set: TrainingSet,
-    /// Where each of the train rows is in it.
+    /// Where each of the train rows is in `set`.
     pub positions: Vec<usize>,
 }
 
@@ -72,6 +76,6 @@ impl TrainingSet {
 impl TrainingData {
     /// The rows that the final model is made of.
     pub fn fitted(&self) -> &TrainingSet {
-        self.refit.as_ref().map_or(&self.train, |whole| &whole.set)
+        self.refit.as_ref().map_or(&self.train, |refit| &refit.set)
     }
 }

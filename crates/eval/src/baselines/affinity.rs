@@ -4,31 +4,58 @@
 use std::array::from_fn;
 
 use ndarray::{Array2, ArrayView2};
-use nnksc_coding::{Sparse, argmax, row, row_mut};
+use nnksc_coding::{Params, Sparse, argmax, row, row_mut};
 use nnksc_core::Seed;
 use rand::RngExt;
 
-use super::{Model, Settings, labels};
+use super::method::{Method, Run};
+use super::settings::Settings;
+use super::task::{BaselineTask, Model, labels};
+use crate::assess::Assessment;
 use crate::training_data::TrainingSet;
 
+/// The default limit, as in scikit-learn.
 const MAX_ITERATIONS: usize = 200;
 /// The exemplars have settled when they were the same for this many iterations.
 const STEADY_FOR: usize = 15;
 /// Breaks the ties that would keep two equal samples taking turns as the exemplar.
 const JITTER: f64 = 1e-13;
+/// The search for a row's largest values keeps this many running maxima, to fill a vector.
 const LANES: usize = 8;
 
-pub(super) struct Exemplars {
+pub(super) const METHOD: Method = Method {
+    relevant,
+    code_column: |position, _| format!("exemplar_{}", position + 1),
+    run: Run::OnKernels(assess),
+};
+
+fn relevant(_: &Params, settings: Settings) -> (Params, Settings) {
+    let Settings { damping, max_iterations, .. } = settings;
+    (Params::default(), Settings { damping, max_iterations, ..Settings::default() })
+}
+
+fn assess(task: &BaselineTask) -> Assessment {
+    let (exemplars, tune) = task.fit_once(|set, seed| Exemplars::fit(set, task.settings, seed));
+    let mut assessment = task.assess(&exemplars, tune);
+    task.add_sparsity(&exemplars, &mut assessment);
+    assessment.scores.iterations = Some(exemplars.iterations);
+    assessment
+}
+
+struct Exemplars {
     samples: Vec<usize>,
     classes: Vec<usize>,
-    pub iterations: usize,
+    iterations: usize,
     settled: bool,
 }
 
 impl Exemplars {
-    pub fn fit(set: &TrainingSet, settings: Settings, seed: Seed) -> Self {
+    fn fit(set: &TrainingSet, settings: Settings, seed: Seed) -> Self {
         let mut messages = Messages::new(set.kernel.view(), settings.damping, seed);
-        let (mut samples, mut steady, mut iterations, mut settled) = (Vec::new(), 0, 0, false);
+        let mut samples = Vec::new();
+        let mut steady = 0;
+        let mut iterations = 0;
+        let mut settled = false;
         while !settled && iterations < settings.max_iterations.unwrap_or(MAX_ITERATIONS) {
             nnksc_core::vectorized(
                 #[inline(always)]
@@ -36,7 +63,8 @@ impl Exemplars {
             );
             let found = messages.exemplars();
             steady = if found == samples { steady + 1 } else { 1 };
-            (samples, iterations) = (found, iterations + 1);
+            samples = found;
+            iterations += 1;
             settled = steady >= STEADY_FOR && iterations > STEADY_FOR && !samples.is_empty();
         }
         let samples = medoids(messages.similarities.view(), &samples);
@@ -66,12 +94,12 @@ impl Model for Exemplars {
 }
 
 struct Messages {
-    /// With every sample's preference, the median similarity, on the diagonal.
+    /// The diagonal holds every sample's preference, which is the median similarity.
     similarities: Array2<f64>,
     responsibilities: Array2<f64>,
     /// They are one update behind, which [`Self::exchange`] makes as it passes each row.
     availabilities: Array2<f64>,
-    /// For each column, its own responsibility plus the others' positive ones.
+    /// For each column, its responsibility on the diagonal plus its other positive ones.
     support: Vec<f64>,
     damping: f64,
 }
@@ -82,10 +110,11 @@ impl Messages {
         let preference = median(similarities.as_slice_mut().expect("kernels are row-major"));
         similarities.assign(&kernel);
         similarities.diag_mut().fill(preference);
-        let (size, mut generator) = (kernel.nrows(), seed.generator());
+        let size = kernel.nrows();
+        let mut generator = seed.generator();
         let jitter: Vec<f64> = (0..2 * size).map(|_| generator.random_range(0.0..JITTER)).collect();
         for (start, mut row) in similarities.rows_mut().into_iter().enumerate() {
-            row.zip_mut_with(&ndarray::aview1(&jitter[size - start..][..size]), |s, j| *s += j);
+            row += &ndarray::aview1(&jitter[size - start..][..size]);
         }
         let zeros = || Array2::zeros(kernel.dim());
         let support = vec![0.0; size];
@@ -95,43 +124,52 @@ impl Messages {
     /// One pass over memory: each row's availabilities are updated, and then its responsibilities.
     #[inline(always)]
     fn exchange(&mut self) {
-        let (size, damping) = (self.support.len(), self.damping);
+        let size = self.support.len();
+        let damping = self.damping;
         let damped = |old: f64, new: f64| damping * old + (1.0 - damping) * new;
-        let (mut support, mut offers) = (vec![0.0; size], vec![0.0; size]);
-        for own in 0..size {
-            let similar = row(self.similarities.view(), own);
-            let responsible = row_mut(&mut self.responsibilities, own);
-            let available = row_mut(&mut self.availabilities, own);
+        let mut support = vec![0.0; size];
+        let mut offers = vec![0.0; size];
+        for sample in 0..size {
+            let similar = row(self.similarities.view(), sample);
+            let responsible = row_mut(&mut self.responsibilities, sample);
+            let available = row_mut(&mut self.availabilities, sample);
             let old_support = &self.support[..size];
-            let (similar, responsible, available) =
-                (&similar[..size], &mut responsible[..size], &mut available[..size]);
+            // Slices of one known length spare the loops their bounds checks.
+            let similar = &similar[..size];
+            let responsible = &mut responsible[..size];
+            let available = &mut available[..size];
 
-            let own_availability = damped(available[own], old_support[own] - responsible[own]);
+            let self_availability =
+                damped(available[sample], old_support[sample] - responsible[sample]);
             for other in 0..size {
                 let rest = old_support[other] - positive(responsible[other]);
                 available[other] = damped(available[other], -positive(-rest));
                 offers[other] = available[other] + similar[other];
             }
-            (available[own], offers[own]) = (own_availability, own_availability + similar[own]);
+            available[sample] = self_availability;
+            offers[sample] = self_availability + similar[sample];
 
-            let (best, first, second) = two_largest(&offers);
+            let TopTwo { position: best, first, second } = two_largest(&offers);
             let of_best = damped(responsible[best], similar[best] - second);
-            let (before_best, before_own) = (support[best], support[own]);
+            let support_of_best = support[best];
+            let support_of_sample = support[sample];
             for other in 0..size {
                 responsible[other] = damped(responsible[other], similar[other] - first);
                 support[other] += positive(responsible[other]);
             }
-            (responsible[best], support[best]) = (of_best, before_best + positive(of_best));
-            support[own] = before_own + responsible[own];
+            responsible[best] = of_best;
+            support[best] = support_of_best + positive(of_best);
+            support[sample] = support_of_sample + responsible[sample];
         }
         self.support = support;
     }
 
     fn exemplars(&self) -> Vec<usize> {
         let is_exemplar = |&sample: &usize| {
-            let own = self.responsibilities[[sample, sample]];
+            let responsibility = self.responsibilities[[sample, sample]];
             let kept = self.damping * self.availabilities[[sample, sample]];
-            kept + (1.0 - self.damping) * (self.support[sample] - own) + own > 0.0
+            kept + (1.0 - self.damping) * (self.support[sample] - responsibility) + responsibility
+                > 0.0
         };
         (0..self.support.len()).filter(is_exemplar).collect()
     }
@@ -148,11 +186,18 @@ fn positive(value: f64) -> f64 {
     larger(value, 0.0)
 }
 
-/// The position of the largest value, that value, and the next.
+/// The largest of some values with its position, and the next largest.
+struct TopTwo {
+    position: usize,
+    first: f64,
+    second: f64,
+}
+
 #[inline(always)]
-fn two_largest(values: &[f64]) -> (usize, f64, f64) {
+fn two_largest(values: &[f64]) -> TopTwo {
     let (chunks, rest) = values.as_chunks::<LANES>();
-    let (mut firsts, mut seconds) = ([f64::NEG_INFINITY; LANES], [f64::NEG_INFINITY; LANES]);
+    let mut firsts = [f64::NEG_INFINITY; LANES];
+    let mut seconds = [f64::NEG_INFINITY; LANES];
     let last = from_fn(|lane| rest.get(lane).copied().unwrap_or(f64::NEG_INFINITY));
     for chunk in chunks.iter().chain([&last]) {
         for lane in 0..LANES {
@@ -163,8 +208,9 @@ fn two_largest(values: &[f64]) -> (usize, f64, f64) {
     }
     let (lane, first) = argmax(firsts.into_iter().enumerate()).expect("there are lanes");
     firsts[lane] = seconds[lane];
-    let best = (lane..values.len()).step_by(LANES).find(|&at| values[at] == first);
-    (best.unwrap_or(0), first, firsts.into_iter().fold(f64::NEG_INFINITY, larger))
+    let position = (lane..values.len()).step_by(LANES).find(|&index| values[index] == first);
+    let second = firsts.into_iter().fold(f64::NEG_INFINITY, larger);
+    TopTwo { position: position.unwrap_or(0), first, second }
 }
 
 fn median(values: &mut [f64]) -> f64 {
@@ -178,9 +224,9 @@ fn median(values: &mut [f64]) -> f64 {
 fn medoids(similarities: ArrayView2<f64>, exemplars: &[usize]) -> Vec<usize> {
     let mut clusters = vec![Vec::new(); exemplars.len()];
     for (sample, row) in similarities.rows().into_iter().enumerate() {
-        let likeness =
+        let similarity =
             |&exemplar: &usize| if exemplar == sample { f64::MAX } else { row[exemplar] };
-        if let Some((cluster, _)) = argmax(exemplars.iter().map(likeness).enumerate()) {
+        if let Some((cluster, _)) = argmax(exemplars.iter().map(similarity).enumerate()) {
             clusters[cluster].push(sample);
         }
     }

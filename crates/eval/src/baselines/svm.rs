@@ -9,11 +9,11 @@ use nnksc_coding::{Sparse, argmax, dot};
 use nnksc_core::{Labels, Seed};
 use rand::seq::SliceRandom;
 
-use super::Settings;
+use super::settings::Settings;
 
 /// Training ends when no projected gradient is larger. The margins are about 1.
 const TOLERANCE: f64 = 1e-3;
-/// At C = 1. The passes that are needed grow in step with C.
+/// The default limit at C = 1. The passes that are needed grow in step with C.
 const MAX_PASSES: f64 = 1000.0;
 
 pub(super) struct Svm {
@@ -58,16 +58,18 @@ impl Svm {
         settings: Settings,
         seed: Seed,
     ) {
-        let (first, classes) = (self.planes.len(), labels.names().len());
+        let first = self.planes.len();
+        let classes = labels.names().len();
         let mut planes = Planes { weights: vec![[0.0; LANES]; width], intercepts: [0.0; LANES] };
         // Spare lanes repeat the last class, so they settle when it does.
-        let own = from_fn(|lane| (first + lane).min(classes - 1));
+        let lane_classes = from_fn(|lane| (first + lane).min(classes - 1));
         self.converged &= nnksc_core::vectorized(
             #[inline(always)]
-            || planes.descend(features, labels.classes(), own, settings, seed),
+            || planes.descend(features, labels.classes(), lane_classes, settings, seed),
         );
-        let plane =
-            |lane| planes.weights.iter().chain([&planes.intercepts]).map(|w| w[lane]).collect();
+        let plane = |lane| {
+            planes.weights.iter().chain([&planes.intercepts]).map(|weights| weights[lane]).collect()
+        };
         self.planes.extend((0..LANES.min(classes - first)).map(plane));
     }
 
@@ -94,31 +96,34 @@ impl<const LANES: usize> Planes<LANES> {
         scores
     }
 
-    /// `own` is each lane's class. Returns whether the minimum was reached.
+    /// Trains each lane's class against the rest. Returns whether the minimum was reached.
     #[inline(always)]
     fn descend(
         &mut self,
         features: &[Sparse],
         classes: &[usize],
-        own: [usize; LANES],
+        lane_classes: [usize; LANES],
         settings: Settings,
         seed: Seed,
     ) -> bool {
         let ridge = 0.5 / settings.svm_c;
-        let length = |features: &Sparse| features.iter().map(|(_, x)| x * x).sum::<f64>();
-        let steps: Vec<_> = features.iter().map(|x| (length(x) + 1.0 + ridge).recip()).collect();
+        let square =
+            |features: &Sparse| features.iter().map(|(_, value)| value * value).sum::<f64>();
+        let steps: Vec<_> =
+            features.iter().map(|features| (square(features) + 1.0 + ridge).recip()).collect();
         let mut duals = vec![[0.0; LANES]; features.len()];
-        let (mut order, mut generator) =
-            ((0..features.len()).collect::<Vec<_>>(), seed.generator());
+        let mut order: Vec<_> = (0..features.len()).collect();
+        let mut generator = seed.generator();
         let passes = (MAX_PASSES * settings.svm_c.max(1.0)) as usize;
         for _ in 0..settings.max_iterations.unwrap_or(passes) {
             order.shuffle(&mut generator);
             let mut steepest = [0.0; LANES];
             for &sample in &order {
-                let (scores, duals) = (self.scores(&features[sample]), &mut duals[sample]);
+                let scores = self.scores(&features[sample]);
+                let duals = &mut duals[sample];
                 let mut changes = [0.0; LANES];
                 for lane in 0..LANES {
-                    let sign = if own[lane] == classes[sample] { 1.0 } else { -1.0 };
+                    let sign = if lane_classes[lane] == classes[sample] { 1.0 } else { -1.0 };
                     let gradient = sign * scores[lane] - 1.0 + ridge * duals[lane];
                     let slope = if duals[lane] > 0.0 { gradient.abs() } else { -gradient };
                     steepest[lane] = slope.max(steepest[lane]);
@@ -155,9 +160,11 @@ mod tests {
         let mut random = Seed(0).generator();
         let names: Vec<_> = (0..200).map(|sample| format!("{:02}", sample % 20)).collect();
         let labels = Labels::new(names.iter().map(String::as_str));
-        let mut feature = |sample: usize, at| random.random::<f64>() - f64::from(sample % 5 == at);
-        let features: Vec<Sparse> =
-            (0..200).map(|sample| (0..5).map(|at| (at, feature(sample, at))).collect()).collect();
+        let mut feature =
+            |sample: usize, axis| random.random::<f64>() - f64::from(sample % 5 == axis);
+        let features: Vec<Sparse> = (0..200)
+            .map(|sample| (0..5).map(|axis| (axis, feature(sample, axis))).collect())
+            .collect();
         let settings = Settings { svm_c: 2.0, ..Settings::default() };
         let svm = Svm::fit(&features, 5, &labels, settings, Seed(1));
         assert!(svm.converged && svm.planes.len() == 20);
@@ -166,8 +173,8 @@ mod tests {
             for (sample, features) in features.iter().enumerate() {
                 let sign = if sample % 20 == class { 1.0 } else { -1.0 };
                 let loss = (1.0 - sign * score(plane, features)).max(0.0);
-                for &(at, value) in features.iter().chain(&[(5, 1.0)]) {
-                    gradient[at] -= 2.0 * settings.svm_c * loss * sign * value;
+                for &(axis, value) in features.iter().chain(&[(5, 1.0)]) {
+                    gradient[axis] -= 2.0 * settings.svm_c * loss * sign * value;
                 }
             }
             assert!(gradient.iter().all(|slope| slope.abs() < 0.05), "{gradient:?}");

@@ -7,7 +7,8 @@ use rand::seq::SliceRandom;
 
 use super::Pool;
 
-/// Draws of groups, among which the first that leaves training the most classes is taken.
+/// Groups are drawn up to this many times. The first draw that leaves training the most classes
+/// is taken.
 const DRAWS: usize = 20;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,14 +32,17 @@ impl<'a> Dealer<'a> {
         Self { pool, classes: pool.classes(), generator: seed.generator() }
     }
 
-    /// Two groups that hold copies of one recording are one unit.
+    /// The groups, or else the single samples. Two groups that hold copies of one recording are one unit.
     pub fn units(&self) -> Vec<Unit> {
         let originals = self.classes.iter().flatten().copied();
-        let Some(groups) = self.pool.groups else { return originals.map(|s| vec![s]).collect() };
+        let Some(groups) = self.pool.groups else {
+            return originals.map(|sample| vec![sample]).collect();
+        };
         let group_of = groups.classes();
         let mut unit_of: Vec<usize> = (0..groups.names().len()).collect();
         for (sample, &original) in self.pool.originals.iter().enumerate() {
-            let (from, to) = (unit_of[group_of[sample]], unit_of[group_of[original]]);
+            let from = unit_of[group_of[sample]];
+            let to = unit_of[group_of[original]];
             if from != to {
                 unit_of.iter_mut().filter(|unit| **unit == from).for_each(|unit| *unit = to);
             }
@@ -78,21 +82,23 @@ impl<'a> Dealer<'a> {
     pub fn take_groups(&mut self, roles: &mut Vec<Role>, parts: usize, role: Role) {
         let mut units = self.units();
         units.retain(|unit| roles[unit[0]] == Role::Train);
-        let all = self.trained_classes(roles);
-        let mut best = (0, Vec::new());
+        let classes_before = self.trained_classes(roles);
+        let mut most_left = 0;
+        let mut best_roles = Vec::new();
         for draw in 0..DRAWS {
             let mut drawn = roles.clone();
             let taken = self.divide(units.clone(), parts).swap_remove(0);
             taken.into_iter().for_each(|sample| drawn[sample] = role);
             let left = self.trained_classes(&drawn);
-            if draw == 0 || left > best.0 {
-                best = (left, drawn);
+            if draw == 0 || left > most_left {
+                most_left = left;
+                best_roles = drawn;
             }
-            if left == all {
+            if left == classes_before {
                 break;
             }
         }
-        *roles = best.1;
+        *roles = best_roles;
     }
 
     /// Each unit, in random order, joins the part that has least of its classes, or else the
@@ -106,15 +112,19 @@ impl<'a> Dealer<'a> {
         let mut parts = vec![Vec::new(); count];
         let mut held = vec![vec![0_u32; self.classes.len()]; count];
         for unit in units {
-            let crowding = |part: usize| -> f64 {
+            let overlap = |part: usize| -> f64 {
                 let classes = unit.iter().map(|&sample| self.class_of(sample));
                 classes
-                    .map(|c| f64::from(held[part][c]) / self.classes[c].len().pow(2) as f64)
+                    .map(|class| {
+                        f64::from(held[part][class]) / self.classes[class].len().pow(2) as f64
+                    })
                     .sum()
             };
-            let ranks = (0..count).map(|part| (crowding(part), parts[part].len(), part));
-            let least = ranks.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
-            let part = least.map_or(0, |(_, _, part)| part);
+            let ranks = (0..count).map(|part| (part, (overlap(part), parts[part].len())));
+            let least = ranks.min_by(|(_, (overlap, size)), (_, (other_overlap, other_size))| {
+                overlap.total_cmp(other_overlap).then(size.cmp(other_size))
+            });
+            let part = least.map_or(0, |(part, _)| part);
             unit.iter().for_each(|&sample| held[part][self.class_of(sample)] += 1);
             parts[part].extend(unit);
         }
@@ -126,7 +136,7 @@ impl<'a> Dealer<'a> {
     }
 
     fn trained_classes(&self, roles: &[Role]) -> usize {
-        let trains = |class: &&Vec<usize>| class.iter().any(|&s| roles[s] == Role::Train);
+        let trains = |class: &&Vec<usize>| class.iter().any(|&sample| roles[sample] == Role::Train);
         self.classes.iter().filter(trains).count()
     }
 }

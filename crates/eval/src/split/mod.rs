@@ -6,8 +6,9 @@ use nnksc_core::{Error, Labels, OutOfRange, Result, Seed, count_of};
 
 use deal::{Dealer, Role};
 
-/// One sample each for train, tune and test.
+/// A class needs one sample each for train, tune and test.
 const SMALLEST_CLASS: usize = 3;
+/// More splits than this are taken for a typing mistake.
 const MAX_SPLITS: usize = 10_000;
 
 /// How to split, how often, and from which seed.
@@ -24,7 +25,8 @@ impl Protocol {
         let within = |value: Option<usize>, least| {
             value.is_none_or(|value| (least..=MAX_SPLITS).contains(&value))
         };
-        let total = self.repeats.zip(self.folds).map(|(a, b)| a.saturating_mul(b));
+        let total =
+            self.repeats.zip(self.folds).map(|(repeats, folds)| repeats.saturating_mul(folds));
         OutOfRange::check(&[
             ("repeats", within(self.repeats, 1), "a whole number from 1 to 10000"),
             ("folds", within(self.folds, 2), "a whole number from 2 to 10000"),
@@ -47,8 +49,9 @@ impl Protocol {
 /// The samples to be split.
 #[derive(Clone, Copy)]
 pub struct Pool<'a> {
-    /// For each sample, the first that it shares frames with, or of its class with the same
-    /// content: itself, unless it is such a copy. A copy goes where its original goes, or it would be tested on what was learned.
+    /// For each sample, its original: the first sample that shares frames with it, or that has its
+    /// class and its content. Most samples are their own original. A copy goes where its original
+    /// goes, or it would be tested on what was learned.
     pub originals: &'a [usize],
     pub labels: Option<&'a Labels>,
     /// Who made each sample, where no one may be on two sides.
@@ -94,7 +97,8 @@ impl Pool<'_> {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Split {
     pub train: Vec<usize>,
-    /// Decides when to stop, and which restart to keep. Empty when no class can spare a sample.
+    /// These samples decide when to stop, and which restart to keep. There are none when no
+    /// class can spare one.
     pub tune: Vec<usize>,
     pub test: Vec<usize>,
 }
@@ -131,7 +135,7 @@ impl Split {
         parts.iter().map(split).collect()
     }
 
-    /// Keeps a given division of `samples` into the first, which are the `pool`, and the rest.
+    /// Keeps a given split of so many `samples`. The first are the `pool`, and the rest are tested.
     pub fn fixed(pool: Pool, samples: usize, seed: Seed) -> Self {
         let mut roles = vec![Role::Train; pool.originals.len()];
         Dealer::new(pool, seed).take_tune(&mut roles);

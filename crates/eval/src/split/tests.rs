@@ -19,7 +19,7 @@ impl Study {
 
     fn grouped(self, group_of: impl FnMut(usize) -> usize) -> Self {
         let names: Vec<_> =
-            (0..self.originals.len()).map(group_of).map(|g| g.to_string()).collect();
+            (0..self.originals.len()).map(group_of).map(|group| group.to_string()).collect();
         Self { groups: Some(Labels::new(names.iter().map(String::as_str))), ..self }
     }
 
@@ -41,9 +41,9 @@ impl Study {
 }
 
 fn sorted(parts: &[&[usize]]) -> Vec<usize> {
-    let mut all = parts.concat();
-    all.sort_unstable();
-    all
+    let mut samples = parts.concat();
+    samples.sort_unstable();
+    samples
 }
 
 #[test]
@@ -87,7 +87,10 @@ fn a_fixed_split_tunes_inside_train() {
 fn folds_test_every_sample_once_and_share_each_class_evenly() {
     let study = Study::of_sizes(&[7, 20, 23]);
     let folds = Split::folds(study.pool(), 5, Seed(0));
-    assert_eq!(sorted(&folds.iter().map(|f| &f.test[..]).collect::<Vec<_>>()), study.originals);
+    assert_eq!(
+        sorted(&folds.iter().map(|fold| &fold.test[..]).collect::<Vec<_>>()),
+        study.originals
+    );
     for fold in &folds {
         assert!(matches!(study.sizes(&fold.test)[..], [1 | 2, 4, 4 | 5]) && fold.test.len() == 10);
         assert_eq!(sorted(&[&fold.train, &fold.tune, &fold.test]), study.originals);
