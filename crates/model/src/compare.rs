@@ -10,14 +10,15 @@ use rayon::prelude::*;
 /// with its square, so that no one view can push a pair apart. With no factors, the one view is
 /// taken as it is. A view whose factor is 0 is not asked for, unless all are.
 pub fn combine(factors: &[f64], of_view: impl Fn(usize) -> DistanceRows) -> DistanceRows {
-    let used = factors.iter().enumerate().filter(|own| *own.1 > 0.0);
+    let used = factors.iter().enumerate().filter(|&(_, &factor)| factor > 0.0);
     let parts = used.map(|(view, &factor)| of_view(view).into_array() * factor);
-    match parts.reduce(|sum, own| sum + own) {
+    match parts.reduce(|sum, part| sum + part) {
         Some(sum) => DistanceRows::new(sum.mapv_into(f64::sqrt)),
         None => of_view(0),
     }
 }
 
+/// Computes DTW distances in each of a model's views.
 #[derive(Clone, Copy)]
 pub struct Comparer<'a> {
     pub channels: &'a [Channel],
@@ -28,24 +29,28 @@ pub struct Comparer<'a> {
 impl Comparer<'_> {
     /// For each view, the samples as it sees them.
     pub fn treated(self, samples: &[ArrayView2<f64>]) -> Vec<Vec<Array2<f64>>> {
-        let of_view = |own: &(Treatment, Settings)| {
-            samples.iter().map(|one| own.0.apply(one.view(), self.channels).into_owned()).collect()
+        let of_view = |(treatment, _): &(Treatment, Settings)| {
+            samples
+                .iter()
+                .map(|sample| treatment.apply(sample.view(), self.channels).into_owned())
+                .collect()
         };
         self.views.par_iter().with_max_len(1).map(of_view).collect()
     }
 
-    /// For each view, from `rows` to samples that have been treated. They have the bits that the cache would hold.
+    /// For each view, the distances from `rows` to `columns`, which are already treated. They have
+    /// the bits that the cache would hold.
     pub fn distances(
         self,
         rows: &[ArrayView2<f64>],
         columns: &[Vec<Array2<f64>>],
     ) -> Vec<DistanceRows> {
         let views = self.views.par_iter().zip(self.treated(rows)).zip(columns).with_max_len(1);
-        let each = views.map(|((own, rows), columns)| {
-            let series: Vec<_> = rows.iter().chain(columns).map(|own| own.view()).collect();
-            nnksc_dtw::matrix(&series, Some(rows.len()), own.1, self.level, &Silent)
+        let distances = views.map(|((&(_, settings), rows), columns)| {
+            let series: Vec<_> = rows.iter().chain(columns).map(|series| series.view()).collect();
+            nnksc_dtw::matrix(&series, Some(rows.len()), settings, self.level, &Silent)
                 .expect("nothing can stop it")
         });
-        each.collect()
+        distances.collect()
     }
 }

@@ -3,21 +3,25 @@
 use ndarray::{Array2, ArrayView2, Axis};
 use nnksc_dtw::Radius;
 
-use crate::{Motions, Prototype};
+use crate::prototype::{Motions, Prototype};
 
+/// A recording is cut into this many parts, which are few enough to take in at a glance.
 const PHASES: usize = 5;
 
+/// How a recording lines up with a prototype, and where they differ.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Explanation {
     /// Pairs of the recording's frames and the prototype's.
     pub path: Vec<(usize, usize)>,
     /// Each channel's share of the squared differences along the path.
     pub channels: Vec<f64>,
-    /// The same for equal parts of the recording, with the frame before which each ends.
+    /// For each of some equal parts of the recording, the frame before which it ends and its share.
     pub phases: Vec<(usize, f64)>,
 }
 
 impl Motions<'_> {
+    /// Aligns a recording with a prototype, and shares out their differences.
+    ///
     /// A model that never `sees_posture` cannot be swayed by an offset, so none is counted.
     pub fn explain(
         &self,
@@ -26,28 +30,28 @@ impl Motions<'_> {
         sees_posture: bool,
         radius: Option<Radius>,
     ) -> Explanation {
-        let placed = self.beside(values, prototype.values.view());
-        let both = [placed.view(), prototype.values.view()];
-        let mut compared = both.map(|own| self.shape(own));
-        let path = nnksc_dtw::path(compared[0].view(), compared[1].view(), radius);
+        let registered = self.registered(values, prototype.values.view());
+        let mut recording = self.shape(registered.view());
+        let mut template = self.shape(prototype.values.view());
+        let path = nnksc_dtw::path(recording.view(), template.view(), radius);
         if sees_posture {
-            compared = both.map(|own| &own / &self.ranges.scales);
+            recording = &registered / &self.ranges.scales;
+            template = &prototype.values / &self.ranges.scales;
         }
-        let (frames, phases) = (placed.nrows(), PHASES.min(placed.nrows()));
+        let frames = registered.nrows();
+        let phases = PHASES.min(frames);
         let mut squares = Array2::<f64>::zeros((phases, self.channels.len()));
-        for &(own, other) in &path {
-            let gaps = compared[0].row(own).into_iter().zip(compared[1].row(other));
-            squares
-                .row_mut(own * phases / frames)
-                .iter_mut()
-                .zip(gaps)
-                .for_each(|(sum, (a, b))| *sum += (a - b).powi(2));
+        for &(frame, matched) in &path {
+            let pairs = recording.row(frame).into_iter().zip(template.row(matched));
+            for (sum, (a, b)) in squares.row_mut(frame * phases / frames).iter_mut().zip(pairs) {
+                *sum += (a - b).powi(2);
+            }
         }
         squares /= squares.sum().max(f64::MIN_POSITIVE);
         let unthinned = |frame: usize| frame * values.nrows() / frames;
         let ends = (1..=phases).map(|phase| unthinned((phase * frames).div_ceil(phases)));
         Explanation {
-            path: path.into_iter().map(|(own, other)| (unthinned(own), other)).collect(),
+            path: path.into_iter().map(|(frame, matched)| (unthinned(frame), matched)).collect(),
             channels: squares.sum_axis(Axis(0)).to_vec(),
             phases: ends.zip(squares.sum_axis(Axis(1))).collect(),
         }

@@ -2,7 +2,7 @@
 
 use nnksc_coding::{Classifier, Sparse, dot, row};
 
-use crate::Model;
+use crate::model::Model;
 
 /// The cosine between two reconstructions under the kernel. With labels, the products of their
 /// class scores are added to it, as they were in training.
@@ -22,17 +22,18 @@ impl<'a> CodeSimilarity<'a> {
         code.iter().map(|&(atom, weight)| (atom, weight / length)).collect()
     }
 
-    /// With each atom. The likeness of two unit codes is the one's dot product with the other's products.
+    /// A code's inner product with each atom. The similarity of two unit codes is the dot product
+    /// of the first with the second's products.
     pub fn products(&self, code: &Sparse) -> Vec<f64> {
-        let (gram, scores) = (
-            self.model.encoder.gram(),
-            self.classifier.as_ref().map(|own| (own, own.scores(code))),
-        );
+        let gram = self.model.encoder.gram();
+        let scores =
+            self.classifier.as_ref().map(|classifier| (classifier, classifier.scores(code)));
         let products = (0..gram.nrows()).map(|atom| {
-            let shared = scores
+            let by_class = scores
                 .iter()
                 .flat_map(|(classifier, scores)| classifier.of_atom(atom).iter().zip(scores));
-            dot(code, row(gram, atom)) + shared.map(|(a, b)| a * b).sum::<f64>()
+            let label_term: f64 = by_class.map(|(weight, score)| weight * score).sum();
+            dot(code, row(gram, atom)) + label_term
         });
         products.collect()
     }
