@@ -5,17 +5,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use nnksc_core::Result;
+use nnksc_core::{Digest, Result};
 use serde::Serialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
 use crate::flaw::{Flaw, Unusable};
-use crate::inventory::Name;
 use crate::lease::{Lease, Standstill, Turn};
+use crate::name::Name;
 use crate::recipe::Recipe;
-use crate::record::{self, Encoded, Opened};
-use crate::tiles::TileFolder;
-use nnksc_core::Digest;
+use crate::record::{self, Artifact, Encoded, Opened};
 
 /// How many earlier recipes are read to explain a miss.
 const RECENT: usize = 200;
@@ -27,14 +25,6 @@ const TOUCHED_AFTER: Duration = Duration::from_secs(3600);
 pub struct Store {
     root: PathBuf,
     lease: Option<Arc<Lease>>,
-}
-
-/// An artifact as it was read.
-pub struct Artifact<T> {
-    pub content: T,
-    pub values: Vec<f64>,
-    /// Covers the recipe, the content and the values. Later stages are keyed on it.
-    pub digest: Digest,
 }
 
 /// An artifact whose digest is known, and which is not in the cache until it is committed.
@@ -51,17 +41,18 @@ impl Draft {
 
     pub fn commit(self) -> Result<()> {
         self.store.hold(&self.name.to_string());
-        self.record.write(&self.store.path(&self.name), "value")
+        self.record.write(&self.store.path(&self.name), record::VALUE_COLUMN)
     }
 }
 
 impl Store {
-    /// For a run: what it reads or writes is safe from pruning until the store is dropped.
+    /// Opens the cache for a run. What it reads or writes is safe from pruning until the store
+    /// is dropped.
     pub fn for_use(root: &Path) -> Self {
         Self { root: root.to_owned(), lease: Some(Arc::new(Lease::new(root))) }
     }
 
-    /// Reading through it leaves no trace.
+    /// Opens the cache so that reading leaves no trace.
     pub fn for_looking(root: &Path) -> Self {
         Self { root: root.to_owned(), lease: None }
     }
@@ -92,25 +83,25 @@ impl Store {
         Draft { store: self.clone(), name: Name::of(recipe), record }
     }
 
-    /// The tiles of distances under one recipe's settings.
-    pub fn tiles(&self, recipe: Recipe) -> TileFolder {
-        TileFolder { store: self.clone(), recipe }
-    }
-
-    /// The recipes of the same stage's latest artifacts, newest first.
+    /// Returns the recipes of the same stage's latest artifacts, newest first.
     pub fn recent_recipes(&self, like: &Recipe) -> Vec<Recipe> {
         let folder = self.root.join(like.stage());
-        let tiles = record::children(&folder).into_iter();
-        let tiles = tiles.filter_map(|inner| record::list(&inner).into_iter().next());
-        let mut paths: Vec<_> = record::list(&folder).into_iter().chain(tiles).collect();
+        // The tiles of a folder share a recipe, so one stands for them all.
+        let first_tiles = record::children(&folder)
+            .into_iter()
+            .filter_map(|tile_folder| record::list(&tile_folder).into_iter().next());
+        let mut paths: Vec<_> = record::list(&folder).into_iter().chain(first_tiles).collect();
         paths.sort_by_cached_key(|path| path.metadata().and_then(|file| file.modified()).ok());
-        let opened = paths.iter().rev().take(RECENT).filter_map(|path| Opened::open(path).ok());
-        opened.map(|opened: Opened<IgnoredAny>| opened.header.recipe).collect()
+        let latest = paths.iter().rev().take(RECENT);
+        let records = latest.filter_map(|path| Opened::<IgnoredAny>::open(path).ok());
+        records.map(|record| record.header.recipe).collect()
     }
 
     /// Keeps a file, or all in a folder, from being pruned.
     pub fn hold(&self, name: &str) {
-        self.lease.iter().for_each(|lease| lease.hold(name));
+        if let Some(lease) = &self.lease {
+            lease.hold(name);
+        }
     }
 
     /// Waits until no run is adding to its lease, which takes moments. This store must not be
@@ -124,7 +115,7 @@ impl Store {
         Turn::take(&self.root, job, on_wait)
     }
 
-    /// Only a file's owner may set its time, so another user's keeps the old one.
+    /// Marks a file as used. Only its owner may set its time, so another user's keeps the old one.
     pub(crate) fn touch(&self, path: &Path) {
         let age = || path.metadata().ok()?.modified().ok()?.elapsed().ok();
         if self.lease.is_some() && age().is_some_and(|age| age > TOUCHED_AFTER) {

@@ -8,6 +8,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use nnksc_core::{Error, Result};
 
+/// The prefix of a file that is still being written.
 pub(crate) const PARTIAL: &str = ".partial-";
 
 /// The files that this process is writing.
@@ -19,12 +20,13 @@ pub fn write_atomically(path: &Path, write: impl FnOnce(&File) -> io::Result<()>
     partial.finish()
 }
 
-/// For a process that is about to end: removes its unfinished files, and stalls any new write.
+/// Removes the unfinished files of a process that is about to end, and stalls any new write.
 pub fn abandon_writes() {
     let unfinished = unfinished();
     for path in unfinished.iter() {
         fs::remove_file(path).ok();
     }
+    // The lock is never released, so no other thread can start a file.
     std::mem::forget(unfinished);
 }
 

@@ -16,7 +16,7 @@ pub(crate) fn blank() -> KeyValue {
     KeyValue::new(KEY.into(), "0".repeat(DIGITS))
 }
 
-/// `file` was written with [`blank`] as its last entry.
+/// Sets the checksum of a file that was written with [`blank`] as its last entry.
 pub(crate) fn fill_in(file: &mut [u8]) {
     let (place, checksum) = find(file).expect("the entry has been written");
     file[place].copy_from_slice(checksum.as_bytes());
@@ -26,11 +26,12 @@ pub(crate) fn holds(file: &[u8]) -> bool {
     find(file).is_some_and(|(place, checksum)| file[place] == *checksum.as_bytes())
 }
 
-/// Where the checksum stands, and what it should be.
+/// Returns where the checksum stands, and what it should be.
 fn find(file: &[u8]) -> Option<(Range<usize>, String)> {
-    let start =
-        file.windows(KEY.len()).rposition(|window| window == KEY.as_bytes())? + KEY.len() + GAP;
-    let (before, after) = (file.get(..start)?, file.get(start + DIGITS..)?);
+    let key_start = file.windows(KEY.len()).rposition(|window| window == KEY.as_bytes())?;
+    let start = key_start + KEY.len() + GAP;
+    let before = file.get(..start)?;
+    let after = file.get(start + DIGITS..)?;
     let checksum = XxHash3_128::oneshot(before) ^ XxHash3_128::oneshot(after);
     Some((start..start + DIGITS, format!("{checksum:032x}")))
 }

@@ -8,6 +8,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 use arrow_array::RecordBatch;
+use nnksc_core::Digest;
 use parquet::arrow::arrow_reader::{ArrowReaderOptions, ParquetRecordBatchReaderBuilder};
 use parquet::arrow::arrow_writer::ArrowWriterOptions;
 use parquet::file::metadata::KeyValue;
@@ -15,13 +16,13 @@ use parquet::file::properties::{EnabledStatistics, WriterProperties, WriterPrope
 use parquet::file::reader::ChunkReader;
 
 use crate::flaw::Flaw;
-use nnksc_core::Digest;
+use crate::format::FORMAT;
 
-pub(crate) const FORMAT: u32 = 1;
 const FORMAT_KEY: &str = "nnksc.format";
 const HEADER_KEY: &str = "nnksc.header";
 const DIGEST_KEY: &str = "nnksc.digest";
 
+/// Returns the metadata entries that carry `header`.
 pub(crate) fn seal(header: String) -> [KeyValue; 3] {
     [
         KeyValue::new(FORMAT_KEY.into(), FORMAT.to_string()),
@@ -30,15 +31,16 @@ pub(crate) fn seal(header: String) -> [KeyValue; 3] {
     ]
 }
 
-/// Measured distances compress by about a tenth, which is not worth the time.
-pub(crate) fn plain(
-    more: impl FnOnce(WriterPropertiesBuilder) -> WriterPropertiesBuilder,
+/// Returns options for writing without compression. Measured distances compress by about a
+/// tenth, which is not worth the time.
+pub(crate) fn writer_options(
+    customise: impl FnOnce(WriterPropertiesBuilder) -> WriterPropertiesBuilder,
 ) -> ArrowWriterOptions {
     let properties = WriterProperties::builder()
         .set_dictionary_enabled(false)
         .set_statistics_enabled(EnabledStatistics::None);
     ArrowWriterOptions::new()
-        .with_properties(more(properties).build())
+        .with_properties(customise(properties).build())
         .with_skip_arrow_metadata(true)
 }
 
@@ -67,7 +69,7 @@ impl<Source: ChunkReader + 'static> Envelope<Source> {
         [FORMAT_KEY, HEADER_KEY, DIGEST_KEY].iter().any(|key| self.entry(key).is_some())
     }
 
-    /// The checked header, and its digest.
+    /// Returns the checked header and its digest.
     pub fn header(&self) -> Result<(&str, Digest), Flaw> {
         let format = self.entry(FORMAT_KEY).and_then(|format| format.parse::<u32>().ok());
         let header = self.entry(HEADER_KEY).map(|text| (text, Digest::of_bytes(text.as_bytes())));
@@ -83,7 +85,7 @@ impl<Source: ChunkReader + 'static> Envelope<Source> {
         }
     }
 
-    /// `take` gives `None` for a batch that is not as it should be.
+    /// Hands each batch of `rows` rows to `take`, which gives `None` for a malformed one.
     pub fn read(
         self,
         rows: usize,
@@ -95,7 +97,7 @@ impl<Source: ChunkReader + 'static> Envelope<Source> {
     }
 }
 
-/// The reader panics on some damaged files.
+/// Reports a panic as damage, as the Parquet reader panics on some damaged files.
 fn guarded<T>(read: impl FnOnce() -> Option<T>) -> Result<T, Flaw> {
     catch_unwind(AssertUnwindSafe(read)).ok().flatten().ok_or(Flaw::Damaged)
 }

@@ -1,11 +1,14 @@
+//! The reasons for which a stored file cannot be used.
+
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
 use nnksc_core::{Error, Result};
 
-use crate::envelope::FORMAT;
+use crate::format::FORMAT;
 
+/// The ending of a damaged file that has been taken out of use.
 pub(crate) const SET_ASIDE: &str = "damaged";
 
 /// Why a file cannot be used.
@@ -35,19 +38,22 @@ impl Flaw {
         Unusable { path: path.to_owned(), flaw: self }
     }
 
-    /// With no place.
+    /// Returns the error, which does not yet name a file.
     pub fn error(self) -> Error {
         match self {
             Self::Missing => Error::new("it is not there", "check the path"),
             Self::Damaged => Error::new("it is damaged", "get it again from where it was made"),
-            Self::Newer(format) => Error::new(
-                format!(
-                    "it is in format version {format}, and this nnksc reads up to version {FORMAT}"
-                ),
-                "upgrade nnksc; the file has been left as it is",
-            ),
+            Self::Newer(format) => too_new(format, FORMAT),
         }
     }
+}
+
+/// Returns the error for a file whose `version` is beyond the `latest` that can be read.
+pub(crate) fn too_new(version: u32, latest: u32) -> Error {
+    Error::new(
+        format!("it is in format version {version}, and this nnksc reads up to version {latest}"),
+        "upgrade nnksc; the file has been left as it is",
+    )
 }
 
 impl Unusable {

@@ -10,10 +10,9 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use nnksc_core::{Error, Result};
+use nnksc_core::{Digest, Error, Result};
 
 use crate::record::children;
-use nnksc_core::Digest;
 
 const FOLDER: &str = ".runs";
 const GATE: &str = "gate";
@@ -24,10 +23,10 @@ const TURN: &str = "turn";
 
 pub(crate) struct Lease {
     folder: PathBuf,
-    signed: Mutex<Option<Signed>>,
+    files: Mutex<Option<LeaseFiles>>,
 }
 
-struct Signed {
+struct LeaseFiles {
     gate: File,
     list: File,
     names: HashSet<String>,
@@ -38,27 +37,27 @@ struct Signed {
 impl Lease {
     /// Nothing is written until something is held.
     pub fn new(root: &Path) -> Self {
-        Self { folder: root.join(FOLDER), signed: Mutex::default() }
+        Self { folder: root.join(FOLDER), files: Mutex::default() }
     }
 
     /// Protects a file, or all in a folder, until the lease is dropped. In a cache that cannot be
     /// written or locked this does nothing, and what goes missing is computed again.
     pub fn hold(&self, name: &str) {
-        let Ok(mut signed) = self.signed.lock() else { return };
-        if signed.is_none() {
-            *signed = Signed::new(&self.folder).ok();
+        let Ok(mut files) = self.files.lock() else { return };
+        if files.is_none() {
+            *files = LeaseFiles::new(&self.folder).ok();
         }
-        if let Some(signed) = signed.as_mut().filter(|signed| !signed.names.contains(name)) {
-            signed.add(name).ok();
+        if let Some(files) = files.as_mut().filter(|files| !files.names.contains(name)) {
+            files.add(name).ok();
         }
     }
 
     fn lock_path(&self) -> Option<PathBuf> {
-        Some(self.signed.lock().ok()?.as_ref()?.lock_path.clone())
+        Some(self.files.lock().ok()?.as_ref()?.lock_path.clone())
     }
 }
 
-impl Signed {
+impl LeaseFiles {
     fn new(folder: &Path) -> io::Result<Self> {
         fs::create_dir_all(folder)?;
         let gate = open_lock(&folder.join(GATE))?;
@@ -82,7 +81,7 @@ impl Signed {
     }
 }
 
-impl Drop for Signed {
+impl Drop for LeaseFiles {
     fn drop(&mut self) {
         end_lease(&self.lock_path);
     }
@@ -106,7 +105,7 @@ fn is_locked(path: &Path) -> bool {
     }
 }
 
-/// A first look, without the gate, for the lease of a killed run.
+/// Takes a first look, without the gate, for the lease of a killed run.
 pub(crate) fn has_lapsed(root: &Path) -> bool {
     let is_lock = |path: &&PathBuf| path.extension() == Some(LOCK.as_ref());
     children(&root.join(FOLDER)).iter().filter(is_lock).any(|path| !is_locked(path))
@@ -116,31 +115,33 @@ pub(crate) fn has_lapsed(root: &Path) -> bool {
 pub struct Standstill {
     _gate: File,
     in_use: HashSet<String>,
-    /// Other runs that are alive.
+    /// The number of other runs that are alive.
     pub runs: usize,
-    /// Locks that killed runs have left.
+    /// The locks that killed runs have left.
     lapsed: Vec<PathBuf>,
 }
 
 impl Standstill {
-    /// What `own` holds does not count as in use.
-    pub(crate) fn new(root: &Path, own: Option<&Lease>) -> Result<Self> {
-        let (folder, own) = (root.join(FOLDER), own.and_then(Lease::lock_path));
+    /// What the caller's lease holds does not count as in use.
+    pub(crate) fn new(root: &Path, caller: Option<&Lease>) -> Result<Self> {
+        let folder = root.join(FOLDER);
+        let callers_lock = caller.and_then(Lease::lock_path);
         let gate = fs::create_dir_all(&folder).and_then(|()| open_lock(&folder.join(GATE)));
         let gate = gate.and_then(|gate| gate.lock().map(|()| gate));
         let gate = gate.map_err(|cause| Error::unwritable(&folder, cause))?;
         let mut standstill =
             Self { _gate: gate, in_use: HashSet::new(), runs: 0, lapsed: Vec::new() };
         for path in children(&folder) {
-            let is = |ending: &str| path.extension() == Some(ending.as_ref());
-            if !(is(LOCK) || is(TURN))
-                || own.as_ref().is_some_and(|own| own.file_name() == path.file_name())
-            {
+            let is_lease = path.extension() == Some(LOCK.as_ref());
+            let is_turn = path.extension() == Some(TURN.as_ref());
+            let is_callers =
+                callers_lock.as_ref().is_some_and(|lock| lock.file_name() == path.file_name());
+            if !(is_lease || is_turn) || is_callers {
                 continue;
             }
             if !is_locked(&path) {
                 standstill.lapsed.push(path);
-            } else if is(LOCK) {
+            } else if is_lease {
                 standstill.runs += 1;
                 let list = path.with_extension(LIST);
                 match fs::read_to_string(&list) {
@@ -168,12 +169,12 @@ impl Standstill {
 pub struct Turn {
     path: PathBuf,
     _lock: File,
-    /// Another run had it first, and may have done the job.
+    /// Whether another run had it first, and may have done the job.
     pub waited: bool,
 }
 
 impl Turn {
-    /// `None` where locks cannot be had; the job is then done regardless.
+    /// Returns `None` where locks cannot be had; the job is then done regardless.
     pub(crate) fn take(root: &Path, job: Digest, on_wait: impl FnOnce()) -> Option<Self> {
         let path = root.join(FOLDER).join(format!("{job}.{TURN}"));
         let lock = open_lock(&path).ok()?;

@@ -19,23 +19,27 @@ mod atomic;
 mod checksum;
 mod envelope;
 mod flaw;
+mod format;
 mod inventory;
 mod lease;
+mod name;
 mod portable;
 mod recipe;
 mod record;
 mod shared;
 mod tiles;
 
-pub use artifacts::{Artifact, Draft, Store};
+pub use artifacts::{Draft, Store};
 pub use atomic::{Partial, abandon_writes, write_atomically};
 pub use flaw::{Flaw, Unusable};
-pub use inventory::{Entry, Kind, Name, Summary};
+pub use inventory::{Entry, Kind};
 pub use lease::{Standstill, Turn};
+pub use name::{Name, Summary};
 pub use nnksc_core::{Digest, Hasher};
 pub use portable::Portable;
 pub use recipe::Recipe;
-pub use shared::{About, Member, SharedMatrix};
+pub use record::Artifact;
+pub use shared::{About, Frames, Member, SharedMatrix};
 pub use tiles::{Numbering, Tile, TileFolder};
 
 #[cfg(test)]

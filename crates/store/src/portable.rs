@@ -8,17 +8,19 @@ use nnksc_core::{Error, Result};
 use serde::Serialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
-use crate::artifacts::Artifact;
-use crate::flaw::Flaw;
+use crate::flaw::{Flaw, too_new};
 use crate::recipe::Recipe;
-use crate::record::{Encoded, Opened};
+use crate::record::{Artifact, Encoded, Opened, VALUE_COLUMN};
+
+/// Every Parquet file starts with these bytes.
+const PARQUET_MAGIC: &[u8] = b"PAR1";
 
 /// A kind of file, and the latest version of its contents.
 #[derive(Clone, Copy)]
 pub struct Portable {
     pub kind: &'static str,
     pub version: u32,
-    /// How a user gets one.
+    /// What a user does to get a file of this kind.
     pub remedy: &'static str,
 }
 
@@ -30,42 +32,51 @@ impl Portable {
         values: Vec<f64>,
     ) -> io::Result<()> {
         let record = Encoded::new(&Recipe::new(self.kind, self.version), content, values);
-        file.write_all(&record.into_bytes("value").map_err(io::Error::other)?)
+        file.write_all(&record.into_bytes(VALUE_COLUMN).map_err(io::Error::other)?)
     }
 
-    /// By its footer alone.
+    /// Tells by its footer alone whether a file is of this kind.
     pub fn is_in(self, path: &Path) -> bool {
-        Opened::<IgnoredAny>::open(path).is_ok_and(|own| own.header.recipe.stage() == self.kind)
+        recipe_in(path).is_ok_and(|recipe| recipe.stage() == self.kind)
     }
 
-    /// Checks every byte.
+    /// Reads a file of any version from 1 up to the latest, and checks every byte.
     pub fn read<T: DeserializeOwned>(self, path: &Path) -> Result<Artifact<T>> {
+        self.read_versioned(path).map(|(_, artifact)| artifact)
+    }
+
+    /// Reads as [`read`](Self::read) does, and also returns the file's version.
+    pub fn read_versioned<T: DeserializeOwned>(self, path: &Path) -> Result<(u32, Artifact<T>)> {
         let mut start = Vec::new();
         File::open(path)
-            .and_then(|file| file.take(4).read_to_end(&mut start))
+            .and_then(|file| file.take(PARQUET_MAGIC.len() as u64).read_to_end(&mut start))
             .map_err(|cause| Error::unreadable(path, cause))?;
-        if start != b"PAR1" {
+        if start != PARQUET_MAGIC {
             return Err(self.refusal(path, "is not"));
         }
-        let flaw = match Opened::<T, _>::load(path) {
-            Ok(opened) if opened.header.recipe == Recipe::new(self.kind, self.version) => {
-                let digest = opened.digest;
-                let (header, values) = opened.read().map_err(|_| self.damaged(path))?;
-                return Ok(Artifact { content: header.content, values, digest });
+        let opened = Opened::<T, _>::load(path).map_err(|flaw| self.explain(path, flaw))?;
+        let version = opened.header.recipe.revision();
+        let is_known = (1..=self.version).contains(&version);
+        if !is_known || opened.header.recipe != Recipe::new(self.kind, version) {
+            return Err(self.explain(path, Flaw::Damaged));
+        }
+        let artifact = opened.into_artifact().map_err(|_| self.damaged(path))?;
+        Ok((version, artifact))
+    }
+
+    /// Only the footer can tell another kind of file, or a later version, from a damaged one.
+    fn explain(self, path: &Path, flaw: Flaw) -> Error {
+        if let Flaw::Newer(_) = flaw {
+            return flaw.of(path).error();
+        }
+        match recipe_in(path) {
+            Ok(recipe) if recipe.stage() != self.kind => self.refusal(path, "is not"),
+            Ok(recipe) if recipe.revision() > self.version => {
+                too_new(recipe.revision(), self.version).in_file(path)
             }
-            Ok(_) => Flaw::Damaged,
-            Err(flaw) => flaw,
-        };
-        // Only the footer can tell another kind of file, or a later version, from a damaged one.
-        Err(match (flaw, Opened::<IgnoredAny>::open(path).map(|own| own.header.recipe)) {
-            (Flaw::Newer(version), _) => Flaw::Newer(version).of(path).error(),
-            (_, Ok(recipe)) if recipe.stage() != self.kind => self.refusal(path, "is not"),
-            (_, Ok(recipe)) if recipe.revision() > self.version => {
-                Flaw::Newer(recipe.revision()).of(path).error()
-            }
-            (_, Ok(_)) => self.damaged(path),
-            (_, Err(_)) => self.refusal(path, "is damaged, or is not"),
-        })
+            Ok(_) => self.damaged(path),
+            Err(_) => self.refusal(path, "is damaged, or is not"),
+        }
     }
 
     pub fn damaged(self, path: &Path) -> Error {
@@ -79,4 +90,9 @@ impl Portable {
     fn refusal(self, path: &Path, verb: &str) -> Error {
         Error::new(format!("this file {verb} an nnksc {}", self.kind), self.remedy).in_file(path)
     }
+}
+
+/// Reads the footer alone.
+fn recipe_in(path: &Path) -> Result<Recipe, Flaw> {
+    Opened::<IgnoredAny>::open(path).map(|opened| opened.header.recipe)
 }

@@ -1,20 +1,22 @@
+//! What an artifact depends on, and the key that follows from it.
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 
+use nnksc_core::Digest;
 use serde::{Deserialize, Serialize};
 
-use crate::envelope::FORMAT;
-use nnksc_core::Digest;
+use crate::format::FORMAT;
 
 /// Everything that an artifact depends on. Its digest is the artifact's key.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Recipe {
     stage: String,
-    /// Raised whenever the stage's code starts to give other output.
+    /// This is raised whenever the stage's code starts to give other output.
     revision: u32,
     settings: BTreeMap<String, String>,
     inputs: BTreeMap<String, Digest>,
-    /// For a setting or an input, the manifest's keys that it follows from. They are not in the key.
+    /// The manifest's keys that each setting or input follows from. They are not in the key.
     #[serde(skip)]
     pub(crate) origins: BTreeMap<String, BTreeMap<String, String>>,
 }
@@ -76,7 +78,7 @@ impl Recipe {
         Digest::of_texts([FORMAT.to_string().as_str(), &recipe])
     }
 
-    /// What has changed since `earlier`, in words.
+    /// Says in words what has changed since `earlier`.
     pub fn changes_since(&self, earlier: &Self) -> Vec<String> {
         let mut settings = BTreeSet::new();
         for (name, change) in differences(&earlier.settings, &self.settings) {
@@ -96,7 +98,7 @@ impl Recipe {
     }
 }
 
-/// Each name whose value differs, and the change in words.
+/// Returns each name whose value differs, and the change in words.
 fn differences<'a>(
     before: &'a BTreeMap<String, String>,
     now: &'a BTreeMap<String, String>,

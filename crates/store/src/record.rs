@@ -9,7 +9,7 @@ use std::sync::Arc;
 use arrow_array::types::Float64Type;
 use arrow_array::{ArrayRef, Float64Array, RecordBatch, cast::AsArray};
 use bytes::Bytes;
-use nnksc_core::{Error, Result};
+use nnksc_core::{Digest, Error, Result};
 use parquet::arrow::ArrowWriter;
 use parquet::file::metadata::KeyValue;
 use parquet::file::reader::ChunkReader;
@@ -21,13 +21,24 @@ use crate::checksum;
 use crate::envelope::{self, Envelope};
 use crate::flaw::Flaw;
 use crate::recipe::Recipe;
-use nnksc_core::Digest;
 
-/// Outside the digest, as two manifests may reach one artifact by different keys.
+/// The name of the column, unless the numbers are of a kind that has its own.
+pub(crate) const VALUE_COLUMN: &str = "value";
+/// The origins are outside the digest, as two manifests may reach one artifact by different keys.
 const ORIGINS_KEY: &str = "nnksc.origins";
 const PAGE_ROWS: usize = 1 << 16;
-/// A whole tile, so that its numbers arrive in one piece.
+/// A batch holds a whole tile, so that its numbers arrive in one piece.
 const BATCH_ROWS: usize = 1 << 19;
+/// The bytes that are reserved for Parquet's footer, apart from our header.
+const FOOTER_BYTES: usize = 4096;
+
+/// An artifact as it was read.
+pub struct Artifact<T> {
+    pub content: T,
+    pub values: Vec<f64>,
+    /// The digest of the recipe, the content and the values. Later stages are keyed on it.
+    pub digest: Digest,
+}
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Header<T> {
@@ -67,9 +78,8 @@ impl Encoded {
 
     /// There is no fsync: a file torn by a power cut fails its digest and is computed again.
     pub fn write(self, path: &Path, column: &str) -> Result<()> {
-        if let Err(flaw @ Flaw::Newer(_)) =
-            Envelope::open(path).and_then(|old| old.header().map(drop))
-        {
+        let existing = Envelope::open(path).and_then(|old| old.header().map(drop));
+        if let Err(flaw @ Flaw::Newer(_)) = existing {
             return Err(flaw.of(path).error());
         }
         let bytes = self.into_bytes(column).map_err(|cause| Error::unwritable(path, cause))?;
@@ -79,11 +89,12 @@ impl Encoded {
     }
 
     pub fn into_bytes(self, column: &str) -> parquet::errors::Result<Vec<u8>> {
-        let size = size_of_val(&self.values[..]) * 101 / 100 + self.header.len() + 4096;
+        // One percent is added for the pages' headers.
+        let size = size_of_val(&self.values[..]) * 101 / 100 + self.header.len() + FOOTER_BYTES;
         let origins = self.origins.map(|origins| KeyValue::new(ORIGINS_KEY.into(), origins));
         let metadata =
             envelope::seal(self.header).into_iter().chain(origins).chain([checksum::blank()]);
-        let options = envelope::plain(|properties| {
+        let options = envelope::writer_options(|properties| {
             properties
                 .set_data_page_row_count_limit(PAGE_ROWS)
                 .set_key_value_metadata(Some(metadata.collect()))
@@ -131,16 +142,24 @@ impl<T: DeserializeOwned> Opened<T, Bytes> {
         if checksum::holds(&bytes) { Ok(opened) } else { Err(Flaw::Damaged) }
     }
 
+    pub fn into_artifact(self) -> Result<Artifact<T>, Flaw> {
+        let digest = self.digest;
+        let (header, values) = self.read()?;
+        Ok(Artifact { content: header.content, values, digest })
+    }
+
     pub fn read(self) -> Result<(Header<T>, Vec<f64>), Flaw> {
-        let (count, mut values) = (self.header.value_count, Vec::new());
+        let count = self.header.value_count;
+        let mut values = Vec::new();
         self.envelope.read(BATCH_ROWS, |batch| {
             let numbers =
                 batch.columns().first()?.as_primitive_opt::<Float64Type>()?.values().clone();
             // With the batch gone, its buffer is taken over and not copied.
             drop(batch);
-            match values.is_empty() {
-                true => values = numbers.into(),
-                false => values.extend_from_slice(&numbers),
+            if values.is_empty() {
+                values = numbers.into();
+            } else {
+                values.extend_from_slice(&numbers);
             }
             values.try_reserve_exact(count.checked_sub(values.len())?).ok()
         })?;
@@ -148,7 +167,7 @@ impl<T: DeserializeOwned> Opened<T, Bytes> {
     }
 }
 
-/// What is in a folder, in the order of the names.
+/// Lists what is in a folder, in the order of the names.
 pub(crate) fn children(folder: &Path) -> Vec<PathBuf> {
     let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
     let mut paths: Vec<_> = paths.collect();
@@ -156,7 +175,7 @@ pub(crate) fn children(folder: &Path) -> Vec<PathBuf> {
     paths
 }
 
-/// The records in a folder. Files still being written are left out, as are other programs'.
+/// Lists the records in a folder, without unfinished files and those of other programs.
 pub(crate) fn list(folder: &Path) -> Vec<PathBuf> {
     let mut paths = children(folder);
     paths.retain(|path| {
@@ -169,7 +188,7 @@ pub(crate) fn file_name(digest: Digest) -> String {
     format!("{digest}.parquet")
 }
 
-/// The reverse of [`file_name`].
+/// Reverses [`file_name`].
 pub(crate) fn digest_in(name: &str) -> Option<Digest> {
     Digest::parse(name.strip_suffix(".parquet")?)
 }

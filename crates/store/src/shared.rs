@@ -9,14 +9,13 @@ use arrow_array::cast::AsArray;
 use arrow_array::types::Float64Type;
 use arrow_array::{ArrayRef, RecordBatch, StringArray};
 use arrow_schema::{DataType, Field, Schema};
-use nnksc_core::{Block, DistanceMatrix, DistanceRows, Error, Result};
+use nnksc_core::{Block, Digest, DistanceMatrix, DistanceRows, Error, Hasher, Result};
 use parquet::arrow::ArrowWriter;
 use serde::{Deserialize, Serialize};
 
 use crate::envelope::{self, Envelope};
 use crate::flaw::Flaw;
 use crate::recipe::Recipe;
-use nnksc_core::{Digest, Hasher};
 
 const KIND: &str = "distance matrix";
 const UNIT: &str = "distance";
@@ -34,26 +33,50 @@ pub struct Member {
     pub id: String,
     pub label: Option<String>,
     pub group: Option<String>,
-    /// With a fixed split, "train" or "test".
+    /// The side of a fixed split that it is on, "train" or "test".
     pub split: Option<String>,
     /// The digest of its values.
     pub content: Option<Digest>,
 }
 
+/// The frames of a recording that a segment was cut from.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Frames {
+    /// The id of the recording.
+    pub recording: String,
+    /// The first frame, counted from 1.
+    pub start_frame: usize,
+    /// The last frame, which is included.
+    pub end_frame: usize,
+}
+
+/// What a file says about its distances and members as a whole.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct About {
-    /// The settings that made the distances. `None` for another tool's.
+    /// The settings that made the distances, or `None` if another tool made them.
     pub dtw: Option<Recipe>,
     pub group_column: Option<String>,
-    /// With several views, their names and settings, in place of `dtw`.
+    /// The name and settings of each view, if there are several. They take the place of `dtw`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub views: Vec<(String, Recipe)>,
+    /// The frames that each member was cut from, or `None` for a whole recording. Older files
+    /// lack the list.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub segments: Option<Vec<Option<Frames>>>,
 }
 
 impl About {
     fn columns(&self) -> Vec<String> {
-        let named = self.views.iter().map(|view| format!("{DISTANCE_COLUMN}:{}", view.0));
-        if self.views.is_empty() { vec![DISTANCE_COLUMN.to_owned()] } else { named.collect() }
+        if self.views.is_empty() {
+            return vec![DISTANCE_COLUMN.to_owned()];
+        }
+        self.views.iter().map(|(name, _)| format!("{DISTANCE_COLUMN}:{name}")).collect()
+    }
+
+    fn has_valid_segments(&self, member_count: usize) -> bool {
+        let Some(segments) = &self.segments else { return true };
+        let is_valid = |frames: &Frames| (1..=frames.end_frame).contains(&frames.start_frame);
+        segments.len() == member_count && segments.iter().flatten().all(is_valid)
     }
 }
 
@@ -65,7 +88,7 @@ struct Header {
     #[serde(flatten)]
     about: About,
     recordings: usize,
-    /// Of every cell, row by row.
+    /// The digest of every cell, row by row.
     cells: Digest,
 }
 
@@ -73,7 +96,7 @@ struct Header {
 pub struct SharedMatrix {
     pub about: About,
     pub members: Vec<Member>,
-    /// Of each view.
+    /// The distances of each view.
     pub distances: Vec<DistanceMatrix>,
 }
 
@@ -96,27 +119,30 @@ impl Member {
 }
 
 impl SharedMatrix {
-    /// `rows_of` gives a view's distances from some members to all, so that the square is never held whole.
+    /// `rows_of` gives a view's distances from some members to all, so that the square is never
+    /// held whole.
     pub fn write(
         file: impl Write + Send,
         about: &About,
         members: &[Member],
         rows_of: impl Fn(usize, &[usize]) -> DistanceRows,
     ) -> io::Result<()> {
-        let texts = TEXT_COLUMNS.map(|name| Field::new(name, DataType::Utf8, true));
-        let list = DataType::new_list(DataType::Float64, true);
-        let views: Vec<_> =
-            about.columns().into_iter().map(|name| Field::new(name, list.clone(), false)).collect();
-        let fields = [&texts[..], &views].concat();
-        let schema = Arc::new(Schema::new(fields));
-        let mut writer =
-            ArrowWriter::try_new_with_options(file, schema.clone(), envelope::plain(|p| p))?;
-        let (all, mut hasher) = ((0..members.len()).collect::<Vec<_>>(), Hasher::default());
-        for rows in all.chunks(batch_rows(all.len() * views.len())) {
+        let text_fields = TEXT_COLUMNS.map(|name| Field::new(name, DataType::Utf8, true));
+        let list_type = DataType::new_list(DataType::Float64, true);
+        let view_field = |name| Field::new(name, list_type.clone(), false);
+        let view_fields: Vec<_> = about.columns().into_iter().map(view_field).collect();
+        let view_count = view_fields.len();
+        let schema = Arc::new(Schema::new([&text_fields[..], &view_fields].concat()));
+        let options = envelope::writer_options(|properties| properties);
+        let mut writer = ArrowWriter::try_new_with_options(file, schema.clone(), options)?;
+        let mut hasher = Hasher::default();
+        let size = members.len();
+        let indices: Vec<_> = (0..size).collect();
+        for rows in indices.chunks(batch_rows(size * view_count)) {
             let distances: Vec<_> =
-                (0..views.len()).map(|view| rows_of(view, rows).into_array()).collect();
-            let list = |_| ListBuilder::new(Float64Builder::with_capacity(rows.len() * all.len()));
-            let mut lists: Vec<_> = views.iter().map(list).collect();
+                (0..view_count).map(|view| rows_of(view, rows).into_array()).collect();
+            let new_list = |_| ListBuilder::new(Float64Builder::with_capacity(rows.len() * size));
+            let mut lists: Vec<_> = (0..view_count).map(new_list).collect();
             for (position, &row) in rows.iter().enumerate() {
                 members[row].hash(&mut hasher);
                 for (list, distances) in lists.iter_mut().zip(&distances) {
@@ -128,16 +154,13 @@ impl SharedMatrix {
                 }
             }
             let texts: Vec<_> = rows.iter().map(|&row| members[row].texts()).collect();
-            let column = |at: usize| {
-                Arc::new(StringArray::from_iter(texts.iter().map(|row| &row[at]))) as ArrayRef
-            };
-            let columns = (0..TEXT_COLUMNS.len())
-                .map(column)
-                .chain(lists.iter_mut().map(|list| Arc::new(list.finish()) as ArrayRef));
-            writer.write(
-                &RecordBatch::try_new(schema.clone(), columns.collect())
-                    .map_err(io::Error::other)?,
-            )?;
+            let text_columns = (0..TEXT_COLUMNS.len()).map(|column| {
+                Arc::new(StringArray::from_iter(texts.iter().map(|row| &row[column]))) as ArrayRef
+            });
+            let view_columns = lists.iter_mut().map(|list| Arc::new(list.finish()) as ArrayRef);
+            let columns = text_columns.chain(view_columns).collect();
+            let batch = RecordBatch::try_new(schema.clone(), columns).map_err(io::Error::other)?;
+            writer.write(&batch)?;
             writer.flush()?;
         }
         let header = Header {
@@ -154,7 +177,7 @@ impl SharedMatrix {
         Ok(writer.close().map(drop)?)
     }
 
-    /// `None` for a file that nnksc did not write, or that is too damaged to tell.
+    /// Returns `None` for a file that nnksc did not write, or that is too damaged to tell.
     pub fn read(path: &Path) -> Result<Option<Self>> {
         let Some(envelope) = Envelope::open(path).ok().filter(Envelope::is_ours) else {
             return Ok(None);
@@ -167,7 +190,8 @@ impl SharedMatrix {
             flaw => flaw.error(),
         };
         let read = || {
-            let header = serde_json::from_str::<Header>(envelope.header().map_err(refuse)?.0);
+            let (text, _) = envelope.header().map_err(refuse)?;
+            let header = serde_json::from_str::<Header>(text);
             let header = header.ok().filter(|header| header.kind == KIND).ok_or_else(|| {
                 let remedy = "write one with: nnksc export MANIFEST distances out.parquet";
                 Error::new("this is a file of the cache, not an exported matrix", remedy)
@@ -179,21 +203,25 @@ impl SharedMatrix {
 
     fn read_rows(envelope: Envelope, header: Header) -> Result<Self, Flaw> {
         let size = header.recordings;
-        let (columns, mut members, mut hasher) =
-            (header.about.columns(), Vec::new(), Hasher::default());
+        if !header.about.has_valid_segments(size) {
+            return Err(Flaw::Damaged);
+        }
+        let columns = header.about.columns();
+        let mut members = Vec::new();
+        let mut hasher = Hasher::default();
         let mut triangles = vec![Vec::new(); columns.len()];
         envelope.read(batch_rows(size.saturating_mul(columns.len())), |batch| {
-            let texts = TEXT_COLUMNS.map(|name| batch.column_by_name(name)?.as_string_opt::<i32>());
-            let mut texts: Vec<_> =
-                texts.iter().map(|texts| Some((*texts)?.iter())).collect::<Option<_>>()?;
+            let texts = TEXT_COLUMNS
+                .iter()
+                .map(|name| Some(batch.column_by_name(name)?.as_string_opt::<i32>()?.iter()));
+            let mut texts: Vec<_> = texts.collect::<Option<_>>()?;
             let lists = columns
                 .iter()
                 .map(|name| Some(batch.column_by_name(name)?.as_list_opt::<i32>()?.iter()));
             let mut lists: Vec<_> = lists.collect::<Option<_>>()?;
             for _ in 0..batch.num_rows() {
-                let member = Member::from_texts(std::array::from_fn(|at| {
-                    texts[at].next()?.map(str::to_owned)
-                }))?;
+                let cells = std::array::from_fn(|column| texts[column].next()?.map(str::to_owned));
+                let member = Member::from_texts(cells)?;
                 member.hash(&mut hasher);
                 for (list, triangle) in lists.iter_mut().zip(&mut triangles) {
                     let distances = list.next()?.filter(|distances| distances.len() == size)?;
@@ -208,14 +236,17 @@ impl SharedMatrix {
             }
             Some(())
         })?;
-        let distances: Option<_> =
-            triangles.into_iter().map(|own| DistanceMatrix::from_triangle(size, own)).collect();
-        let distances =
-            distances.filter(|_| members.len() == size && hasher.finish() == header.cells);
-        Ok(Self { about: header.about, members, distances: distances.ok_or(Flaw::Damaged)? })
+        if members.len() != size || hasher.finish() != header.cells {
+            return Err(Flaw::Damaged);
+        }
+        let distances = triangles
+            .into_iter()
+            .map(|triangle| DistanceMatrix::from_triangle(size, triangle).ok_or(Flaw::Damaged))
+            .collect::<Result<_, _>>()?;
+        Ok(Self { about: header.about, members, distances })
     }
 }
 
-fn batch_rows(size: usize) -> usize {
-    (BATCH_VALUES / size.max(1)).max(1)
+fn batch_rows(values_per_row: usize) -> usize {
+    (BATCH_VALUES / values_per_row.max(1)).max(1)
 }

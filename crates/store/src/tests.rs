@@ -3,7 +3,8 @@ use std::fs;
 use nnksc_core::{Block, Distance, DistanceMatrix};
 
 use crate::{
-    About, Digest, Flaw, Hasher, Member, Name, Numbering, Recipe, SharedMatrix, Store, record,
+    About, Digest, Flaw, Frames, Hasher, Member, Name, Numbering, Portable, Recipe, SharedMatrix,
+    Store, record,
 };
 
 fn recipe() -> Recipe {
@@ -68,7 +69,8 @@ fn a_tile_serves_the_pairs_that_another_list_shares_with_it() {
     assert_eq!(found[0].read(&later).unwrap(), [1.0, 4.0, 5.0].map(Distance));
 
     let other_settings = Store::for_use(folder.path()).tiles(recipe().setting("sigma", 3));
-    assert!(other_settings.scan(&later).0.is_empty());
+    let (found, _) = other_settings.scan(&later);
+    assert!(found.is_empty());
 }
 
 #[test]
@@ -90,7 +92,7 @@ fn a_shared_matrix_reads_back_and_no_flipped_bit_changes_it() {
         ..Member::default()
     };
     let matrix = SharedMatrix {
-        about: About { views: Vec::new(), dtw: Some(recipe()), group_column: None },
+        about: About { dtw: Some(recipe()), ..About::default() },
         members: ["a", "b", "c"].map(member).to_vec(),
         distances: vec![DistanceMatrix::from_fn(3, |a, b| Distance((a + b) as f64 / 7.0))],
     };
@@ -108,6 +110,61 @@ fn a_shared_matrix_reads_back_and_no_flipped_bit_changes_it() {
             SharedMatrix::read(&path).ok().flatten().is_none_or(|read| read == matrix),
             "bit {bit}"
         );
+    }
+}
+
+#[test]
+fn the_segments_of_a_shared_matrix_read_back_unless_they_make_no_sense() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("shared.parquet");
+    let members = ["a", "b"].map(|id| Member { id: id.into(), ..Member::default() });
+    let distances = DistanceMatrix::from_fn(2, |_, _| Distance(1.0));
+    let round_trip = |segments| {
+        let about = About { segments, ..About::default() };
+        let rows_of = |_, rows: &[usize]| distances.select(rows, &[0, 1]);
+        SharedMatrix::write(fs::File::create(&path).unwrap(), &about, &members, rows_of).unwrap();
+        SharedMatrix::read(&path).map(|matrix| matrix.unwrap().about.segments)
+    };
+    let frames =
+        |start_frame, end_frame| Some(Frames { recording: "take".into(), start_frame, end_frame });
+
+    // Without the list, a file is as it was before there was one.
+    assert_eq!(round_trip(None).unwrap(), None);
+    assert!(!String::from_utf8_lossy(&fs::read(&path).unwrap()).contains("segments"));
+
+    for segments in [vec![frames(1, 1), frames(2, 9)], vec![None, frames(3, 4)]] {
+        assert_eq!(round_trip(Some(segments.clone())).unwrap(), Some(segments));
+    }
+    let wrong_lengths = [vec![], vec![None], vec![None; 3]];
+    let wrong_frames = [vec![None, frames(0, 4)], vec![frames(5, 4), None]];
+    for segments in wrong_lengths.into_iter().chain(wrong_frames) {
+        assert!(round_trip(Some(segments)).unwrap_err().to_string().contains("it is damaged"));
+    }
+}
+
+#[test]
+fn a_portable_file_is_read_in_every_version_up_to_the_latest() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("model.parquet");
+    let reader = Portable { kind: "model", version: 3, remedy: "export one" };
+    let write = |writer: Portable| {
+        writer.write(fs::File::create(&path).unwrap(), &"content", vec![1.5]).unwrap();
+    };
+    for version in 1..=3 {
+        write(Portable { version, ..reader });
+        let (found, artifact) = reader.read_versioned::<String>(&path).unwrap();
+        assert_eq!(found, version);
+        assert_eq!(artifact.content, "content");
+        assert_eq!(reader.read::<String>(&path).unwrap().values, [1.5]);
+    }
+    for (writer, problem) in [
+        (Portable { version: 4, ..reader }, "version 4, and this nnksc reads up to version 3"),
+        (Portable { version: 0, ..reader }, "this model is damaged"),
+        (Portable { kind: "map", ..reader }, "this file is not an nnksc model"),
+    ] {
+        write(writer);
+        let error = reader.read::<String>(&path).err().unwrap().to_string();
+        assert!(error.contains(problem), "{error}");
     }
 }
 

@@ -4,17 +4,17 @@
 use std::fs;
 use std::path::PathBuf;
 
-use nnksc_core::{Block, Distance, Result};
+use nnksc_core::{Block, Digest, Distance, Result};
+use rayon::iter::Either;
 use rayon::prelude::*;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use crate::artifacts::Store;
 use crate::flaw::Unusable;
-use crate::inventory::Name;
+use crate::name::Name;
 use crate::recipe::Recipe;
 use crate::record::{self, Encoded};
-use nnksc_core::Digest;
 
 /// The column holds d, not d².
 const COLUMN: &str = "distance";
@@ -25,15 +25,15 @@ pub type Numbering = foldhash::HashMap<Digest, usize>;
 #[derive(Serialize, Deserialize)]
 struct Sides {
     rows: Vec<Digest>,
-    /// `None` for the triangle among the rows.
+    /// This is `None` if the tile is the triangle among its rows.
     columns: Option<Vec<Digest>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     job: Option<Digest>,
 }
 
 pub struct TileFolder {
-    pub(crate) store: Store,
-    pub(crate) recipe: Recipe,
+    store: Store,
+    recipe: Recipe,
 }
 
 /// A stored tile, as far as it concerns some list of series.
@@ -41,12 +41,19 @@ pub struct TileFolder {
 pub struct Tile {
     pub(crate) path: PathBuf,
     pub name: Name,
-    /// All the pairs that it holds.
+    /// The number of pairs that it holds, wanted or not.
     pub pair_count: usize,
-    /// Those among the series, by their positions in the list.
+    /// The pairs that it holds among the series, by their positions in the list.
     pub wanted: Block,
-    /// Of a tile that a shard computed: what all its job's shards have in common.
+    /// If a shard computed the tile, the digest that all shards of that job have in common.
     pub job: Option<Digest>,
+}
+
+impl Store {
+    /// Returns the tiles of distances under one recipe's settings.
+    pub fn tiles(&self, recipe: Recipe) -> TileFolder {
+        TileFolder { store: self.clone(), recipe }
+    }
 }
 
 impl TileFolder {
@@ -54,25 +61,27 @@ impl TileFolder {
         &self.recipe
     }
 
-    /// The tiles that hold some pair of `series`, and the files whose headers cannot be used.
+    /// Finds the tiles that hold some pair of `series`, and the files whose headers cannot be used.
     pub fn scan(&self, series: &Numbering) -> (Vec<Tile>, Vec<Unusable>) {
-        let (folder, own) = (self.store.root().join(self.name()), Name::of(&self.recipe));
+        let folder = self.store.root().join(self.name());
         if !folder.is_dir() {
             return Default::default();
         }
         self.hold();
+        let folder_name = Name::of(&self.recipe);
         let tiles = record::list(&folder).into_par_iter().filter_map(|path| {
-            let name = Name { tile: record::digest_in(path.file_name()?.to_str()?), ..own.clone() };
+            let tile = record::digest_in(path.file_name()?.to_str()?);
+            let name = Name { tile, ..folder_name.clone() };
             let header = match name.open::<Sides>(&path) {
                 Ok(opened) => opened.header,
-                Err(flaw) => return Some(rayon::iter::Either::Right(flaw.of(&path))),
+                Err(flaw) => return Some(Either::Right(flaw.of(&path))),
             };
             let wanted = header.content.block(|side| {
                 side.iter().filter_map(|content| series.get(content).copied()).collect()
             });
             (wanted.pair_count() > 0).then(|| {
                 self.store.touch(&path);
-                rayon::iter::Either::Left(Tile {
+                Either::Left(Tile {
                     path,
                     name,
                     pair_count: header.value_count,
@@ -95,7 +104,8 @@ impl TileFolder {
         let side = |indices: &[usize]| indices.iter().map(|&i| contents[i]).collect::<Vec<_>>();
         let columns = matches!(block, Block::Rectangle { .. }).then(|| side(block.columns()));
         let sides = Sides { rows: side(block.rows()), columns, job };
-        let record = Encoded::new(&self.recipe, &sides, values.into_iter().map(|d| d.0).collect());
+        let values = values.into_iter().map(|distance| distance.0).collect();
+        let record = Encoded::new(&self.recipe, &sides, values);
         let name = Name { tile: Some(record.digest()), ..Name::of(&self.recipe) };
         let path = self.store.path(&name);
         self.hold();
@@ -108,7 +118,7 @@ impl TileFolder {
         self.store.hold(&self.name());
     }
 
-    /// Whether no other run is using these tiles.
+    /// Tells whether no other run is using these tiles.
     pub fn is_free(&self) -> bool {
         self.store.standstill().is_ok_and(|standstill| !standstill.is_in_use(&self.name()))
     }
@@ -121,8 +131,8 @@ impl TileFolder {
             && let Ok(standstill) = self.store.standstill()
             && !standstill.is_in_use(&self.name())
         {
-            for tile in tiles.iter().filter(|old| successors.iter().all(|new| new.name != old.name))
-            {
+            let is_successor = |tile: &Tile| successors.iter().any(|new| new.name == tile.name);
+            for tile in tiles.iter().filter(|tile| !is_successor(tile)) {
                 fs::remove_file(&tile.path).ok();
             }
         }
@@ -153,7 +163,7 @@ impl Tile {
         self.pair_count == self.wanted.pair_count()
     }
 
-    /// The distances of the [`wanted`](Self::wanted) pairs, in that block's order.
+    /// Reads the distances of the [`wanted`](Self::wanted) pairs, in that block's order.
     /// `series` is the list that the tile was scanned or saved for.
     pub fn read(&self, series: &Numbering) -> Result<Vec<Distance>, Unusable> {
         if self.is_wanted_whole() {
