@@ -24,7 +24,7 @@ impl Block {
         }
     }
 
-    /// Where the values of the row at position `row` start.
+    /// The offset at which the values of the row at position `row` start.
     #[inline]
     pub fn row_start(&self, row: usize) -> usize {
         match self {
@@ -33,7 +33,7 @@ impl Block {
         }
     }
 
-    /// How many leading columns the row at position `row` is paired with.
+    /// The number of leading columns that the row at position `row` is paired with.
     #[inline]
     pub fn row_width(&self, row: usize) -> usize {
         self.row_start(row + 1) - self.row_start(row)

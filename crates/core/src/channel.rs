@@ -5,10 +5,10 @@ use crate::{Quantity, Unit};
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Channel {
     pub name: String,
-    /// As the file writes it. Empty where it does not.
+    /// The unit as the file writes it, or empty if the file gives none.
     pub unit: String,
     pub kind: Kind,
-    /// Used only if the manifest names it, as for a marker that the lab never labelled.
+    /// Whether it is used only if the manifest names it, as is a marker that was never labelled.
     pub is_aside: bool,
 }
 
@@ -52,7 +52,7 @@ impl Kind {
 }
 
 impl Channel {
-    /// A unit of angle makes it an angle.
+    /// Makes a channel, which is an angle if its unit is one of angle.
     pub fn new(name: impl Into<String>, unit: &str) -> Self {
         let kind = match Unit::parse(unit).filter(|unit| unit.quantity == Quantity::Angle) {
             Some(angle) if angle.size == 1.0 => Kind::Radians,
@@ -62,7 +62,7 @@ impl Channel {
         Self { name: name.into(), unit: unit.to_owned(), kind, is_aside: false }
     }
 
-    /// One coordinate of a marker or a joint.
+    /// Makes the channel for one coordinate of a marker or a joint.
     pub fn position(point: &str, axis: usize, unit: &str) -> Self {
         let name = format!("{point}.{}", ["x", "y", "z"][axis]);
         Self { kind: Kind::Position(axis), ..Self::new(name, unit) }
@@ -77,7 +77,7 @@ impl Channel {
         }
     }
 
-    /// Of a name that ends in x, y, z or w: the rest, such as the marker's name, and 0 to 3.
+    /// Splits a name that ends in x, y, z or w into the rest, such as a marker's name, and 0 to 3.
     pub fn component(&self) -> Option<(&str, usize)> {
         let name = self.bare_name();
         let axis = "xyzw".find(name.chars().next_back()?.to_ascii_lowercase())?;
@@ -85,8 +85,8 @@ impl Channel {
     }
 }
 
-/// The channels that pass `fits` and have all of the first `N` components: each one's name, and
-/// its columns.
+/// Groups the channels that pass `fits` into vectors. Returns the name and the columns of each
+/// vector that has all of the first `N` components.
 pub fn vectors<const N: usize>(
     channels: &[Channel],
     fits: impl Fn(&Channel) -> bool,

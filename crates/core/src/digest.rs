@@ -13,15 +13,15 @@ const _: () = assert!(cfg!(target_endian = "little"));
 pub struct Digest(u128);
 
 impl Digest {
-    /// Only as a digest prints itself.
+    /// Accepts only what a digest prints as: 32 hexadecimal digits in lower case.
     pub fn parse(text: &str) -> Option<Self> {
         // A tile names a thousand series, so these passes are kept simple enough to vectorise.
         let digits = <&[u8; 32]>::try_from(text.as_bytes()).ok()?;
         let is_valid =
             |&digit: &u8| (digit.wrapping_sub(b'0') < 10) | (digit.wrapping_sub(b'a') < 6);
         let values = digits.map(|digit| (digit & 15) + 9 * (digit >> 6));
-        let bytes = std::array::from_fn(|at| values[2 * at] << 4 | values[2 * at + 1]);
-        let are_valid = digits.iter().fold(true, |all, digit| all & is_valid(digit));
+        let bytes = std::array::from_fn(|byte| values[2 * byte] << 4 | values[2 * byte + 1]);
+        let are_valid = digits.iter().fold(true, |so_far, digit| so_far & is_valid(digit));
         are_valid.then_some(Self(u128::from_be_bytes(bytes)))
     }
 
@@ -30,7 +30,8 @@ impl Digest {
     }
 
     pub fn of_digests(digests: impl IntoIterator<Item = Digest>) -> Self {
-        let bytes: Vec<u8> = digests.into_iter().flat_map(|one| one.0.to_be_bytes()).collect();
+        let bytes: Vec<u8> =
+            digests.into_iter().flat_map(|digest| digest.0.to_be_bytes()).collect();
         Self::of_bytes(&bytes)
     }
 
@@ -73,6 +74,9 @@ impl TryFrom<&str> for Digest {
     }
 }
 
+/// The length in bytes from which a field is hashed on its own. It is one chunk of BLAKE3.
+const LONG_FIELD: usize = 1024;
+
 /// Hashes fields, each after its length, so that no two lists of fields run together.
 #[derive(Default)]
 pub struct Hasher(blake3::Hasher);
@@ -82,7 +86,7 @@ impl Hasher {
         // BLAKE3 is several times faster from the start of a stream, so long fields go in hashed.
         self.count(bytes.len());
         match bytes.len() {
-            ..1024 => self.0.update(bytes),
+            ..LONG_FIELD => self.0.update(bytes),
             _ => self.0.update(blake3::hash(bytes).as_bytes()),
         };
         self

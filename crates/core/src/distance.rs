@@ -6,6 +6,7 @@ use ndarray::{Array2, ArrayView2};
 
 use crate::Block;
 
+/// The side of the squares in which a matrix is copied. Their rows stay in the cache.
 const SQUARE: usize = 32;
 
 /// The sum of squared frame distances along the cheapest warping path.
@@ -37,11 +38,12 @@ pub struct DistanceRows(Array2<f64>);
 impl DistanceMatrix {
     /// Calls `distance` once for each pair.
     pub fn from_fn(size: usize, mut distance: impl FnMut(usize, usize) -> Distance) -> Self {
-        let all = Block::Triangle((0..size).collect());
-        Self { triangle: all.pairs().map(|(a, b)| distance(a, b).0).collect(), width: size }
+        let block = Block::Triangle((0..size).collect());
+        Self { triangle: block.pairs().map(|(a, b)| distance(a, b).0).collect(), width: size }
     }
 
-    /// `triangle` holds d for each series against those before it. `None` if it has another length.
+    /// `triangle` holds d for each series against those before it. Returns `None` if it has
+    /// another length.
     pub fn from_triangle(size: usize, triangle: Vec<f64>) -> Option<Self> {
         (triangle.len() == Block::pairs_among(size)).then_some(Self { triangle, width: size })
     }
@@ -132,12 +134,12 @@ fn position(a: usize, b: usize, width: usize) -> usize {
 }
 
 impl DistanceRows {
-    /// Of values that are d, not d².
+    /// The values must be d, not d².
     pub fn new(distances: Array2<f64>) -> Self {
         Self(distances)
     }
 
-    /// For each row, its nearest column.
+    /// The nearest column of each row.
     pub fn nearest(&self) -> Vec<usize> {
         let nearest = |row: ndarray::ArrayView1<f64>| {
             (0..row.len()).min_by(|&a, &b| row[a].total_cmp(&row[b]))

@@ -68,7 +68,7 @@ pub struct OutOfRange {
 }
 
 impl OutOfRange {
-    /// The rule for a setting that counts something. One that is not set keeps it.
+    /// The rule for a setting that counts something. It holds for a setting that is not set.
     pub fn count(name: &'static str, value: Option<usize>) -> (&'static str, bool, &'static str) {
         let holds = value.is_none_or(|value| (1..=100_000).contains(&value));
         (name, holds, "a whole number from 1 to 100000")
@@ -83,7 +83,7 @@ impl OutOfRange {
     }
 }
 
-/// "1 pair", "2 pairs", "3 classes".
+/// Writes a count with its noun: "1 pair", "2 pairs", "3 classes".
 pub fn count_of(count: usize, noun: &str) -> String {
     let ending = match count {
         1 => "",

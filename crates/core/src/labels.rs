@@ -20,7 +20,7 @@ impl Labels {
         }
     }
 
-    /// The labels of some samples. Classes that none of them has are forgotten.
+    /// Selects the labels of some samples. Classes that none of them has are forgotten.
     pub fn select(&self, samples: &[usize]) -> Self {
         Self::new(samples.iter().map(|&sample| self.name_of(sample)))
     }

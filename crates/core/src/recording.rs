@@ -9,7 +9,7 @@ use crate::{Channel, Skeleton, Timing};
 pub struct Recording {
     pub id: String,
     pub channels: Vec<Channel>,
-    /// Frames × channels. A gap is NaN.
+    /// The values, as frames × channels. A gap is NaN.
     pub values: Array2<f64>,
     pub timing: Timing,
     /// The timing and the number of frames in the file, if it has been trimmed or resampled since.
@@ -45,7 +45,7 @@ impl Recording {
             .map_or((&self.timing, self.frames()), |(timing, frames)| (timing, *frames))
     }
 
-    /// A boundary between the file's frames, as one between this recording's.
+    /// Converts a boundary between the file's frames to one between this recording's.
     pub fn prepared_frame(&self, file_frame: usize) -> usize {
         carry(file_frame, self.in_file(), (&self.timing, self.frames()))
     }
@@ -63,7 +63,8 @@ impl Recording {
 
     /// The reverse of [`Self::prepared_frames`].
     pub fn file_frames(&self, frames: &Range<usize>) -> Range<usize> {
-        let start = self.file_frame(frames.start).min(self.in_file().1 - 1);
+        let (_, file_length) = self.in_file();
+        let start = self.file_frame(frames.start).min(file_length - 1);
         start..self.file_frame(frames.end).max(start + 1)
     }
 

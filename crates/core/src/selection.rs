@@ -6,14 +6,14 @@ use ndarray::{Array2, Axis};
 
 use crate::{Block, Distance, DistanceRows};
 
-/// Several threads fill it at once, block by block. It starts as zeros.
+/// A part of a distance matrix that several threads fill, block by block. It starts as zeros.
 pub struct Selection {
     rows: Side,
     columns: Side,
     cells: Vec<AtomicU64>,
 }
 
-/// A series that is asked for twice is filled in once.
+/// The rows or the columns. A series that is asked for twice has one slot, and is filled in once.
 struct Side {
     slot_of: Vec<Option<usize>>,
     slots: usize,
@@ -22,7 +22,8 @@ struct Side {
 
 impl Side {
     fn new(wanted: &[usize], series: usize) -> Self {
-        let (mut slot_of, mut slots) = (vec![None; series], 0);
+        let mut slot_of = vec![None; series];
+        let mut slots = 0;
         let mut slot = |number: usize| {
             *slot_of[number].get_or_insert_with(|| {
                 slots += 1;
@@ -33,16 +34,18 @@ impl Side {
         Self { slot_of, slots, asked }
     }
 
-    /// Each one's position among `series`, and its slot.
+    /// Returns the position and the slot of each of `series` that is on this side.
     fn among<'a>(&'a self, series: &'a [usize]) -> impl Iterator<Item = (usize, usize)> {
-        series.iter().enumerate().filter_map(|(at, &number)| Some((at, self.slot_of[number]?)))
+        let numbers = series.iter().enumerate();
+        numbers.filter_map(|(position, &number)| Some((position, self.slot_of[number]?)))
     }
 }
 
 impl Selection {
-    /// `rows` and `columns` are among so many `series`.
+    /// `rows` and `columns` index a list whose length is `series`.
     pub fn new(rows: &[usize], columns: &[usize], series: usize) -> Self {
-        let (rows, columns) = (Side::new(rows, series), Side::new(columns, series));
+        let rows = Side::new(rows, series);
+        let columns = Side::new(columns, series);
         let cells = vec![0; rows.slots * columns.slots].into_iter().map(AtomicU64::new).collect();
         Self { rows, columns, cells }
     }

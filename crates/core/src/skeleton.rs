@@ -1,16 +1,17 @@
 /// Says how a recording's channels place its joints.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Skeleton {
-    /// Each stands after its parent.
+    /// Each joint stands after its parent.
     pub joints: Vec<Joint>,
     /// Whether the bones' lengths are known. An OpenSim file has the root alone.
     pub has_bones: bool,
-    /// Multiplies every length, to give positions in `unit`.
+    /// The factor on every length that gives positions in `unit`.
     pub scale: f64,
     pub unit: &'static str,
 }
 
-/// Axes count from 0. Lists of rotations multiply from left to right, so the last turns first.
+/// A joint of a skeleton. Axes count from 0. Lists of rotations multiply from left to right, so
+/// the last turns first.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Joint {
     pub name: String,
@@ -19,7 +20,7 @@ pub struct Joint {
     pub offset: [f64; 3],
     /// For each axis, the channel that takes the place of that part of the offset.
     pub translations: [Option<usize>; 3],
-    /// The axis and the channel of each.
+    /// The axis and the channel of each rotation.
     pub rotations: Vec<(usize, usize)>,
     /// Fixed rotations, as axis and radians, that give the axes about which it turns.
     pub axes: Vec<(usize, f64)>,

@@ -4,7 +4,7 @@ pub struct Timing {
     /// Frames per second, where it is known.
     pub rate: Option<f64>,
     pub start: f64,
-    /// Each frame's time, rising. Empty where the rate says it all.
+    /// The time of each frame, rising. The list is empty where the rate says it all.
     pub times: Vec<f64>,
 }
 
@@ -14,7 +14,7 @@ impl Timing {
         Self { rate, start, times: Vec::new() }
     }
 
-    /// Of a file that numbers its frames from `first`, where frame 1 is at time 0.
+    /// The timing of a file that numbers its frames from `first`, where frame 1 is at time 0.
     pub fn from_frame(rate: f64, first: usize) -> Self {
         let mut timing = Self::even(Some(rate), 0.0);
         timing.start = timing.rate.map_or(0.0, |rate| first.saturating_sub(1) as f64 / rate);
@@ -49,7 +49,7 @@ pub enum Duration {
 }
 
 impl Duration {
-    /// `None` for seconds without a rate.
+    /// Returns `None` for seconds without a rate.
     pub fn frames(self, rate: Option<f64>) -> Option<usize> {
         let frames = match self {
             Self::Seconds(seconds) => seconds * rate?,

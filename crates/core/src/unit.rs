@@ -19,14 +19,15 @@ pub enum Quantity {
 pub struct Unit {
     pub name: &'static str,
     pub quantity: Quantity,
-    /// In SI units.
+    /// The size of the unit in SI units.
     pub size: f64,
 }
 
 const DEGREE: f64 = PI / 180.0;
+/// Standard gravity, in m/s².
 const GRAVITY: f64 = 9.80665;
 
-/// The first spelling is the unit's name.
+/// Each unit's spellings, quantity and size. The first spelling is its name.
 const UNITS: [(&[&str], Quantity, f64); 29] = [
     (&["s", "sec", "secs", "second", "seconds"], Quantity::Time, 1.0),
     (&["ms", "msec", "millis", "millisecond", "milliseconds"], Quantity::Time, 1e-3),
@@ -63,7 +64,7 @@ impl Unit {
     pub fn parse(text: &str) -> Option<Self> {
         let spells = |names: &[&str]| names.iter().any(|name| name.eq_ignore_ascii_case(text));
         let &(names, quantity, size) =
-            UNITS.iter().find(|unit| !text.is_empty() && spells(unit.0))?;
+            UNITS.iter().find(|(names, ..)| !text.is_empty() && spells(names))?;
         Some(Self { name: names[0], quantity, size })
     }
 
