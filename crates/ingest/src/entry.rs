@@ -1,10 +1,11 @@
+//! What a reader gives: a recording, and where it came from.
+
 use std::ops::Range;
 
-use ndarray::{Array2, ArrayView2, Axis};
 use nnksc_core::{Error, Recording};
 
-use crate::SourceFile;
 use crate::names::composed;
+use crate::sources::SourceFile;
 
 /// A recording, with what else its file said about it.
 #[derive(Clone, Debug, PartialEq)]
@@ -16,15 +17,16 @@ pub struct Entry {
 /// Some of a file's frames, counted from 0, and their label.
 pub type Stretch = (Range<usize>, String);
 
+/// Where a recording is in its file, and what the file holds beside its values.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Origin {
     /// The file's position among those read.
     pub file: usize,
     /// Whether the file is of a kind that holds several recordings.
     pub is_part: bool,
-    /// In such a file, the line on which this one starts.
+    /// The line on which the recording starts, in a file that holds several.
     pub line: Option<usize>,
-    /// Of a table with gaps, the line of each frame.
+    /// The line of each frame. It is kept only for a table with gaps.
     pub frame_lines: Vec<usize>,
     /// Time, counter, label and text columns, which are not channels.
     pub other_columns: Vec<String>,
@@ -32,7 +34,7 @@ pub struct Origin {
     pub notes: Vec<(String, String)>,
     /// The runs of a label column that does not hold one value throughout.
     pub stretches: Vec<Stretch>,
-    /// Each one's time and name, in order.
+    /// The time and the name of each event, in order of time.
     pub events: Vec<(f64, String)>,
     /// The parts of the file that were not read, and that `data.section` can name.
     pub other_sections: Vec<String>,
@@ -46,12 +48,13 @@ impl From<Recording> for Entry {
 }
 
 impl Entry {
-    /// One of several in a file.
+    /// Makes the entry of a recording that is one of several in its file.
     pub(crate) fn part(recording: Recording, line: Option<usize>) -> Self {
         Self { recording, origin: Origin { is_part: true, line, ..Origin::default() } }
     }
 
-    /// "walk.csv", "takes.ts, line 14", or "takes.mat, recording "takes:3"".
+    /// Names the recording in a message: "walk.csv", "takes.ts, line 14", or
+    /// "takes.mat, recording "takes:3"".
     pub fn place(&self, files: &[SourceFile]) -> String {
         let path = files[self.origin.file].path.display();
         match self.origin.line {
@@ -77,33 +80,15 @@ pub(crate) fn label_or_stretches<'a>(
     let mut runs: Vec<Stretch> = Vec::new();
     for (frame, label) in labels.enumerate().filter(|(_, label)| !label.is_empty()) {
         match runs.last_mut() {
-            Some((frames, own))
-                if frames.end == frame && (own == label || *own == composed(label)) =>
+            Some((frames, current))
+                if frames.end == frame && (current == label || *current == composed(label)) =>
             {
                 frames.end += 1
             }
             _ => runs.push((frame..frame + 1, composed(label))),
         }
     }
-    let only = runs.first().map(|run| &run.1).filter(|&only| runs.iter().all(|run| run.1 == *only));
+    let first = runs.first().map(|(_, label)| label);
+    let only = first.filter(|&first| runs.iter().all(|(_, label)| label == first));
     (only.cloned(), if runs.len() > 1 { runs } else { Vec::new() })
-}
-
-/// Recordings are stored frame by frame.
-pub(crate) fn by_rows(values: Array2<f64>) -> Array2<f64> {
-    if values.is_standard_layout() { values } else { copied_by_rows(values.view()) }
-}
-
-/// Few enough rows at a time to stay in the processor's cache.
-pub(crate) fn copied_by_rows(values: ArrayView2<f64>) -> Array2<f64> {
-    let mut copy = Vec::with_capacity(values.len());
-    for block in values.axis_chunks_iter(Axis(0), 64) {
-        let start = copy.len();
-        copy.resize(start + block.len(), 0.0);
-        for (column, cells) in block.columns().into_iter().enumerate() {
-            let rows = copy[start..].chunks_exact_mut(block.ncols());
-            rows.zip(cells).for_each(|(row, &cell)| row[column] = cell);
-        }
-    }
-    Array2::from_shape_vec(values.dim(), copy).expect("every value was copied")
 }

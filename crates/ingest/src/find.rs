@@ -10,8 +10,10 @@ use walkdir::WalkDir;
 use crate::Format;
 use crate::sources::ending;
 
-/// Of a `.txt` file, to tell a recording from a note.
+/// So much of a `.txt` file is read to tell a recording from a note.
 const SAMPLED_BYTES: u64 = 16_384;
+/// A text with at least so many letters for each digit is prose.
+const PROSE_LETTERS_PER_DIGIT: usize = 4;
 
 /// Expands files, folders and globs, relative to `base`. Each one's matches are sorted by path.
 /// A file is taken once, and nothing at or below `except` (the tables, and the cache).
@@ -22,7 +24,7 @@ pub fn find_files(base: &Path, patterns: &[String], except: &[PathBuf]) -> Resul
     let mut files = Vec::new();
     for pattern in patterns {
         let found = expand(base, pattern)?.into_iter().map(|path| (identity(&path), path));
-        let is_left_out = |file: &PathBuf| except.iter().any(|own| file.starts_with(own));
+        let is_left_out = |file: &PathBuf| except.iter().any(|excluded| file.starts_with(excluded));
         let found: Vec<_> = found.filter(|(file, _)| !is_left_out(file)).collect();
         if found.is_empty() {
             return Err(Error::new(
@@ -46,8 +48,9 @@ fn expand(base: &Path, pattern: &str) -> Result<Vec<PathBuf>> {
         return Ok(vec![literal]);
     }
     let roots = if literal.is_dir() { vec![literal] } else { matches(base, pattern)? };
-    let (mut files, asked_ending) = (Vec::new(), ending(pattern.as_ref()));
+    let asked_ending = ending(pattern.as_ref());
     let asked_ending = if asked_ending.is_empty() { "*".to_owned() } else { asked_ending };
+    let mut files = Vec::new();
     for root in roots {
         let walk = WalkDir::new(&root).follow_links(true).into_iter();
         for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.path())) {
@@ -65,19 +68,17 @@ fn expand(base: &Path, pattern: &str) -> Result<Vec<PathBuf>> {
 
 fn matches(base: &Path, pattern: &str) -> Result<Vec<PathBuf>> {
     let whole = Path::new(&glob::Pattern::escape(&base.to_string_lossy())).join(pattern);
-    // Loggers write TAKE1.CSV, and "*.csv" is meant to find it on every system.
     let options = glob::MatchOptions {
         case_sensitive: true,
         require_literal_separator: true,
         require_literal_leading_dot: true,
     };
     let whole = whole.to_string_lossy();
-    let whole = match whole.rsplit_once('.').filter(|_| Format::of_path(pattern.as_ref()).is_some())
-    {
-        Some((stem, ending)) => ending.chars().fold(format!("{stem}."), |glob, c| {
-            format!("{glob}[{}{}]", c.to_ascii_lowercase(), c.to_ascii_uppercase())
-        }),
-        None => whole.into_owned(),
+    // Loggers write TAKE1.CSV, and "*.csv" is meant to find it on every system.
+    let has_known_ending = Format::of_path(pattern.as_ref()).is_some();
+    let whole = match whole.rsplit_once('.') {
+        Some((stem, ending)) if has_known_ending => format!("{stem}.{}", in_either_case(ending)),
+        _ => whole.into_owned(),
     };
     let paths = glob::glob_with(&whole, options).map_err(|cause| {
         let problem = format!("\"{pattern}\" is not a valid glob: {}", cause.msg);
@@ -88,7 +89,14 @@ fn matches(base: &Path, pattern: &str) -> Result<Vec<PathBuf>> {
     paths.filter(|path| !path.as_ref().is_ok_and(|path| is_hidden(path))).collect()
 }
 
-/// Hidden files, and the lock files that spreadsheets leave beside an open one.
+/// The glob for a word in any case: "csv" gives `[cC][sS][vV]`.
+fn in_either_case(word: &str) -> String {
+    let both_cases =
+        |letter: char| format!("[{}{}]", letter.to_ascii_lowercase(), letter.to_ascii_uppercase());
+    word.chars().map(both_cases).collect()
+}
+
+/// Whether a file is hidden, or is the lock file that a spreadsheet leaves beside an open one.
 fn is_hidden(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     name.starts_with('.') || name.starts_with("~$")
@@ -101,24 +109,8 @@ fn may_be_recording(path: &Path) -> bool {
     }
     let mut start = Vec::new();
     let read =
-        std::fs::File::open(path).and_then(|f| f.take(SAMPLED_BYTES).read_to_end(&mut start));
-    let count = |is_it: fn(&u8) -> bool| start.iter().filter(|byte| is_it(byte)).count();
-    read.is_err() || 4 * count(u8::is_ascii_digit) > count(u8::is_ascii_alphabetic)
-}
-
-/// The ASF file in the same folder whose stem is the longest prefix of the AMC file's.
-pub(crate) fn skeleton_beside(motion: &Path) -> Result<PathBuf> {
-    let folder = motion.parent().unwrap_or(Path::new(""));
-    let stem = |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
-    let listing = folder.join(".").read_dir().map_err(|cause| Error::unreadable(folder, cause))?;
-    let paths = listing.flatten().map(|entry| folder.join(entry.file_name()));
-    let fitting =
-        paths.filter(|path| ending(path) == "asf" && stem(motion).starts_with(&stem(path)));
-    fitting.max_by_key(|path| (stem(path).len(), path.clone())).ok_or_else(|| {
-        Error::new(
-            "its skeleton is missing: no .asf file in its folder has the start of its name",
-            "put 86.asf beside 86_01.amc, or name the file as data.skeleton",
-        )
-        .in_file(motion)
-    })
+        std::fs::File::open(path).and_then(|file| file.take(SAMPLED_BYTES).read_to_end(&mut start));
+    let count = |is_counted: fn(&u8) -> bool| start.iter().filter(|byte| is_counted(byte)).count();
+    read.is_err()
+        || PROSE_LETTERS_PER_DIGIT * count(u8::is_ascii_digit) > count(u8::is_ascii_alphabetic)
 }

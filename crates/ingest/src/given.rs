@@ -3,18 +3,20 @@
 use ndarray::Array2;
 use nnksc_core::{Error, Recording, Result};
 
+use crate::names::{numbered_channel_name, numbered_channels};
 use crate::{Entry, Options, SourceFile, number};
 
-/// Stands for the array in messages.
+/// An empty file that stands for the caller's array in messages.
 pub fn given_source() -> SourceFile {
     SourceFile { path: "X".into(), name: "X".to_owned(), bytes: Vec::new(), skeleton: None }
 }
 
-/// Frames × channels, which are named as in a file that names none.
+/// Makes a recording of frames × channels. The channels are named as in a file that names none.
 pub fn unnamed(id: String, values: Array2<f64>) -> Recording {
-    Recording::new(id, crate::names::numbered_channels(values.ncols()), values)
+    Recording::new(id, numbered_channels(values.ncols()), values)
 }
 
+/// Checks recordings as a reader would, and makes them the parts of [`given_source`].
 pub fn given_entries(recordings: Vec<Recording>, options: &Options) -> Result<Vec<Entry>> {
     let files = [given_source()];
     if recordings.is_empty() {
@@ -27,7 +29,7 @@ pub fn given_entries(recordings: Vec<Recording>, options: &Options) -> Result<Ve
         let Recording { values, channels, timing, .. } = &mut entry.recording;
         timing.rate = timing.rate.or(options.rate);
         let checked = match values.is_empty() {
-            true => Err(Error::new("it is empty", "give it at least one frame of one channel")),
+            true => Err(empty_recording()),
             false => number::accept_all(values, |error, frame, column| {
                 error.at_value(frame, &channels[column].name)
             }),
@@ -37,18 +39,23 @@ pub fn given_entries(recordings: Vec<Recording>, options: &Options) -> Result<Ve
     entries.collect()
 }
 
-/// For values that nothing will prepare, and that may so have no gap.
+/// Refuses values that are empty or have a gap. This is for values that nothing will prepare.
 pub fn check_whole(recording: &ndarray::ArrayRef2<f64>) -> Result<()> {
     if recording.is_empty() {
-        return Err(Error::new("it is empty", "give it at least one frame of one channel"));
-    } else if recording.fold(true, |all, &own| all & number::is_usable(own)) {
+        return Err(empty_recording());
+    }
+    if recording.fold(true, |are_usable, &value| are_usable & number::is_usable(value)) {
         return Ok(());
     }
-    let ((frame, column), value) =
-        recording.indexed_iter().find(|own| !number::is_usable(*own.1)).expect("one was seen");
+    let unusable = recording.indexed_iter().find(|&(_, &value)| !number::is_usable(value));
+    let ((frame, column), value) = unusable.expect("one was seen");
     let error = Error::new(
         format!("the value is {value:e}"),
         "give finite numbers up to 1e100, and fill gaps first",
     );
-    Err(error.at_value(frame, &crate::names::numbered(column)))
+    Err(error.at_value(frame, &numbered_channel_name(column)))
+}
+
+fn empty_recording() -> Error {
+    Error::new("it is empty", "give it at least one frame of one channel")
 }

@@ -15,21 +15,21 @@ pub fn composed(name: &str) -> String {
     }
 }
 
-/// NumPy writes its header as a comment, and an export shields formulas with an apostrophe.
+/// The id that a cell holds. NumPy writes its header as a comment, and an export shields formulas
+/// with an apostrophe.
 pub(crate) fn id_in_cell(cell: &str) -> String {
     let cell = cell.trim_start_matches("# ");
-    composed(
-        cell.strip_prefix('\'').filter(|id| id.starts_with(['=', '+', '-', '@'])).unwrap_or(cell),
-    )
+    let unshielded = cell.strip_prefix('\'').filter(|id| id.starts_with(['=', '+', '-', '@']));
+    composed(unshielded.unwrap_or(cell))
 }
 
 /// The name of a channel in a file that names none.
-pub(crate) fn numbered(position: usize) -> String {
+pub(crate) fn numbered_channel_name(position: usize) -> String {
     format!("dim_{position}")
 }
 
 pub(crate) fn numbered_channels(count: usize) -> Vec<Channel> {
-    (0..count).map(|position| Channel::new(numbered(position), "")).collect()
+    (0..count).map(|position| Channel::new(numbered_channel_name(position), "")).collect()
 }
 
 pub(crate) fn all_differ<T: std::hash::Hash + Eq>(mut names: impl Iterator<Item = T>) -> bool {
@@ -37,11 +37,12 @@ pub(crate) fn all_differ<T: std::hash::Hash + Eq>(mut names: impl Iterator<Item 
     names.all(|name| seen.insert(name))
 }
 
-/// Formats that cut names short repeat them. The second "RTHI" becomes "RTHI_2".
+/// Gives out names that differ, as formats that cut names short repeat them.
+/// The second "RTHI" becomes "RTHI_2".
 #[derive(Default)]
-pub(crate) struct Unique(HashMap<String, usize>);
+pub(crate) struct UniqueNames(HashMap<String, usize>);
 
-impl Unique {
+impl UniqueNames {
     pub fn name(&mut self, wanted: &str) -> String {
         let mut name = composed(wanted);
         while let Some(uses) = self.0.get_mut(&name) {
@@ -58,7 +59,7 @@ pub(crate) fn is_unlabelled_marker(name: &str) -> bool {
     let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
     let stem = stem.trim_end_matches([' ', ':', '_']);
     stem.ends_with('*')
-        || ["unlabeled", "unnamed", "new"].iter().any(|s| s.eq_ignore_ascii_case(stem))
+        || ["unlabeled", "unnamed", "new"].iter().any(|word| word.eq_ignore_ascii_case(stem))
 }
 
 /// Whether the names are one stem with different numbers, as in att1, att2.
@@ -66,4 +67,14 @@ pub(crate) fn share_a_stem<'a>(mut names: impl Iterator<Item = &'a str>) -> bool
     let stem = |name: &'a str| name.trim_end_matches(|c: char| c.is_ascii_digit());
     let first = names.next().map(stem);
     names.all(|name| Some(stem(name)) == first)
+}
+
+/// The text before the numbers, if the names only count up from 0 or 1.
+pub(crate) fn counting_prefix(names: &[String]) -> Option<&str> {
+    let prefix = names.first()?.trim_end_matches(|c: char| c.is_ascii_digit());
+    let counts_from = |first: usize| {
+        let number = |name: &String| name.strip_prefix(prefix)?.parse::<usize>().ok();
+        (first..).zip(names).all(|(expected, name)| number(name) == Some(expected))
+    };
+    (counts_from(0) || counts_from(1)).then_some(prefix)
 }

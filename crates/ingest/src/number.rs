@@ -4,11 +4,16 @@ use nnksc_core::{Error, Result};
 
 /// Far above any measurement, and low enough that sums of squares stay finite.
 const LARGEST: f64 = 1e100;
-/// The last three are how older Windows programs print NaN.
+/// What stands for a missing value. The last three are how older Windows programs print NaN.
 const GAP_MARKS: [&str; 11] =
     ["", "?", "na", "n/a", "#n/a", "null", "none", "-nan(ind)", "1.#qnan", "-1.#qnan", "-1.#ind"];
 
-/// `None` for text. A mark for a missing value gives NaN.
+/// The most characters of a cell that a message quotes.
+const EXCERPT_CHARS: usize = 40;
+/// A cell with a decimal comma is copied to the stack. A longer one than this is no number.
+const MAX_NUMBER_BYTES: usize = 64;
+
+/// Reads a cell as a number. Text gives `None`, and a mark for a missing value gives NaN.
 pub(crate) fn parse(cell: &str) -> Option<f64> {
     fast_float2::parse(cell).ok().or_else(|| {
         let unpadded = if cell.contains('#') { cell.trim_end_matches('0') } else { cell };
@@ -19,31 +24,32 @@ pub(crate) fn parse(cell: &str) -> Option<f64> {
     })
 }
 
-/// As [`parse`], with a comma also taken as the decimal mark.
+/// Reads a cell as [`parse`] does, but also takes a comma as the decimal mark.
 pub(crate) fn parse_either_mark(cell: &str) -> Option<f64> {
     let Some(comma) = cell.bytes().position(|byte| byte == b',') else { return parse(cell) };
-    let mut buffer = [0; 64];
+    let mut buffer = [0; MAX_NUMBER_BYTES];
     let copy = buffer.get_mut(..cell.len())?;
     copy.copy_from_slice(cell.as_bytes());
     copy[comma] = b'.';
     parse(str::from_utf8(copy).ok()?)
 }
 
-/// As [`parse_either_mark`], for a cell that is neither empty nor a gap.
+/// Reads a cell as [`parse_either_mark`] does, but gives `None` for a value that is not usable.
 pub(crate) fn parse_finite(cell: &str) -> Option<f64> {
     parse_either_mark(cell).filter(|&value| is_usable(value))
 }
 
-/// A count, also as a spreadsheet writes it: "12.0".
+/// Reads a count, also as a spreadsheet writes it: "12.0".
 pub(crate) fn parse_count(cell: &str) -> Option<usize> {
-    parse_finite(cell).filter(|value| *value >= 0.0 && value.fract() == 0.0).map(|v| v as usize)
+    let whole = parse_finite(cell).filter(|value| *value >= 0.0 && value.fract() == 0.0)?;
+    Some(whole as usize)
 }
 
 pub(crate) fn is_usable(value: f64) -> bool {
     value.abs() <= LARGEST
 }
 
-/// An infinity is a gap, as NaN is.
+/// Refuses a value that is past the limit. An infinity becomes NaN, and so a gap.
 #[inline]
 pub(crate) fn accept(value: f64) -> Result<f64> {
     match value {
@@ -62,7 +68,7 @@ pub(crate) fn accept_all(
     values: &mut ndarray::Array2<f64>,
     place: impl Fn(Error, usize, usize) -> Error,
 ) -> Result<bool> {
-    if values.fold(true, |all, &value| all & is_usable(value)) {
+    if values.fold(true, |are_usable, &value| are_usable & is_usable(value)) {
         return Ok(false);
     }
     for ((frame, column), value) in values.indexed_iter_mut() {
@@ -83,25 +89,26 @@ pub(crate) fn not_a_number(cell: &str) -> Error {
 pub(crate) fn scan_cells(text: &str, separator: u8, values: &mut Vec<f64>) -> Result<()> {
     let mut rest = Some(text);
     while let Some(text) = rest {
-        let length = scan_one(text, |byte| byte == separator, values)?;
+        let length = scan_cell(text, |byte| byte == separator, values)?;
         rest = text.get(length + 1..);
     }
     Ok(())
 }
 
-/// As [`scan_cells`], for numbers with any white space between them.
+/// Does what [`scan_cells`] does, for numbers with any white space between them.
 pub(crate) fn scan_words(text: &str, values: &mut Vec<f64>) -> Result<()> {
     let mut rest = text.trim_ascii_start();
     while !rest.is_empty() {
-        let length = scan_one(rest, |byte| byte.is_ascii_whitespace(), values)?;
+        let length = scan_cell(rest, |byte| byte.is_ascii_whitespace(), values)?;
         rest = rest[length..].trim_ascii_start();
     }
     Ok(())
 }
 
-/// Gives the cell's length. Parsing finds the end of a clean cell by itself, which saves a search.
+/// Adds the first cell of `text` to `values`, and gives its length. Parsing finds the end of a
+/// clean cell by itself, which saves a search.
 #[inline(always)]
-fn scan_one(text: &str, ends: impl Fn(u8) -> bool, values: &mut Vec<f64>) -> Result<usize> {
+fn scan_cell(text: &str, ends: impl Fn(u8) -> bool, values: &mut Vec<f64>) -> Result<usize> {
     if let Ok((value, length)) = fast_float2::parse_partial(text)
         && is_usable(value)
         && text.as_bytes().get(length).is_none_or(|&next| ends(next))
@@ -117,7 +124,7 @@ fn scan_one(text: &str, ends: impl Fn(u8) -> bool, values: &mut Vec<f64>) -> Res
 
 /// The start of a cell, which in a broken file can be the rest of the file.
 pub(crate) fn excerpt(cell: &str) -> String {
-    match cell.char_indices().nth(40) {
+    match cell.char_indices().nth(EXCERPT_CHARS) {
         Some((end, _)) => format!("{}…", &cell[..end]),
         None => cell.to_owned(),
     }

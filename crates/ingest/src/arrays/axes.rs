@@ -3,8 +3,9 @@
 use ndarray::{Array2, ArrayD, Axis, CowArray, Ix3};
 use nnksc_core::{Error, Result};
 
-use crate::entry::copied_by_rows;
+use crate::values::copied_by_rows;
 
+/// What an axis of an array counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum ArrayAxis {
     Recording,
@@ -14,12 +15,12 @@ pub enum ArrayAxis {
 
 use ArrayAxis::{Channel, Frame, Recording};
 
-const NAME_THEM: &str = "say what its axes are, as in data.axes = [\"channel\", \"frame\"] or \
+const AXES_REMEDY: &str = "say what its axes are, as in data.axes = [\"channel\", \"frame\"] or \
                          [\"recording\", \"frame\", \"channel\"]";
 
-/// The axes of an array, given the shapes of all the `matrices` in its file.
-pub(super) fn usual(shape: &[usize], matrices: &[[usize; 2]]) -> Result<Vec<ArrayAxis>> {
-    let varies = |axis: usize| matrices.iter().any(|own| own[axis] != matrices[0][axis]);
+/// Guesses the axes of an array, given the shapes of recordings the `matrices` in its file.
+pub(super) fn guess(shape: &[usize], matrices: &[[usize; 2]]) -> Result<Vec<ArrayAxis>> {
+    let varies = |axis: usize| matrices.iter().any(|matrix| matrix[axis] != matrices[0][axis]);
     match *shape {
         [_] => Ok(vec![Frame]),
         [_, _] if varies(1) && !varies(0) => Ok(vec![Channel, Frame]),
@@ -31,10 +32,10 @@ pub(super) fn usual(shape: &[usize], matrices: &[[usize; 2]]) -> Result<Vec<Arra
 }
 
 pub(super) fn unclear(shape: &[usize]) -> Error {
-    Error::new(format!("it is not clear how the array of shape {shape:?} lies"), NAME_THEM)
+    Error::new(format!("it is not clear how the array of shape {shape:?} lies"), AXES_REMEDY)
 }
 
-/// Each recording, as frames × channels. Several axes of one kind are taken as one.
+/// Gives each recording as frames × channels. Several axes of one kind are taken as one.
 pub(super) fn arrange(mut array: ArrayD<f64>, axes: &[ArrayAxis]) -> Result<Vec<Array2<f64>>> {
     // MATLAB drops a last axis of length 1.
     while array.ndim() < axes.len() {
@@ -47,12 +48,13 @@ pub(super) fn arrange(mut array: ArrayD<f64>, axes: &[ArrayAxis]) -> Result<Vec<
             array.shape(),
             axes.len()
         );
-        return Err(Error::new(problem, NAME_THEM));
+        return Err(Error::new(problem, AXES_REMEDY));
     }
     let mut order: Vec<_> = (0..axes.len()).collect();
     order.sort_by_key(|&axis| axes[axis]);
-    let length =
-        |kind| (0..axes.len()).filter(|&a| axes[a] == kind).map(|a| array.shape()[a]).product();
+    let length = |kind| {
+        (0..axes.len()).filter(|&axis| axes[axis] == kind).map(|axis| array.shape()[axis]).product()
+    };
     let shape: [usize; 3] = [Recording, Frame, Channel].map(length);
     let array = array.permuted_axes(order);
     if shape[0] == 1 && array.is_standard_layout() {
@@ -60,9 +62,9 @@ pub(super) fn arrange(mut array: ArrayD<f64>, axes: &[ArrayAxis]) -> Result<Vec<
             array.into_shape_with_order([shape[1], shape[2]]).expect("it has that size"),
         ]);
     }
-    let all: CowArray<f64, _> = match array.view().into_dimensionality::<Ix3>() {
-        Ok(all) if all.shape() == shape => all.into(),
+    let recordings: CowArray<f64, _> = match array.view().into_dimensionality::<Ix3>() {
+        Ok(recordings) if recordings.shape() == shape => recordings.into(),
         _ => array.to_shape(shape).expect("it has that size"),
     };
-    Ok(all.outer_iter().map(copied_by_rows).collect())
+    Ok(recordings.outer_iter().map(copied_by_rows).collect())
 }

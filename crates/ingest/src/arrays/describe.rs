@@ -1,59 +1,61 @@
 //! Gives recordings the labels, people and times that stand beside their arrays.
 
-use std::rc::Rc;
-
 use nnksc_core::{Error, Result, Timing};
 
-use super::axes;
-use super::scope::About;
+use super::metadata::Metadata;
 use super::search::Scope;
+use super::{Selection, axes};
+use crate::Entry;
 use crate::entry::label_or_stretches;
 use crate::tables::clock;
-use crate::{Entry, Options};
 
 /// Gives recordings what the scope at `depth` says of them, and then what the inner ones say.
 pub(super) fn describe(
     mut entries: &mut [Entry],
     scopes: &[&[Scope]],
     depth: usize,
-    options: &Options,
+    selection: Selection,
 ) -> Result<()> {
-    let shares_scope = |a: &&[Scope], b: &&[Scope]| match (a.get(depth), b.get(depth)) {
-        (Some(a), Some(b)) => {
-            Rc::ptr_eq(&a.0, &b.0)
-                && a.0.labels_of(&a.1).map(<[_]>::as_ptr) == b.0.labels_of(&b.1).map(<[_]>::as_ptr)
-        }
+    let shares_scope = |left: &&[Scope], right: &&[Scope]| match (left.get(depth), right.get(depth))
+    {
+        (Some(left), Some(right)) => left.says_the_same_as(right),
         _ => false,
     };
     for run in scopes.chunk_by(shares_scope) {
-        let own = entries.split_off_mut(..run.len()).expect("each entry has its scopes");
-        if let Some((about, name)) = run[0].get(depth) {
-            apply(about, name, own, options)?;
-            describe(own, run, depth + 1, options)?;
+        let in_scope = entries.split_off_mut(..run.len()).expect("each entry has its scopes");
+        if let Some(Scope { metadata, variable }) = run[0].get(depth) {
+            apply(metadata, variable, in_scope, selection)?;
+            describe(in_scope, run, depth + 1, selection)?;
         }
     }
     Ok(())
 }
 
-fn apply(about: &About, name: &str, entries: &mut [Entry], options: &Options) -> Result<()> {
+fn apply(
+    metadata: &Metadata,
+    name: &str,
+    entries: &mut [Entry],
+    selection: Selection,
+) -> Result<()> {
     let count = entries.len();
     // One value stands for all.
-    let own = |values: &[String], at: usize| {
-        values
-            .get(if values.len() == 1 { 0 } else { at })
-            .filter(|_| [1, count].contains(&values.len()))
-            .cloned()
+    let value_for = |values: &[String], position: usize| match values {
+        [only] => Some(only.clone()),
+        _ if values.len() == count => Some(values[position].clone()),
+        _ => None,
     };
-    for (at, Entry { recording, origin }) in entries.iter_mut().enumerate() {
-        match about.labels_of(name) {
+    for (position, Entry { recording, origin }) in entries.iter_mut().enumerate() {
+        match metadata.labels_of(name) {
             None | Some([]) => {}
-            Some(labels) if let Some(label) = own(labels, at) => recording.label = Some(label),
+            Some(labels) if let Some(label) = value_for(labels, position) => {
+                recording.label = Some(label)
+            }
             Some(labels) if count == 1 && labels.len() == recording.frames() => {
                 // As many rows as labels may also be so many recordings of one channel.
-                if options.axes.is_empty()
+                if selection.axes.is_empty()
                     && recording.channels.len() > 1
-                    && about.clock.is_none()
-                    && about.rate.is_none()
+                    && metadata.clock.is_none()
+                    && metadata.rate.is_none()
                 {
                     return Err(axes::unclear(recording.values.shape()));
                 }
@@ -70,17 +72,17 @@ fn apply(about: &About, name: &str, entries: &mut [Entry], options: &Options) ->
                 ));
             }
         }
-        origin.notes.extend(
-            about.people.iter().filter_map(|(name, all)| Some((name.clone(), own(all, at)?))),
-        );
-        origin.other_columns.extend(about.others.iter().cloned());
-        origin.other_columns.extend(
-            about.people.iter().map(|own| own.0.clone()).filter(|own| !about.others.contains(own)),
-        );
-        let rate = about.rate.or(recording.timing.rate);
-        let clock = about.clock.as_ref().filter(|own| own.0.len() == recording.frames());
+        origin.other_columns.extend(metadata.others.iter().cloned());
+        if let Some((column, people)) = &metadata.people {
+            origin.notes.extend(value_for(people, position).map(|person| (column.clone(), person)));
+            if !metadata.others.contains(column) {
+                origin.other_columns.push(column.clone());
+            }
+        }
+        let rate = metadata.rate.or(recording.timing.rate);
+        let clock = metadata.clock.as_ref().filter(|clock| clock.times.len() == recording.frames());
         recording.timing =
-            match clock.and_then(|(times, tick)| clock::in_seconds(times.clone(), *tick)) {
+            match clock.and_then(|clock| clock::in_seconds(clock.times.clone(), clock.tick)) {
                 Some(times) => clock::timing(times, rate)
                     .map_err(|(error, frame)| error.at(format_args!("frame {}", frame + 1)))?,
                 None => Timing { rate: Timing::even(rate, 0.0).rate, ..recording.timing.clone() },

@@ -1,22 +1,28 @@
-//! NumPy's and MATLAB's files, which hold named arrays.
+//! Finds recordings and labels among named arrays, such as NumPy's and MATLAB's files hold.
 
 mod axes;
 mod describe;
-mod mat;
-mod npy;
+mod metadata;
 mod recordings;
-mod scope;
 mod search;
 
 pub use axes::ArrayAxis;
+pub(crate) use metadata::{is_distance_matrix, labels_in};
 pub(crate) use recordings::recordings;
-pub(crate) use scope::{is_distance_matrix, labels_in};
 
 use ndarray::ArrayD;
-use nnksc_core::Result;
+use nnksc_core::Pattern;
 
-use crate::Format;
+/// What the manifest says about a file's arrays.
+#[derive(Clone, Copy)]
+pub(crate) struct Selection<'a> {
+    /// The variables that hold the recordings. If there are none, they are searched for.
+    pub variables: &'a [Pattern],
+    /// What each axis counts. If there are none, the shapes decide.
+    pub axes: &'a [ArrayAxis],
+}
 
+/// The variables of a file, or the fields of a struct, each with its name.
 pub(crate) type Variables = Vec<(String, Variable)>;
 
 #[derive(Debug)]
@@ -26,21 +32,19 @@ pub(crate) enum Variable {
     /// A cell array, or an array of structs.
     List(Vec<Variable>),
     Record(Variables),
-    /// What it is, for a message.
+    /// Something that cannot be read. The text says what it is, for a message.
     Unusable(&'static str),
 }
 
-/// The one array of a `.npy` file has an empty name.
-pub(crate) fn variables(bytes: &[u8], format: Format) -> Result<Variables> {
-    match format {
-        Format::Mat => mat::parse(bytes),
-        Format::Npz => npy::parse_archive(bytes),
-        _ => Ok(vec![(String::new(), npy::parse(bytes)?)]),
-    }
-}
-
 impl Variable {
-    /// A row or a column of numbers or texts, as text.
+    pub fn numbers(&self) -> Option<&ArrayD<f64>> {
+        match self {
+            Self::Numbers(numbers) => Some(numbers),
+            _ => None,
+        }
+    }
+
+    /// Gives a row or a column of numbers or texts as text.
     pub fn texts(&self) -> Option<Vec<String>> {
         match self {
             Self::Texts(texts) => Some(texts.clone()),
@@ -53,11 +57,10 @@ impl Variable {
     }
 
     fn text(&self) -> Option<String> {
-        let is_single = !matches!(self, Self::Numbers(numbers) if numbers.len() != 1);
-        is_single
-            .then(|| self.texts())?
-            .filter(|texts| texts.len() <= 1)
-            .map(|texts| texts.concat())
+        if self.numbers().is_some_and(|numbers| numbers.len() != 1) {
+            return None;
+        }
+        self.texts().filter(|texts| texts.len() <= 1).map(|texts| texts.concat())
     }
 }
 

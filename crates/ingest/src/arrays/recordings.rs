@@ -5,105 +5,118 @@ use nnksc_core::{Channel, Error, Recording, Result, some_of};
 
 use super::axes::{self, ArrayAxis};
 use super::describe::describe;
-use super::scope::is_distance_matrix;
-use super::search::{Found, Scope, search_scope};
-use super::{Variable, Variables, is_vector};
-use crate::archive::unpadded;
-use crate::entry::by_rows;
+use super::metadata::is_distance_matrix;
+use super::search::{ArrayGroup, Scope, search_scope};
+use super::{Selection, Variable, Variables, is_vector};
 use crate::names::{all_differ, composed, numbered_channels};
 use crate::tables::columns::unit_in;
-use crate::{Entry, Options, number};
+use crate::values::{by_rows, unpadded_length};
+use crate::{Entry, number};
 
 pub(crate) fn recordings(
     variables: Variables,
     name: &str,
-    options: &Options,
+    selection: Selection,
 ) -> Result<Vec<Entry>> {
-    let nothing = no_recording(&variables, options);
+    let nothing = no_recording(&variables, selection);
     let mut found = Vec::new();
-    search_scope(variables, &[], options.variables.is_empty(), options, &mut found)?;
-    let shapes = found.iter().flat_map(|own| &own.arrays).map(|own| own.1.shape().try_into());
-    let matrices: Vec<[usize; 2]> = shapes.flatten().collect();
-    let (mut entries, mut sources) = (Vec::new(), Vec::new());
-    for Found { arrays, scopes, name } in found {
-        let own = read(arrays, &scopes, &matrices, options)?;
-        let name = name.filter(|_| own.len() == 1);
-        sources.extend(own.iter().map(|_| (scopes.clone(), name.clone())));
-        entries.extend(own);
+    search_scope(variables, &[], selection.variables.is_empty(), selection, &mut found)?;
+    let arrays = found.iter().flat_map(|group| &group.arrays);
+    let matrices: Vec<[usize; 2]> =
+        arrays.filter_map(|(_, array)| array.shape().try_into().ok()).collect();
+    let mut entries = Vec::new();
+    let mut sources = Vec::new();
+    for ArrayGroup { arrays, scopes, name } in found {
+        let of_group = read(arrays, &scopes, &matrices, selection)?;
+        let variable = name.filter(|_| of_group.len() == 1);
+        sources.extend(of_group.iter().map(|_| (scopes.clone(), variable.clone())));
+        entries.extend(of_group);
     }
     if entries.is_empty() {
         return Err(nothing);
     }
     let is_alone = entries.len() == 1;
-    for (position, (entry, (_, own))) in entries.iter_mut().zip(&sources).enumerate() {
+    for (position, (entry, (_, variable))) in entries.iter_mut().zip(&sources).enumerate() {
         entry.origin.is_part = !is_alone;
-        entry.recording.id = match own {
+        entry.recording.id = match variable {
             _ if is_alone => name.to_owned(),
-            Some(own) => format!("{name}:{own}"),
+            Some(variable) => format!("{name}:{variable}"),
             None => format!("{name}:{}", position + 1),
         };
     }
-    let scopes: Vec<_> = sources.iter().map(|source| source.0.as_slice()).collect();
-    describe(&mut entries, &scopes, 0, options)?;
+    let scopes: Vec<_> = sources.iter().map(|(scopes, _)| scopes.as_slice()).collect();
+    describe(&mut entries, &scopes, 0, selection)?;
     Ok(entries)
 }
 
+/// Makes the recordings of `arrays` that stand side by side. `matrices` are the shapes of all
+/// that the file holds with two axes.
 fn read(
     arrays: Vec<(String, ArrayD<f64>)>,
     scopes: &[Scope],
     matrices: &[[usize; 2]],
-    options: &Options,
+    selection: Selection,
 ) -> Result<Vec<Entry>> {
-    let (mut channels, mut all, mut is_padded) = (Vec::new(), Vec::<Array2<f64>>::new(), false);
-    let (names, mut warnings) = (some_of(arrays.iter().map(|own| &own.0)), Vec::new());
+    let names = some_of(arrays.iter().map(|(name, _)| name));
+    let mut channels = Vec::new();
+    let mut recordings = Vec::<Array2<f64>>::new();
+    let mut warnings = Vec::new();
+    let mut is_padded = false;
     // Among matrices, one of a single row is a recording of one frame.
-    let has_vectors = arrays.len() > 1 || matrices.iter().all(|own| own.contains(&1));
+    let has_vectors = arrays.len() > 1 || matrices.iter().all(|shape| shape.contains(&1));
     for (name, array) in arrays {
         let shape = array.shape().to_vec();
-        let axes = match options.axes.as_slice() {
-            _ if is_vector(&array) && (shape.len() < 2 || shape.len() == 2 && has_vectors) => {
+        let axes = match selection.axes {
+            _ if is_vector(&array) && (shape.len() < 2 || (shape.len() == 2 && has_vectors)) => {
                 shape.iter().map(|_| ArrayAxis::Frame).collect()
             }
-            [] => axes::usual(&shape, matrices)?,
+            [] => axes::guess(&shape, matrices)?,
             named => named.to_vec(),
         };
-        if options.axes.is_empty()
+        if selection.axes.is_empty()
             && axes[..] == [ArrayAxis::Recording, ArrayAxis::Frame, ArrayAxis::Channel]
         {
             warnings.push(format!("the shape {shape:?} is taken as recordings, frames and channels; data.axes says otherwise or confirms it"));
         }
         is_padded |= axes.contains(&ArrayAxis::Recording);
-        let own = axes::arrange(array, &axes)?;
-        channels.extend(name_channels(&name, own[0].ncols()));
-        if all.is_empty() {
-            all = own;
-        } else if all.len() != own.len()
-            || all.iter_mut().zip(&own).any(|(a, b)| a.append(Axis(1), b.view()).is_err())
-        {
+        let arranged = axes::arrange(array, &axes)?;
+        channels.extend(name_channels(&name, arranged[0].ncols()));
+        if recordings.is_empty() {
+            recordings = arranged;
+        } else if !append_channels(&mut recordings, &arranged) {
             let problem = format!("{names} differ in length, and cannot stand side by side");
             return Err(Error::new(problem, "name arrays of one length as data.variable"));
         }
     }
-    let listed =
-        scopes.iter().rev().map(|own| &own.0.channels).find(|own| own.len() == channels.len());
-    if let Some(listed) = listed.filter(|own| all_differ(own.iter())) {
+    let mut lists = scopes.iter().rev().map(|scope| &scope.metadata.channels);
+    let listed = lists.find(|names| names.len() == channels.len());
+    if let Some(listed) = listed.filter(|names| all_differ(names.iter())) {
         channels = listed.iter().map(|name| Channel::new(composed(name), unit_in(name))).collect();
     }
-    let entries = all.into_iter().enumerate().map(|(position, mut values)| {
+    let entries = recordings.into_iter().enumerate().map(|(position, mut values)| {
         let place = |error: Error| {
             if is_padded { error.at(format_args!("recording {}", position + 1)) } else { error }
         };
-        number::accept_all(&mut values, |error, frame, c| {
-            place(error.at_value(frame, &channels[c].name))
+        number::accept_all(&mut values, |error, frame, column| {
+            place(error.at_value(frame, &channels[column].name))
         })?;
         let frames =
-            if is_padded { unpadded(values.view()).map_err(place)? } else { values.nrows() };
+            if is_padded { unpadded_length(values.view()).map_err(place)? } else { values.nrows() };
         values.slice_collapse(s![..frames, ..]);
         let mut entry = Entry::from(Recording::new("", channels.clone(), by_rows(values)));
         entry.origin.warnings = std::mem::take(&mut warnings);
         Ok(entry)
     });
     entries.collect()
+}
+
+/// Puts more channels beside those of each recording, and says whether their shapes allowed it.
+fn append_channels(recordings: &mut [Array2<f64>], more: &[Array2<f64>]) -> bool {
+    recordings.len() == more.len()
+        && recordings
+            .iter_mut()
+            .zip(more)
+            .all(|(values, more)| values.append(Axis(1), more.view()).is_ok())
 }
 
 fn name_channels(variable: &str, count: usize) -> Vec<Channel> {
@@ -114,22 +127,20 @@ fn name_channels(variable: &str, count: usize) -> Vec<Channel> {
     }
 }
 
-/// Says what the file holds instead.
-fn no_recording(variables: &Variables, options: &Options) -> Error {
-    let unusable = variables.iter().find_map(|own| match own.1 {
-        Variable::Unusable(what) => Some(what),
+/// The error for a file without recordings, which says what it holds instead.
+fn no_recording(variables: &Variables, selection: Selection) -> Error {
+    let unusable = variables.iter().find_map(|(_, variable)| match variable {
+        Variable::Unusable(what) => Some(*what),
         _ => None,
     });
-    if let Some(pattern) = options.variables.first() {
-        let names = some_of(variables.iter().map(|own| &own.0));
+    let mut arrays = variables.iter().filter_map(|(_, variable)| variable.numbers());
+    if let Some(pattern) = selection.variables.first() {
+        let names = some_of(variables.iter().map(|(name, _)| name));
         Error::new(
             format!("\"{}\" names no array of numbers among {names}", pattern.as_str()),
             "correct data.variable",
         )
-    } else if variables
-        .iter()
-        .any(|own| matches!(&own.1, Variable::Numbers(n) if is_distance_matrix(n)))
-    {
+    } else if arrays.any(is_distance_matrix) {
         Error::new("it holds a matrix of distances, and no recording", "name it as distance.import")
     } else {
         Error::new(

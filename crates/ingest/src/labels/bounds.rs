@@ -8,35 +8,72 @@ use super::columns::Columns;
 use super::ids::Ids;
 use crate::Entry;
 use crate::number::{self, excerpt};
-use crate::tables::columns::{Role, role, squeezed};
+use crate::tables::columns::{Role, name_key, role};
 use crate::tables::{Table, clock};
 
+/// The words that name a column of starts.
 const STARTS: [&str; 5] = ["start", "begin", "from", "first", "onset"];
+/// The words that name a column of ends.
 const ENDS: [&str; 5] = ["end", "stop", "to", "last", "offset"];
 /// Times this small are not on a clock that tells the date.
 const DATES_FROM: f64 = 1e8;
-/// Of filled rows, down to the header.
+/// The header is among so many filled rows at the top.
 const MAX_TITLES: usize = 20;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Measure {
     Frames,
-    /// With the seconds in each unit.
+    /// A time. The number is the seconds in its unit.
     Time(f64),
     Unstated,
 }
 
+/// A column of starts, of ends or of durations.
+#[derive(Clone, Copy)]
+struct Bound {
+    column: usize,
+    measure: Measure,
+}
+
+impl Bound {
+    fn counts_frames(self) -> bool {
+        self.measure == Measure::Frames
+    }
+
+    /// Reads the bound on a row, in frames or in seconds.
+    fn value(self, table: &Table, row: usize) -> Result<f64> {
+        let cell = table.cell(row, self.column);
+        let (value, what) = match self.measure {
+            Measure::Time(tick) => {
+                let seconds = number::parse_finite(cell).map(|ticks| ticks * tick);
+                (seconds.or(clock::time_of_day(cell)), "a time")
+            }
+            // "1,200" and "1.200" are twelve hundred to some, and 1.2 to others.
+            _ if cell.rsplit_once([',', '.']).is_some_and(|(_, digits)| digits.len() == 3) => {
+                (None, "a whole number")
+            }
+            _ => (number::parse_count(cell).map(|count| count as f64), "a whole number"),
+        };
+        value.ok_or_else(|| {
+            Error::new(
+                format!("\"{}\" is not {what}", excerpt(cell)),
+                "write frames as 1200, and seconds as 2.5 or 0:02.5",
+            )
+        })
+    }
+}
+
 pub(super) struct Bounds {
     header: usize,
-    start: (usize, Measure),
-    end: (usize, Measure),
+    start: Bound,
+    end: Bound,
     /// Whether the second column is a duration, not an end.
     is_length: bool,
 }
 
 /// What a column's name says after one of `words`, or before it.
 fn measure(name: &str, words: &[&str]) -> Option<Measure> {
-    let name = squeezed(name);
+    let name = name_key(name);
     let rests = words.iter().flat_map(|word| [name.strip_prefix(word), name.strip_suffix(word)]);
     rests.flatten().find_map(|rest| match rest {
         "" => Some(Measure::Unstated),
@@ -48,14 +85,13 @@ fn measure(name: &str, words: &[&str]) -> Option<Measure> {
 
 impl Bounds {
     pub fn find(table: &Table) -> Result<Self> {
-        let on = |header: usize| {
+        let in_row = |header: usize| {
             let named = |words: &[&str]| {
-                let found = table
-                    .cells(header)
-                    .enumerate()
-                    .filter_map(|(at, name)| Some((at, measure(name, words)?)));
+                let found = table.cells(header).enumerate().filter_map(|(column, name)| {
+                    Some(Bound { column, measure: measure(name, words)? })
+                });
                 // Frames are exact, so they come first where a table has both.
-                found.min_by_key(|own| own.1 != Measure::Frames)
+                found.min_by_key(|bound| !bound.counts_frames())
             };
             let end = named(&ENDS);
             Some(Self {
@@ -65,7 +101,7 @@ impl Bounds {
                 end: end.or(named(&["duration", "length"]))?,
             })
         };
-        table.rows.iter().take(MAX_TITLES).find_map(|&row| on(row)).ok_or_else(|| {
+        table.rows.iter().take(MAX_TITLES).find_map(|&row| in_row(row)).ok_or_else(|| {
             Error::new(
                 "it is not clear which columns hold the starts and the ends",
                 "start the table with the line recording,start_frame,end_frame,label; for seconds, write start_time and end_time",
@@ -79,19 +115,23 @@ impl Bounds {
             table
                 .cells(self.header)
                 .enumerate()
-                .filter(|own| own.0 != self.start.0 && own.0 != self.end.0)
+                .filter(|&(column, _)| column != self.start.column && column != self.end.column)
         };
-        let labels = names().filter(|own| role(own.1) == Role::Label);
-        let label = labels.min_by_key(|own| !own.1.eq_ignore_ascii_case("label")).map(|own| own.0);
+        let labels = names().filter(|&(_, name)| role(name) == Role::Label);
+        let label = labels
+            .min_by_key(|(_, name)| !name.eq_ignore_ascii_case("label"))
+            .map(|(column, _)| column);
         let matches =
             |column| table.column(column, &rows).filter(|id| !ids.find(id).is_empty()).count();
-        let candidates =
-            names().filter(|own| Some(own.0) != label && !own.1.is_empty() && matches(own.0) > 0);
+        let candidates = names().filter(|&(column, name)| {
+            Some(column) != label && !name.is_empty() && matches(column) > 0
+        });
         // A column that numbers the segments may also have the spellings of some ids.
-        let is_named = |name| role(name) == Role::Id && squeezed(name) != "id";
-        let id =
-            candidates.max_by_key(|own| (is_named(own.1), matches(own.0), role(own.1) == Role::Id));
-        let id = id.or(names().find(|own| is_named(own.1))).map(|own| own.0);
+        let is_named = |name| role(name) == Role::Id && name_key(name) != "id";
+        let id = candidates.max_by_key(|&(column, name)| {
+            (is_named(name), matches(column), role(name) == Role::Id)
+        });
+        let id = id.or(names().find(|&(_, name)| is_named(name))).map(|(column, _)| column);
         if id.is_none() && recordings > 1 {
             let remedy = "add a column called recording, with each file's name";
             return Err(Error::new("no column names the recordings", remedy)
@@ -104,15 +144,12 @@ impl Bounds {
         let is_free = |name: &str| {
             !name.is_empty() && (role(name) == Role::Channel || name.eq_ignore_ascii_case("name"))
         };
-        let rest: Vec<_> =
-            names().filter(|own| Some(own.0) != id && is_free(own.1) && is_words(own.0)).collect();
+        let rest: Vec<_> = names()
+            .filter(|&(column, name)| Some(column) != id && is_free(name) && is_words(column))
+            .collect();
         let label = label.or(if let [(only, _)] = rest[..] { Some(only) } else { None });
-        let width = table
-            .cells(self.header)
-            .enumerate()
-            .filter(|own| !own.1.is_empty())
-            .last()
-            .map_or(0, |own| own.0 + 1);
+        let named = table.cells(self.header).enumerate().filter(|(_, name)| !name.is_empty());
+        let width = named.last().map_or(0, |(column, _)| column + 1);
         if let Some(&row) =
             rows.iter().find(|&&row| table.cells(row).skip(width).any(|cell| !cell.is_empty()))
         {
@@ -126,16 +163,17 @@ impl Bounds {
 
     /// Bare "start" and "end" are seconds if they have fractions, and frames if there is no rate.
     pub fn settle(&mut self, table: &Table, rows: &[usize], entries: &[Entry]) -> Result<()> {
-        let mut cells =
-            [self.start.0, self.end.0].into_iter().flat_map(|column| table.column(column, rows));
-        let settled = match [self.start.1, self.end.1] {
+        let mut cells = [self.start.column, self.end.column]
+            .into_iter()
+            .flat_map(|column| table.column(column, rows));
+        let settled = match [self.start.measure, self.end.measure] {
             [Measure::Unstated, Measure::Unstated]
                 if cells.any(|cell| number::parse_count(cell).is_none()) =>
             {
                 Measure::Time(1.0)
             }
             [Measure::Unstated, Measure::Unstated]
-                if entries.iter().all(|e| e.recording.timing.rate.is_none()) =>
+                if entries.iter().all(|entry| entry.recording.timing.rate.is_none()) =>
             {
                 Measure::Frames
             }
@@ -147,13 +185,12 @@ impl Bounds {
             }
             [Measure::Unstated, stated] | [stated, _] => stated,
         };
-        for measure in [&mut self.start.1, &mut self.end.1]
-            .into_iter()
-            .filter(|own| **own == Measure::Unstated)
-        {
-            *measure = settled;
+        for bound in [&mut self.start, &mut self.end] {
+            if bound.measure == Measure::Unstated {
+                bound.measure = settled;
+            }
         }
-        if (self.start.1 == Measure::Frames) != (self.end.1 == Measure::Frames) {
+        if self.start.counts_frames() != self.end.counts_frames() {
             let error = Error::new(
                 "one bound is in frames, and the other is a time",
                 "give both in one unit",
@@ -163,6 +200,7 @@ impl Bounds {
         Ok(())
     }
 
+    /// The frames of `recording` that the segment on a row covers, counted from 0.
     pub fn frames(
         &self,
         table: &Table,
@@ -170,29 +208,11 @@ impl Bounds {
         recording: &Recording,
         from_start: bool,
     ) -> Result<Range<usize>> {
-        let value = |(column, measure): (usize, Measure)| {
-            let cell = table.cell(row, column);
-            let (value, what) = match measure {
-                Measure::Time(tick) => (
-                    number::parse_finite(cell).map(|own| own * tick).or(clock::time_of_day(cell)),
-                    "a time",
-                ),
-                // "1,200" and "1.200" are twelve hundred to some, and 1.2 to others.
-                _ if cell.rsplit_once([',', '.']).is_some_and(|own| own.1.len() == 3) => {
-                    (None, "a whole number")
-                }
-                _ => (number::parse_count(cell).map(|own| own as f64), "a whole number"),
-            };
-            value.ok_or_else(|| {
-                Error::new(
-                    format!("\"{}\" is not {what}", excerpt(cell)),
-                    "write frames as 1200, and seconds as 2.5 or 0:02.5",
-                )
-            })
-        };
-        let ((timing, count), id) = (recording.in_file(), &recording.id);
-        let (start, end) = (value(self.start)?, value(self.end)?);
-        let (frames, extent, remedy) = if self.start.1 == Measure::Frames {
+        let (timing, count) = recording.in_file();
+        let id = &recording.id;
+        let start = self.start.value(table, row)?;
+        let end = self.end.value(table, row)?;
+        let (frames, extent, remedy) = if self.start.counts_frames() {
             let end = if self.is_length { start - 1.0 + end } else { end };
             (
                 start as i64 - 1..end as i64,
@@ -200,7 +220,7 @@ impl Bounds {
                 "count frames from 1 at the file's first, with the end included",
             )
         } else {
-            let is_relative = from_start || timing.start > DATES_FROM && start < DATES_FROM;
+            let is_relative = from_start || (timing.start > DATES_FROM && start < DATES_FROM);
             let zero = if is_relative { timing.start } else { 0.0 };
             let end = if self.is_length { start + end } else { end };
             let (Some(start), Some(end), Some(last)) =

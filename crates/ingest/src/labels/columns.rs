@@ -9,16 +9,16 @@ use crate::tables::columns::{self, Role};
 
 pub(crate) struct Columns {
     pub header: Option<usize>,
-    /// Only a matrix without ids can do without.
+    /// The column of ids. Without one, the rows are taken in order.
     pub id: Option<usize>,
-    /// Only a table of segments can do without.
+    /// The column of labels, which only a table of segments may lack.
     pub label: Option<usize>,
     /// The rows below the header.
     pub rows: Vec<usize>,
 }
 
 impl Columns {
-    /// By the header's names. A table of two columns needs none: it is `id,label`.
+    /// Finds the columns by their names. A table of two columns needs none: it is `id,label`.
     /// `is_id` knows the samples' ids, and the header is above the first row that has one.
     pub fn find(table: &Table, is_id: impl Fn(&str) -> bool) -> Result<Self> {
         let rows = table.rows.as_slice();
@@ -39,28 +39,38 @@ impl Columns {
 
         for position in candidates {
             let name = |column| table.cell(rows[position], column).trim_start_matches("# ");
-            let named =
-                |role| used.iter().copied().filter(move |&c| columns::role(name(c)) == role);
+            let named = |role| {
+                used.iter().copied().filter(move |&column| columns::role(name(column)) == role)
+            };
             let id = named(Role::Id).rev().max_by_key(|&column| matches(column));
             let plain =
                 named(Role::Label).find(|&column| name(column).eq_ignore_ascii_case("label"));
-            let labels: Vec<_> = plain.map_or_else(|| named(Role::Label).collect(), |c| vec![c]);
+            let labels: Vec<_> =
+                plain.map_or_else(|| named(Role::Label).collect(), |column| vec![column]);
             let (id, label) = match (id, labels.as_slice(), used.as_slice()) {
                 (Some(id), &[label], _) => (Some(id), label),
-                (Some(id), [], &[a, b]) => (Some(id), a + b - id),
-                (None, &[label], &[a, b]) if !columns::names_a_person(name(a + b - label)) => {
-                    (Some(a + b - label), label)
+                (Some(id), [], &[left, right]) => (Some(id), if id == left { right } else { left }),
+                (None, &[label], &[left, right])
+                    if let other = if label == left { right } else { left }
+                        && !columns::names_a_person(name(other)) =>
+                {
+                    (Some(other), label)
                 }
-                (None, &[label], _) => {
-                    (used.iter().copied().find(|&c| c != label && holds_ids(c)), label)
-                }
+                (None, &[label], _) => (
+                    used.iter().copied().find(|&column| column != label && holds_ids(column)),
+                    label,
+                ),
                 _ => continue,
             };
             // An unquoted comma in a label would otherwise cut it short.
-            let width = used.iter().rfind(|&&column| !name(column).is_empty()).map_or(0, |c| c + 1);
+            let width = used
+                .iter()
+                .rfind(|&&column| !name(column).is_empty())
+                .map_or(0, |column| column + 1);
             let is_long =
                 |&&row: &&usize| table.cells(row).skip(width).any(|cell| !cell.is_empty());
-            let (header, rows) = (Some(rows[position]), rows[position + 1..].to_vec());
+            let header = Some(rows[position]);
+            let rows = rows[position + 1..].to_vec();
             if let Some(&row) = rows.iter().find(is_long) {
                 let remedy =
                     "name every column, and put quotes around a label that holds a separator";

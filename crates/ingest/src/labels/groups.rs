@@ -4,11 +4,12 @@ use std::collections::HashMap;
 
 use nnksc_core::{Error, Result, some_of};
 
-use super::{folded, is_missing};
+use super::{canonical_spelling, is_missing};
 use crate::names::composed;
 use crate::tables::columns::names_a_person;
 use crate::{Entry, LabelTable, SourceFile};
 
+/// Who made each sample, and the column that says so.
 pub struct Groups {
     pub column: String,
     /// For each sample its group, or why it has none. Spellings that differ only in case or in
@@ -16,7 +17,7 @@ pub struct Groups {
     pub values: Vec<Result<String>>,
 }
 
-/// The column called `wanted` or, without that, one whose name says that it holds people.
+/// Finds the column called `wanted` or, without that, one whose name says that it holds people.
 /// An error with no place is about `wanted`.
 pub fn find_groups(
     wanted: Option<&str>,
@@ -33,15 +34,16 @@ pub fn find_groups(
         let is_free = |column| wanted.is_some() || !table.holds_ids_or_labels(column);
         Some((table, table.names().find(|&(column, name)| fits(name) && is_free(column))?))
     });
-    let own_columns = || entries.iter().flat_map(|entry| &entry.origin.other_columns);
+    let recording_columns = || entries.iter().flat_map(|entry| &entry.origin.other_columns);
     let (column, values) = if let Some((table, (column, name))) = in_table {
         (name, table.values(column, name)?)
-    } else if let Some(name) = own_columns().find(|name| fits(name)) {
+    } else if let Some(name) = recording_columns().find(|name| fits(name)) {
         (name.as_str(), entries.iter().map(|entry| note(entry, files, name, fits)).collect())
     } else if let Some(wanted) = wanted {
         let mut names: Vec<_> =
-            tables.iter().flat_map(|t| t.names().map(|named| named.1)).collect();
-        names.extend(entries.iter().take(1).flat_map(|e| &e.origin.notes).map(|n| n.0.as_str()));
+            tables.iter().flat_map(|table| table.names()).map(|(_, name)| name).collect();
+        let notes = entries.iter().take(1).flat_map(|entry| &entry.origin.notes);
+        names.extend(notes.map(|(name, _)| name.as_str()));
         let others =
             if names.is_empty() { String::new() } else { format!(", only {}", some_of(names)) };
         return Err(Error::new(
@@ -52,7 +54,8 @@ pub fn find_groups(
         return Ok(None);
     };
     let mut spellings = HashMap::new();
-    let mut first_spelling = |name: String| spellings.entry(folded(&name)).or_insert(name).clone();
+    let mut first_spelling =
+        |name: String| spellings.entry(canonical_spelling(&name)).or_insert(name).clone();
     let values = values.into_iter().map(|value| value.map(&mut first_spelling)).collect();
     Ok(Some(Groups { column: column.to_owned(), values }))
 }

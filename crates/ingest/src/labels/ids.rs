@@ -1,3 +1,5 @@
+//! Finds the recording that a table's cell names.
+
 use std::collections::HashMap;
 
 use crate::names::id_in_cell;
@@ -10,7 +12,9 @@ pub(crate) struct Ids(HashMap<String, Vec<usize>>);
 impl Ids {
     pub fn of_recordings(entries: &[Entry], files: &[SourceFile]) -> Self {
         let mut names = HashMap::<String, Vec<usize>>::new();
-        for (position, entry) in entries.iter().enumerate().filter(|(_, e)| !e.origin.is_part) {
+        for (position, entry) in
+            entries.iter().enumerate().filter(|(_, entry)| !entry.origin.is_part)
+        {
             let parts = files[entry.origin.file].path_parts();
             for tail in (0..parts.len()).map(|start| parts[start..].join("/")) {
                 let bare = tail.rsplit_once('.').map(|(bare, _)| bare.to_owned());
@@ -21,7 +25,7 @@ impl Ids {
             }
         }
         let ids = entries.iter().map(|entry| &entry.recording.id);
-        let parts = ids.clone().zip(0..).filter(|&(_, at)| entries[at].origin.is_part);
+        let parts = ids.clone().zip(0..).filter(|&(_, position)| entries[position].origin.is_part);
         Self::with_ids(names, parts, ids)
     }
 
@@ -29,20 +33,24 @@ impl Ids {
         Self::with_ids(HashMap::new(), ids.iter().zip(0..), ids.iter())
     }
 
+    /// Adds the `ids` to `names`.
     /// `numbered` are the ids that `names` does not yet have without their zeros.
     fn with_ids<'a>(
         mut names: HashMap<String, Vec<usize>>,
         numbered: impl Iterator<Item = (&'a String, usize)>,
         ids: impl Iterator<Item = &'a String>,
     ) -> Self {
-        for (number, at) in numbered.filter_map(|(id, at)| Some((without_zeros(id)?, at))) {
-            names.entry(number).or_default().push(at);
+        for (number, position) in
+            numbered.filter_map(|(id, position)| Some((without_zeros(id)?, position)))
+        {
+            names.entry(number).or_default().push(position);
         }
         // An id is never ambiguous, even where it is also the tail of a longer path.
-        names.extend(ids.zip(0..).map(|(id, at)| (id.clone(), vec![at])));
+        names.extend(ids.zip(0..).map(|(id, position)| (id.clone(), vec![position])));
         Self(names)
     }
 
+    /// The positions of the recordings that `name` could mean.
     pub fn find(&self, name: &str) -> &[usize] {
         let name = &id_in_cell(name);
         let as_path = || self.0.get(name.replace('\\', "/").trim_start_matches(['.', '/']));

@@ -3,19 +3,23 @@
 use super::bounds::Bounds;
 use super::columns::Columns;
 use crate::names::all_differ;
-use crate::tables::Table;
+use crate::table_file::read_table;
 use crate::tables::columns::{Role, role};
 use crate::{SourceFile, number};
 
+/// A label table has few other numbers. A row with more fractions than this is a frame.
+const MAX_FRACTIONS: usize = 2;
+
+/// What a table says about recordings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TableKind {
     Labels,
     Segments,
 }
 
-/// By its header. `None` for a table that is neither, such as a recording.
+/// Tells a table's kind by its header. One that is of neither, such as a recording, gives `None`.
 pub fn kind_of_table(file: &SourceFile) -> Option<TableKind> {
-    let table = Table::of_file(file).ok()?;
+    let table = read_table(file).ok()?;
     if Bounds::find(&table).is_ok() {
         return Some(TableKind::Segments);
     }
@@ -27,13 +31,12 @@ pub fn kind_of_table(file: &SourceFile) -> Option<TableKind> {
         table.column(column, &columns.rows).all(|cell| number::parse_either_mark(cell).is_none())
     };
     let is_listed_once = all_differ(table.column(id, &columns.rows));
-    let has_fractions = columns.rows.iter().any(|&row| {
-        table.cells(row).filter(|cell| cell.contains('.') && number::parse(cell).is_some()).count()
-            > 2
-    });
-    (is_listed_once
-        && !has_fractions
-        && (is_named(label, Role::Label) && is_named(id, Role::Id)
-            || is_words(id) && is_words(label)))
-    .then_some(TableKind::Labels)
+    let is_fraction = |cell: &&str| cell.contains('.') && number::parse(cell).is_some();
+    let has_fractions = columns
+        .rows
+        .iter()
+        .any(|&row| table.cells(row).filter(is_fraction).count() > MAX_FRACTIONS);
+    let are_named = is_named(label, Role::Label) && is_named(id, Role::Id);
+    let are_words = || is_words(id) && is_words(label);
+    (is_listed_once && !has_fractions && (are_named || are_words())).then_some(TableKind::Labels)
 }

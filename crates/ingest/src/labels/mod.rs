@@ -20,9 +20,10 @@ use nnksc_core::{Error, Progress, Result};
 use crate::names::composed;
 use crate::{Entry, SourceFile};
 
+/// What stands in a cell for a label that is missing.
 const MISSING_MARKS: [&str; 7] = ["", "?", "NA", "N/A", "#N/A", "NaN", "nan"];
 
-/// For each recording its label, or why it has none. `None` when the data are unlabelled.
+/// Gives each recording's label, or why it has none. Unlabelled data give `None`.
 ///
 /// Where no recording has a label, the folders' names serve, provided that the first
 /// `training_files` lie in several: "train" and "test" are not classes.
@@ -35,7 +36,7 @@ pub fn labels_of_recordings(
     let has_labels =
         |entry: &Entry| entry.recording.label.is_some() || !entry.origin.stretches.is_empty();
     let labels: Vec<_> = if entries.iter().any(has_labels) {
-        entries.iter().map(|entry| own_label(entry, files)).collect()
+        entries.iter().map(|entry| label_in_file(entry, files)).collect()
     } else {
         let folder =
             |file: &SourceFile| file.path_parts().into_iter().nth_back(1).unwrap_or_default();
@@ -49,8 +50,8 @@ pub fn labels_of_recordings(
     Some(labels)
 }
 
-/// One spelling for "S1" and "s1", and for "07" and "7".
-pub(crate) fn folded(name: &str) -> String {
+/// Gives one spelling for "S1" and "s1", and for "07" and "7".
+pub(crate) fn canonical_spelling(name: &str) -> String {
     name.parse::<f64>().map_or(name.to_lowercase(), |number| number.to_string())
 }
 
@@ -58,9 +59,10 @@ pub(crate) fn is_missing(label: &str) -> bool {
     MISSING_MARKS.contains(&label)
 }
 
-fn own_label(entry: &Entry, files: &[SourceFile]) -> Result<String> {
+fn label_in_file(entry: &Entry, files: &[SourceFile]) -> Result<String> {
     let stretches = &entry.origin.stretches;
-    let change = stretches.iter().find(|own| own.1 != stretches[0].1);
+    let first_label = stretches.first().map(|(_, label)| label);
+    let change = stretches.iter().find(|(_, label)| Some(label) != first_label);
     let error = match (&entry.recording.label, change) {
         (Some(label), None) if !is_missing(label) => return Ok(composed(label)),
         (_, Some((frames, _))) => Error::new(
@@ -76,12 +78,13 @@ fn own_label(entry: &Entry, files: &[SourceFile]) -> Result<String> {
     Err(error.at(entry.place(files)))
 }
 
-/// "a" and "A" can be two handwritten letters, so they stay two classes.
+/// Warns of labels that differ only in spelling. "a" and "A" can be two handwritten letters, so
+/// they stay two classes.
 pub fn warn_of_near_twins(labels: &[Result<String>], progress: &dyn Progress) {
     let mut spellings = HashMap::new();
     let mut distinct = HashSet::new();
     for label in labels.iter().flatten().filter(|label| distinct.insert(*label)) {
-        if let Some(other) = spellings.insert(folded(label), label) {
+        if let Some(other) = spellings.insert(canonical_spelling(label), label) {
             progress.warn(&format!("the labels \"{other}\" and \"{label}\" are two classes"));
         }
     }

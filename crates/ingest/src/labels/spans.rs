@@ -6,11 +6,11 @@ use super::bounds::Bounds;
 use super::ids::Ids;
 use super::{LabelTable, is_missing};
 use crate::names::id_in_cell;
-use crate::tables::Table;
+use crate::table_file::read_table;
 use crate::{Entry, SourceFile};
 
 pub struct SpanTable {
-    /// By recording, and then in the table's order.
+    /// The segments, by recording and then in the table's order.
     pub rows: Vec<Span>,
     /// The same rows, for what they say of their recordings.
     pub by_recording: LabelTable,
@@ -26,7 +26,8 @@ impl SpanTable {
         progress: &dyn Progress,
     ) -> Result<Self> {
         let read = || {
-            let (table, ids) = (Table::of_file(source)?, Ids::of_recordings(entries, files));
+            let table = read_table(source)?;
+            let ids = Ids::of_recordings(entries, files);
             let mut bounds = Bounds::find(&table)?;
             let columns = bounds.columns(&table, &ids, entries.len())?;
             bounds.settle(&table, &columns.rows, entries)?;
@@ -38,9 +39,10 @@ impl SpanTable {
                 files,
                 progress,
             )?;
-            let (table, mut rows) = (&joined.table, Vec::new());
-            for (recording, own) in joined.rows().enumerate() {
-                for &row in own {
+            let table = &joined.table;
+            let mut rows = Vec::new();
+            for (recording, table_rows) in joined.rows().enumerate() {
+                for &row in table_rows {
                     let frames =
                         bounds.frames(table, row, &entries[recording].recording, from_start);
                     let frames = frames.map_err(|error| error.at_line(table.line(row)))?;

@@ -9,12 +9,13 @@ use nnksc_core::{Error, Progress, Result, count_of, some_of};
 use super::columns::Columns;
 use super::ids::Ids;
 use super::{is_missing, warn_of_near_twins};
-use crate::arrays::{labels_in, variables};
-use crate::matrix::counting_prefix;
-use crate::names::composed;
+use crate::arrays::labels_in;
+use crate::names::{composed, counting_prefix};
+use crate::table_file::read_table;
 use crate::tables::Table;
 use crate::{Entry, Format, SourceFile};
 
+/// A table whose rows have been matched to the samples.
 pub struct LabelTable {
     path: PathBuf,
     pub(super) table: Table,
@@ -24,8 +25,9 @@ pub struct LabelTable {
 
 struct Sample {
     id: String,
-    /// The file that it comes from.
+    /// The file that the sample comes from.
     file: PathBuf,
+    /// The rows of the table that name the sample.
     rows: Vec<usize>,
 }
 
@@ -53,20 +55,24 @@ impl LabelTable {
         files: &[SourceFile],
         progress: &dyn Progress,
     ) -> Result<Self> {
-        let samples =
-            entries.iter().map(|e| Sample::new(&e.recording.id, &files[e.origin.file].path));
+        let samples = entries
+            .iter()
+            .map(|entry| Sample::new(&entry.recording.id, &files[entry.origin.file].path));
         let mut joined = Self { path: path.to_owned(), table, columns, samples: samples.collect() };
         match (joined.columns.id, files) {
             (None, _) if entries.len() == 1 => joined.samples[0].rows = joined.columns.rows.clone(),
             // The recordings of one array have nothing but their order.
             (None, [file]) => joined.take_in_order(entries.len(), &file.path)?,
             _ => {
-                let strays = joined.join(ids)?;
-                let strays: BTreeSet<_> = strays.iter().map(|&row| joined.id_in(row)).collect();
-                if !strays.is_empty() {
-                    let (path, count) = (path.display(), count_of(strays.len(), "id"));
-                    let strays = some_of(strays);
-                    progress.warn(&format!("{path}: no recording is found for {count}: {strays}"));
+                let unmatched = joined.join(ids)?;
+                let unmatched: BTreeSet<_> =
+                    unmatched.iter().map(|&row| joined.id_in(row)).collect();
+                if !unmatched.is_empty() {
+                    let path = path.display();
+                    let count = count_of(unmatched.len(), "id");
+                    let unmatched = some_of(unmatched);
+                    progress
+                        .warn(&format!("{path}: no recording is found for {count}: {unmatched}"));
                 }
             }
         }
@@ -82,9 +88,10 @@ impl LabelTable {
     ) -> Result<Self> {
         let names = ids.unwrap_or_default();
         let join = || {
-            let (ids, samples) =
-                (Ids::of_names(names), names.iter().map(|id| Sample::new(id, file)));
-            let ((table, columns), path) = (open(source, &ids)?, source.path.clone());
+            let ids = Ids::of_names(names);
+            let samples = names.iter().map(|id| Sample::new(id, file));
+            let (table, columns) = open(source, &ids)?;
+            let path = source.path.clone();
             let mut joined = Self { path, table, columns, samples: samples.collect() };
             let only_counts = names.is_empty() || counting_prefix(names).is_some();
             let is_known = |&row: &usize| !ids.find(joined.id_in(row)).is_empty();
@@ -98,8 +105,8 @@ impl LabelTable {
                 }
                 return joined.take_in_order(size, file).map(|()| joined);
             }
-            let strays = joined.join(&ids)?;
-            joined.check_complete(&strays, file).map(|()| joined)
+            let unmatched = joined.join(&ids)?;
+            joined.check_complete(&unmatched, file).map(|()| joined)
         };
         join().map_err(|error| error.in_file(&source.path))
     }
@@ -108,7 +115,7 @@ impl LabelTable {
         self.samples.iter().map(|sample| sample.id.clone()).collect()
     }
 
-    /// For each sample its label, or why it has none.
+    /// Gives each sample's label, or why it has none.
     pub fn labels(&self, progress: &dyn Progress) -> Result<Vec<Result<String>>> {
         let labels = self.values(self.columns.label.ok_or_else(Columns::unclear)?, "label")?;
         warn_of_near_twins(&labels, progress);
@@ -133,14 +140,17 @@ impl LabelTable {
 
     /// Each sample's cell in a column, which holds its `what`.
     pub(crate) fn values(&self, column: usize, what: &str) -> Result<Vec<Result<String>>> {
-        let (table, mut first_fault) = (&self.table, None);
+        let table = &self.table;
+        let mut first_fault = None;
         let cell = |row: usize| composed(table.cell(row, column));
         let values = self.samples.iter().map(|Sample { id, file, rows }| {
             let value = rows.first().map(|&row| cell(row)).unwrap_or_default();
             if let Some(&row) = rows.iter().find(|&&row| cell(row) != value) {
-                let (name, now, line) = (self.id_in(row), cell(row), table.line(rows[0]));
+                let name = self.id_in(row);
+                let other_value = cell(row);
+                let line = table.line(rows[0]);
                 let problem =
-                    format!("\"{name}\" is \"{now}\" here, but \"{value}\" on line {line}");
+                    format!("\"{name}\" is \"{other_value}\" here, but \"{value}\" on line {line}");
                 return Err(Error::new(problem, "keep one row for each recording")
                     .at_line(table.line(row))
                     .in_file(&self.path));
@@ -172,20 +182,20 @@ impl LabelTable {
         self.samples.iter().map(|sample| sample.rows.as_slice())
     }
 
-    /// Empty where the table has no ids.
+    /// The id in a row, which is empty where the table has no ids.
     fn id_in(&self, row: usize) -> &str {
         self.columns.id.map_or("", |column| self.table.cell(row, column))
     }
 
-    /// Returns the rows that name no sample.
+    /// Gives each sample its rows, and returns the rows that name no sample.
     fn join(&mut self, ids: &Ids) -> Result<Vec<usize>> {
         if self.columns.id.is_none() {
             return Err(Columns::unclear());
         }
-        let mut strays = Vec::new();
+        let mut unmatched = Vec::new();
         for &row in &self.columns.rows {
             match ids.find(self.id_in(row)) {
-                [] => strays.push(row),
+                [] => unmatched.push(row),
                 &[sample] => self.samples[sample].rows.push(row),
                 several => {
                     let names = some_of(several.iter().map(|&sample| &self.samples[sample].id));
@@ -196,17 +206,18 @@ impl LabelTable {
                 }
             }
         }
-        Ok(strays)
+        Ok(unmatched)
     }
 
-    fn check_complete(&self, strays: &[usize], matrix: &Path) -> Result<()> {
+    fn check_complete(&self, unmatched: &[usize], matrix: &Path) -> Result<()> {
         let lacking: Vec<_> = self.samples.iter().filter(|sample| sample.rows.is_empty()).collect();
-        let faults = [
-            (lacking.len(), "lacks", some_of(lacking.iter().map(|sample| &sample.id))),
-            (strays.len(), "adds", some_of(strays.iter().map(|&row| self.id_in(row)))),
-        ];
-        let faults = faults.iter().filter(|(count, ..)| *count > 0);
-        let faults: Vec<_> = faults.map(|(_, verb, ids)| format!("{verb} {ids}")).collect();
+        let mut faults = Vec::new();
+        if !lacking.is_empty() {
+            faults.push(format!("lacks {}", some_of(lacking.iter().map(|sample| &sample.id))));
+        }
+        if !unmatched.is_empty() {
+            faults.push(format!("adds {}", some_of(unmatched.iter().map(|&row| self.id_in(row)))));
+        }
         if faults.is_empty() {
             return Ok(());
         }
@@ -229,7 +240,8 @@ impl LabelTable {
                 }
                 _ => "give the table one row for each recording, in the same order",
             };
-            let (rows, matrix) = (count_of(rows.len(), "row"), matrix.display());
+            let rows = count_of(rows.len(), "row");
+            let matrix = matrix.display();
             return Err(Error::new(
                 format!("the table has {rows}, but {matrix} has {size}"),
                 remedy,
@@ -246,17 +258,15 @@ impl LabelTable {
 
 /// A vector in a NumPy or MATLAB file is a table of one column.
 fn open(source: &SourceFile, ids: &Ids) -> Result<(Table, Columns)> {
-    let table = match Format::of_path(&source.path) {
-        Some(format @ (Format::Npy | Format::Npz | Format::Mat)) => {
-            let labels = labels_in(&variables(&source.bytes, format)?).ok_or_else(|| {
-                Error::new("it holds no vector of labels", "save one, and call it labels")
-            })?;
-            let table = Table::of_column("label", &labels);
-            let rows = (1..=labels.len()).collect();
-            return Ok((table, Columns { header: Some(0), id: None, label: Some(0), rows }));
-        }
-        _ => Table::of_file(source)?,
-    };
+    if let Some(parse) = Format::of_path(&source.path).and_then(Format::array_parser) {
+        let labels = labels_in(&parse(&source.bytes)?).ok_or_else(|| {
+            Error::new("it holds no vector of labels", "save one, and call it labels")
+        })?;
+        let table = Table::of_column("label", &labels);
+        let rows = (1..=labels.len()).collect();
+        return Ok((table, Columns { header: Some(0), id: None, label: Some(0), rows }));
+    }
+    let table = read_table(source)?;
     let columns = Columns::find(&table, |name| !ids.find(name).is_empty())?;
     Ok((table, columns))
 }

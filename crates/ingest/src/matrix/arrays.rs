@@ -1,39 +1,43 @@
 //! A square array in a NumPy or MATLAB file, with the labels beside it.
 
+use ndarray::{ArrayD, Axis};
 use nnksc_core::{Error, Result, some_of};
 
 use super::Grid;
-use crate::Format;
-use crate::arrays::{Variable, is_distance_matrix, labels_in, variables};
+use crate::arrays::{Variable, Variables, is_distance_matrix, labels_in};
 
-pub(super) fn parse(
-    bytes: &[u8],
-    format: Format,
+/// Chooses the variable called `wanted` or, without that, the only one that looks like the matrix.
+/// With `may_be_row`, a vector is a matrix of one row.
+pub(super) fn choose(
+    mut variables: Variables,
     wanted: Option<&str>,
     may_be_row: bool,
 ) -> Result<Grid> {
-    let mut variables = variables(bytes, format)?;
-    let those = |fits: &dyn Fn(&str, &Variable) -> bool| -> Vec<usize> {
-        (0..variables.len()).filter(|&at| fits(&variables[at].0, &variables[at].1)).collect()
+    let positions_of = |fits: &dyn Fn(&str, &Variable) -> bool| -> Vec<usize> {
+        let fitting =
+            variables.iter().enumerate().filter(|(_, (name, variable))| fits(name, variable));
+        fitting.map(|(position, _)| position).collect()
     };
-    let is_square = |shape: &[usize]| matches!(*shape, [a, b] if a == b && a > 1);
+    let is_square = |array: &ArrayD<f64>| matches!(*array.shape(), [rows, columns] if rows == columns && rows > 1);
     let candidates = match wanted {
-        Some(wanted) => vec![those(&|name, _| name == wanted)],
+        Some(wanted) => vec![positions_of(&|name, _| name == wanted)],
         None => vec![
-            those(&|_, own| matches!(own, Variable::Numbers(own) if is_distance_matrix(own))),
-            those(&|_, own| matches!(own, Variable::Numbers(own) if is_square(own.shape()))),
-            those(&|_, _| true),
+            positions_of(&|_, variable| variable.numbers().is_some_and(is_distance_matrix)),
+            positions_of(&|_, variable| variable.numbers().is_some_and(is_square)),
+            positions_of(&|_, _| true),
         ],
     };
-    let Some(&[chosen]) = candidates.iter().map(Vec::as_slice).find(|own| !own.is_empty()) else {
-        let names = some_of(variables.iter().map(|own| &own.0));
+    let best = candidates.iter().map(Vec::as_slice).find(|positions| !positions.is_empty());
+    let Some(&[chosen]) = best else {
+        let names = some_of(variables.iter().map(|(name, _)| name));
         let problem = format!("it is not clear which variable is the matrix: there are {names}");
         return Err(Error::new(problem, "name one of them as distance.variable"));
     };
-    let values = match variables.remove(chosen).1 {
+    let (_, matrix) = variables.remove(chosen);
+    let values = match matrix {
         Variable::Numbers(mut values) => {
             if may_be_row && values.ndim() == 1 {
-                values.insert_axis_inplace(ndarray::Axis(0));
+                values.insert_axis_inplace(Axis(0));
             }
             let problem = format!("the matrix is not square: its shape is {:?}", values.shape());
             let remedy = "save a square array; squareform makes one of a list of pairs";

@@ -13,7 +13,8 @@ pub(super) fn parse(text: &str, known: Option<Columns>) -> Result<Grid> {
     let table = Table::parse(text)?;
     let rows = below_titles(&table);
     let used = table.used_columns(rows);
-    if rows.len() < 2 - usize::from(known.is_some()) || used.len() < 2 {
+    let min_rows = if known.is_some() { 1 } else { 2 };
+    if rows.len() < min_rows || used.len() < 2 {
         let remedy = "write a line for each recording, with commas between its distances";
         return Err(Error { remedy: remedy.to_owned(), ..not_square(rows.len(), used.len()) });
     }
@@ -22,7 +23,8 @@ pub(super) fn parse(text: &str, known: Option<Columns>) -> Result<Grid> {
         Some(known) => find_known_ids(known, rows.len(), used.len(), cell),
         None => find_ids(rows.len(), used.len(), cell),
     };
-    let (body, columns) = (&rows[usize::from(has_header)..], &used[usize::from(has_side)..]);
+    let body = &rows[usize::from(has_header)..];
+    let columns = &used[usize::from(has_side)..];
 
     let column_ids = has_header.then(|| {
         // R leaves out the corner, so its header starts one column early.
@@ -68,7 +70,7 @@ fn find_ids<'a>(
     )
 }
 
-/// As [`find_ids`], for rows of distances to recordings that are known.
+/// Does what [`find_ids`] does, for rows of distances to recordings that are known.
 fn find_known_ids<'a>(
     known: Columns,
     height: usize,
@@ -95,16 +97,16 @@ fn is_text(cell: &str) -> bool {
 fn values(table: &Table, rows: &[usize], columns: &[usize]) -> Result<Array2<f64>> {
     let sheet = Sheet::of_table(table, rows);
     let place = |error: Error, column: usize| error.at(format_args!("column {}", column + 1));
-    let values = sheet.values(columns, |error, _, at| place(error, columns[at]))?;
+    let values = sheet.values(columns, |error, _, position| place(error, columns[position]))?;
     if !values.sum().is_nan() {
         return Ok(values);
     }
-    let gaps = values.indexed_iter().filter(|(_, value)| value.is_nan()).map(|(cell, _)| cell);
-    match gaps.take(1).find(|&(row, at)| table.cell(rows[row], columns[at]).is_empty()) {
-        None => Ok(values),
-        Some((row, at)) => {
+    match values.indexed_iter().find(|(_, value)| value.is_nan()) {
+        Some(((row, position), _)) if table.cell(rows[row], columns[position]).is_empty() => {
             let remedy = "write a plain number for every pair, in both triangles";
-            Err(sheet.locate(place(Error::new("the value is missing", remedy), columns[at]), row))
+            let error = place(Error::new("the value is missing", remedy), columns[position]);
+            Err(sheet.locate(error, row))
         }
+        _ => Ok(values),
     }
 }

@@ -12,6 +12,7 @@ use std::collections::{HashMap, HashSet};
 use ndarray::{Array2, Axis};
 use nnksc_core::{Cost, Distance, DistanceMatrix, Error, Result, count_of};
 
+use crate::names::counting_prefix;
 use crate::{Format, SourceFile, number};
 
 /// Two mirrored values may differ by this share of the larger, as sums of 32-bit floats do.
@@ -28,17 +29,18 @@ pub enum Values {
     Squared,
 }
 
+/// A matrix of distances that has been read and checked.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ForeignMatrix {
     pub size: usize,
     pub ids: Option<Vec<String>>,
-    /// Where the file has them beside the matrix.
+    /// The samples' labels, where the file has them beside the matrix.
     pub labels: Option<Vec<String>>,
     pub distances: DistanceMatrix,
 }
 
 impl ForeignMatrix {
-    /// Of values that are d.
+    /// Checks a square array of distances that are not squared.
     pub fn of_array(values: Array2<f64>) -> Result<Self> {
         Grid { values, ..Grid::default() }.check(Values::Distance)
     }
@@ -53,7 +55,7 @@ struct Grid {
     values: Array2<f64>,
 }
 
-/// `variable` chooses among the arrays of a `.mat` or `.npz` file.
+/// Reads and checks a matrix. `variable` chooses among the arrays of a `.mat` or `.npz` file.
 pub fn read_matrix(
     file: &SourceFile,
     values: Values,
@@ -64,12 +66,13 @@ pub fn read_matrix(
         .map_err(|error| error.in_file(&file.path))
 }
 
-/// With `columns`, it need not be square.
+/// Reads a file's numbers and ids. With `columns`, they need not form a square.
 fn grid_of(file: &SourceFile, variable: Option<&str>, columns: Option<Columns>) -> Result<Grid> {
-    match Format::of_path(&file.path) {
-        Some(format @ (Format::Npy | Format::Npz | Format::Mat)) => {
-            arrays::parse(&file.bytes, format, variable, columns.is_some())
-        }
+    let format = Format::of_path(&file.path);
+    if let Some(parse) = format.and_then(Format::array_parser) {
+        return arrays::choose(parse(&file.bytes)?, variable, columns.is_some());
+    }
+    match format {
         Some(Format::Csv) => csv::parse(&file.text(), columns),
         Some(Format::Parquet) => parquet::parse(&file.bytes),
         _ => Err(Error::new(
@@ -79,18 +82,9 @@ fn grid_of(file: &SourceFile, variable: Option<&str>, columns: Option<Columns>) 
     }
 }
 
-/// The text before the numbers, if the names only count up from 0 or 1.
-pub(crate) fn counting_prefix(names: &[String]) -> Option<&str> {
-    let prefix = names.first()?.trim_end_matches(|c: char| c.is_ascii_digit());
-    let counts_from = |first: usize| {
-        let number = |name: &String| name.strip_prefix(prefix)?.parse::<usize>().ok();
-        (first..).zip(names).all(|(expected, name)| number(name) == Some(expected))
-    };
-    (counts_from(0) || counts_from(1)).then_some(prefix)
-}
-
 fn not_square(rows: usize, columns: usize) -> Error {
-    let (rows, columns) = (count_of(rows, "row"), count_of(columns, "column"));
+    let rows = count_of(rows, "row");
+    let columns = count_of(columns, "column");
     Error::new(
         format!("the matrix is not square: it has {rows} and {columns} of numbers"),
         "save the distances of every recording to every recording",
@@ -117,31 +111,35 @@ impl Grid {
         if !cells.iter().all(|&value| number::is_usable(value) && value >= -zero) {
             return Err(bad_value(cells, zero, place));
         }
-        if let Some(at) = cells.diag().iter().position(|&value| value > zero) {
+        if let Some(row) = cells.diag().iter().position(|&value| value > zero) {
             return Err(Error::new(
                 format!(
                     "the diagonal holds {}, but a recording is at 0 from itself",
-                    cells[[at, at]]
+                    cells[[row, row]]
                 ),
                 "save distances, not similarities, with rows and columns in one order",
             )
-            .at(place(at, at)));
+            .at(place(row, row)));
         }
-        let mut lopsided = None;
+        let mut asymmetric = None;
         let distances = DistanceMatrix::from_fn(size, |row, column| {
-            let (a, b) = (cells[[row, column]], cells[[column, row]]);
-            if (a - b).abs() > zero + MIRRORED_WITHIN * a.max(b) {
-                lopsided.get_or_insert((row, column));
+            let value = cells[[row, column]];
+            let mirrored = cells[[column, row]];
+            if (value - mirrored).abs() > zero + MIRRORED_WITHIN * value.max(mirrored) {
+                asymmetric.get_or_insert((row, column));
             }
-            let mean = ((a + b) / 2.0).max(0.0) + 0.0;
+            // Adding 0 turns -0 into 0.
+            let mean = ((value + mirrored) / 2.0).max(0.0) + 0.0;
             if values == Values::Squared { Cost(mean).distance() } else { Distance(mean) }
         });
-        let Some((row, column)) = lopsided else {
+        let Some((row, column)) = asymmetric else {
             return Ok(ForeignMatrix { size, ids, labels: self.labels, distances });
         };
-        let (a, b, mirror) = (cells[[row, column]], cells[[column, row]], place(column, row));
+        let value = cells[[row, column]];
+        let mirrored = cells[[column, row]];
+        let mirror = place(column, row);
         Err(Error::new(
-            format!("the matrix is not symmetric: it has {a} here, but {b} at {mirror}"),
+            format!("the matrix is not symmetric: it has {value} here, but {mirrored} at {mirror}"),
             "fill in both triangles; if the two directions differ, save their mean",
         )
         .at(place(row, column)))
@@ -149,7 +147,8 @@ impl Grid {
 
     /// Puts the columns into the rows' order, and gives the ids.
     fn align(&mut self) -> Result<Option<Vec<String>>> {
-        let (rows, columns) = (self.row_ids.take(), self.column_ids.take());
+        let rows = self.row_ids.take();
+        let columns = self.column_ids.take();
         rows.iter().chain(&columns).try_for_each(|ids| check_ids(ids))?;
         let (rows, columns) = match (rows, columns) {
             (Some(rows), Some(columns)) if rows != columns => (rows, columns),
@@ -157,10 +156,11 @@ impl Grid {
         };
         let positions: HashMap<_, _> = columns.iter().zip(0..).collect();
         let order: Vec<usize> = rows.iter().map_while(|id| positions.get(id).copied()).collect();
-        let is_default = |ids| counting_prefix(ids).is_some_and(|p| DEFAULT_PREFIXES.contains(&p));
+        let is_default =
+            |ids| counting_prefix(ids).is_some_and(|prefix| DEFAULT_PREFIXES.contains(&prefix));
         let is_shuffled = order.len() == rows.len();
         // Default names can be the other side's ids in another order, and still mean nothing.
-        let may_count = !is_shuffled || self.values.diag().iter().all(|&own| own == 0.0);
+        let may_count = !is_shuffled || self.values.diag().iter().all(|&value| value == 0.0);
         if may_count && is_default(&columns) {
             return Ok(Some(rows));
         }
@@ -190,7 +190,7 @@ fn check_ids(ids: &[String]) -> Result<()> {
     Err(Error::new(problem, "give every recording an id of its own"))
 }
 
-/// The first value that is not finite or, failing that, the first below 0.
+/// The error for the first value that is not finite or, failing that, the first below 0.
 fn bad_value(cells: &Array2<f64>, zero: f64, place: impl Fn(usize, usize) -> String) -> Error {
     let unusable = cells.indexed_iter().find(|(_, value)| !number::is_usable(**value));
     let negative = || cells.indexed_iter().find(|(_, value)| **value < -zero);

@@ -9,10 +9,12 @@ use crate::names::composed;
 use crate::tables::columns::{self, Role};
 use crate::tables::parquet::{PANDAS_INDEX, damaged, open};
 
-const LAYOUT: &str = "save a column of floats for each recording, and at most one column of ids";
+const LAYOUT_REMEDY: &str =
+    "save a column of floats for each recording, and at most one column of ids";
 
 pub(super) fn parse(bytes: &[u8]) -> Result<Grid> {
-    let (frame, broken) = (open(bytes)?, |cause| damaged(bytes, cause));
+    let frame = open(bytes)?;
+    let broken = |cause| damaged(bytes, cause);
     let has_extra = frame.width() > frame.height();
     let holds_ids = |column: &&Column| {
         let is_named = column.name() == PANDAS_INDEX || columns::role(column.name()) == Role::Id;
@@ -21,8 +23,11 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Grid> {
     let (ids, numbers): (Vec<_>, Vec<_>) = frame.columns().iter().partition(holds_ids);
     if ids.len() > 1 {
         return Err(Error::new(
-            format!("the columns {} are not distances", some_of(ids.iter().map(|c| c.name()))),
-            LAYOUT,
+            format!(
+                "the columns {} are not distances",
+                some_of(ids.iter().map(|column| column.name()))
+            ),
+            LAYOUT_REMEDY,
         ));
     }
     Ok(Grid {
@@ -38,7 +43,7 @@ fn texts(column: &Column) -> PolarsResult<Vec<String>> {
     Ok(texts.str()?.iter().map(|text| composed(text.unwrap_or_default())).collect())
 }
 
-/// A null becomes NaN.
+/// Puts the columns side by side as floats. A null becomes NaN.
 fn values(columns: &[&Column], height: usize) -> PolarsResult<Array2<f64>> {
     let mut values = Array2::zeros((height, columns.len()).f());
     for (mut target, column) in values.columns_mut().into_iter().zip(columns) {

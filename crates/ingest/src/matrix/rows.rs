@@ -6,22 +6,23 @@ use ndarray::{Array2, Axis};
 use nnksc_core::{DistanceRows, Error, Result, count_of, some_of};
 
 use super::{Grid, Values, bad_value, grid_of};
+use crate::names::counting_prefix;
 use crate::{SourceFile, number};
 
 /// What the columns of a file may be.
 #[derive(Clone, Copy)]
 pub struct Columns<'a> {
-    /// Of the matrix that was imported.
+    /// The ids of the matrix that was imported.
     pub ids: &'a [String],
-    /// Those among them that are needed.
+    /// The positions in `ids` of the recordings to which distances are needed.
     pub wanted: &'a [usize],
 }
 
 impl Columns<'_> {
-    /// The places of the wanted ones among `names`, or else the ids that are not there.
+    /// Finds the wanted ids among `names`. An error lists those that are not there.
     pub fn among<'n>(self, names: impl Iterator<Item = &'n str>) -> Result<Vec<usize>> {
         let places: HashMap<_, _> = names.zip(0..).collect();
-        let ids = || self.wanted.iter().map(|&own| self.ids[own].as_str());
+        let ids = || self.wanted.iter().map(|&position| self.ids[position].as_str());
         ids().map(|id| places.get(id).copied()).collect::<Option<_>>().ok_or_else(|| {
             let lacking = some_of(ids().filter(|id| !places.contains_key(id)));
             Error::new(format!("it has no distances to {lacking}"), self.remedy())
@@ -52,9 +53,9 @@ pub fn read_rows(
     grid.and_then(|grid| checked(grid, values, columns)).map_err(|error| error.in_file(&file.path))
 }
 
-/// As [`read_rows`], of values that are d.
+/// Does what [`read_rows`] does, for an array of distances that are not squared.
 pub fn given_rows(values: Array2<f64>, columns: Columns) -> Result<DistanceRows> {
-    checked(Grid { values, ..Grid::default() }, Values::Distance, columns).map(|own| own.1)
+    checked(Grid { values, ..Grid::default() }, Values::Distance, columns).map(|(_, rows)| rows)
 }
 
 fn checked(
@@ -63,8 +64,7 @@ fn checked(
     columns: Columns,
 ) -> Result<(Option<Vec<String>>, DistanceRows)> {
     let named = column_ids.filter(|ids| {
-        super::counting_prefix(ids).is_none()
-            || columns.among(ids.iter().map(String::as_str)).is_ok()
+        counting_prefix(ids).is_none() || columns.among(ids.iter().map(String::as_str)).is_ok()
     });
     let places = match named {
         Some(ids) => columns.among(ids.iter().map(String::as_str))?,
@@ -77,7 +77,7 @@ fn checked(
             ));
         }
     };
-    if !cells.iter().all(|&own| number::is_usable(own) && own >= 0.0) {
+    if !cells.iter().all(|&value| number::is_usable(value) && value >= 0.0) {
         return Err(bad_value(&cells, 0.0, |row, column| {
             format!("row {}, column {}", row + 1, column + 1)
         }));

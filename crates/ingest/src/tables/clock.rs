@@ -7,17 +7,30 @@ use crate::number;
 
 /// Seconds since 1970 lie in this range, and no other unit of them does.
 const EPOCH: std::ops::Range<f64> = 5e8..5e9;
+/// The seconds in a day.
 const DAY: f64 = 86_400.0;
+/// The seconds in a tick of the clocks that tell dates, from seconds to nanoseconds.
+const DATE_TICKS: [f64; 4] = [1.0, 1e-3, 1e-6, 1e-9];
+/// Times that would step by fewer seconds than this are not dates in a finer unit.
+const MIN_DATE_STEP: f64 = 1e-4;
+/// Times within this share of a step from an even grid are on it, up to rounding.
+const GRID_TOLERANCE: f64 = 0.25;
+/// A step of this many median steps has skipped a frame.
+const SKIP_IN_STEPS: f64 = 1.75;
+/// The clock's times are kept only if its rate is within this share of the recording's.
+const RATE_TOLERANCE: f64 = 0.05;
 /// Sensors deliver a few samples out of order. A longer fall is another take.
 const MAX_FALL_IN_STEPS: f64 = 10.0;
 
-/// The column in seconds, if most frames have a time and the unit is known. `tick` is its name's.
+/// The column in seconds, if most frames have a time and the unit is known. `tick` is the seconds
+/// in the unit that the column's name states.
 pub(super) fn seconds(sheet: &Sheet, column: usize, tick: Option<f64>) -> Option<Vec<f64>> {
-    let read = |read| bridged(sheet.numbers(column, read)?);
+    let read = |parse| interpolate_missing(sheet.numbers(column, parse)?);
     if let Some(times) = read(|cell| number::parse_finite(cell).or(Some(f64::NAN))) {
         return in_seconds(times, tick);
     }
     let mut times = read(|cell| time_of_day(cell).or(Some(f64::NAN)))?;
+    // A time of day starts anew at midnight.
     for frame in 1..times.len() {
         times[frame] += DAY * ((times[frame - 1] - times[frame]) / DAY).round().max(0.0);
     }
@@ -26,8 +39,8 @@ pub(super) fn seconds(sheet: &Sheet, column: usize, tick: Option<f64>) -> Option
     Some(times.into_iter().map(|time| time - start).collect())
 }
 
-/// A time that is missing goes on at the pace of the nearest two. It must not cost the rate.
-fn bridged(mut times: Vec<f64>) -> Option<Vec<f64>> {
+/// Fills in each missing time at the pace of the nearest two, so that it does not cost the rate.
+fn interpolate_missing(mut times: Vec<f64>) -> Option<Vec<f64>> {
     let count = times.iter().filter(|&&time| number::is_usable(time)).count();
     if count == times.len() {
         return Some(times);
@@ -35,30 +48,32 @@ fn bridged(mut times: Vec<f64>) -> Option<Vec<f64>> {
         return None;
     }
     let (known, missing): (Vec<_>, Vec<_>) =
-        (0..times.len()).partition(|&own| number::is_usable(times[own]));
+        (0..times.len()).partition(|&frame| number::is_usable(times[frame]));
     for frame in missing {
-        let next = known.partition_point(|&own| own < frame).clamp(1, count - 1);
-        let (a, b) = (known[next - 1], known[next]);
-        times[frame] =
-            times[a] + (times[b] - times[a]) * (frame as f64 - a as f64) / (b - a) as f64;
+        let next = known.partition_point(|&known_frame| known_frame < frame).clamp(1, count - 1);
+        let (left, right) = (known[next - 1], known[next]);
+        let rise = times[right] - times[left];
+        times[frame] = times[left] + rise * (frame as f64 - left as f64) / (right - left) as f64;
     }
     Some(times)
 }
 
-/// With no unit, times are dates, or else seconds if they step by less than 1. Larger steps may
-/// be milliseconds or frames.
+/// Converts times to seconds. With no `tick`, they are seconds if they step by less than 1, or
+/// else dates. Other times may be milliseconds or frames, and give `None`.
 pub(crate) fn in_seconds(mut times: Vec<f64>, tick: Option<f64>) -> Option<Vec<f64>> {
     let first = *times.first().filter(|_| times.iter().all(|&time| number::is_usable(time)))?;
     let small_steps = times.windows(2).filter(|pair| (pair[1] - pair[0]).abs() < 1.0).count();
     let is_fine = 2 * small_steps >= times.len() && times.iter().any(|time| time.fract() != 0.0);
     // A device's own microseconds can pass for a date in seconds, but step far more.
-    let is_date = |tick: &f64| {
+    let extent = times[times.len() - 1] - first;
+    let count = times.len() as f64;
+    let is_date = |&tick: &f64| {
+        let duration = extent * tick;
         EPOCH.contains(&(first * tick))
-            && (times[times.len() - 1] - first) * tick < times.len() as f64
-            && (*tick == 1.0 || (times[times.len() - 1] - first) * tick > 1e-4 * times.len() as f64)
+            && duration < count
+            && (tick == 1.0 || duration > MIN_DATE_STEP * count)
     };
-    let tick =
-        tick.or(is_fine.then_some(1.0)).or([1.0, 1e-3, 1e-6, 1e-9].into_iter().find(is_date))?;
+    let tick = tick.or(is_fine.then_some(1.0)).or(DATE_TICKS.into_iter().find(is_date))?;
     times.iter_mut().for_each(|time| *time *= tick);
     Some(times)
 }
@@ -71,17 +86,20 @@ pub(crate) fn time_of_day(cell: &str) -> Option<f64> {
     let seconds = parts
         .by_ref()
         .take(3)
-        .try_fold(0.0, |sum, own| Some(60.0 * sum + number::parse_finite(own)?));
+        .try_fold(0.0, |sum, part| Some(60.0 * sum + number::parse_finite(part)?));
     seconds.filter(|_| parts.next().is_none())
 }
 
-/// A rate that the file states comes before the clock's. A fault comes with its frame.
+/// The timing of frames at these times. A rate that the file states comes before the clock's.
+/// An error comes with the frame that it is about.
 pub(crate) fn timing(times: Vec<f64>, stated: Option<f64>) -> Result<Timing, (Error, usize)> {
-    let (start, count) = (times[0], times.len() - 1);
+    let start = times[0];
+    let count = times.len() - 1;
     let steps = || times.windows(2).map(|pair| pair[1] - pair[0]);
     let usual = steps().map(f64::abs).sum::<f64>() / count as f64;
-    let fall = steps()
-        .position(|step| step < -MAX_FALL_IN_STEPS * usual || step < 0.0 && times[count] <= start);
+    let fall = steps().position(|step| {
+        step < -MAX_FALL_IN_STEPS * usual || (step < 0.0 && times[count] <= start)
+    });
     let restart = || {
         (2..=count).find(|&frame| times[frame] <= start && times[frame - 1] > times[1].max(start))
     };
@@ -92,25 +110,27 @@ pub(crate) fn timing(times: Vec<f64>, stated: Option<f64>) -> Result<Timing, (Er
         return Err((Error::new(problem, remedy), frame));
     }
     let mean = (times[count] - start) / count as f64;
-    let is_on_grid =
-        (0..).zip(&times).all(|(n, time)| (time - start - f64::from(n) * mean).abs() < 0.25 * mean);
+    let is_on_grid = (0..).zip(&times).all(|(frame, time)| {
+        (time - start - f64::from(frame) * mean).abs() < GRID_TOLERANCE * mean
+    });
     // A clock that is coarser than the sampling repeats itself, and tells only the mean rate.
     if count == 0 || is_on_grid || steps().any(|step| step <= 0.0) {
         return Ok(Timing::even(stated.or(rate_of(mean)), start));
     }
     // Skips do not lower the rate. Where samples arrive in bursts, long steps are no skips.
     let mut sorted: Vec<_> = steps().collect();
-    let median = *sorted.select_nth_unstable_by(count / 2, f64::total_cmp).1;
+    let (_, &mut median, _) = sorted.select_nth_unstable_by(count / 2, f64::total_cmp);
     let (sum, kept) = steps()
-        .filter(|&step| step < 1.75 * median)
-        .fold((0.0, 0), |(sum, n), step| (sum + step, n + 1));
-    let step = if 10 * kept >= 9 * count { sum / kept as f64 } else { mean };
+        .filter(|&step| step < SKIP_IN_STEPS * median)
+        .fold((0.0, 0), |(sum, kept), step| (sum + step, kept + 1));
+    let are_skips_rare = 10 * kept >= 9 * count;
+    let step = if are_skips_rare { sum / kept as f64 } else { mean };
     let timing = Timing::even(stated.or(rate_of(step)), start);
-    let agrees = timing.rate.is_some_and(|rate| (rate * step - 1.0).abs() < 0.05);
+    let agrees = timing.rate.is_some_and(|rate| (rate * step - 1.0).abs() < RATE_TOLERANCE);
     Ok(Timing { times: if agrees { times } else { Vec::new() }, ..timing })
 }
 
-/// Times are written with few digits, so more than these would be noise.
+/// The rate to five digits. Times are written with few, so more would be noise.
 fn rate_of(step: f64) -> Option<f64> {
     format!("{:.4e}", 1.0 / step).parse().ok()
 }

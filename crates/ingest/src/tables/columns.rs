@@ -2,6 +2,7 @@
 
 use nnksc_core::{Quantity, Unit};
 
+// The names in these lists are spelled as `name_key` gives them.
 const CLOCKS: [&str; 16] = [
     "time",
     "times",
@@ -57,14 +58,15 @@ const LABELS: [&str; 9] = [
 ];
 const IDS: [&str; 9] =
     ["id", "ids", "recording", "recordingid", "file", "filename", "filepath", "path", "name"];
-/// Beside those that can be converted.
+/// The units that are known as such, though they cannot be converted.
 const OTHER_UNITS: [&str; 12] =
     ["hz", "%", "-", "a.u.", "au", "px", "unit", "hpa", "pa", "w", "kg", "°c"];
 
+/// What a column holds.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Role {
     Channel,
-    /// With the seconds in each tick, where the name says.
+    /// Times. The number is the seconds in each tick, where the name says.
     Clock(Option<f64>),
     Counter,
     /// A note on the recording.
@@ -108,15 +110,15 @@ pub(crate) fn role(name: &str) -> Role {
 
 /// Whether a column says who made a recording.
 pub(crate) fn names_a_person(name: &str) -> bool {
-    is_numbered(&squeezed(name), &PEOPLE)
+    is_numbered(&name_key(name), &PEOPLE)
 }
 
 pub(crate) fn names_channels(name: &str) -> bool {
-    is_numbered(squeezed(name).trim_end_matches("name"), &CHANNEL_NAMES)
+    is_numbered(name_key(name).trim_end_matches("name"), &CHANNEL_NAMES)
 }
 
-/// "Start Frame" and "start_frame" both give "startframe".
-pub(crate) fn squeezed(name: &str) -> String {
+/// The spelling in which names are compared: "Start Frame" and "start_frame" give "startframe".
+pub(crate) fn name_key(name: &str) -> String {
     words(&name.to_lowercase()).collect()
 }
 
@@ -144,10 +146,13 @@ fn is_known(unit: &str) -> bool {
 /// The unit in "x (mm)", "x [mm]" or "x_mm". Empty if there is none.
 pub(crate) fn unit_in(name: &str) -> &str {
     let bracketed = name.strip_suffix([')', ']']).and_then(|name| name.rsplit_once(['(', '[']));
+    let bracketed = bracketed.map(|(_, unit)| unit).filter(|unit| is_known(unit));
     // After an underscore, a single letter is more often a side or an axis.
-    let suffixed =
-        || name.rsplit_once('_').filter(|own| ["mm", "cm", "deg", "rad"].contains(&own.1));
-    bracketed.filter(|own| is_known(own.1)).or_else(suffixed).map_or("", |own| own.1)
+    let suffixed = || {
+        let (_, suffix) = name.rsplit_once('_')?;
+        ["mm", "cm", "deg", "rad"].contains(&suffix).then_some(suffix)
+    };
+    bracketed.or_else(suffixed).unwrap_or_default()
 }
 
 #[cfg(test)]

@@ -11,12 +11,20 @@ use polars::prelude::{
 
 use super::Table;
 use crate::number;
-use crate::sources::line_end_of;
+use crate::text::line_end_of;
 
-/// In order of preference: a comma may also be a decimal mark, so it comes last.
+/// The separators, in order of preference. A comma may also be a decimal mark, so it comes last.
 const SEPARATORS: [u8; 4] = *b"\t;|,";
+/// So many lines at the end of the text show its separator.
 const SAMPLED_LINES: usize = 20;
+/// A line with more cells than this is no frame.
 const MAX_COLUMNS: usize = 20_000;
+/// A grid may have so many cells for each byte of its text, as short lines are padded.
+const MAX_CELLS_PER_BYTE: usize = 8;
+/// So many cells do no harm, however short the text is.
+const CELLS_ALWAYS_ALLOWED: usize = 1_000_000;
+/// polars splits text of more bytes than this in parallel.
+const PARALLEL_BYTES: usize = 1 << 20;
 /// So many lines of digits in a row show that the header is over.
 const HEAD_FRAMES: usize = 12;
 
@@ -24,7 +32,7 @@ pub(super) struct Delimited<'a> {
     text: Cow<'a, str>,
     pub separator: u8,
     line_end: char,
-    /// Of the text, in its file.
+    /// The line of its file on which the text starts.
     first_line: usize,
 }
 
@@ -44,12 +52,13 @@ impl<'a> Delimited<'a> {
         Ok(Self { text, separator, line_end, first_line })
     }
 
-    /// Every cell, as text.
+    /// Reads every cell as text.
     pub fn table(&self) -> Result<Table> {
-        let (text, line_end) = (&*self.text, self.line_end);
+        let text = &*self.text;
+        let line_end = self.line_end;
         let widths = text.split(line_end).map(|line| self.width_of(line));
         let (height, width) =
-            widths.fold((0, 1), |(height, width), own| (height + 1, own.max(width)));
+            widths.fold((0, 1), |(height, widest), width| (height + 1, width.max(widest)));
         check_size(height, width, text.len())?;
         // polars takes its width from the first line, which may be a title, so it gets one of ours.
         let names: Vec<_> = (0..width).map(|column| format!("c{column}")).collect();
@@ -58,19 +67,21 @@ impl<'a> Delimited<'a> {
         bytes.extend_from_slice(text.as_bytes());
         let split = || -> PolarsResult<Vec<_>> {
             let frame = self.split(&bytes, vec![DataType::String; width], true)?;
-            frame.columns().iter().map(|own| Ok(own.str()?.rechunk().into_owned())).collect()
+            frame.columns().iter().map(|column| Ok(column.str()?.rechunk().into_owned())).collect()
         };
-        let columns = split().map_err(|cause| self.unbalanced(&cause.to_string()))?;
+        let columns = split().map_err(|cause| self.quoting_error(&cause.to_string()))?;
         Ok(Table::new(columns, self.separator, self.first_line))
     }
 
     /// The header and the first few frames, if far more follow.
     pub fn head(&self) -> Option<Table> {
-        let (mut length, mut frames) = (0, 0);
+        let mut length = 0;
+        let mut frames = 0;
         for line in self.text.split_inclusive(self.line_end) {
-            let count = |is_it: fn(&u8) -> bool| line.bytes().filter(is_it).count();
+            let count = |is_counted: fn(&u8) -> bool| line.bytes().filter(is_counted).count();
             let is_frame = count(u8::is_ascii_digit) > count(u8::is_ascii_alphabetic) / 2;
-            (length, frames) = (length + line.len(), if is_frame { frames + 1 } else { 0 });
+            length += line.len();
+            frames = if is_frame { frames + 1 } else { 0 };
             if 4 * length > self.text.len() {
                 return None;
             } else if frames == HEAD_FRAMES {
@@ -81,7 +92,7 @@ impl<'a> Delimited<'a> {
         Delimited { text: self.text[..length].into(), separator, line_end, first_line }.table().ok()
     }
 
-    /// The rows from a line on. `None` if a cell is not of its type.
+    /// Reads the rows from a line on. Gives `None` if a cell is not of its type.
     pub fn body(&self, line: usize, types: Vec<DataType>) -> Option<DataFrame> {
         let above = self.text.split_inclusive(self.line_end).take(line - self.first_line);
         let body = self.text[above.map(str::len).sum()..].trim_end_matches(['\n', '\r']).as_bytes();
@@ -100,7 +111,8 @@ impl<'a> Delimited<'a> {
         types: Vec<DataType>,
         has_header: bool,
     ) -> PolarsResult<DataFrame> {
-        let fields = (0..).zip(types).map(|(at, own)| Field::new(format!("c{at}").into(), own));
+        let fields =
+            (0..).zip(types).map(|(column, dtype)| Field::new(format!("c{column}").into(), dtype));
         let parsing = CsvParseOptions::default().with_separator(self.separator);
         // Looking out for quotes slows polars down.
         let parsing = parsing.with_quote_char(memchr::memchr(b'"', bytes).map(|_| b'"'));
@@ -109,14 +121,14 @@ impl<'a> Delimited<'a> {
             .with_schema(Some(Arc::new(Schema::from_iter(fields))))
             .with_infer_schema_length(Some(0))
             // This only sets the number of pieces, to 1 or 16, and each has a cost for each column.
-            .with_n_threads(Some(usize::from(bytes.len() > 1 << 20)))
+            .with_n_threads(Some(usize::from(bytes.len() > PARALLEL_BYTES)))
             .with_parse_options(parsing.with_eol_char(self.line_end as u8))
             .into_reader_with_file_handle(Cursor::new(bytes))
             .finish()
     }
 
-    /// With every cell read as text, only quoting can go wrong.
-    fn unbalanced(&self, cause: &str) -> Error {
+    /// Explains why polars failed. With every cell read as text, only quoting can go wrong.
+    fn quoting_error(&self, cause: &str) -> Error {
         let remedy = "put a cell wholly in quotes or not at all, and double any quote inside it";
         match self.text.split(self.line_end).position(|line| line.matches('"').count() % 2 == 1) {
             Some(line) => {
@@ -132,7 +144,7 @@ impl<'a> Delimited<'a> {
 
 /// The grid is a rectangle, so one stray long line must not be allowed to blow it up.
 fn check_size(height: usize, width: usize, bytes: usize) -> Result<()> {
-    if width <= MAX_COLUMNS && width * height <= 8 * bytes + 1_000_000 {
+    if width <= MAX_COLUMNS && width * height <= MAX_CELLS_PER_BYTE * bytes + CELLS_ALWAYS_ALLOWED {
         return Ok(());
     }
     Err(Error::new(
@@ -147,13 +159,14 @@ fn check_size(height: usize, width: usize, bytes: usize) -> Result<()> {
 /// end of a file is the better witness.
 fn find_separator(lines: &[&str]) -> u8 {
     let count = |separator: u8| {
-        let has_it =
+        let has_separator =
             |line: &str| line.split('"').step_by(2).any(|part| part.contains(separator as char));
-        lines.iter().filter(|line| has_it(line)).count()
+        lines.iter().filter(|line| has_separator(line)).count()
     };
     let counts = SEPARATORS.map(count);
     let most = counts.into_iter().max().unwrap_or(0).max(1);
-    counts.iter().position(|count| 10 * count >= 8 * most).map_or(b',', |first| SEPARATORS[first])
+    let is_near_most = |count: &usize| 10 * count >= 8 * most;
+    counts.iter().position(is_near_most).map_or(b',', |first| SEPARATORS[first])
 }
 
 /// Whether the last line is words with only spaces between them, most of which are numbers.
@@ -167,11 +180,13 @@ fn is_spaced(lines: &[&str]) -> bool {
     words > 1 && 2 * last.split_whitespace().filter(is_number).count() > words
 }
 
-/// Each line keeps its place. Spaces in quotes or before a unit in brackets separate nothing.
+/// Puts tabs between the words, and keeps each line in its place. Spaces in quotes or before a
+/// unit in brackets separate nothing.
 fn with_tabs(text: &str, line_end: char) -> String {
     let mut tabbed = String::with_capacity(text.len());
     for line in text.split(line_end) {
-        let (mut is_first, mut is_quoted) = (true, false);
+        let mut is_first = true;
+        let mut is_quoted = false;
         for word in line.strip_prefix("# ").unwrap_or(line).split_ascii_whitespace() {
             if !std::mem::take(&mut is_first) {
                 let is_unit =

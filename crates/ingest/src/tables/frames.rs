@@ -6,56 +6,63 @@ use ndarray::{Array2, Axis};
 use nnksc_core::{Channel, Error, Kind, Quantity, Recording, Result, Timing, Unit, vectors};
 
 use super::columns::Role;
-use super::heading::{Field, Heading};
+use super::heading::{Column, Field, Heading};
 use super::long::{self, Part};
 use super::{Sheet, clock};
-use crate::entry::{by_rows, label_or_stretches};
-use crate::names::numbered;
+use crate::entry::label_or_stretches;
+use crate::names::numbered_channel_name;
 use crate::number::{self, excerpt};
-use crate::{Entry, Options, Origin};
+use crate::values::by_rows;
+use crate::{Entry, Origin};
 
-/// A column, and what it is.
-pub(super) type Column = (usize, Field);
-
-pub(super) fn entries(
+/// Makes the recordings of a sheet. `id_columns` are those that tell them apart, if the manifest
+/// names any.
+pub(crate) fn entries(
     sheet: &Sheet,
     heading: Heading,
     name: &str,
-    options: &Options,
+    id_columns: Option<&[String]>,
 ) -> Result<Vec<Entry>> {
     if sheet.frames() == 0 {
         let remedy = "write one frame a row, or remove the file";
         return Err(Error::new("the recording is empty: there is no row of numbers", remedy));
     }
     let mut columns = name_columns(sheet, &heading)?;
-    let parts = long::divide(sheet, &mut columns, options)?;
-    for (column, field) in &mut columns {
-        field.role = settle_role(sheet, *column, field.role, &parts)?;
+    let parts = long::divide(sheet, &mut columns, id_columns)?;
+    for Column { position, field } in &mut columns {
+        field.role = settle_role(sheet, *position, field.role, &parts)?;
     }
-    let (own, others): (Vec<_>, Vec<_>) =
-        columns.into_iter().partition(|c| c.1.role == Role::Channel);
+    let (measured, others): (Vec<_>, Vec<_>) =
+        columns.into_iter().partition(|column| column.field.role == Role::Channel);
     long::check_is_wide(sheet, &others)?;
-    let (own, mut channels): (Vec<_>, Vec<_>) = own.into_iter().map(|c| (c.0, c.1.channel)).unzip();
+    let (positions, mut channels): (Vec<_>, Vec<_>) =
+        measured.into_iter().map(|column| (column.position, column.field.channel)).unzip();
     check_names(&channels).map_err(|error| error.at_line(heading.line.unwrap_or(1)))?;
 
     let place = |error: Error, frame, column: usize| error.at_value(frame, &channels[column].name);
-    let mut values = by_rows(sheet.values(&own, place)?);
-    let has_gaps = number::accept_all(&mut values, |e, f, c| sheet.locate(place(e, f, c), f))?;
+    let mut values = by_rows(sheet.values(&positions, place)?);
+    let has_gaps = number::accept_all(&mut values, |error, frame, column| {
+        sheet.locate(place(error, frame, column), frame)
+    })?;
     let has_gaps = find_markers(&mut channels, &mut values, heading.has_markers) || has_gaps;
     let lines = if has_gaps || parts.len() > 1 { sheet.lines() } else { Vec::new() };
-    let mut clocks = others.iter().filter_map(|(column, field)| match field.role {
-        Role::Clock(tick) => clock::seconds(sheet, *column, tick),
+    let times = others.iter().find_map(|column| match column.field.role {
+        Role::Clock(tick) => clock::seconds(sheet, column.position, tick),
         _ => None,
     });
-    let (times, is_alone) = (clocks.next(), parts.len() == 1);
-    let texts = others.iter().filter(|(_, field)| field.is_text());
-    let texts: Vec<(_, Vec<_>)> = texts.map(|own| (&own.1, sheet.texts(own.0).collect())).collect();
+    let is_alone = parts.len() == 1;
+    let texts = others.iter().filter(|column| column.field.is_text());
+    let texts: Vec<(_, Vec<_>)> =
+        texts.map(|column| (&column.field, sheet.texts(column.position).collect())).collect();
 
     let entry = |Part { id, frames }: Part| {
         let timing = match &times {
             None => Timing::even(heading.rate, 0.0),
-            Some(times) => clock::timing(frames.iter().map(|&f| times[f]).collect(), heading.rate)
-                .map_err(|(error, frame)| sheet.locate(error, frames[frame]))?,
+            Some(times) => {
+                let times = frames.iter().map(|&frame| times[frame]).collect();
+                clock::timing(times, heading.rate)
+                    .map_err(|(error, frame)| sheet.locate(error, frames[frame]))?
+            }
         };
         let values =
             if is_alone { std::mem::take(&mut values) } else { values.select(Axis(0), &frames) };
@@ -67,7 +74,7 @@ pub(super) fn entries(
                 .iter()
                 .map_while(|frame| line(frame).filter(|_| has_gaps))
                 .collect(),
-            other_columns: others.iter().map(|own| own.1.channel.name.clone()).collect(),
+            other_columns: others.iter().map(|column| column.name().to_owned()).collect(),
             ..Origin::default()
         };
         let recording = Recording::new(id.unwrap_or(name.to_owned()), channels.clone(), values);
@@ -79,15 +86,18 @@ pub(super) fn entries(
     parts.into_iter().map(entry).collect()
 }
 
-/// Leaves out the blank columns that spreadsheets add.
+/// Gives each column its field, and leaves out the blank columns that spreadsheets add.
 fn name_columns(sheet: &Sheet, heading: &Heading) -> Result<Vec<Column>> {
     let mut columns = Vec::new();
     for column in 0..sheet.width() {
         let named = heading.fields.get(column).cloned().flatten();
-        let first_filled = || sheet.filled(column).position(|is_filled| is_filled);
-        let field = match (named.is_none().then(first_filled).flatten(), heading.line) {
+        let first_unnamed_value = match named {
+            Some(_) => None,
+            None => sheet.filled(column).position(|is_filled| is_filled),
+        };
+        let field = match (first_unnamed_value, heading.line) {
             (None, _) => named,
-            (Some(_), None) => Field::with_role(&numbered(column), Role::Channel),
+            (Some(_), None) => Field::with_role(&numbered_channel_name(column), Role::Channel),
             // pandas and R write their row numbers first, with no name.
             (Some(_), _) if column == 0 => Field::with_role("(row numbers)", Role::Counter),
             (Some(frame), Some(line)) => {
@@ -98,7 +108,7 @@ fn name_columns(sheet: &Sheet, heading: &Heading) -> Result<Vec<Column>> {
                 return Err(sheet.locate(error, frame));
             }
         };
-        columns.extend(field.map(|field| (column, field)));
+        columns.extend(field.map(|field| Column { position: column, field }));
     }
     if let Some(lost) = heading.fields.iter().skip(sheet.width()).flatten().next() {
         let problem = format!("no row reaches the column \"{}\"", excerpt(&lost.channel.name));
@@ -164,18 +174,21 @@ fn check_names(channels: &[Channel]) -> Result<()> {
 /// x, y and z in a unit of length are a position. Many programs write a hidden marker as three
 /// zeros, which become a gap here. Says whether any did.
 fn find_markers(channels: &mut [Channel], values: &mut Array2<f64>, is_certain: bool) -> bool {
-    let fits = |own: &Channel| {
-        own.kind.is_position() || Unit::size_of(&own.unit, Quantity::Length).is_some()
+    let fits = |channel: &Channel| {
+        channel.kind.is_position() || Unit::size_of(&channel.unit, Quantity::Length).is_some()
     };
-    let mut markers: Vec<_> = vectors::<3>(channels, fits).into_iter().map(|own| own.1).collect();
+    let mut markers: Vec<_> =
+        vectors::<3>(channels, fits).into_iter().map(|(_, columns)| columns).collect();
     for (axis, column) in markers.iter().flat_map(|marker| marker.iter().enumerate()) {
         channels[*column].kind = Kind::Position(axis);
     }
     if !is_certain {
         // A lone path may well start at the origin, and a pose may be measured from one point.
         let is_among_others =
-            markers.len() > 1 && channels.iter().all(|own| own.kind.is_position());
-        markers.retain(|own| is_among_others && values.column(own[0]).iter().any(|&x| x != 0.0));
+            markers.len() > 1 && channels.iter().all(|channel| channel.kind.is_position());
+        let leaves_origin =
+            |marker: &[usize; 3]| values.column(marker[0]).iter().any(|&x| x != 0.0);
+        markers.retain(|marker| is_among_others && leaves_origin(marker));
     }
     let mut has_gaps = false;
     let frames = values.as_slice_mut().expect("they lie by rows").chunks_mut(channels.len());
@@ -190,7 +203,7 @@ fn find_markers(channels: &mut [Channel], values: &mut Array2<f64>, is_certain: 
     has_gaps
 }
 
-/// The label, and the notes that hold throughout.
+/// Gives an entry its label, and the notes that hold throughout.
 fn add_texts(
     Entry { recording, origin }: &mut Entry,
     texts: &[(&Field, Vec<&str>)],

@@ -6,19 +6,27 @@ use polars::prelude::DataType;
 use super::columns::{self, Role};
 use super::delimited::Delimited;
 use super::{Sheet, Table, frames};
-use crate::format::cut_short;
 use crate::names::composed;
-use crate::{Entry, Options, number};
+use crate::truncation::cut_short;
+use crate::{Entry, number};
 
+/// What a header says of one column.
 #[derive(Clone, Debug)]
-pub(super) struct Field {
+pub(crate) struct Field {
     pub channel: Channel,
     pub role: Role,
 }
 
+/// A column of a sheet, and what it holds.
+pub(super) struct Column {
+    pub position: usize,
+    pub field: Field,
+}
+
+/// What a header says of a whole table.
 #[derive(Default)]
-pub(super) struct Heading {
-    /// Column by column, as far as they have names.
+pub(crate) struct Heading {
+    /// The field of each column, or `None` for one that has no name.
     pub fields: Vec<Option<Field>>,
     /// The line of the names. Without one, every column that has values is a channel.
     pub line: Option<usize>,
@@ -29,12 +37,18 @@ pub(super) struct Heading {
     /// Whether this is a camera system's file, whose positions are markers.
     pub has_markers: bool,
     pub declared_frames: Option<usize>,
-    /// How many of those a whole file can be without.
+    /// How many of the declared frames a whole file can be without.
     pub may_lack: usize,
 }
 
+impl Column {
+    pub fn name(&self) -> &str {
+        &self.field.channel.name
+    }
+}
+
 impl Field {
-    /// By its name. `unit` is from a row of units, or empty.
+    /// Tells a column's role from its name. `unit` is from a row of units, or empty.
     pub fn named(name: &str, unit: &str) -> Option<Self> {
         // NumPy writes its header as a comment.
         let name = Some(name.trim_start_matches("# ")).filter(|name| !name.is_empty())?;
@@ -47,7 +61,7 @@ impl Field {
         Some(Self { channel: Channel::new(composed(name), unit), role })
     }
 
-    /// For a column that its format places.
+    /// Makes the field of a column whose role its format fixes.
     pub fn with_role(name: &str, role: Role) -> Option<Self> {
         Some(Self { channel: Channel::new(composed(name), ""), role })
     }
@@ -64,24 +78,34 @@ impl Field {
 }
 
 impl Heading {
-    /// For names on the table's row `names`, in a header that ends with the row `last`.
+    /// Makes a heading with its names on the table's row `names`, and its end on the row `last`.
     pub fn on_rows(table: &Table, names: usize, last: usize, fields: Vec<Option<Field>>) -> Self {
         Self { fields, line: Some(table.line(names)), first_row: last + 1, ..Self::default() }
     }
 }
 
+/// The columns that the manifest names as ids are not channels, whatever they are called.
+pub(crate) fn mark_ids(fields: &mut [Option<Field>], id_columns: Option<&[String]>) {
+    let ids = id_columns.unwrap_or_default();
+    for field in fields.iter_mut().flatten().filter(|field| !field.is_text()) {
+        if ids.iter().any(|id| id.eq_ignore_ascii_case(&field.channel.name)) {
+            field.role = Role::Id;
+        }
+    }
+}
+
 /// Reads `text`, which starts on `first_line` of its file, by the heading that `find` sees in it.
-pub(super) fn read(
+pub(crate) fn read(
     text: &str,
     first_line: usize,
     name: &str,
-    options: &Options,
+    id_columns: Option<&[String]>,
     find: impl Fn(&Table) -> Result<Heading>,
 ) -> Result<Vec<Entry>> {
     let delimited = Delimited::new(text, first_line)?;
     let finish = |heading: Heading, sheet: Sheet| {
         let warning = check_length(&heading, sheet.frames(), text, delimited.separator)?;
-        let mut entries = frames::entries(&sheet, heading, name, options)?;
+        let mut entries = frames::entries(&sheet, heading, name, id_columns)?;
         entries[0].origin.warnings.extend(warning);
         Ok(entries)
     };
@@ -110,7 +134,7 @@ fn types(head: &Table, heading: &Heading) -> Vec<DataType> {
             || head.column(column, &rows).any(|cell| number::parse(cell).is_none())
     };
     (0..head.width())
-        .map(|c| if is_text(c) { DataType::String } else { DataType::Float64 })
+        .map(|column| if is_text(column) { DataType::String } else { DataType::Float64 })
         .collect()
 }
 
@@ -122,7 +146,8 @@ fn check_length(
     text: &str,
     separator: u8,
 ) -> Result<Option<String>> {
-    let Some(declared) = heading.declared_frames.filter(|&own| own > held + heading.may_lack)
+    let Some(declared) =
+        heading.declared_frames.filter(|&declared| declared > held + heading.may_lack)
     else {
         return Ok(None);
     };

@@ -10,6 +10,7 @@ use crate::number;
 /// The last rows show which columns hold numbers.
 const SAMPLED_ROWS: usize = 10;
 
+/// The rows of a table that hold its names, its units and its frames.
 pub(crate) struct Layout<'a> {
     pub header: Option<usize>,
     pub units: Option<usize>,
@@ -23,7 +24,8 @@ impl<'a> Layout<'a> {
         let numeric: Vec<usize> = (0..table.width())
             .filter(|&column| table.column(column, last_rows).any(is_value))
             .collect();
-        let values_in = |row| numeric.iter().filter(|&&c| is_value(table.cell(row, c))).count();
+        let values_in =
+            |row| numeric.iter().filter(|&&column| is_value(table.cell(row, column))).count();
         let names_a_role = |row| {
             numeric.iter().any(|&column| columns::role(table.cell(row, column)) != Role::Channel)
         };
@@ -42,7 +44,8 @@ impl<'a> Layout<'a> {
 
         // A frame with holes or typing errors must not pass for the header.
         let is_text = |&row: &usize| values_in(row) == 0 || names_a_role(row);
-        let names_all = |row| numeric.iter().all(|&c| c == 0 || !table.cell(row, c).is_empty());
+        let names_all =
+            |row| numeric.iter().all(|&column| column == 0 || !table.cell(row, column).is_empty());
         if let Some(text) = rows[..first].iter().rposition(|row| is_text(row) && names_all(*row)) {
             let is_units = |&&row: &&usize| is_text(&row) && table.cells(row).all(columns::is_unit);
             first = text + 1 + rows[text + 1..first].iter().take_while(is_units).count();

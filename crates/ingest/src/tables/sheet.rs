@@ -7,13 +7,22 @@ use polars::prelude::{DataFrame, Float64Chunked, StringChunked};
 use super::Table;
 use super::table::clean;
 use crate::number;
-
-/// Few enough rows to stay in the processor's cache while their columns are copied.
-const ROWS_AT_ONCE: usize = 64;
+use crate::values::ROWS_AT_ONCE;
 
 enum Cells {
     Numbers(Float64Chunked),
     Text(StringChunked),
+}
+
+/// How far a column of numbers has been copied. polars holds it in several chunks.
+struct CopyCursor<Chunks> {
+    /// The column of the copy that it goes to.
+    position: usize,
+    height: usize,
+    /// The chunks that are not yet wholly copied.
+    chunks: Chunks,
+    /// How many values of the first of those are copied.
+    taken: usize,
 }
 
 pub(crate) struct Sheet {
@@ -21,7 +30,7 @@ pub(crate) struct Sheet {
     /// The row of each frame.
     rows: Vec<usize>,
     separator: u8,
-    /// Of row 0. A Parquet file has no lines.
+    /// The line on which row 0 is. A Parquet file has no lines.
     first_line: Option<usize>,
 }
 
@@ -35,19 +44,24 @@ impl Sheet {
         }
     }
 
-    /// Each column of `frame` is of floats or of text.
-    pub(super) fn of_frame(frame: &DataFrame, separator: u8, first_line: Option<usize>) -> Self {
+    /// Takes the rows of `frame`, each of whose columns is of floats or of text.
+    pub(crate) fn of_frame(frame: &DataFrame, separator: u8, first_line: Option<usize>) -> Self {
         let columns = frame.columns().iter().filter_map(|column| match column.f64() {
             Ok(numbers) => Some(Cells::Numbers(numbers.clone())),
             Err(_) => Some(Cells::Text(column.str().ok()?.rechunk().into_owned())),
         });
         let rows = (0..frame.height()).collect();
         let mut sheet = Self { columns: columns.collect(), rows, separator, first_line };
-        let is_full = |cells: &Cells| matches!(cells, Cells::Numbers(own) if own.null_count() == 0);
+        let is_full =
+            |cells: &Cells| matches!(cells, Cells::Numbers(numbers) if numbers.null_count() == 0);
         if first_line.is_some() && !sheet.columns.iter().any(is_full) {
             let mut is_filled = vec![false; frame.height()];
             for column in 0..sheet.width() {
-                is_filled.iter_mut().zip(sheet.filled(column)).for_each(|(any, own)| *any |= own);
+                for (is_row_filled, is_cell_filled) in
+                    is_filled.iter_mut().zip(sheet.filled(column))
+                {
+                    *is_row_filled |= is_cell_filled;
+                }
             }
             sheet.rows.retain(|&row| is_filled[row]);
         }
@@ -65,25 +79,27 @@ impl Sheet {
     /// For each frame, whether its cell has something in it.
     pub fn filled(&self, column: usize) -> Box<dyn Iterator<Item = bool> + '_> {
         match &self.columns[column] {
-            Cells::Numbers(own) => Box::new(self.of_frames(own.iter().map(|cell| cell.is_some()))),
+            Cells::Numbers(numbers) => {
+                Box::new(self.of_frames(numbers.iter().map(|cell| cell.is_some())))
+            }
             Cells::Text(_) => Box::new(self.texts(column).map(|cell| !cell.is_empty())),
         }
     }
 
-    /// Empty for a column of numbers.
+    /// Each frame's cell in a column of text. A column of numbers gives none.
     pub fn texts(&self, column: usize) -> impl Iterator<Item = &str> + Clone {
         let cells = match &self.columns[column] {
-            Cells::Text(own) => Some(own.downcast_as_array()),
+            Cells::Text(texts) => Some(texts.downcast_as_array()),
             Cells::Numbers(_) => None,
         };
         self.rows.iter().map_while(move |&row| Some(clean(cells?.get(row))))
     }
 
-    /// `None` if `read` fails on some text.
+    /// Each frame's number in a column. Text goes through `read`, and gives `None` if that fails.
     pub fn numbers(&self, column: usize, read: fn(&str) -> Option<f64>) -> Option<Vec<f64>> {
         match &self.columns[column] {
-            Cells::Numbers(own) => {
-                Some(self.of_frames(own.iter()).map(|cell| cell.unwrap_or(f64::NAN)).collect())
+            Cells::Numbers(numbers) => {
+                Some(self.of_frames(numbers.iter()).map(|cell| cell.unwrap_or(f64::NAN)).collect())
             }
             Cells::Text(_) => self.texts(column).map(read).collect(),
         }
@@ -122,8 +138,9 @@ impl Sheet {
         let Some(first_line) = self.first_line else { return Vec::new() };
         let mut spans = vec![1; self.rows.last().map_or(0, |last| last + 1)];
         for cells in &self.columns {
-            if let Cells::Text(own) = cells {
-                let breaks = own.iter().map(|cell| cell.unwrap_or_default().matches('\n').count());
+            if let Cells::Text(texts) = cells {
+                let breaks =
+                    texts.iter().map(|cell| cell.unwrap_or_default().matches('\n').count());
                 spans.iter_mut().zip(breaks).for_each(|(span, breaks)| *span += breaks);
             }
         }
@@ -139,33 +156,30 @@ impl Sheet {
         }
     }
 
-    /// Of one item for each row, those of the frames.
+    /// Takes one item for each row, and keeps those of the rows that are frames.
     fn of_frames<T>(&self, items: impl Iterator<Item = T>) -> impl Iterator<Item = T> {
         let mut rows = self.rows.iter().peekable();
         items.enumerate().filter_map(move |(row, item)| rows.next_if_eq(&&row).map(|_| item))
     }
 
-    /// Columns of text are left at 0.
+    /// Copies the columns of numbers side by side. Columns of text are left at 0.
     fn copy_numbers(&self, columns: &[usize]) -> Array2<f64> {
-        let sources =
-            columns.iter().enumerate().filter_map(|(at, &column)| match &self.columns[column] {
-                Cells::Numbers(own) => Some((
-                    at,
-                    own.len(),
-                    own.downcast_iter().filter(|c| !c.values().is_empty()).peekable(),
-                    0,
-                )),
-                Cells::Text(_) => None,
-            });
+        let sources = columns.iter().enumerate().filter_map(|(position, &column)| {
+            let Cells::Numbers(numbers) = &self.columns[column] else { return None };
+            let chunks =
+                numbers.downcast_iter().filter(|chunk| !chunk.values().is_empty()).peekable();
+            Some(CopyCursor { position, height: numbers.len(), chunks, taken: 0 })
+        });
         let mut sources: Vec<_> = sources.collect();
-        let (width, height) = (columns.len(), sources.first().map_or(self.frames(), |own| own.1));
+        let width = columns.len();
+        let height = sources.first().map_or(self.frames(), |source| source.height);
         if sources.is_empty() {
             // Text is read column by column, which is far faster if they lie that way.
             return Array2::zeros((height, width).f());
         }
         let mut values = vec![0.0; height * width];
         for block in values.chunks_mut(ROWS_AT_ONCE * width.max(1)) {
-            for (position, _, chunks, taken) in &mut sources {
+            for CopyCursor { position, chunks, taken, .. } in &mut sources {
                 let mut rest = &mut *block;
                 while let Some(chunk) = chunks.peek().filter(|_| !rest.is_empty()) {
                     let count = (rest.len() / width).min(chunk.len() - *taken);
@@ -179,9 +193,11 @@ impl Sheet {
                             rows[row * width + *position] = f64::NAN;
                         }
                     }
-                    (rest, *taken) = (later, *taken + count);
+                    rest = later;
+                    *taken += count;
                     if *taken == chunk.len() {
-                        (_, *taken) = (chunks.next(), 0);
+                        chunks.next();
+                        *taken = 0;
                     }
                 }
             }
@@ -203,7 +219,7 @@ impl Sheet {
         let Some((frame, cell)) = with(',').next() else { return Ok(()) };
         let problem = if let Some((_, other)) = with('.').next() {
             format!("\"{cell}\" has a comma, but \"{other}\" has a decimal point")
-        } else if self.separator != b';' && with(',').all(|own| could_group_thousands(own.1)) {
+        } else if self.separator != b';' && with(',').all(|(_, cell)| could_group_thousands(cell)) {
             format!("the comma in \"{cell}\" could be a decimal mark or a thousands separator")
         } else {
             return Ok(());

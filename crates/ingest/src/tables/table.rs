@@ -5,10 +5,10 @@ use polars::prelude::StringChunked;
 
 use super::delimited::Delimited;
 use super::parquet;
-use crate::{Format, SourceFile};
 
 pub(crate) struct Table {
     pub separator: u8,
+    /// The line of the file on which row 0 is.
     pub(super) first_line: usize,
     pub(super) columns: Vec<StringChunked>,
     /// The rows that have something in them.
@@ -20,23 +20,19 @@ impl Table {
         Delimited::new(text, 1)?.table()
     }
 
-    /// Of CSV or of Parquet.
-    pub fn of_file(file: &SourceFile) -> Result<Self> {
-        match Format::of_path(&file.path) {
-            Some(Format::Parquet) => Ok(Self::new(parquet::text_columns(&file.bytes)?, b',', 1)),
-            _ => Self::parse(&file.text()),
-        }
+    /// Reads a Parquet table as text, with the columns' names as its first row.
+    pub fn of_parquet(bytes: &[u8]) -> Result<Self> {
+        Ok(Self::new(parquet::text_columns(bytes)?, b',', 1))
     }
 
     pub(super) fn new(columns: Vec<StringChunked>, separator: u8, first_line: usize) -> Self {
         let mut table = Self { separator, first_line, columns, rows: Vec::new() };
         let is_filled = |&row: &usize| table.cells(row).any(|cell| !cell.is_empty());
-        table.rows =
-            (0..table.columns.first().map_or(0, |own| own.len())).filter(is_filled).collect();
+        table.rows = (0..table.height()).filter(is_filled).collect();
         table
     }
 
-    /// One column, below its name.
+    /// Makes a table of one column, with its name as the first row.
     pub fn of_column(name: &str, cells: &[String]) -> Self {
         let cells = std::iter::once(name).chain(cells.iter().map(String::as_str));
         Self::new(vec![cells.map(Some).collect()], b',', 0)
@@ -44,6 +40,11 @@ impl Table {
 
     pub fn width(&self) -> usize {
         self.columns.len()
+    }
+
+    /// The number of rows, the empty ones included.
+    pub fn height(&self) -> usize {
+        self.columns.first().map_or(0, |column| column.len())
     }
 
     pub fn cell(&self, row: usize, column: usize) -> &str {
@@ -78,10 +79,23 @@ impl Table {
 
     /// The filled rows below `row`.
     pub fn rows_below(&self, row: usize) -> &[usize] {
-        &self.rows[self.rows.partition_point(|&own| own <= row)..]
+        &self.rows[self.rows.partition_point(|&filled| filled <= row)..]
     }
 }
 
+/// Lets each cell stand for the empty ones that follow it, as a merged cell does.
+pub(crate) fn forward_filled<'a>(
+    cells: impl Iterator<Item = &'a str>,
+) -> impl Iterator<Item = &'a str> {
+    cells.scan("", |last, cell| {
+        if !cell.is_empty() {
+            *last = cell;
+        }
+        Some(*last)
+    })
+}
+
+/// A cell without the spaces and quotes around it.
 pub(super) fn clean(cell: Option<&str>) -> &str {
     let cell = cell.unwrap_or_default();
     let is_plain = |byte: &u8| byte.is_ascii_graphic() && *byte != b'"';

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use nnksc_core::{Error, Result};
 
-/// Call it before polars reads or writes.
+/// Refuses to go on in a forked process. Call it before polars reads or writes.
 pub fn check_table_threads() -> Result<()> {
     static STARTED_IN: OnceLock<u32> = OnceLock::new();
     if *STARTED_IN.get_or_init(std::process::id) == std::process::id() {

@@ -1,6 +1,6 @@
 use ndarray::array;
 
-use super::{assert_refused, cells, names, only, parse, parse_with};
+use super::{assert_refused, cells, names, only_recording, parse, parse_with};
 use crate::{Format, Options};
 
 const HEADER: &str = "@dimensions 2\n@classLabel true Walk run\n@data\n";
@@ -48,8 +48,11 @@ fn faults_are_named_with_their_place() {
 
 #[test]
 fn a_missing_value_is_a_gap_and_only_padding_is_dropped() {
-    assert_eq!(cells(&only("a.ts", "@data\n?,2,-inf,NaN")), [None, Some(2.0), None, None]);
-    let padded = only("a.ts", "@equalLength true\n@missing true\n@data\n1,?,3,?,?");
+    assert_eq!(
+        cells(&only_recording("a.ts", "@data\n?,2,-inf,NaN")),
+        [None, Some(2.0), None, None]
+    );
+    let padded = only_recording("a.ts", "@equalLength true\n@missing true\n@data\n1,?,3,?,?");
     assert_eq!(cells(&padded), [Some(1.0), None, Some(3.0)]);
 }
 
@@ -66,13 +69,13 @@ fn arff_is_read_flat_relational_or_as_frames() {
 
     let relational = "@attribute bag relational\n@attribute t0 numeric\n@attribute t1 numeric\n@end bag\n\
                       @attribute target {1,2}\n@data\n'1,2\\n3,4\\n5,6',2";
-    let recording = only("a.arff", relational);
+    let recording = only_recording("a.arff", relational);
     assert_eq!(
         (recording.values, recording.label),
         (array![[1.0, 3.0, 5.0], [2.0, 4.0, 6.0]], Some("2".into()))
     );
 
-    let frames = only(
+    let frames = only_recording(
         "a.arff",
         "@attribute hip real\n@attribute knee real\n@attribute class {a}\n@data\n1,2,a\n3,4,a",
     );
@@ -104,7 +107,7 @@ fn ucr_text_is_known_by_its_name_and_never_guessed() {
             (2, Some("1"), &array![[0.5], [2.0]])
         );
     }
-    assert_eq!(only("Gun_TRAIN.csv", "x,y\n1,2").frames(), 1);
+    assert_eq!(only_recording("Gun_TRAIN.csv", "x,y\n1,2").frames(), 1);
     let unnamed = format!("1{}\n", "\t0.5".repeat(30)).repeat(4);
     assert_refused("gun.tsv", &unnamed, "data.format");
     let count = |format| {

@@ -3,7 +3,7 @@ use nnksc_core::Pattern;
 use polars::df;
 
 use super::writers::{Mat, counting, npy, npz, parquet};
-use super::{assert_refused, cells, file, names, only, parse, parse_with};
+use super::{assert_refused, cells, file, names, only_recording, parse, parse_with};
 use crate::{ArrayAxis, Entry, Options, Values, read_matrix};
 
 const MAT: Mat = Mat { is_big_endian: false };
@@ -24,7 +24,10 @@ pub fn takes(mat: Mat) -> Vec<u8> {
 }
 
 fn shapes(entries: &[Entry]) -> Vec<(&str, (usize, usize))> {
-    entries.iter().map(|own| (own.recording.id.as_str(), own.recording.values.dim())).collect()
+    entries
+        .iter()
+        .map(|entry| (entry.recording.id.as_str(), entry.recording.values.dim()))
+        .collect()
 }
 
 #[test]
@@ -91,16 +94,16 @@ fn what_a_mat_file_only_claims_is_refused_at_once() {
 #[test]
 fn an_array_is_read_in_either_order_and_byte_order() {
     let big: Vec<_> =
-        [1.0_f32, 2.0, 3.0, 4.0, 5.0, 6.0].iter().flat_map(|own| own.to_be_bytes()).collect();
+        [1.0_f32, 2.0, 3.0, 4.0, 5.0, 6.0].iter().flat_map(|value| value.to_be_bytes()).collect();
     assert_eq!(
-        only("a.npy", npy(">f4", "(3, 2)", true, &big)).values,
+        only_recording("a.npy", npy(">f4", "(3, 2)", true, &big)).values,
         array![[1.0, 4.0], [2.0, 5.0], [3.0, 6.0]]
     );
-    assert_eq!(only("a.npy", counting("(3,)", 3)).values, array![[0.0], [1.0], [2.0]]);
+    assert_eq!(only_recording("a.npy", counting("(3,)", 3)).values, array![[0.0], [1.0], [2.0]]);
     let cases = parse("a.npy", counting("(2, 2, 3)", 12)).unwrap();
     assert_eq!(cases[1].recording.values, array![[6.0, 9.0], [7.0, 10.0], [8.0, 11.0]]);
     let padded: Vec<_> =
-        [1.0, f64::NAN, 2.0, 3.0].iter().flat_map(|own| own.to_le_bytes()).collect();
+        [1.0, f64::NAN, 2.0, 3.0].iter().flat_map(|value| value.to_le_bytes()).collect();
     assert_eq!(
         shapes(&parse("a.npy", npy("<f8", "(2, 1, 2)", false, &padded)).unwrap()),
         [("a:1", (1, 1)), ("a:2", (2, 1))]
@@ -133,7 +136,7 @@ fn an_archive_has_recordings_or_channels_and_says_which() {
     let labels = npy("<U2", "(2,)", false, b"u\0\0\0p\0\0\0b\0\0\0\0\0\0\0");
     let entries = parse("a.npz", npz(&[("X", counting("(2, 2, 3)", 12)), ("y", labels)])).unwrap();
     assert_eq!(
-        entries.iter().map(|own| own.recording.label.clone().unwrap()).collect::<Vec<_>>(),
+        entries.iter().map(|entry| entry.recording.label.clone().unwrap()).collect::<Vec<_>>(),
         ["up", "b"]
     );
     let entries =
@@ -141,7 +144,10 @@ fn an_archive_has_recordings_or_channels_and_says_which() {
             .unwrap();
     assert_eq!(shapes(&entries), [("a:walk", (3, 2)), ("a:run", (4, 2))]);
     assert_eq!(
-        names(&only("a.npz", npz(&["frame", "x", "y"].map(|name| (name, counting("(3,)", 3)))))),
+        names(&only_recording(
+            "a.npz",
+            npz(&["frame", "x", "y"].map(|name| (name, counting("(3,)", 3))))
+        )),
         ["x", "y"]
     );
 
@@ -152,7 +158,7 @@ fn an_archive_has_recordings_or_channels_and_says_which() {
             "a.npz",
             &unclear,
             &Options {
-                variables: names.iter().map(|own| Pattern::new(own)).collect(),
+                variables: names.iter().map(|name| Pattern::new(name)).collect(),
                 ..Options::default()
             },
         )
@@ -170,7 +176,7 @@ fn what_a_numpy_file_only_claims_is_refused_at_once() {
     );
     assert_refused("a.npy", npy("|O", "(2,)", false, b"pickle"), "pickled Python objects");
     let mut bomb = npz(&[("x", counting("(3,)", 3))]);
-    let directory = bomb.windows(4).rposition(|own| own == b"PK\x01\x02").unwrap();
+    let directory = bomb.windows(4).rposition(|mark| mark == b"PK\x01\x02").unwrap();
     bomb[directory + 24..][..4].copy_from_slice(&(1_u32 << 31).to_le_bytes());
     assert_refused("a.npz", bomb, "would unpack to more than the limit");
 }

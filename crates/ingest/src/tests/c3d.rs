@@ -1,11 +1,11 @@
 use super::c3d_writer::{DEC, INTEL, MIPS, c3d};
-use super::{assert_refused, cells, names, only, parse, parse_with};
+use super::{assert_refused, cells, names, only_recording, parse, parse_with};
 use crate::Options;
 
 #[test]
 fn all_six_encodings_give_the_same_points_analog_data_and_events() {
     for (processor, has_floats) in
-        [INTEL, DEC, MIPS].into_iter().flat_map(|own| [(own, false), (own, true)])
+        [INTEL, DEC, MIPS].into_iter().flat_map(|processor| [(processor, false), (processor, true)])
     {
         let bytes = c3d(processor, has_floats);
         let entry = parse("a.c3d", &bytes).unwrap().remove(0);
@@ -32,7 +32,7 @@ fn all_six_encodings_give_the_same_points_analog_data_and_events() {
 fn a_marker_of_four_zeros_is_hidden_and_the_header_alone_is_enough() {
     let mut bytes = c3d(INTEL, false);
     bytes[516..1032].fill(0);
-    let recording = only("a.c3d", bytes);
+    let recording = only_recording("a.c3d", bytes);
     assert_eq!(
         (names(&recording)[3], &cells(&recording)[2..4]),
         ("point_2.x", &[None, Some(8.0)][..])
@@ -46,7 +46,7 @@ fn frames_past_65535_are_not_lost() {
     let frame = bytes[1024..1044].to_vec();
     bytes.extend(frame.repeat(70_000 - 60));
     bytes.resize(bytes.len().next_multiple_of(512), 0);
-    assert_eq!(only("a.c3d", bytes).frames(), 70_000);
+    assert_eq!(only_recording("a.c3d", bytes).frames(), 70_000);
 }
 
 #[test]

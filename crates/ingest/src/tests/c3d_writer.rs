@@ -60,8 +60,10 @@ pub fn c3d(processor: u8, has_floats: bool) -> Vec<u8> {
         let stored = |value: i16, steps: i16| {
             if has_floats { float(value.into()) } else { word(steps * value) }
         };
-        bytes.extend([frame, 2 * frame, -3 * frame, 1].map(|own| stored(own, 2)).concat());
-        bytes.extend([8, 8, 8, if frame == 2 { -1 } else { 0 }].map(|own| stored(own, 2)).concat());
+        bytes.extend([frame, 2 * frame, -3 * frame, 1].map(|value| stored(value, 2)).concat());
+        bytes.extend(
+            [8, 8, 8, if frame == 2 { -1 } else { 0 }].map(|value| stored(value, 2)).concat(),
+        );
         bytes.extend([0, 1].map(|sample| stored(10 + 2 * (2 * frame - 2 + sample), 1)).concat());
     }
     bytes

@@ -1,7 +1,7 @@
 use ndarray::array;
 use nnksc_core::Kind;
 
-use super::{assert_refused, cells, collect, file, names, only, parse, parse_with};
+use super::{assert_refused, cells, collect, file, names, only_recording, parse, parse_with};
 use crate::Options;
 
 #[test]
@@ -57,7 +57,7 @@ fn a_clock_gives_the_rate_and_a_label_column_the_label() {
 
 #[test]
 fn values_alone_never_make_a_column_a_counter_and_a_finger_is_not_an_index() {
-    let channels = |text| names(&only("a.csv", text)).join(" ");
+    let channels = |text| names(&only_recording("a.csv", text)).join(" ");
     assert_eq!(channels("x,y\n1,5\n2,4\n3,9"), "x y");
     assert_eq!(channels("thumb,index\n1,0.5\n2,0.7\n3,0.9"), "thumb index");
     assert_eq!(channels("index,x\n0,0.5\n1,0.7\n2,0.9"), "x");
@@ -133,13 +133,13 @@ fn a_large_file_is_read_as_its_rows_are_in_a_small_one() {
 
 #[test]
 fn units_say_what_a_channel_is() {
-    let recording = only(
+    let recording = only_recording(
         "a.csv",
         "knee (deg),hip_rad,hand x,hand y,hand z,acc_x [g],acc (left)\n,,mm,mm,mm,,\n1,2,3,4,5,6,7",
     );
-    let units: Vec<_> = recording.channels.iter().map(|own| own.unit.as_str()).collect();
+    let units: Vec<_> = recording.channels.iter().map(|channel| channel.unit.as_str()).collect();
     assert_eq!(units, ["deg", "rad", "mm", "mm", "mm", "g", ""]);
-    let kinds: Vec<_> = recording.channels.iter().map(|own| own.kind).collect();
+    let kinds: Vec<_> = recording.channels.iter().map(|channel| channel.kind).collect();
     assert_eq!(
         kinds[..6],
         [
@@ -163,12 +163,12 @@ fn the_rate_comes_from_a_title_or_a_clock_whose_unit_is_known() {
         ("time,x\n,1\n0.02,1\n#REF!,1\n0.06,1\n0.08,1", Some(50.0)),
         ("time,x\n0,1\n20,2\n40,3", None),
     ] {
-        assert_eq!(only("a.csv", text).timing.rate, rate, "{text:?}");
+        assert_eq!(only_recording("a.csv", text).timing.rate, rate, "{text:?}");
     }
     let rows = (0..40)
         .filter(|frame| !(10..20).contains(frame))
         .map(|frame| format!("{},1\n", f64::from(frame) / 50.0));
-    let timing = only("a.csv", format!("time,x\n{}", rows.collect::<String>())).timing;
+    let timing = only_recording("a.csv", format!("time,x\n{}", rows.collect::<String>())).timing;
     assert_eq!((timing.rate, timing.frame_at(0.5)), (Some(50.0), Some(15)));
 }
 
@@ -180,13 +180,14 @@ fn a_long_table_gives_one_recording_for_each_id() {
         (b.recording.id.as_str(), &b.recording.values, b.recording.timing.rate),
         ("b", &array![[1.0], [2.0]], Some(2.0))
     );
+    let (_, subject) = &a.origin.notes[1];
     assert_eq!(
-        (a.recording.label.as_deref(), &a.origin.notes[1].1, a.origin.line),
+        (a.recording.label.as_deref(), subject, a.origin.line),
         (Some("down"), &"S2".to_owned(), Some(3))
     );
 
     let ids = |entries: Vec<crate::Entry>| {
-        entries.into_iter().map(|own| own.recording.id).collect::<Vec<_>>().join(" ")
+        entries.into_iter().map(|entry| entry.recording.id).collect::<Vec<_>>().join(" ")
     };
     assert_eq!(
         ids(parse("a.csv", "subject,trial,x\n1,1,0\n1,1,0\n1,2,0\n2,1,0\n").unwrap()),

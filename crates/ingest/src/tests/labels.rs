@@ -5,9 +5,9 @@ use nnksc_core::{Result, Silent};
 use super::{collect, file};
 use crate::{LabelTable, SourceFile, find_files, find_groups, labels_of_recordings};
 
-fn own_labels(files: &[SourceFile], training_files: usize) -> Result<Option<Vec<String>>> {
+fn labels_in_files(files: &[SourceFile], training_files: usize) -> Result<Option<Vec<String>>> {
     let labels = labels_of_recordings(&collect(files)?, files, training_files, &Silent);
-    labels.map(|all| all.into_iter().collect()).transpose()
+    labels.map(|labels| labels.into_iter().collect()).transpose()
 }
 
 fn joined(files: &[SourceFile], table: &SourceFile) -> Result<Vec<String>> {
@@ -77,7 +77,7 @@ fn faults_in_the_table_are_named() {
 #[test]
 fn folders_are_classes_only_where_the_training_files_lie_in_several() {
     let by_folder = |paths: [&str; 2], training_files| {
-        own_labels(&paths.map(|path| file(path, "1")), training_files).unwrap()
+        labels_in_files(&paths.map(|path| file(path, "1")), training_files).unwrap()
     };
     assert_eq!(by_folder(["d/run/1.csv", "d/walk/2.csv"], 2).unwrap(), ["run", "walk"]);
     assert_eq!(by_folder(["d/1.csv", "d/2.csv"], 2), None);
@@ -86,14 +86,16 @@ fn folders_are_classes_only_where_the_training_files_lie_in_several() {
 
 #[test]
 fn a_label_column_must_be_there_in_every_file_and_hold_one_label() {
-    let own = |second| {
+    let labels = |second| {
         let files = [file("a.csv", "x,label\n1,up"), file("b.csv", second)];
-        own_labels(&files, 2).map_err(|error| error.to_string())
+        labels_in_files(&files, 2).map_err(|error| error.to_string())
     };
-    assert_eq!(own("x,label\n1,down\n2,down").unwrap().unwrap(), ["up", "down"]);
-    assert!(own("x\n1").unwrap_err().starts_with("b.csv: recording \"b\" has no label"));
+    assert_eq!(labels("x,label\n1,down\n2,down").unwrap().unwrap(), ["up", "down"]);
+    assert!(labels("x\n1").unwrap_err().starts_with("b.csv: recording \"b\" has no label"));
     assert!(
-        own("x,label\n1,up\n2,down").unwrap_err().starts_with("b.csv, frame 2: the label changes")
+        labels("x,label\n1,up\n2,down")
+            .unwrap_err()
+            .starts_with("b.csv, frame 2: the label changes")
     );
 }
 

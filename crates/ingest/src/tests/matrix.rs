@@ -25,7 +25,8 @@ fn npy(array: &impl WriteNpyExt) -> Vec<u8> {
 
 fn parquet(names: [&str; 3], ids: Option<Column>) -> Vec<u8> {
     let values = square();
-    let columns = names.iter().zip(values.rows()).map(|(&n, v)| Column::new(n.into(), v.to_vec()));
+    let columns =
+        names.iter().zip(values.rows()).map(|(&name, row)| Column::new(name.into(), row.to_vec()));
     let mut frame = DataFrame::new_infer_height(columns.chain(ids).collect()).unwrap();
     let mut bytes = Vec::new();
     ParquetWriter::new(&mut bytes).finish(&mut frame).unwrap();
@@ -182,7 +183,12 @@ fn mutated_files_give_a_sound_matrix_or_an_error() {
         if let Ok(ForeignMatrix { size, ids, distances, .. }) =
             read(path, mutated(bytes, &mut random))
         {
-            assert!(distances.triangle().iter().all(|d| d.is_finite() && *d >= 0.0));
+            assert!(
+                distances
+                    .triangle()
+                    .iter()
+                    .all(|distance| distance.is_finite() && *distance >= 0.0)
+            );
             assert!(ids.is_none_or(|ids| ids.len() == size));
         }
     }

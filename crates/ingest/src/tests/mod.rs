@@ -36,7 +36,7 @@ fn parse_with(path: &str, bytes: impl AsRef<[u8]>, options: &Options) -> Vec<Ent
 }
 
 #[track_caller]
-fn only(path: &str, bytes: impl AsRef<[u8]>) -> Recording {
+fn only_recording(path: &str, bytes: impl AsRef<[u8]>) -> Recording {
     let [entry] = parse(path, bytes).unwrap().try_into().unwrap();
     entry.recording
 }

@@ -10,6 +10,7 @@ use super::writers::{Mat, counting, npy, npz};
 use super::{arrays, collect, file, parse};
 use crate::{Entry, SpanTable, kind_of_table, number};
 
+/// What is put into a file: separators, brackets and numbers that parsers may stumble on.
 const INSERTED: [&[u8]; 14] = [
     b",",
     b"\t",
@@ -29,7 +30,8 @@ const INSERTED: [&[u8]; 14] = [
 
 /// A few edits at random places. Most keep a binary file's length, so that they reach its depths.
 pub fn mutated(bytes: &[u8], random: &mut Generator) -> Vec<u8> {
-    let (is_text, mut bytes) = (str::from_utf8(bytes).is_ok(), bytes.to_vec());
+    let is_text = str::from_utf8(bytes).is_ok();
+    let mut bytes = bytes.to_vec();
     let filled: Vec<_> = (0..bytes.len()).filter(|&at| bytes[at] != 0).collect();
     for _ in 0..random.random_range(1..4) {
         let at = (filled[random.random_range(0..filled.len())] + random.random_range(0..4))
@@ -41,18 +43,19 @@ pub fn mutated(bytes: &[u8], random: &mut Generator) -> Vec<u8> {
             2 | 3 => drop(
                 bytes.splice(at..end, INSERTED[random.random_range(0..INSERTED.len())].to_vec()),
             ),
-            _ => bytes[at..].iter_mut().take(1).for_each(|own| {
-                *own = [0, 1, 127, 255, random.random()][random.random_range(0..5)]
+            _ => bytes[at..].iter_mut().take(1).for_each(|byte| {
+                *byte = [0, 1, 127, 255, random.random()][random.random_range(0..5)]
             }),
         }
     }
     bytes
 }
 
-/// `NNKSC_MUTATIONS` sets the rounds for each sample.
+/// Checks what `read` makes of mutations of a sample. `NNKSC_MUTATIONS` sets how many.
 fn mutate(sample: impl AsRef<[u8]>, read: impl Fn(&[u8]) -> Result<Vec<Entry>>) {
-    let rounds = std::env::var("NNKSC_MUTATIONS").map_or(1500, |own| own.parse().unwrap());
-    let (mut random, mut refused) = (Seed(0).generator(), 0);
+    let rounds = std::env::var("NNKSC_MUTATIONS").map_or(1500, |rounds| rounds.parse().unwrap());
+    let mut random = Seed(0).generator();
+    let mut refused = 0;
     read(sample.as_ref()).unwrap();
     for _ in 0..rounds {
         let bytes = mutated(sample.as_ref(), &mut random);

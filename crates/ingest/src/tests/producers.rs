@@ -2,7 +2,7 @@
 
 use nnksc_core::Kind;
 
-use super::{assert_refused, cells, names, only, parse, parse_with};
+use super::{assert_refused, cells, names, only_recording, parse, parse_with};
 use crate::Options;
 
 pub const TRC: &str = "PathFileType\t4\t(X/Y/Z)\ta.trc
@@ -33,13 +33,13 @@ fn trc_has_markers_whose_hidden_frames_are_gaps() {
     for text in
         [TRC.to_owned(), TRC.replace('\t', ","), TRC.replace('\t', ";").replace("0.5", "0,5")]
     {
-        let recording = only("a.trc", text);
+        let recording = only_recording("a.trc", text);
         assert_eq!(
             names(&recording),
             ["L.ASIS.x", "L.ASIS.y", "L.ASIS.z", "R Toe.x", "R Toe.y", "R Toe.z"]
         );
         assert_eq!(
-            cells(&recording).into_iter().map(|own| own.unwrap_or(-1.0)).collect::<Vec<_>>(),
+            cells(&recording).into_iter().map(|cell| cell.unwrap_or(-1.0)).collect::<Vec<_>>(),
             [1, 2, 3, -1, -1, -1, -1, -1, -1, 4, 5, 6].map(f64::from)
         );
         assert_eq!(
@@ -61,15 +61,20 @@ fn missing_frames_are_refused_unless_a_spreadsheet_has_had_the_file() {
 
 #[test]
 fn opensim_tells_angles_from_translations_and_moments() {
-    let kinds =
-        |text: &str| only("a.mot", text).channels.iter().map(|own| own.kind).collect::<Vec<_>>();
+    let kinds = |text: &str| {
+        only_recording("a.mot", text)
+            .channels
+            .iter()
+            .map(|channel| channel.kind)
+            .collect::<Vec<_>>()
+    };
     assert_eq!(kinds(MOT)[2..], [Kind::Degrees, Kind::Position(0), Kind::Plain]);
     assert_eq!(kinds(&MOT.replace("=yes", "=no"))[0], Kind::Radians);
     assert_eq!(
         kinds("inDegrees=yes\nendheader\ntime ground_force_vy soleus\n0 700 1"),
         [Kind::Plain; 2]
     );
-    let recording = only("a.sto", MOT);
+    let recording = only_recording("a.sto", MOT);
     assert_eq!((recording.timing.rate, recording.values[[1, 4]]), (Some(50.0), 10.0));
     assert_eq!(recording.skeleton.unwrap().joints[0].rotations, [(2, 0), (0, 1), (1, 2)]);
     assert_refused("a.sto", MOT.replace("nRows", "DataType=Quaternion\nnRows"), "type quaternion");
@@ -114,9 +119,9 @@ fn optitrack_leaves_out_its_quality_columns() {
 #[test]
 fn names_that_repeat_take_those_above_them() {
     let text = "scorer,net,net,net,net\nbodyparts,nose,nose,tail,tail\ncoords,x,likelihood,x,likelihood\n0,1.5,0.9,2,0.9\n1,3,0.8,4,1";
-    assert_eq!(names(&only("a.csv", text)), ["nose.x", "tail.x"]);
+    assert_eq!(names(&only_recording("a.csv", text)), ["nose.x", "tail.x"]);
     assert_eq!(
-        names(&only("a.csv", ",hip,,knee,\nFrame,X,Y,X,Y\n1,1,2,3,4")),
+        names(&only_recording("a.csv", ",hip,,knee,\nFrame,X,Y,X,Y\n1,1,2,3,4")),
         ["hip.X", "hip.Y", "knee.X", "knee.Y"]
     );
 }

@@ -1,7 +1,7 @@
 use ndarray::array;
 use nnksc_core::{Kind, Result, Silent};
 
-use super::{assert_refused, file, names, only};
+use super::{assert_refused, file, names, only_recording};
 use crate::{Entry, Options, SourceFile, read_all};
 
 pub const BVH: &str = "HIERARCHY\nROOT Hips\n{\n OFFSET 0 0 0\n CHANNELS 4 Xposition Zrotation Xrotation Yrotation
@@ -28,7 +28,7 @@ fn bvh_gives_its_channels_its_rate_and_each_joints_order() {
         BVH.replace(".008", "0,008"),
         wrapped,
     ] {
-        let recording = only("a.bvh", text);
+        let recording = only_recording("a.bvh", text);
         assert_eq!(names(&recording), ["Hips.tx", "Hips.rz", "Hips.rx", "Hips.ry", "Left Arm.ry"]);
         assert_eq!(recording.values, array![[1.0, 2.0, 3.0, 4.0, 5.0], [6.0, 7.0, 8.0, 9.0, 10.0]]);
         assert_eq!(
@@ -111,7 +111,7 @@ fn the_skeleton_is_the_one_with_the_longest_prefix() {
     }
     let skeleton = |name: &str, named: Option<&str>| {
         let mut file = SourceFile::open(&folder.path().join(name)).unwrap();
-        let named = named.map(|own| folder.path().join(own));
+        let named = named.map(|skeleton| folder.path().join(skeleton));
         file.open_skeleton(named.as_deref(), &Options::default())
             .map(|()| file.skeleton.unwrap().name)
     };

@@ -49,14 +49,14 @@ impl Mat {
         self.element(14, &[&parts.concat(), contents].concat())
     }
 
-    /// The values go column by column.
+    /// Writes an array of doubles, whose values go column by column.
     pub fn doubles(self, name: &str, shape: &[u32], values: &[f64]) -> Vec<u8> {
         let data: Vec<_> =
             values.iter().flat_map(|value| self.ordered(value.to_le_bytes())).collect();
         self.array(name, 6, shape, &self.element(9, &data))
     }
 
-    /// Doubles that are stored as bytes.
+    /// Writes an array of doubles that are stored as bytes.
     pub fn small(self, name: &str, shape: &[u32], values: &[u8]) -> Vec<u8> {
         self.array(name, 6, shape, &self.element(2, values))
     }
@@ -72,8 +72,8 @@ impl Mat {
     }
 
     pub fn record(self, fields: &[(&str, Vec<u8>)]) -> Vec<u8> {
-        let names: String = fields.iter().map(|field| format!("{:\0<8}", field.0)).collect();
-        let values = fields.iter().flat_map(|field| field.1.clone()).collect();
+        let names: String = fields.iter().map(|(name, _)| format!("{name:\0<8}")).collect();
+        let values = fields.iter().flat_map(|(_, value)| value.clone()).collect();
         self.array(
             "",
             2,
@@ -100,7 +100,7 @@ pub fn npy(descriptor: &str, shape: &str, is_fortran: bool, data: &[u8]) -> Vec<
     [b"\x93NUMPY\x01\x00\x76\x00", header.as_bytes(), data].concat()
 }
 
-/// The numbers from 0, as bytes.
+/// A `.npy` file of the numbers from 0, stored as bytes.
 pub fn counting(shape: &str, count: u8) -> Vec<u8> {
     npy("|u1", shape, false, &Vec::from_iter(0..count))
 }

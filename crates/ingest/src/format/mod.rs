@@ -1,0 +1,148 @@
+//! Lists the formats, and chooses the reader for a file. Each reader is a submodule.
+//!
+//! To add a format, write its reader in this folder. Then, in this file, declare its module and
+//! give it a variant of [`Format`], a row in [`Format::NAMES`] and an arm in `parse`. A format of
+//! named arrays also gets an arm in `Format::array_parser`, which makes it serve for labels and
+//! distance matrices too.
+
+mod archive;
+mod c3d;
+mod csv;
+mod mat;
+mod npy;
+mod opensim;
+mod options;
+mod parquet;
+mod skeleton;
+mod trc;
+
+pub use options::Options;
+
+use std::path::Path;
+
+use nnksc_core::{Error, Result};
+
+use crate::arrays::{self, Variables};
+use crate::entry::Entry;
+use crate::sources::{SourceFile, ending};
+use archive::{arff, ts, ucr};
+use skeleton::{amc, bvh};
+
+/// Reads the named arrays in a file's bytes.
+pub(crate) type ArrayParser = fn(&[u8]) -> Result<Variables>;
+
+/// A kind of file from which recordings can be read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Format {
+    Csv,
+    Parquet,
+    Trc,
+    Mot,
+    C3d,
+    Bvh,
+    Amc,
+    Ts,
+    Arff,
+    Ucr,
+    Npy,
+    Npz,
+    Mat,
+}
+
+impl Format {
+    /// The names by which a manifest can ask for a format. Each but "ucr" is also a file ending.
+    pub const NAMES: [(&'static str, Self); 16] = [
+        ("csv", Self::Csv),
+        ("tsv", Self::Csv),
+        ("txt", Self::Csv),
+        ("parquet", Self::Parquet),
+        ("trc", Self::Trc),
+        ("mot", Self::Mot),
+        ("sto", Self::Mot),
+        ("c3d", Self::C3d),
+        ("bvh", Self::Bvh),
+        ("amc", Self::Amc),
+        ("ts", Self::Ts),
+        ("arff", Self::Arff),
+        ("npy", Self::Npy),
+        ("npz", Self::Npz),
+        ("mat", Self::Mat),
+        ("ucr", Self::Ucr),
+    ];
+
+    /// The format that a file's ending stands for.
+    pub fn of_path(path: &Path) -> Option<Self> {
+        let ending = ending(path);
+        Self::endings().find(|&(name, _)| name == ending).map(|(_, format)| format)
+    }
+
+    /// The parser of a format that holds named arrays, and `None` for any other.
+    pub(crate) fn array_parser(self) -> Option<ArrayParser> {
+        match self {
+            Self::Npy => Some(npy::parse),
+            Self::Npz => Some(npy::parse_archive),
+            Self::Mat => Some(mat::parse),
+            _ => None,
+        }
+    }
+
+    /// All endings, for a message.
+    pub(crate) fn listed() -> String {
+        Self::endings().map(|(name, _)| format!(".{name}")).collect::<Vec<_>>().join(", ")
+    }
+
+    fn endings() -> impl Iterator<Item = (&'static str, Self)> {
+        Self::NAMES.into_iter().filter(|&(_, format)| format != Self::Ucr)
+    }
+}
+
+/// Reads the recordings of one file. An error names the file.
+pub(crate) fn read(file: &SourceFile, options: &Options) -> Result<Vec<Entry>> {
+    let mut entries = parse(file, options).map_err(|error| error.in_file(&file.path))?;
+    for Entry { recording, .. } in &mut entries {
+        recording.timing.rate = recording.timing.rate.or(options.rate);
+    }
+    Ok(entries)
+}
+
+fn parse(file: &SourceFile, options: &Options) -> Result<Vec<Entry>> {
+    let name = file.name.as_str();
+    let bytes = file.bytes.as_slice();
+    let from_arrays = |variables| arrays::recordings(variables, name, options.array_selection());
+    match options.format_of(&file.path).ok_or_else(|| unknown(&file.path))? {
+        Format::Csv => {
+            let text = file.text();
+            match options.format.is_none() && ucr::detect(&text, &file.path)? {
+                true => ucr::parse(&text, name),
+                false => csv::parse(&text, name, options),
+            }
+        }
+        Format::Parquet => parquet::parse(bytes, name, options),
+        Format::Trc => trc::parse(&file.text(), name, options),
+        Format::Mot => opensim::parse(&file.text(), name, options),
+        Format::C3d => Ok(vec![c3d::parse(bytes, name, options)?]),
+        Format::Bvh => Ok(vec![bvh::parse(&file.text(), name)?]),
+        Format::Amc => Ok(vec![amc::parse(file, options)?]),
+        Format::Ts => ts::parse(&file.text(), name),
+        Format::Arff => arff::parse(&file.text(), name, options),
+        Format::Ucr => ucr::parse(&file.text(), name),
+        Format::Npy => from_arrays(npy::parse(bytes)?),
+        Format::Npz => from_arrays(npy::parse_archive(bytes)?),
+        Format::Mat => from_arrays(mat::parse(bytes)?),
+    }
+}
+
+fn unknown(path: &Path) -> Error {
+    match ending(path).as_str() {
+        "asf" => {
+            Error::new("an ASF file is a skeleton, and holds no motion", "give its .amc files")
+        }
+        "xlsx" | "xls" | "ods" => {
+            Error::new("a workbook cannot be read", "save it as \"CSV UTF-8\"")
+        }
+        _ => Error::new(
+            "this kind of file cannot be read",
+            format!("give one of {}, or say what it is as data.format", Format::listed()),
+        ),
+    }
+}

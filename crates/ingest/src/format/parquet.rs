@@ -1,0 +1,52 @@
+//! A Parquet table, whose columns mean what they would in CSV.
+
+use nnksc_core::{Error, Result};
+use polars::prelude::{Column, DataFrame, DataType, PolarsError, PolarsResult, TimeUnit};
+
+use super::Options;
+use crate::entry::Entry;
+use crate::tables::columns::Role;
+use crate::tables::heading::{self, Field, Heading};
+use crate::tables::parquet::{PANDAS_INDEX, damaged, open};
+use crate::tables::{Sheet, frames};
+
+pub(crate) fn parse(bytes: &[u8], name: &str, options: &Options) -> Result<Vec<Entry>> {
+    let frame = open(bytes)?;
+    let fields = frame.columns().iter().map(|column| match column.name().as_str() {
+        PANDAS_INDEX => Field::with_role("(row numbers)", Role::Counter),
+        "" => Field::with_role("(no name)", Role::Channel),
+        name => Field::named(name, ""),
+    });
+    let mut fields: Vec<_> = fields.collect();
+    heading::mark_ids(&mut fields, options.id_columns());
+    let columns = frame.columns().iter().zip(fields.iter_mut().flatten()).map(|(column, field)| {
+        numbers_or_text(column, field).map_err(|_| {
+            Error::new(
+                format!("the column \"{}\" is of type {}", column.name(), column.dtype()),
+                "save one frame a row, with a number or a text in each cell",
+            )
+        })
+    });
+    let frame = DataFrame::new(frame.height(), columns.collect::<Result<_>>()?)
+        .map_err(|cause| damaged(bytes, cause))?;
+    let sheet = Sheet::of_frame(&frame, b',', None);
+    frames::entries(&sheet, Heading { fields, ..Heading::default() }, name, options.id_columns())
+}
+
+/// Casts a column to floats or to text. A type of time also settles the field's role.
+fn numbers_or_text(column: &Column, field: &mut Field) -> PolarsResult<Column> {
+    let tick = |unit: &TimeUnit| match unit {
+        TimeUnit::Nanoseconds => 1e-9,
+        TimeUnit::Microseconds => 1e-6,
+        TimeUnit::Milliseconds => 1e-3,
+    };
+    field.role = match column.dtype() {
+        DataType::Datetime(unit, _) | DataType::Duration(unit) => Role::Clock(Some(tick(unit))),
+        DataType::Time => Role::Clock(Some(1e-9)),
+        DataType::Date => Role::Counter,
+        dtype if dtype.is_primitive_numeric() && !field.is_text() => field.role,
+        dtype if dtype.is_nested() => return Err(PolarsError::InvalidOperation("nested".into())),
+        _ => return column.cast(&DataType::String),
+    };
+    column.to_physical_repr().cast(&DataType::Float64)
+}
