@@ -7,6 +7,7 @@ use crate::dictionary::{Dictionary, NewSamples};
 use crate::nnls::Nnls;
 use crate::sparse::{Sparse, add_scaled, argmax, dot, row};
 
+/// Fewer samples than this would not repay handing them to another thread.
 const SAMPLES_PER_TASK: usize = 512;
 /// A residual above this is 0 or more, up to rounding.
 const CLAMPED_BELOW: f64 = -1e-9;
@@ -16,27 +17,47 @@ const CLAMPED_BELOW: f64 = -1e-9;
 pub struct Pursuit {
     /// The most atoms in one code: the paper's T.
     pub sparsity: usize,
-    /// An atom after the first must lower the residual by this share of the sample's own value.
+    /// An atom after the first must lower the residual by this share of the sample's self-similarity.
     pub min_gain: f64,
     /// Whether weights may be negative, which makes this plain KOMP.
     pub signed: bool,
 }
 
+/// A sample as a mix of atoms.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Code {
     pub weights: Sparse,
     /// The squared distance from the sample to its reconstruction, at least 0.
     pub residual: f64,
-    /// The sample's own kernel value.
-    pub own: f64,
+    /// The sample's kernel value with itself.
+    pub self_similarity: f64,
     /// The residual came out negative, as it can for a new sample under a clipped kernel.
     pub clamped: bool,
 }
 
-/// Σ residual / Σ own kernel value.
+/// One use of an atom: a sample whose code holds it, and its slot in that code.
+#[derive(Clone, Copy)]
+pub(crate) struct Usage {
+    pub sample: usize,
+    pub slot: usize,
+}
+
+impl Usage {
+    pub fn weight(self, codes: &[Code]) -> f64 {
+        let (_, weight) = codes[self.sample].weights[self.slot];
+        weight
+    }
+
+    pub fn weight_mut(self, codes: &mut [Code]) -> &mut f64 {
+        let (_, weight) = &mut codes[self.sample].weights[self.slot];
+        weight
+    }
+}
+
+/// Σ residual / Σ self-similarity.
 pub fn reconstruction_error(codes: &[Code]) -> f64 {
     let residual: f64 = codes.iter().map(|code| code.residual).sum();
-    residual / codes.iter().map(|code| code.own).sum::<f64>()
+    residual / codes.iter().map(|code| code.self_similarity).sum::<f64>()
 }
 
 /// Codes samples with one dictionary under one kernel.
@@ -80,7 +101,8 @@ impl<'a> Coder<'a> {
             let response = row(responses.view(), a);
             for (b, atom) in dictionary.atoms[..=a].iter().enumerate() {
                 let product = dot(atom, response);
-                (gram[[a, b]], gram[[b, a]]) = (product, product);
+                gram[[a, b]] = product;
+                gram[[b, a]] = product;
             }
         }
         Self { dictionary, kernel, responses, encoder: Encoder::new(gram, pursuit) }
@@ -114,7 +136,7 @@ impl<'a> Coder<'a> {
 }
 
 impl Encoder {
-    /// `gram` is G, row-major.
+    /// `gram` is G, the atoms' products with each other, row-major.
     pub fn new(gram: Array2<f64>, pursuit: Pursuit) -> Self {
         let inverse = |&square: &f64| if square > 0.0 { square.sqrt().recip() } else { 0.0 };
         Self { inverse_lengths: gram.diag().iter().map(inverse).collect(), gram, pursuit }
@@ -132,14 +154,18 @@ impl Encoder {
         self.code_all(dictionary.responses(samples.kernel.view()).view(), |_| 1.0)
     }
 
-    fn code_all(&self, responses: ArrayView2<f64>, own: impl Fn(usize) -> f64 + Sync) -> Vec<Code> {
+    fn code_all(
+        &self,
+        responses: ArrayView2<f64>,
+        self_similarity: impl Fn(usize) -> f64 + Sync,
+    ) -> Vec<Code> {
         self.code_each(responses.ncols(), |sample, products| {
             responses.column(sample).for_each(|&product| products.push(product));
-            own(sample)
+            self_similarity(sample)
         })
     }
 
-    /// `describe` lists a sample's products with the atoms, and gives its own kernel value.
+    /// `describe` lists a sample's products with the atoms, and gives its self-similarity.
     pub(crate) fn code_each(
         &self,
         count: usize,
@@ -150,13 +176,13 @@ impl Encoder {
             .with_min_len(SAMPLES_PER_TASK)
             .map_init(Scratch::default, |scratch, sample| {
                 scratch.products.clear();
-                let own = describe(sample, &mut scratch.products);
-                self.code(own, scratch)
+                let self_similarity = describe(sample, &mut scratch.products);
+                self.code(self_similarity, scratch)
             })
             .collect()
     }
 
-    fn code(&self, own: f64, scratch: &mut Scratch) -> Code {
+    fn code(&self, self_similarity: f64, scratch: &mut Scratch) -> Code {
         let Scratch { nnls, products, correlations, chosen } = scratch;
         let mut weights = Sparse::new();
         let mut explained = 0.0;
@@ -173,9 +199,12 @@ impl Encoder {
             if self.pursuit.signed {
                 correlations.iter_mut().for_each(|correlation| *correlation = correlation.abs());
             }
-            let scores =
-                correlations.iter().zip(&self.inverse_lengths).map(|(c, inverse)| c * inverse);
-            let Some((atom, _)) = argmax(scores.enumerate()).filter(|best| best.1 > 0.0) else {
+            let scores = correlations
+                .iter()
+                .zip(&self.inverse_lengths)
+                .map(|(correlation, inverse)| correlation * inverse);
+            let Some((atom, _)) = argmax(scores.enumerate()).filter(|&(_, score)| score > 0.0)
+            else {
                 break;
             };
             // Only atoms in use are kept, so that one more can never take the code past T.
@@ -185,17 +214,24 @@ impl Encoder {
                 true => nnls.extend_signed(self.gram.view(), products, atom),
                 false => nnls.solve(self.gram.view(), products, chosen),
             }
-            // At the minimum xᵀGx = bᵀx, so the residual is own − bᵀx.
+            // At the minimum xᵀGx = bᵀx, so the residual is self_similarity − bᵀx.
             let now_explained = dot(nnls.weights(), products);
             let gain = now_explained - explained;
-            if gain <= 0.0 || (!weights.is_empty() && gain < self.pursuit.min_gain * own) {
+            if gain <= 0.0
+                || (!weights.is_empty() && gain < self.pursuit.min_gain * self_similarity)
+            {
                 break;
             }
             explained = now_explained;
             weights.clear();
             weights.extend_from_slice(nnls.weights());
         }
-        let residual = own - explained;
-        Code { weights, residual: residual.max(0.0), own, clamped: residual < CLAMPED_BELOW }
+        let residual = self_similarity - explained;
+        Code {
+            weights,
+            residual: residual.max(0.0),
+            self_similarity,
+            clamped: residual < CLAMPED_BELOW,
+        }
     }
 }

@@ -1,7 +1,9 @@
+//! The atoms, and the new samples that are coded with them.
+
 use ndarray::{Array2, ArrayView2};
 use nnksc_core::Labels;
 
-use crate::sparse::{Sparse, add_rows, argmax, row_mut};
+use crate::sparse::{Sparse, add_rows, argmax, dot, row, row_mut};
 
 /// The matrix A: each atom's weights on the training samples.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -30,6 +32,21 @@ impl Dictionary {
     }
 }
 
+/// The atom of unit length that is one sample.
+pub(crate) fn single_sample(kernel: ArrayView2<f64>, sample: usize) -> Sparse {
+    vec![(sample, kernel[[sample, sample]].sqrt().recip())]
+}
+
+/// Scales `atom` to aᵀKa = 1.
+pub(crate) fn normalized(mut atom: Sparse, kernel: ArrayView2<f64>) -> Sparse {
+    let square: f64 =
+        atom.iter().map(|&(sample, weight)| weight * dot(&atom, row(kernel, sample))).sum();
+    for (_, weight) in &mut atom {
+        *weight /= square.sqrt();
+    }
+    atom
+}
+
 fn class_weights(atom: &Sparse, labels: &Labels) -> Vec<f64> {
     let mut weights = vec![0.0; labels.names().len()];
     for &(sample, weight) in atom {
@@ -43,7 +60,7 @@ pub(crate) fn dominant_class(atom: &Sparse, labels: &Labels) -> usize {
     argmax(magnitudes.enumerate()).map_or(0, |(class, _)| class)
 }
 
-/// Samples outside the training set. Each one's own kernel value is 1.
+/// Samples outside the training set. Each has the kernel value 1 with itself.
 #[derive(Clone, Debug)]
 pub struct NewSamples {
     /// Training samples × new samples, so that an atom's responses are a sum of rows.

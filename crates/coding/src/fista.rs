@@ -10,14 +10,24 @@ use crate::sparse::{Sparse, add_rows, add_scaled, row};
 
 /// Optimality is met when no gradient is off by more than this share of the largest `|c|`.
 pub const TOLERANCE: f64 = 1e-6;
+/// The most steps on one working set.
 const MAX_STEPS: usize = 2000;
+/// The most times that the working set is changed.
 const MAX_ROUNDS: usize = 50;
 /// A round adds at most this many entries to the working set, or doubles it.
 const MIN_GROWTH: usize = 16;
+/// After each step δ shrinks by this factor: the steep directions settle first, after which longer
+/// steps are safe.
+const RELAXATION: f64 = 0.9;
+/// δ starts at no less than this share of the diagonal, as a constant kernel has no curvature left
+/// to measure.
+const MIN_DIAGONAL_SHARE: f64 = 1e-9;
+/// The line search forgives this share of the curvature as rounding.
+const CURVATURE_SLACK: f64 = 1e-9;
 
 pub struct Solution {
     pub atom: Sparse,
-    /// K·a
+    /// K·a: the atom's products with the samples.
     pub response: Vec<f64>,
     pub converged: bool,
 }
@@ -46,16 +56,18 @@ pub fn solve(kernel: ArrayView2<f64>, linear: &[f64], start: &[(usize, f64)]) ->
 
 /// The unused entries that would lower the objective most.
 fn violators(atom: &Sparse, response: &[f64], linear: &[f64], tolerance: f64) -> Vec<usize> {
-    let mut pulls: Vec<f64> = linear.iter().zip(response).map(|(c, ka)| c - ka).collect();
+    let mut pulls: Vec<f64> =
+        linear.iter().zip(response).map(|(linear, response)| linear - response).collect();
     for &(index, _) in atom {
         pulls[index] = 0.0;
     }
-    let mut entering: Vec<usize> = (0..pulls.len()).filter(|&i| pulls[i] > tolerance).collect();
-    let most = MIN_GROWTH.max(atom.len());
-    if entering.len() > most {
+    let mut entering: Vec<usize> =
+        (0..pulls.len()).filter(|&index| pulls[index] > tolerance).collect();
+    let limit = MIN_GROWTH.max(atom.len());
+    if entering.len() > limit {
         entering
-            .select_nth_unstable_by(most, |&a, &b| pulls[b].total_cmp(&pulls[a]).then(a.cmp(&b)));
-        entering.truncate(most);
+            .select_nth_unstable_by(limit, |&a, &b| pulls[b].total_cmp(&pulls[a]).then(a.cmp(&b)));
+        entering.truncate(limit);
     }
     entering
 }
@@ -80,7 +92,8 @@ fn descend(kernel: ArrayView2<f64>, linear: &[f64], working: &mut Sparse, tolera
     let mut support = Sparse::with_capacity(size);
     let mut set_gradient = |point: &mut Point| {
         support.clear();
-        support.extend(point.weights.iter().copied().enumerate().filter(|&(_, a)| a > 0.0));
+        support
+            .extend(point.weights.iter().copied().enumerate().filter(|&(_, weight)| weight > 0.0));
         point.gradient.clone_from(&negated);
         add_rows(&mut point.gradient, &support, local.view());
     };
@@ -88,7 +101,8 @@ fn descend(kernel: ArrayView2<f64>, linear: &[f64], working: &mut Sparse, tolera
     let weights = working.iter().map(|&(_, weight)| weight).collect();
     let mut current = Point { weights, gradient: Vec::new() };
     set_gradient(&mut current);
-    let (mut ahead, mut next) = (current.clone(), current.clone());
+    let mut ahead = current.clone();
+    let mut next = current.clone();
     let mut metric = Metric::initial(local.view());
     let mut momentum: f64 = 1.0;
     for _ in 0..MAX_STEPS {
@@ -111,8 +125,7 @@ fn descend(kernel: ArrayView2<f64>, linear: &[f64], working: &mut Sparse, tolera
         ahead.extrapolate(&current, &next, (momentum - 1.0) / next_momentum);
         momentum = next_momentum;
         std::mem::swap(&mut current, &mut next);
-        // The steep directions settle first, after which longer steps are safe.
-        metric.diagonal *= 0.9;
+        metric.diagonal *= RELAXATION;
     }
     for ((_, weight), &value) in working.iter_mut().zip(&current.weights) {
         *weight = value;
@@ -122,7 +135,9 @@ fn descend(kernel: ArrayView2<f64>, linear: &[f64], working: &mut Sparse, tolera
 
 impl Point {
     fn is_optimal(&self, tolerance: f64) -> bool {
-        let holds = |(&a, &g): (&f64, &f64)| g >= -tolerance && (a == 0.0 || g <= tolerance);
+        let holds = |(&weight, &slope): (&f64, &f64)| {
+            slope >= -tolerance && (weight == 0.0 || slope <= tolerance)
+        };
         self.weights.iter().zip(&self.gradient).all(holds)
     }
 
@@ -148,15 +163,21 @@ struct Metric {
 impl Metric {
     fn initial(kernel: ArrayView2<f64>) -> Self {
         let constant = kernel.mean().unwrap_or(0.0).max(0.0);
-        let own = kernel.diag().mean().unwrap_or(0.0);
-        // The floor serves a constant kernel, which has no curvature left to measure.
-        Self { diagonal: (own - constant).max(1e-9 * own).max(f64::MIN_POSITIVE), constant }
+        let mean_diagonal = kernel.diag().mean().unwrap_or(0.0);
+        let diagonal = (mean_diagonal - constant).max(MIN_DIAGONAL_SHARE * mean_diagonal);
+        Self { diagonal: diagonal.max(f64::MIN_POSITIVE), constant }
     }
 
     fn inner(&self, a: impl Iterator<Item = f64>, b: impl Iterator<Item = f64>) -> f64 {
-        let sums =
-            a.zip(b).fold((0.0, 0.0, 0.0), |sums, (a, b)| (sums.0 + a * b, sums.1 + a, sums.2 + b));
-        self.diagonal * sums.0 + self.constant * sums.1 * sums.2
+        let mut product = 0.0;
+        let mut sum_a = 0.0;
+        let mut sum_b = 0.0;
+        a.zip(b).for_each(|(a, b)| {
+            product += a * b;
+            sum_a += a;
+            sum_b += b;
+        });
+        self.diagonal * product + self.constant * sum_a * sum_b
     }
 
     /// The gradient step from `from`, projected onto `a >= 0` in this metric. That is a plain step
@@ -166,14 +187,16 @@ impl Metric {
         add_scaled(weights, -self.diagonal.recip(), &from.gradient);
         let total: f64 = from.weights.iter().sum();
         let ratio = self.constant / self.diagonal;
-        let (mut shift, mut previous) = (f64::NEG_INFINITY, usize::MAX);
+        let mut shift = f64::NEG_INFINITY;
+        let mut previous_count = usize::MAX;
         loop {
             let above = weights.iter().filter(|&&weight| weight > shift);
-            let (count, sum) = above.fold((0, 0.0), |(count, sum), a| (count + 1, sum + a));
-            if count >= previous {
+            let (count, sum) =
+                above.fold((0, 0.0), |(count, sum), weight| (count + 1, sum + weight));
+            if count >= previous_count {
                 break;
             }
-            previous = count;
+            previous_count = count;
             shift = ratio * (sum - total) / (1.0 + ratio * count as f64);
         }
         for weight in weights {
@@ -186,6 +209,6 @@ impl Metric {
         let step = || to.weights.iter().zip(&from.weights).map(|(a, b)| a - b);
         let change = to.gradient.iter().zip(&from.gradient).map(|(a, b)| a - b);
         let curvature: f64 = step().zip(change).map(|(step, change)| step * change).sum();
-        curvature <= self.inner(step(), step()) * (1.0 + 1e-9)
+        curvature <= self.inner(step(), step()) * (1.0 + CURVATURE_SLACK)
     }
 }

@@ -25,6 +25,7 @@ pub mod fista;
 mod learn;
 mod merge;
 pub mod nnls;
+mod nystrom;
 mod params;
 mod problem;
 mod rank_one;

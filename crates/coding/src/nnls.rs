@@ -8,6 +8,8 @@ use crate::sparse::{Sparse, argmax, dot, row};
 const GRADIENT_NOISE: f64 = 1e-12;
 /// An atom with less than this share of its squared length outside the others' span adds nothing.
 const DEPENDENT_BELOW: f64 = 1e-13;
+/// Each round lowers the objective or refuses an index, so this bound only guards against rounding.
+const MAX_ROUNDS_PER_INDEX: usize = 10;
 
 /// Minimises `xᵀGx - 2bᵀx` over `x >= 0`. Its buffers are reused from one problem to the next.
 #[derive(Clone, Debug, Default)]
@@ -36,10 +38,10 @@ impl Nnls {
     /// Moves x to the minimum over the `allowed` indices, which must include those in use.
     pub fn solve(&mut self, gram: ArrayView2<f64>, b: &[f64], allowed: &[usize]) {
         self.refused.clear();
-        // Each round lowers the objective or refuses an index; the bound guards against rounding.
-        for _ in 0..10 * allowed.len() {
+        for _ in 0..MAX_ROUNDS_PER_INDEX * allowed.len() {
             let free = allowed.iter().filter(|&&index| {
-                !self.refused.contains(&index) && self.weights.iter().all(|&(i, _)| i != index)
+                !self.refused.contains(&index)
+                    && self.weights.iter().all(|&(used, _)| used != index)
             });
             let gradients = free.filter_map(|&index| {
                 let explained = dot(&self.weights, row(gram, index));
@@ -71,7 +73,8 @@ impl Nnls {
         index: usize,
         allows: impl Fn(f64) -> bool,
     ) -> bool {
-        let (position, factor_length) = (self.weights.len(), self.factor.len());
+        let position = self.weights.len();
+        let factor_length = self.factor.len();
         self.weights.push((index, 0.0));
         if self.extend_factor(gram, position) {
             self.find_target(b);
@@ -88,14 +91,15 @@ impl Nnls {
     fn step_to_target(&mut self, gram: ArrayView2<f64>, b: &[f64]) {
         loop {
             let blocked = self.weights.iter().zip(&self.target).enumerate();
-            let blocked = blocked.filter(|(_, (_, s))| **s <= 0.0);
-            let first = argmax(blocked.map(|(position, (&(_, x), s))| (position, -x / (x - s))));
-            let Some((position, negated_step)) = first else { break };
-            for ((_, x), s) in self.weights.iter_mut().zip(&self.target) {
-                *x -= negated_step * (s - *x);
+            let blocked = blocked.filter(|&(_, (_, &target))| target <= 0.0);
+            let negated_steps = blocked
+                .map(|(position, (&(_, weight), target))| (position, -weight / (weight - target)));
+            let Some((position, negated_step)) = argmax(negated_steps) else { break };
+            for ((_, weight), target) in self.weights.iter_mut().zip(&self.target) {
+                *weight -= negated_step * (target - *weight);
             }
-            self.weights[position].1 = 0.0;
-            self.weights.retain(|&(_, x)| x > 0.0);
+            self.weights.remove(position);
+            self.weights.retain(|&(_, weight)| weight > 0.0);
             self.factor.clear();
             for position in 0..self.weights.len() {
                 self.extend_factor(gram, position);
@@ -106,23 +110,27 @@ impl Nnls {
     }
 
     fn move_to_target(&mut self) {
-        for ((_, x), &s) in self.weights.iter_mut().zip(&self.target) {
-            *x = s;
+        for ((_, weight), &target) in self.weights.iter_mut().zip(&self.target) {
+            *weight = target;
         }
     }
 
     /// Appends the factor's row for one passive position. False when that atom is dependent.
     fn extend_factor(&mut self, gram: ArrayView2<f64>, position: usize) -> bool {
-        let index = self.weights[position].0;
+        let (index, _) = self.weights[position];
         let products = row(gram, index);
         let start = self.factor.len();
         for earlier in 0..position {
-            let (other, own) = (factor_row(&self.factor, earlier), &self.factor[start..]);
-            let value = (products[self.weights[earlier].0] - inner(own, other)) / other[earlier];
+            let (earlier_index, _) = self.weights[earlier];
+            let earlier_row = factor_row(&self.factor, earlier);
+            let new_row = &self.factor[start..];
+            let value =
+                (products[earlier_index] - inner(new_row, earlier_row)) / earlier_row[earlier];
             self.factor.push(value);
         }
-        let own = &self.factor[start..];
-        let (pivot, floor) = (products[index] - inner(own, own), DEPENDENT_BELOW * products[index]);
+        let new_row = &self.factor[start..];
+        let pivot = products[index] - inner(new_row, new_row);
+        let floor = DEPENDENT_BELOW * products[index];
         self.factor.push(pivot.max(floor).sqrt());
         pivot > floor
     }

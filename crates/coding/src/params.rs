@@ -1,3 +1,5 @@
+//! A dictionary's settings, their defaults and their legal ranges.
+
 use nnksc_core::{Labels, OutOfRange};
 
 use crate::classify::LabelRule;
@@ -9,12 +11,17 @@ const MAX_WEIGHT: f64 = 1e4;
 /// What a user may choose. [`Params::resolve`] turns it into what a training depends on.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Params {
+    /// The weight α of the term that ties each class to its atoms.
     pub alpha: f64,
+    /// The weight β of the classification term.
     pub beta: f64,
+    /// The most atoms in one code: the paper's T.
     pub sparsity: usize,
+    /// See [`Pursuit::min_gain`].
     pub min_gain: f64,
     pub atoms_per_class: usize,
-    /// Of the training samples. With it, `atoms_per_class` is only the most that a class gets.
+    /// The dictionary's size as a share of the training samples. With it, `atoms_per_class` is
+    /// only the most that a class gets.
     pub atom_share: Option<f64>,
     /// The dictionary's size without labels. By default, the square root of the training rows.
     pub atoms: Option<usize>,
@@ -74,6 +81,7 @@ impl Learning {
 }
 
 impl Params {
+    /// The paper's settings.
     pub const PAPER: Self = Self {
         alpha: 1.0,
         beta: 1.0,
@@ -92,16 +100,16 @@ impl Params {
     };
 
     pub fn check(&self) -> Result<(), OutOfRange> {
-        let weight = |value: f64| (0.0..=MAX_WEIGHT).contains(&value);
-        let weights = "a number from 0 to 10000";
+        let is_weight = |value: f64| (0.0..=MAX_WEIGHT).contains(&value);
+        let weight_range = "a number from 0 to 10000";
         OutOfRange::check(&[
-            ("alpha", weight(self.alpha), weights),
-            ("beta", weight(self.beta), weights),
-            ("lambda", weight(self.lambda), weights),
+            ("alpha", is_weight(self.alpha), weight_range),
+            ("beta", is_weight(self.beta), weight_range),
+            ("lambda", is_weight(self.lambda), weight_range),
             ("min_gain", (0.0..1.0).contains(&self.min_gain), "a number from 0 to below 1"),
             (
                 "atom_share",
-                self.atom_share.is_none_or(|own| own > 0.0 && own <= 1.0),
+                self.atom_share.is_none_or(|share| share > 0.0 && share <= 1.0),
                 "a number above 0, up to 1",
             ),
             OutOfRange::count("sparsity", Some(self.sparsity)),
@@ -116,7 +124,7 @@ impl Params {
         Pursuit { sparsity: self.sparsity, min_gain: self.min_gain, signed: self.signed }
     }
 
-    /// For `samples` training rows. A group never has more atoms than samples.
+    /// The settings for so many training `samples`. A group never has more atoms than samples.
     pub fn resolve(&self, samples: usize, labels: Option<&Labels>) -> Learning {
         let of_class = |atoms: usize| {
             // Rounded, so that 2·0.1 + 0.5 and 2·0.2 + 0.3 are one training.
@@ -150,8 +158,8 @@ impl Params {
             sizes.iter().sum::<usize>().saturating_sub(share(counts.iter().sum()) as usize);
         for _ in 0..excess {
             let givers = (0..sizes.len()).filter(|&class| sizes[class] > 1);
-            let Some(giver) =
-                givers.max_by_key(|&own| (sizes[own] as f64 > share(counts[own]), sizes[own]))
+            let Some(giver) = givers
+                .max_by_key(|&class| (sizes[class] as f64 > share(counts[class]), sizes[class]))
             else {
                 break;
             };

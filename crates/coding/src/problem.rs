@@ -1,3 +1,5 @@
+//! The kernels and settings that a dictionary is learned under.
+
 use ndarray::{ArrayView2, CowArray, Ix2};
 use nnksc_core::Labels;
 
@@ -16,11 +18,11 @@ pub struct Problem<'a> {
     /// The samples of each of the settings' groups.
     pub(crate) members: Vec<Vec<usize>>,
     pub(crate) learning: &'a Learning,
-    pub(crate) crowd: ExtraRows<'a>,
+    pub(crate) extra: ExtraRows<'a>,
 }
 
 impl<'a> Problem<'a> {
-    /// `kernel` is row-major, and `learning` was resolved for these `labels`.
+    /// `kernel` must be row-major, and `learning` was resolved for these `labels`.
     pub fn new(
         kernel: ArrayView2<'a, f64>,
         labels: Option<&'a Labels>,
@@ -38,13 +40,14 @@ impl<'a> Problem<'a> {
                 }
             }
         }
-        let crowd = ExtraRows { rows: ndarray::aview2::<_, 0>(&[]), classes: &[] };
-        Self { kernel, labelled_kernel, labels, members, learning, crowd }
+        let extra = ExtraRows { rows: ndarray::aview2::<_, 0>(&[]), classes: &[] };
+        Self { kernel, labelled_kernel, labels, members, learning, extra }
     }
 
-    /// Its own samples become the landmarks. A signed dictionary learns from them alone.
-    pub fn with_extra_rows(self, crowd: ExtraRows<'a>) -> Self {
-        if self.learning.pursuit.signed { self } else { Self { crowd, ..self } }
+    /// Adds more training samples, so that the kernel's become landmarks. A signed dictionary
+    /// learns from the landmarks alone.
+    pub fn with_extra_rows(self, extra: ExtraRows<'a>) -> Self {
+        if self.learning.pursuit.signed { self } else { Self { extra, ..self } }
     }
 
     /// Codes under K₊, as for samples whose labels are unknown.

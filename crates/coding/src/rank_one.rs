@@ -3,11 +3,12 @@
 
 use ndarray::{Array2, ArrayView2};
 
-use crate::coder::{Code, Products};
+use crate::coder::{Code, Products, Usage};
 use crate::sparse::{add_scaled, dot, row, row_mut};
 
 /// The fit is found when a step raises what it explains by less than this share.
 const SETTLED_BELOW: f64 = 1e-9;
+/// Power iteration is slow where the two largest eigenvalues lie close, so it gets many steps.
 const MAX_STEPS: usize = 10_000;
 
 /// Sets the atom's weight in each user's code to the leading eigenvector of EᵀKE, with E the
@@ -16,15 +17,14 @@ pub(crate) fn align_codes(
     kernel: ArrayView2<f64>,
     products: &Products,
     codes: &mut [Code],
-    users: &[(usize, usize)],
+    users: &[Usage],
 ) -> bool {
-    let take =
-        |&(sample, slot): &(usize, usize)| std::mem::take(&mut codes[sample].weights[slot].1);
+    let take = |user: &Usage| std::mem::take(user.weight_mut(codes));
     let mut weights: Vec<f64> = users.iter().map(take).collect();
     let residuals = residual_products(kernel, products, codes, users);
     let settled = power_iteration(residuals.view(), &mut weights);
-    for (&(sample, slot), weight) in users.iter().zip(weights) {
-        codes[sample].weights[slot].1 = weight;
+    for (user, weight) in users.iter().zip(weights) {
+        *user.weight_mut(codes) = weight;
     }
     settled
 }
@@ -35,18 +35,18 @@ fn residual_products(
     kernel: ArrayView2<f64>,
     Products { responses, gram }: &Products,
     codes: &[Code],
-    users: &[(usize, usize)],
+    users: &[Usage],
 ) -> Array2<f64> {
     let mut halves = Array2::zeros((users.len(), gram.nrows()));
-    for (user, &(sample, _)) in users.iter().enumerate() {
+    for (user, &Usage { sample, .. }) in users.iter().enumerate() {
         halves.row_mut(user).assign(&responses.column(sample));
         for &(atom, weight) in &codes[sample].weights {
             add_scaled(row_mut(&mut halves, user), -weight / 2.0, row(gram.view(), atom));
         }
     }
-    let cross = |a: usize, b: usize| dot(&codes[users[a].0].weights, row(halves.view(), b));
+    let cross = |a: usize, b: usize| dot(&codes[users[a].sample].weights, row(halves.view(), b));
     Array2::from_shape_fn((users.len(), users.len()), |(a, b)| {
-        kernel[[users[a].0, users[b].0]] - (cross(a, b) + cross(b, a))
+        kernel[[users[a].sample, users[b].sample]] - (cross(a, b) + cross(b, a))
     })
 }
 

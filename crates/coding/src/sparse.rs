@@ -1,3 +1,5 @@
+//! Sparse vectors, and their products with dense rows.
+
 use ndarray::{Array2, ArrayView2};
 
 /// The entries of a vector that are not 0, as (index, weight).
@@ -42,7 +44,9 @@ pub fn row_mut(matrix: &mut Array2<f64>, index: usize) -> &mut [f64] {
     matrix.row_mut(index).into_slice().expect("matrices are row-major")
 }
 
-/// The index of the largest score; the first of several equal ones.
+/// The largest score with its index. Of equal scores, the first wins.
 pub fn argmax(scores: impl IntoIterator<Item = (usize, f64)>) -> Option<(usize, f64)> {
-    scores.into_iter().reduce(|best, next| if next.1 > best.1 { next } else { best })
+    scores
+        .into_iter()
+        .reduce(|best @ (_, highest), next @ (_, score)| if score > highest { next } else { best })
 }

@@ -1,18 +1,17 @@
 //! One pass over the atoms: the paper's Eq. 5 for each atom, then Eq. 4 for its row of codes.
 //! The error matrix E_j is never built; all that is needed of it follows from K·A.
 
-use crate::coder::{Code, Products};
-use crate::dictionary::{Dictionary, dominant_class};
+use crate::coder::{Code, Products, Usage};
+use crate::dictionary::{Dictionary, dominant_class, single_sample};
 use crate::fista::{self, Solution};
 use crate::problem::Problem;
 use crate::rank_one;
-use crate::seeding::single_sample;
 use crate::sparse::{Sparse, add_rows, argmax, dot, row, row_mut};
 
-/// A sample reconstructed to within this share of its own value has no use for a new atom.
+/// A sample reconstructed to within this share of its self-similarity has no use for a new atom.
 const EXACT_BELOW: f64 = 1e-9;
 
-/// `products` and the training `codes` are under K̃.
+/// Updates every atom once. `products` and the training `codes` are under K̃.
 /// Returns whether every atom's subproblem converged.
 pub(crate) fn update_atoms(
     problem: &Problem,
@@ -23,7 +22,7 @@ pub(crate) fn update_atoms(
     let mut users = vec![Vec::new(); dictionary.atoms.len()];
     for (sample, code) in codes.iter().enumerate() {
         for (slot, &(atom, _)) in code.weights.iter().enumerate() {
-            users[atom].push((sample, slot));
+            users[atom].push(Usage { sample, slot });
         }
     }
     let mut pass = Pass { problem, dictionary, products, codes, converged: true };
@@ -47,10 +46,11 @@ struct Pass<'a, 'p> {
 
 /// What the other atoms leave of an atom's users, summed under its weights in their codes.
 struct Target {
-    /// It is this mix of samples, plus this mix of the other atoms.
+    /// The target is this mix of samples, plus the mix of `atoms`.
     samples: Sparse,
+    /// A mix of the other atoms.
     atoms: Sparse,
-    /// Its products with the samples.
+    /// The target's products with the samples.
     response: Vec<f64>,
     /// The sum of the squared weights.
     square: f64,
@@ -61,8 +61,8 @@ fn non_zero(dense: Vec<f64>) -> Sparse {
 }
 
 impl Pass<'_, '_> {
-    /// `users` gives each sample that uses the atom, and the atom's slot in that sample's code.
-    fn refit(&mut self, atom: usize, users: &[(usize, usize)]) {
+    /// Fits an atom to its users, and then their weights on it.
+    fn refit(&mut self, atom: usize, users: &[Usage]) {
         let signed = self.problem.learning.pursuit.signed;
         let solution = if signed {
             self.signed_atom(atom, users)
@@ -70,7 +70,7 @@ impl Pass<'_, '_> {
             self.non_negative_atom(atom, users)
         };
         self.converged &= solution.converged;
-        let (mut weights, mut response) = (solution.atom, solution.response);
+        let Solution { atom: mut weights, mut response, .. } = solution;
         let length = dot(&weights, &response).sqrt();
         if length.is_nan() || length == 0.0 {
             // The penalty has shrunk the atom away. It is left as it was: it is still in use, and
@@ -84,30 +84,30 @@ impl Pass<'_, '_> {
         let Products { responses, gram } = &mut self.products;
         for (other, weights) in self.dictionary.atoms.iter().enumerate() {
             let overlap = dot(weights, &response);
-            (gram[[atom, other]], gram[[other, atom]]) = (overlap, overlap);
+            gram[[atom, other]] = overlap;
+            gram[[other, atom]] = overlap;
         }
-        let reach = self.problem.reach(&self.dictionary.atoms[atom]);
-        for &(sample, slot) in users {
-            let in_crowd = || reach.product(self.problem.crowd, sample - response.len());
-            let code = &mut self.codes[sample].weights;
-            code[slot].1 = 0.0;
-            let weight = response.get(sample).copied().unwrap_or_else(in_crowd)
-                - dot(code, row(gram.view(), atom));
-            code[slot].1 = if signed { weight } else { weight.max(0.0) };
+        let labelled = self.problem.labelled_atom(&self.dictionary.atoms[atom]);
+        for user in users {
+            let product = match response.get(user.sample) {
+                Some(&product) => product,
+                None => labelled.product(self.problem.extra, user.sample - response.len()),
+            };
+            *user.weight_mut(&mut self.codes) = 0.0;
+            let weight = product - dot(&self.codes[user.sample].weights, row(gram.view(), atom));
+            *user.weight_mut(&mut self.codes) = if signed { weight } else { weight.max(0.0) };
         }
         row_mut(responses, atom).copy_from_slice(&response);
     }
 
     /// `E_j·xᵀ`, with x the atom's row of codes.
-    fn target(&self, atom: usize, users: &[(usize, usize)]) -> Target {
-        let samples: Sparse = users
-            .iter()
-            .map(|&(sample, slot)| (sample, self.codes[sample].weights[slot].1))
-            .collect();
+    fn target(&self, atom: usize, users: &[Usage]) -> Target {
+        let samples: Sparse =
+            users.iter().map(|user| (user.sample, user.weight(&self.codes))).collect();
         let mut shared = vec![0.0; self.dictionary.atoms.len()];
-        for &(sample, x) in &samples {
-            for &(other, weight) in &self.codes[sample].weights {
-                shared[other] -= x * weight;
+        for &(sample, weight) in &samples {
+            for &(other, other_weight) in &self.codes[sample].weights {
+                shared[other] -= weight * other_weight;
             }
         }
         let square = -std::mem::take(&mut shared[atom]);
@@ -120,7 +120,7 @@ impl Pass<'_, '_> {
     }
 
     /// With no constraint, the atom is the target itself.
-    fn signed_atom(&mut self, atom: usize, users: &[(usize, usize)]) -> Solution {
+    fn signed_atom(&mut self, atom: usize, users: &[Usage]) -> Solution {
         let kernel = self.problem.labelled_kernel.view();
         let converged = rank_one::align_codes(kernel, &self.products, &mut self.codes, users);
         let Target { samples, atoms, response, .. } = self.target(atom, users);
@@ -133,7 +133,7 @@ impl Pass<'_, '_> {
     }
 
     /// The c of `½aᵀKa - cᵀa` is `(K·E_j·xᵀ - λ/2) / |x|²`.
-    fn non_negative_atom(&self, atom: usize, users: &[(usize, usize)]) -> Solution {
+    fn non_negative_atom(&self, atom: usize, users: &[Usage]) -> Solution {
         let Target { response: mut linear, square, .. } = self.target(atom, users);
         let learning = self.problem.learning;
         let spared =
@@ -141,7 +141,7 @@ impl Pass<'_, '_> {
                 (labels.classes(), dominant_class(&self.dictionary.atoms[atom], labels))
             });
         for (sample, value) in linear.iter_mut().enumerate() {
-            let is_spared = spared.is_some_and(|(classes, own)| classes[sample] == own);
+            let is_spared = spared.is_some_and(|(classes, class)| classes[sample] == class);
             *value = (*value - if is_spared { 0.0 } else { learning.lambda / 2.0 }) / square;
         }
         fista::solve(self.problem.labelled_kernel.view(), &linear, &self.dictionary.atoms[atom])
@@ -151,7 +151,7 @@ impl Pass<'_, '_> {
     fn reseed(&mut self, atom: usize) {
         let shares = self.codes[..self.problem.landmarks()]
             .iter()
-            .map(|code| code.residual / code.own)
+            .map(|code| code.residual / code.self_similarity)
             .enumerate();
         let Some((sample, _)) = argmax(shares).filter(|&(_, share)| share > EXACT_BELOW) else {
             return;

@@ -2,7 +2,7 @@ use ndarray::Array2;
 use nnksc_core::{Labels, Seed};
 
 use super::{gaussian, random_matrix};
-use crate::seeding::seed;
+use crate::seeding::seed_atoms;
 use crate::update::update_atoms;
 use crate::{
     Classifier, Code, Dictionary, LabelRule, Learned, NewSamples, Params, Problem, Schedule, learn,
@@ -20,13 +20,15 @@ impl Clusters {
     fn new(case: u64) -> Self {
         let mut random = Seed(case).generator();
         let mut points = |count| {
-            let centres = Array2::from_shape_fn((count, 8), |(i, c)| f64::from(i % 3 == c));
+            let centres =
+                Array2::from_shape_fn((count, 8), |(point, axis)| f64::from(point % 3 == axis));
             random_matrix(&mut random, (count, 8), 0.0) + 1.2 * centres
         };
-        let (train, new) = (points(60), points(30));
+        let train = points(60);
+        let new = points(30);
         Self {
             kernel: gaussian(&train, &train, 4.0),
-            labels: Labels::new((0..60).map(|i| ["a", "b", "c"][i % 3])),
+            labels: Labels::new((0..60).map(|point| ["a", "b", "c"][point % 3])),
             new: NewSamples::new(gaussian(&new, &train, 4.0).view()),
         }
     }
@@ -41,7 +43,7 @@ impl Clusters {
     }
 }
 
-fn weights(dictionary: &Dictionary) -> usize {
+fn entry_count(dictionary: &Dictionary) -> usize {
     dictionary.atoms.iter().map(Vec::len).sum()
 }
 
@@ -67,19 +69,24 @@ fn a_pass_over_the_atoms_lowers_the_error_and_leaves_them_of_unit_length() {
         let data = Clusters::new(case);
         let learning = Params { lambda: 0.0, ..Params::PAPER }.resolve(60, Some(&data.labels));
         let problem = Problem::new(data.kernel.view(), Some(&data.labels), &learning);
-        let mut dictionary = seed(&problem, &Dictionary::default(), &mut Seed(case).generator());
+        let mut dictionary =
+            seed_atoms(&problem, &Dictionary::default(), &mut Seed(case).generator());
         assert_eq!(dictionary.classes(&data.labels), [0, 0, 1, 1, 2, 2]);
 
         let coder = problem.labelled_coder(&dictionary);
-        let (codes, products) = (coder.code_training(), coder.into_products());
+        let codes = coder.code_training();
+        let products = coder.into_products();
         let before = reconstruction_error(&codes);
         assert!(update_atoms(&problem, &mut dictionary, products, codes));
         let after = reconstruction_error(&problem.labelled_coder(&dictionary).code_training());
         assert!(after < 0.8 * before, "{before} → {after}");
         for atom in &dictionary.atoms {
             let terms = atom.iter().flat_map(|a| atom.iter().map(move |b| (a, b)));
-            let square: f64 =
-                terms.map(|(a, b)| a.1 * b.1 * problem.labelled_kernel[[a.0, b.0]]).sum();
+            let square: f64 = terms
+                .map(|(&(i, weight_i), &(j, weight_j))| {
+                    weight_i * weight_j * problem.labelled_kernel[[i, j]]
+                })
+                .sum();
             assert!((square - 1.0).abs() < 1e-12 && atom.iter().all(|&(_, weight)| weight > 0.0));
         }
     }
@@ -101,7 +108,7 @@ fn shrinking_the_own_class_gives_atoms_of_fewer_recordings() {
     let params = Params { lambda: 10.0, ..Params::PAPER };
     let (plain, _) = data.learn(params, Some(&data.labels));
     let (shrunk, _) = data.learn(Params { shrink_own_class: true, ..params }, Some(&data.labels));
-    assert!(weights(&shrunk.dictionary) < weights(&plain.dictionary));
+    assert!(entry_count(&shrunk.dictionary) < entry_count(&plain.dictionary));
 }
 
 #[test]
@@ -114,7 +121,8 @@ fn an_iteration_limit_of_one_is_not_convergence() {
 
 #[test]
 fn copies_become_one_atom_within_a_class_but_not_across_classes() {
-    let (kernel, labels) = (Array2::ones((6, 6)), Labels::new(["a", "a", "a", "b", "b", "b"]));
+    let kernel = Array2::ones((6, 6));
+    let labels = Labels::new(["a", "a", "a", "b", "b", "b"]);
     let learning = Params { alpha: 0.0, beta: 0.0, ..Params::PAPER }.resolve(6, Some(&labels));
     let problem = Problem::new(kernel.view(), Some(&labels), &learning);
     let twins = Dictionary { atoms: vec![vec![(0, 1.0)], vec![(1, 1.0)], vec![(4, 1.0)]] };
@@ -124,7 +132,8 @@ fn copies_become_one_atom_within_a_class_but_not_across_classes() {
 
 #[test]
 fn a_large_label_weight_does_not_merge_atoms_that_differ() {
-    let (kernel, labels) = (Array2::eye(4), Labels::new(["a", "a", "b", "b"]));
+    let kernel = Array2::eye(4);
+    let labels = Labels::new(["a", "a", "b", "b"]);
     let learning = Params { beta: 1000.0, ..Params::PAPER }.resolve(4, Some(&labels));
     let problem = Problem::new(kernel.view(), Some(&labels), &learning);
     let distinct = Dictionary { atoms: (0..4).map(|sample| vec![(sample, 1.0)]).collect() };
@@ -138,7 +147,8 @@ fn an_unused_atom_becomes_the_sample_that_is_reconstructed_worst() {
     let problem = Problem::new(kernel.view(), None, &learning);
     let mut dictionary = Dictionary { atoms: vec![vec![(0, 0.6), (1, 0.8)]; 2] };
     let coder = problem.coder(&dictionary);
-    let (codes, products) = (coder.code_training(), coder.into_products());
+    let codes = coder.code_training();
+    let products = coder.into_products();
     update_atoms(&problem, &mut dictionary, products, codes);
     assert_eq!(dictionary.atoms[1], [(2, 1.0)]);
 }
@@ -149,22 +159,32 @@ fn alpha_and_beta_act_through_one_weight() {
     let resolve = |alpha, beta| Params { alpha, beta, ..Params::PAPER }.resolve(4, Some(&labels));
     assert_eq!(resolve(0.1, 0.5).groups[0], resolve(0.2, 0.3).groups[0]);
     let groups: Vec<_> =
-        resolve(1.0, 0.5).groups.iter().map(|g| (g.atoms, g.label_weight)).collect();
+        resolve(1.0, 0.5).groups.iter().map(|group| (group.atoms, group.label_weight)).collect();
     assert_eq!(groups, [(2, 2.5), (1, 1.5)]);
 }
 
 #[test]
 fn the_papers_rule_differs_once_a_score_passes_two() {
-    let (dictionary, labels) =
-        (Dictionary { atoms: vec![vec![(0, 1.0)], vec![(1, 1.0)]] }, Labels::new(["a", "b"]));
+    let dictionary = Dictionary { atoms: vec![vec![(0, 1.0)], vec![(1, 1.0)]] };
+    let labels = Labels::new(["a", "b"]);
     let classify = |rule, weights| {
-        let code = Code { weights, residual: 0.0, own: 1.0, clamped: false };
+        let code = Code { weights, residual: 0.0, self_similarity: 1.0, clamped: false };
         Classifier::new(&dictionary, &labels, rule).classify(&code)
     };
     assert_eq!(classify(LabelRule::Largest, vec![(1, 2.5)]), Some(1));
     assert_eq!(classify(LabelRule::NearestOne, vec![(1, 2.5)]), Some(0));
     assert_eq!(classify(LabelRule::NearestOne, vec![(0, 0.2), (1, 0.9)]), Some(1));
     assert_eq!(classify(LabelRule::Largest, vec![]), None);
+}
+
+#[test]
+fn only_an_empty_code_takes_the_class_of_the_nearest_sample() {
+    let dictionary = Dictionary { atoms: vec![vec![(0, 1.0)]] };
+    let classifier =
+        Classifier::new(&dictionary, &Labels::new(["a", "a", "b"]), LabelRule::Largest);
+    let code = |weights| Code { weights, residual: 0.0, self_similarity: 1.0, clamped: false };
+    assert_eq!(classifier.classify_or_nearest(&code(vec![(0, 0.5)]), 2), 0);
+    assert_eq!(classifier.classify_or_nearest(&code(vec![]), 2), 1);
 }
 
 #[test]
@@ -188,6 +208,6 @@ fn close_samples_start_in_one_atom_and_an_unusual_one_alone() {
     let learning = Params { atoms: Some(3), ..Params::default() }.resolve(6, None);
     let atoms = crate::clustered(&Problem::new(kernel.view(), None, &learning)).atoms;
     let samples: Vec<Vec<_>> =
-        atoms.iter().map(|atom| atom.iter().map(|own| own.0).collect()).collect();
+        atoms.iter().map(|atom| atom.iter().map(|&(sample, _)| sample).collect()).collect();
     assert_eq!(samples, [vec![0, 2, 4], vec![1], vec![3, 5]]);
 }

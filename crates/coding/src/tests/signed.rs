@@ -2,7 +2,7 @@ use ndarray::{Array1, Array2, array};
 use nnksc_core::Seed;
 
 use super::{gaussian, random_matrix};
-use crate::seeding::seed;
+use crate::seeding::seed_atoms;
 use crate::update::update_atoms;
 use crate::{Coder, Dictionary, NewSamples, Params, Problem, Pursuit};
 
@@ -32,17 +32,19 @@ fn a_signed_atom_becomes_the_leading_singular_vector_of_its_residuals() {
         let params = Params { atoms: Some(6), min_gain: 0.0, signed: true, ..Params::PAPER };
         let learning = params.resolve(25, None);
         let problem = Problem::new(kernel.view(), None, &learning);
-        let mut dictionary = seed(&problem, &Dictionary::default(), &mut Seed(case).generator());
+        let mut dictionary =
+            seed_atoms(&problem, &Dictionary::default(), &mut Seed(case).generator());
         let coder = problem.coder(&dictionary);
-        let (codes, products) = (coder.code_training(), coder.into_products());
+        let codes = coder.code_training();
+        let products = coder.into_products();
 
         let mut residuals = Array2::zeros((25, 25));
         for (sample, code) in codes.iter().enumerate() {
             if code.weights.iter().any(|&(atom, _)| atom == 0) {
-                let mut own = residuals.column_mut(sample);
-                own[sample] = 1.0;
+                let mut residual = residuals.column_mut(sample);
+                residual[sample] = 1.0;
                 for &(atom, weight) in code.weights.iter().filter(|&&(atom, _)| atom != 0) {
-                    own.scaled_add(-weight, &dense(&dictionary.atoms[atom], 25));
+                    residual.scaled_add(-weight, &dense(&dictionary.atoms[atom], 25));
                 }
             }
         }

@@ -18,15 +18,17 @@ fn dense(weights: &[(usize, f64)], size: usize) -> Array1<f64> {
 /// How far `x` is from minimising `½xᵀGx - bᵀx` over `x >= 0`.
 fn violation(gram: &Array2<f64>, b: &Array1<f64>, x: &Array1<f64>) -> f64 {
     let gradient = gram.dot(x) - b;
-    let each = x.iter().zip(&gradient).map(|(&x, &g)| if x > 0.0 { g.abs() } else { -g });
-    each.fold(0.0, f64::max)
+    let violations =
+        x.iter().zip(&gradient).map(|(&x, &slope)| if x > 0.0 { slope.abs() } else { -slope });
+    violations.fold(0.0, f64::max)
 }
 
 /// Minimises `|Ax - y|` over `x >= 0`.
 fn nnls(a: &Array2<f64>, y: &Array1<f64>) -> Array1<f64> {
-    let (gram, all) = (a.t().dot(a), (0..a.ncols()).collect::<Vec<_>>());
+    let gram = a.t().dot(a);
+    let allowed: Vec<_> = (0..a.ncols()).collect();
     let mut solver = Nnls::default();
-    solver.solve(gram.as_standard_layout().view(), &a.t().dot(y).to_vec(), &all);
+    solver.solve(gram.as_standard_layout().view(), &a.t().dot(y).to_vec(), &allowed);
     dense(solver.weights(), a.ncols())
 }
 
@@ -35,13 +37,15 @@ fn nnls_meets_its_optimality_conditions() {
     for case in 0..2000 {
         let mut random = Seed(case).generator();
         // Often with more atoms than dimensions, so that G is singular.
-        let shape = (random.random_range(1..14), random.random_range(1..14));
-        let mut a = random_matrix(&mut random, shape, [-1.0, 0.0, 0.9][case as usize % 3]);
+        let dimensions = random.random_range(1..14);
+        let atoms = random.random_range(1..14);
+        let mut a =
+            random_matrix(&mut random, (dimensions, atoms), [-1.0, 0.0, 0.9][case as usize % 3]);
         if case % 4 == 0 {
             let first = a.column(0).to_owned();
-            a.column_mut(shape.1 - 1).assign(&first);
+            a.column_mut(atoms - 1).assign(&first);
         }
-        let y = random_matrix(&mut random, (shape.0, 1), -0.5).column(0).to_owned();
+        let y = random_matrix(&mut random, (dimensions, 1), -0.5).column(0).to_owned();
         let found = violation(&a.t().dot(&a), &a.t().dot(&y), &nnls(&a, &y));
         assert!(found < 1e-8, "case {case}: {found}");
     }
@@ -49,7 +53,8 @@ fn nnls_meets_its_optimality_conditions() {
 
 #[test]
 fn nnls_frees_an_atom_that_it_took_too_early() {
-    let (a, y) = (array![[1.0, 1.0], [0.0, 1.0]], array![1.0, 3.0]);
+    let a = array![[1.0, 1.0], [0.0, 1.0]];
+    let y = array![1.0, 3.0];
     let x = nnls(&a, &y);
     assert!(x[0] == 0.0 && (x[1] - 2.0).abs() < 1e-14);
     assert!(((a.dot(&x) - y).pow2().sum() - 2.0).abs() < 1e-14);
@@ -69,7 +74,8 @@ fn nnls_ends_on_negative_targets_and_on_equal_atoms() {
 fn fista_meets_its_optimality_conditions() {
     for case in 0..300 {
         let mut random = Seed(case).generator();
-        let (size, dimensions) = (random.random_range(1..90), random.random_range(4..30));
+        let size = random.random_range(1..90);
+        let dimensions = random.random_range(4..30);
         let points = random_matrix(&mut random, (size, dimensions), 0.0);
         let sigma = dimensions as f64 * [0.05, 0.3, 1.0][case as usize % 3];
         let label_weight = [0.0, 1.0, 7.0][random.random_range(0..3)];
@@ -102,9 +108,10 @@ fn fista_copes_with_a_constant_kernel_and_with_nothing_to_gain() {
 fn codes_are_sparse_optimal_on_their_atoms_and_report_their_true_residual() {
     for case in 0..100 {
         let mut random = Seed(case).generator();
-        let (train, new) =
-            (random_matrix(&mut random, (30, 5), 0.0), random_matrix(&mut random, (9, 5), 0.0));
-        let (kernel, rows) = (gaussian(&train, &train, 0.7), gaussian(&new, &train, 0.7));
+        let train = random_matrix(&mut random, (30, 5), 0.0);
+        let new = random_matrix(&mut random, (9, 5), 0.0);
+        let kernel = gaussian(&train, &train, 0.7);
+        let rows = gaussian(&new, &train, 0.7);
         let atom = |first: usize| vec![(first, random.random_range(0.1..2.0)), (first + 12, 0.3)];
         let dictionary = Dictionary { atoms: (0..12).map(atom).collect() };
         let a = Array2::from_shape_fn((30, 12), |(i, j)| dense(&dictionary.atoms[j], 30)[i]);
@@ -114,7 +121,8 @@ fn codes_are_sparse_optimal_on_their_atoms_and_report_their_true_residual() {
             Coder::new(&dictionary, kernel.view(), pursuit).code_new(&NewSamples::new(rows.view()));
         let gram = a.t().dot(&kernel).dot(&a);
         for (code, row) in codes.iter().zip(rows.rows()) {
-            let (x, b) = (dense(&code.weights, 12), a.t().dot(&row));
+            let x = dense(&code.weights, 12);
+            let b = a.t().dot(&row);
             assert!((1..=pursuit.sparsity).contains(&code.weights.len()));
             assert!((1.0 - 2.0 * b.dot(&x) + x.dot(&gram.dot(&x)) - code.residual).abs() < 1e-12);
             let gradient = gram.dot(&x) - &b;
@@ -128,8 +136,8 @@ fn codes_are_sparse_optimal_on_their_atoms_and_report_their_true_residual() {
 
 #[test]
 fn the_pursuit_stops_at_a_small_gain_but_always_keeps_its_first_atom() {
-    let (kernel, dictionary) =
-        (Array2::eye(2), Dictionary { atoms: vec![vec![(0, 1.0)], vec![(1, 1.0)]] });
+    let kernel = Array2::eye(2);
+    let dictionary = Dictionary { atoms: vec![vec![(0, 1.0)], vec![(1, 1.0)]] };
     let samples =
         NewSamples::new(array![[0.5, 0.0625], [0.0, 0.03125], [-0.5, 0.0], [1.5, 0.0]].view());
     let code = |min_gain| {
