@@ -1,6 +1,8 @@
+//! The Sakoe-Chiba band, widened for series of different lengths.
+
 use std::ops::Range;
 
-use crate::Radius;
+use crate::settings::Radius;
 
 /// The cells that a path may visit: `-behind <= column - row <= ahead`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,10 +5,10 @@ use std::ops::Range;
 use aligned_vec::{AVec, avec};
 use pulp::Simd;
 
-use crate::Radius;
 use crate::band::Band;
 use crate::real::Real;
 use crate::series::{GROUP, Series};
+use crate::settings::Radius;
 
 /// One number for each series of a batch, in `V` vectors. They are kept in an [`AVec`], since a
 /// load that straddles two cache lines costs double.
@@ -49,12 +49,12 @@ impl<S: Simd, R: Real, const V: usize> Batch<S, R, V> {
     pub fn new(simd: S, series: &[Series<R>], channels: Range<usize>) -> Self {
         let mut frames = avec![splat::<S, R, V>(simd, 0.0); longest(series) * channels.len()];
         let mut half_squares = avec![splat::<S, R, V>(simd, 0.0); longest(series)];
-        for (lane, one) in series.iter().enumerate() {
+        for (lane, column) in series.iter().enumerate() {
             for (frame, slots) in
-                frames.chunks_exact_mut(channels.len()).take(one.len()).enumerate()
+                frames.chunks_exact_mut(channels.len()).take(column.len()).enumerate()
             {
-                lanes_mut::<S, R>(&mut half_squares[frame])[lane] = one.half_squares[frame];
-                for (slot, values) in slots.iter_mut().zip(one.group(frame, channels.clone())) {
+                lanes_mut::<S, R>(&mut half_squares[frame])[lane] = column.half_squares[frame];
+                for (slot, values) in slots.iter_mut().zip(column.group(frame, channels.clone())) {
                     lanes_mut::<S, R>(slot)[lane] = values[frame % GROUP];
                 }
             }
@@ -66,9 +66,9 @@ impl<S: Simd, R: Real, const V: usize> Batch<S, R, V> {
 /// The bands of a batch against a series of `rows` frames. They differ where the lengths do.
 pub(crate) struct Bands<S: Simd, R: Real, const V: usize> {
     pub rows: usize,
-    /// Holds every lane's band.
+    /// The band that holds every lane's band.
     pub outer: Band,
-    /// Lies within every lane's band.
+    /// The band that lies within every lane's band.
     pub inner: Band,
     /// 0 inside a lane's band and infinity outside it, for each diagonal `column - row + rows`.
     /// Empty when there is no band.
@@ -83,11 +83,13 @@ impl<S: Simd, R: Real, const V: usize> Bands<S, R, V> {
         if radius.is_none() {
             return Self { rows, outer: whole, inner: whole, penalties: avec![] };
         }
-        let (mut outer, mut inner) = (Band { behind: 0, ahead: 0 }, whole);
+        let mut outer = Band { behind: 0, ahead: 0 };
+        let mut inner = whole;
         let mut penalties = avec![splat::<S, R, V>(simd, f64::INFINITY); rows + longest];
-        for (lane, one) in series.iter().enumerate() {
-            let band = Band::new(rows, one.len(), radius);
-            (outer, inner) = (outer.union(band), inner.intersection(band));
+        for (lane, column) in series.iter().enumerate() {
+            let band = Band::new(rows, column.len(), radius);
+            outer = outer.union(band);
+            inner = inner.intersection(band);
             for diagonal in &mut penalties[band.columns(rows, rows + longest)] {
                 lanes_mut::<S, R>(diagonal)[lane] = R::of(0.0);
             }

@@ -4,15 +4,20 @@ use ndarray::ArrayView2;
 use nnksc_core::{Block, Distance, Progress, Result, Silent};
 use rayon::prelude::*;
 
+use crate::level::Level;
 use crate::real::Real;
 use crate::series::Series;
+use crate::settings::{Precision, Settings};
 use crate::task::{BatchWidth, Costs, Task};
-use crate::{Level, Precision, Settings};
 
 /// Cells × channels in one task: a few milliseconds, so that cores finish together.
 const TASK_WORK: usize = 1 << 27;
 /// Rows with fewer frames than this in all would not repay interleaving the batch.
 const MIN_TASK_FRAMES: usize = 4096;
+/// Beside its channels, a cell's recurrence takes about as long as this many more.
+const RECURRENCE_CHANNELS: u64 = 2;
+/// Cells × channels that take about as long as waking another thread.
+const WAKING_WORK: u64 = 1 << 21;
 
 /// The distances of a block's pairs, in the block's order.
 ///
@@ -30,25 +35,22 @@ pub fn distances(
         return in_precision::<f64>(series, block, settings, level, progress);
     }
     let mut distances = in_precision::<f32>(series, block, settings, level, progress)?;
-    for (at, &row) in block.rows().iter().enumerate() {
-        let own = &mut distances[block.row_start(at)..][..block.row_width(at)];
+    // The pairs that f32 cannot hold are computed again in f64.
+    for (position, &row) in block.rows().iter().enumerate() {
+        let of_row = &mut distances[block.row_start(position)..][..block.row_width(position)];
+        let pairs = of_row.iter_mut().zip(block.columns());
         let (slots, columns): (Vec<_>, Vec<_>) =
-            own.iter_mut().zip(block.columns()).filter(|own| own.0.0.is_nan()).unzip();
+            pairs.filter(|(distance, _)| distance.0.is_nan()).unzip();
         if !columns.is_empty() {
-            let redone = in_precision::<f64>(
-                series,
-                &Block::Rectangle { rows: vec![row], columns },
-                settings,
-                level,
-                &Silent,
-            )?;
-            slots.into_iter().zip(redone).for_each(|(slot, own)| *slot = own);
+            let failed = Block::Rectangle { rows: vec![row], columns };
+            let redone = in_precision::<f64>(series, &failed, settings, level, &Silent)?;
+            slots.into_iter().zip(redone).for_each(|(slot, distance)| *slot = distance);
         }
     }
     Ok(distances)
 }
 
-/// NaN for a pair whose values `R` cannot hold.
+/// The distances computed in `R`, with NaN for a pair whose values `R` cannot hold.
 fn in_precision<R: Real>(
     series: &[ArrayView2<f64>],
     block: &Block,
@@ -56,13 +58,13 @@ fn in_precision<R: Real>(
     level: Level,
     progress: &dyn Progress,
 ) -> Result<Vec<Distance>> {
-    let narrower = size_of::<f64>() / size_of::<R>();
-    let is_small = is_quick(work(series, block), series.first().map_or(0, |own| own.ncols()));
-    let together = if is_small { usize::MAX } else { 1 };
+    let lanes_per_f64 = size_of::<f64>() / size_of::<R>();
+    let is_small = is_quick(work(series, block), series.first().map_or(0, |first| first.ncols()));
+    let min_per_thread = if is_small { usize::MAX } else { 1 };
     let prepare = |side: &[usize]| {
         side.par_iter()
-            .with_min_len(together)
-            .map(|&i| Series::<R>::new(series[i].view()))
+            .with_min_len(min_per_thread)
+            .map(|&index| Series::<R>::new(series[index].view()))
             .collect::<Vec<_>>()
     };
     let rows = &prepare(block.rows());
@@ -70,10 +72,10 @@ fn in_precision<R: Real>(
         Block::Rectangle { columns, .. } => &prepare(columns),
         Block::Triangle(_) => rows,
     };
-    let tasks = cut(block, rows, columns, narrower * level.dispatch(BatchWidth));
+    let tasks = cut(block, rows, columns, lanes_per_f64 * level.dispatch(BatchWidth));
     let costs = tasks
         .par_iter()
-        .with_min_len(together)
+        .with_min_len(min_per_thread)
         .with_max_len(1)
         .map(|task| {
             progress.check()?;
@@ -90,8 +92,9 @@ fn in_precision<R: Real>(
             for ((slot, &cost), column) in
                 slots.iter_mut().zip(costs).zip(&columns[task.columns.clone()])
             {
-                let is_held = narrower == 1 || rows[row].is_held(column, cost);
-                *slot = if is_held { cost.distance() } else { Distance(f64::NAN) };
+                let is_representable =
+                    lanes_per_f64 == 1 || rows[row].is_representable(column, cost);
+                *slot = if is_representable { cost.distance() } else { Distance(f64::NAN) };
             }
         }
     }
@@ -100,7 +103,7 @@ fn in_precision<R: Real>(
 
 /// Whether so many cells take no longer than waking another thread, so that the caller's does them alone.
 pub fn is_quick(cells: u64, channels: usize) -> bool {
-    cells.saturating_mul(channels as u64 + 2) < 1 << 21
+    cells.saturating_mul(channels as u64 + RECURRENCE_CHANNELS) < WAKING_WORK
 }
 
 /// The number of cells in a block's cost matrices, with no band: the unit of progress.
@@ -110,7 +113,9 @@ pub fn work(series: &[ArrayView2<f64>], block: &Block) -> u64 {
 }
 
 fn task_work(series: &[ArrayView2<f64>], block: &Block, task: &Task) -> u64 {
-    let (mut work, mut column_frames, mut next) = (0, 0, task.columns.start);
+    let mut work = 0;
+    let mut column_frames = 0;
+    let mut next = task.columns.start;
     for row in task.rows.clone() {
         while next < task.columns_of(block, row).end {
             column_frames += series[block.columns()[next]].nrows() as u64;
@@ -121,6 +126,7 @@ fn task_work(series: &[ArrayView2<f64>], block: &Block, task: &Task) -> u64 {
     work
 }
 
+/// Cuts a block into tasks of at most `width` columns.
 fn cut<R: Real>(
     block: &Block,
     rows: &[Series<R>],
@@ -135,7 +141,7 @@ fn cut<R: Real>(
             first_row += 1;
         }
         let row_work =
-            longest_row * batch.iter().map(|one| one.len() * one.channels).sum::<usize>();
+            longest_row * batch.iter().map(|column| column.len() * column.channels).sum::<usize>();
         let height = (TASK_WORK / row_work).max(MIN_TASK_FRAMES.div_ceil(longest_row));
         tasks.extend((first_row..rows.len()).step_by(height).map(|row| Task {
             rows: row..rows.len().min(row + height),

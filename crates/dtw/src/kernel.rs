@@ -14,10 +14,10 @@ use aligned_vec::{AVec, avec};
 use nnksc_core::Cost;
 use pulp::Simd;
 
-use crate::Radius;
 use crate::batch::{Bands, Batch, Lanes, lanes, splat};
 use crate::real::Real;
 use crate::series::{GROUP, Series};
+use crate::settings::Radius;
 
 /// How the cost of a step is worked out. These stand in for an enum, which cannot be a constant
 /// parameter.
@@ -40,7 +40,8 @@ pub(crate) struct Kernel<'a, S: Simd, R: Real, const V: usize> {
     batch: Batch<S, R, V>,
     bands: Bands<S, R, V>,
     totals: AVec<Lanes<S, R, V>>,
-    /// Hidden from the compiler. `a - 1·b` has the bits of `a - b`, and leaves the adders to the minima.
+    /// The number 1, hidden from the compiler. `a - 1·b` has the bits of `a - b`, and leaves the
+    /// adders to the minima.
     one: R::Vector<S>,
 }
 
@@ -54,7 +55,7 @@ struct Strip<'a, S: Simd, R: Real, const V: usize, const ROWS: usize> {
 }
 
 impl<'a, S: Simd, R: Real, const V: usize> Kernel<'a, S, R, V> {
-    /// One path warps the given `channels` together.
+    /// A kernel in which one path warps the given `channels` together.
     #[inline(always)]
     pub fn new(
         simd: S,
@@ -107,9 +108,11 @@ impl<'a, S: Simd, R: Real, const V: usize> Kernel<'a, S, R, V> {
         series: &Series<R>,
         row: usize,
     ) -> usize {
-        let (last_row, width) = (row + ROWS - 1, self.totals.len());
+        let last_row = row + ROWS - 1;
+        let width = self.totals.len();
         let Bands { outer, inner, .. } = self.bands;
-        let (start, end) = (outer.columns(row, width).start, outer.columns(last_row, width).end);
+        let start = outer.columns(row, width).start;
+        let end = outer.columns(last_row, width).end;
         let free_start = inner.columns(last_row, width).start;
         let free_end = inner.columns(row, width).end.max(free_start);
 

@@ -1,3 +1,5 @@
+//! The instruction sets that the kernel can run with.
+
 use std::fmt;
 use std::str::FromStr;
 
@@ -13,14 +15,14 @@ pub struct Level {
 impl Level {
     /// Every level of this processor, fastest first.
     pub fn available() -> Vec<Self> {
-        Self::each().collect()
+        Self::detect().collect()
     }
 
     pub fn fastest() -> Self {
-        Self::each().next().expect("every processor has scalars")
+        Self::detect().next().expect("every processor has scalars")
     }
 
-    fn each() -> impl Iterator<Item = Self> {
+    fn detect() -> impl Iterator<Item = Self> {
         let candidates = [
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
             ("avx512", pulp::x86::V4::try_new().map(Arch::V4)),

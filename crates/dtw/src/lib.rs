@@ -14,7 +14,8 @@
 //! use ndarray::array;
 //! use nnksc_dtw::{Level, Settings, matrix};
 //!
-//! let (a, b) = (array![[0.0], [0.0]], array![[3.0], [4.0]]);
+//! let a = array![[0.0], [0.0]];
+//! let b = array![[3.0], [4.0]];
 //! let series = [a.view(), b.view()];
 //! let distances = matrix(&series, None, Settings::default(), Level::fastest(), &nnksc_core::Silent)?;
 //! assert_eq!(distances.view(), array![[0.0, 5.0], [5.0, 0.0]]);
@@ -31,78 +32,14 @@ pub mod oracle;
 mod path;
 mod real;
 mod series;
+mod settings;
 mod task;
 
 pub use blocks::{distances, is_quick, work};
 pub use level::Level;
 pub use matrix::matrix;
 pub use path::{Barycentre, path};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Warping {
-    /// One path for all channels.
-    #[default]
-    Dependent,
-    /// Each channel takes its own path, and the costs add up.
-    Independent,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Precision {
-    #[default]
-    F64,
-    /// About twice as fast. A pair whose values would lose too many digits is still computed in f64.
-    F32,
-}
-
-impl Precision {
-    /// The share by which a distance may differ from the [`oracle`]'s.
-    pub fn tolerance(self) -> f64 {
-        if self == Self::F64 { 1e-9 } else { 2e-3 }
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Settings {
-    pub precision: Precision,
-    pub warping: Warping,
-    /// Keeps paths within `|i - j| <= radius`, widened on the longer series' side by the
-    /// difference in lengths, so that a path always exists.
-    pub radius: Option<Radius>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Radius {
-    Frames(usize),
-    /// Of the pair's longer series, rounded to the nearest frame.
-    Percent(u8),
-}
-
-impl Radius {
-    /// From "20" or "10%".
-    pub fn parse(text: &str) -> Option<Self> {
-        match text.strip_suffix('%') {
-            Some(share) => share.trim().parse().ok().filter(|&own| own <= 100).map(Self::Percent),
-            None => text.parse().ok().map(Self::Frames),
-        }
-    }
-
-    pub fn frames(self, longer: usize) -> usize {
-        match self {
-            Self::Frames(frames) => frames,
-            Self::Percent(share) => (longer * usize::from(share) + 50) / 100,
-        }
-    }
-}
-
-impl std::fmt::Display for Radius {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Self::Frames(frames) => write!(f, "{frames}"),
-            Self::Percent(share) => write!(f, "{share}%"),
-        }
-    }
-}
+pub use settings::{Precision, Radius, Settings, Warping};
 
 #[cfg(test)]
 mod tests;

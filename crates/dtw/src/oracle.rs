@@ -4,15 +4,21 @@
 use ndarray::{Array2, ArrayView2, s};
 use nnksc_core::Cost;
 
-use crate::{Settings, Warping};
+use crate::settings::{Settings, Warping};
 
 /// The cost of the cheapest path between two series of frames × channels.
 pub fn cost(a: ArrayView2<f64>, b: ArrayView2<f64>, settings: Settings) -> Cost {
-    let radius = settings.radius.map(|own| own.frames(a.nrows().max(b.nrows())));
+    let radius = settings.radius.map(|radius| radius.frames(a.nrows().max(b.nrows())));
     Cost(match settings.warping {
         Warping::Dependent => one_path(a, b, radius),
         Warping::Independent => (0..a.ncols())
-            .map(|c| one_path(a.slice(s![.., c..=c]), b.slice(s![.., c..=c]), radius))
+            .map(|channel| {
+                one_path(
+                    a.slice(s![.., channel..=channel]),
+                    b.slice(s![.., channel..=channel]),
+                    radius,
+                )
+            })
             .sum(),
     })
 }

@@ -15,13 +15,14 @@ pub(crate) trait Real: Pod + Into<f64> + Send + Sync {
     fn add<S: Simd>(simd: S, a: Self::Vector<S>, b: Self::Vector<S>) -> Self::Vector<S>;
     fn sub<S: Simd>(simd: S, a: Self::Vector<S>, b: Self::Vector<S>) -> Self::Vector<S>;
     fn min<S: Simd>(simd: S, a: Self::Vector<S>, b: Self::Vector<S>) -> Self::Vector<S>;
-    /// `c + a·b`, and `c − a·b`.
+    /// `c + a·b`
     fn add_product<S: Simd>(
         simd: S,
         a: Self::Vector<S>,
         b: Self::Vector<S>,
         c: Self::Vector<S>,
     ) -> Self::Vector<S>;
+    /// `c − a·b`
     fn sub_product<S: Simd>(
         simd: S,
         a: Self::Vector<S>,
@@ -35,7 +36,7 @@ pub(crate) trait Real: Pod + Into<f64> + Send + Sync {
 }
 
 macro_rules! real {
-    ($real:ident, $vector:ident, $within:expr, $splat:ident, $($own:ident($($argument:ident),*) = $theirs:ident),*) => {
+    ($real:ident, $vector:ident, $within:expr, $splat:ident, $($method:ident($($argument:ident),*) = $simd_method:ident),*) => {
         impl Real for $real {
             type Vector<S: Simd> = S::$vector;
             const ROUNDOFF: f64 = $real::EPSILON as f64 / 2.0;
@@ -53,8 +54,8 @@ macro_rules! real {
 
             $(
                 #[inline(always)]
-                fn $own<S: Simd>(simd: S, $($argument: S::$vector),*) -> S::$vector {
-                    simd.$theirs($($argument),*)
+                fn $method<S: Simd>(simd: S, $($argument: S::$vector),*) -> S::$vector {
+                    simd.$simd_method($($argument),*)
                 }
             )*
         }

@@ -9,6 +9,10 @@ use crate::real::Real;
 
 /// Frames are stored in groups of this many, the height of the kernel's tallest strip.
 pub(crate) const GROUP: usize = 8;
+/// Sums of squares from here on come too near the largest f32, which is about 3e38.
+const MAX_SQUARES: f64 = 1e36;
+/// A cost up to this may be made of terms too small for a normal f32.
+const MIN_COST: f64 = 1e-24;
 
 pub(crate) struct Series<R> {
     /// Group by group, and within a group channel by channel, so that one pointer reaches all of
@@ -27,9 +31,9 @@ impl<R: Real> Series<R> {
         let mut largest_square = 0.0;
         let frames = frames.as_standard_layout();
         let frames = frames.as_slice().expect("it is row-major").chunks_exact(channels);
-        let half_squares = frames.enumerate().map(|(frame, own)| {
+        let half_squares = frames.enumerate().map(|(frame, frame_values)| {
             let mut half_square = 0.0;
-            for (slot, &value) in values[frame / GROUP * channels..].iter_mut().zip(own) {
+            for (slot, &value) in values[frame / GROUP * channels..].iter_mut().zip(frame_values) {
                 slot[frame % GROUP] = R::of(value);
                 half_square += value * value / 2.0;
             }
@@ -68,10 +72,12 @@ impl<R: Real> Series<R> {
 
     /// Whether neither rounding the values to `R` nor its range has spoiled a `cost`. Moving each value
     /// by u moves d by at most u·√(2·steps·(|a|² + |b|²)).
-    pub fn is_held(&self, other: &Self, cost: Cost) -> bool {
+    pub fn is_representable(&self, other: &Self, cost: Cost) -> bool {
         let squares =
             2.0 * (self.len() + other.len()) as f64 * (self.largest_square + other.largest_square);
         let moved = R::ROUNDOFF * squares.sqrt();
-        squares < 1e36 && cost.0 > 1e-24 && 2.0 * moved <= R::PROVEN_WITHIN * cost.0.sqrt()
+        squares < MAX_SQUARES
+            && cost.0 > MIN_COST
+            && 2.0 * moved <= R::PROVEN_WITHIN * cost.0.sqrt()
     }
 }

@@ -8,13 +8,13 @@ use pulp::{Simd, WithSimd};
 use crate::kernel::{Kernel, form};
 use crate::real::Real;
 use crate::series::Series;
-use crate::{Settings, Warping};
+use crate::settings::{Settings, Warping};
 
 /// From this many 64-bit lanes on, one vector is a batch. Narrower vectors go in twos, so that each
 /// broadcast value serves twice.
 const WIDE: usize = 8;
 
-/// Positions in a block.
+/// Some rows and columns, by their positions in a block.
 pub(crate) struct Task {
     pub rows: Range<usize>,
     pub columns: Range<usize>,
@@ -56,7 +56,8 @@ impl<R: Real> WithSimd for Costs<'_, R> {
         let mut costs = vec![Cost(0.0); self.task.rows.len() * self.task.columns.len()];
         let by_channel =
             self.settings.warping == Warping::Independent || self.columns[0].channels == 1;
-        match (by_channel, S::F64_LANES >= WIDE || self.task.columns.len() <= R::lanes::<S>()) {
+        let fits_one_vector = S::F64_LANES >= WIDE || self.task.columns.len() <= R::lanes::<S>();
+        match (by_channel, fits_one_vector) {
             (true, true) => self.by_channel::<S, 1>(simd, &mut costs),
             (true, false) => self.by_channel::<S, 2>(simd, &mut costs),
             (false, true) => self.together::<S, 1>(simd, &mut costs),

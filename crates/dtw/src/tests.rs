@@ -9,22 +9,23 @@ use rand::RngExt;
 
 use crate::series::Series;
 use crate::task::{BatchWidth, Costs, Task};
-use crate::{Level, Precision, Settings, Warping, distances, oracle, work};
+use crate::{Level, Precision, Radius, Settings, Warping, distances, oracle, work};
 
 fn run(series: &[Array2<f64>], block: &Block, settings: Settings, level: Level) -> Vec<Distance> {
-    let views: Vec<_> = series.iter().map(|one| one.view()).collect();
+    let views: Vec<_> = series.iter().map(|array| array.view()).collect();
     distances(&views, block, settings, level, &Silent).unwrap()
 }
 
 /// The distance at every level and in both orders, which must all have the same bits.
 fn distance(a: &Array2<f64>, b: &Array2<f64>, settings: Settings) -> f64 {
-    let (series, mut found) = ([a.clone(), b.clone()], Vec::new());
+    let series = [a.clone(), b.clone()];
+    let mut found = Vec::new();
     for level in Level::available() {
         for order in [vec![0, 1], vec![1, 0]] {
             found.extend(run(&series, &Block::Triangle(order), settings, level));
         }
     }
-    assert!(found.iter().all(|d| d.0.to_bits() == found[0].0.to_bits()), "{found:?}");
+    assert!(found.iter().all(|distance| distance.0.to_bits() == found[0].0.to_bits()), "{found:?}");
     found[0].0
 }
 
@@ -33,7 +34,7 @@ fn channel(values: &[f64]) -> Array2<f64> {
 }
 
 fn banded(radius: usize) -> Settings {
-    Settings { radius: Some(crate::Radius::Frames(radius)), ..Settings::default() }
+    Settings { radius: Some(Radius::Frames(radius)), ..Settings::default() }
 }
 
 fn random_case(random: &mut Generator, count: usize) -> (Vec<Array2<f64>>, Settings) {
@@ -49,8 +50,8 @@ fn random_case(random: &mut Generator, count: usize) -> (Vec<Array2<f64>>, Setti
     let series = series.collect();
     let warping = if random.random_bool(0.3) { Warping::Independent } else { Warping::Dependent };
     let radius = random.random_bool(0.6).then(|| match random.random_range(0..18) {
-        own @ ..12 => crate::Radius::Frames(own),
-        own => crate::Radius::Percent(7 * (own - 12) as u8),
+        frames @ ..12 => Radius::Frames(frames),
+        draw => Radius::Percent(7 * (draw - 12) as u8),
     });
     (series, Settings { warping, radius, ..Settings::default() })
 }
@@ -85,9 +86,11 @@ fn every_level_agrees_with_the_oracle_and_has_the_same_bits() {
 fn single_precision_stays_close_at_any_offset_and_scale() {
     for case in 0..200 {
         let (mut series, exact) = random_case(&mut Seed(case).generator(), 19);
-        series.iter_mut().for_each(|own| *own *= [1.0, 1.0, 1.0, 1e-30, 1e30][case as usize % 5]);
-        let (block, settings) =
-            (Block::Triangle((0..19).collect()), Settings { precision: Precision::F32, ..exact });
+        series
+            .iter_mut()
+            .for_each(|array| *array *= [1.0, 1.0, 1.0, 1e-30, 1e30][case as usize % 5]);
+        let block = Block::Triangle((0..19).collect());
+        let settings = Settings { precision: Precision::F32, ..exact };
         let found = run(&series, &block, settings, Level::fastest());
         for (found, expected) in found.iter().zip(run(&series, &block, exact, Level::fastest())) {
             assert!(
@@ -119,11 +122,12 @@ fn other_vector_widths_give_the_same_bits() {
         for case in 0..150 {
             let width = BatchWidth.with_simd(simd);
             let (arrays, settings) = random_case(&mut Seed(case).generator(), width + 3);
-            let series: Vec<_> = arrays.iter().map(|one| Series::<f64>::new(one.view())).collect();
+            let series: Vec<_> =
+                arrays.iter().map(|array| Series::<f64>::new(array.view())).collect();
             let block =
                 &Block::Rectangle { rows: (0..3).collect(), columns: (3..3 + width).collect() };
-            let (task, (rows, columns)) =
-                (&Task { rows: 0..3, columns: 0..width }, series.split_at(3));
+            let task = &Task { rows: 0..3, columns: 0..width };
+            let (rows, columns) = series.split_at(3);
             let costs = Costs { block, rows, columns, task, settings }.with_simd(simd);
             let found: Vec<_> = costs.into_iter().map(|cost| cost.distance()).collect();
             assert_eq!(found, run(&arrays, block, settings, Level::fastest()), "case {case}");
@@ -140,7 +144,8 @@ fn the_distance_is_the_root_of_the_summed_squares() {
 
 #[test]
 fn the_band_widens_by_the_difference_in_lengths() {
-    let (long, short) = (channel(&[0., 1., 2., 3., 3., 3., 3., 3.]), channel(&[0., 1., 2., 3.]));
+    let long = channel(&[0., 1., 2., 3., 3., 3., 3., 3.]);
+    let short = channel(&[0., 1., 2., 3.]);
     assert_eq!(distance(&long, &short, banded(0)), 0.0);
     assert_eq!(distance(&channel(&[1.0; 3]), &channel(&[0.0; 30]), banded(1)), 30f64.sqrt());
     assert_eq!(distance(&long, &short, banded(usize::MAX)), 0.0);
@@ -180,8 +185,9 @@ fn progress_adds_up_to_the_stated_work() {
         }
     }
     let (series, settings) = random_case(&mut Seed(3).generator(), 30);
-    let views: Vec<_> = series.iter().map(|one| one.view()).collect();
-    let (block, count) = (Block::Triangle((0..30).collect()), Count(AtomicU64::new(0)));
+    let views: Vec<_> = series.iter().map(|array| array.view()).collect();
+    let block = Block::Triangle((0..30).collect());
+    let count = Count(AtomicU64::new(0));
     distances(&views, &block, settings, Level::fastest(), &count).unwrap();
     let cells: usize = block.pairs().map(|(a, b)| series[a].nrows() * series[b].nrows()).sum();
     assert_eq!((count.0.into_inner(), work(&views, &block)), (cells as u64, cells as u64));

@@ -1,3 +1,5 @@
+//! The choice of the Gaussian's width.
+
 use nnksc_core::{DistanceRows, Error, OutOfRange, Result};
 
 /// Below this kernel value to its nearest neighbour, a sample resembles nothing.
@@ -8,7 +10,7 @@ const ISOLATED_BELOW: f64 = 1e-6;
 pub struct Bandwidth {
     /// A fixed σ, in place of 2 · (mean training distance)².
     pub sigma: Option<f64>,
-    /// Multiplies σ.
+    /// A factor on σ, whether that is fixed or not.
     pub sigma_scale: f64,
 }
 
@@ -43,9 +45,11 @@ impl Bandwidth {
 
         let nearest = distances.rows().into_iter().enumerate().map(|(row, distances)| {
             let others = distances.iter().enumerate().filter(|&(column, _)| column != row);
-            others.fold(f64::INFINITY, |nearest, (_, &d)| nearest.min(d))
+            others.fold(f64::INFINITY, |nearest, (_, &distance)| nearest.min(distance))
         });
-        let isolated = nearest.filter(|d| sigma == 0.0 || (-d * d / sigma).exp() < ISOLATED_BELOW);
+        let isolated = nearest.filter(|distance| {
+            sigma == 0.0 || (-distance * distance / sigma).exp() < ISOLATED_BELOW
+        });
         let fault = if 2 * isolated.count() > count {
             "so small that the kernel is the identity"
         } else if usual / sigma < ISOLATED_BELOW {
@@ -60,7 +64,7 @@ impl Bandwidth {
     }
 }
 
-/// Four significant digits.
+/// Writes a number with four significant digits.
 fn short(value: f64) -> String {
     let rounded: f64 = format!("{value:.3e}").parse().unwrap_or(value);
     format!("{rounded:?}").trim_end_matches(".0").to_owned()

@@ -7,11 +7,16 @@ use faer::linalg::evd::{self, ComputeEigenvectors, SelfAdjointEvdParams, tridiag
 use faer::linalg::householder::apply_block_householder_sequence_on_the_left_in_place_with_conj as reflect;
 use faer::linalg::matmul::matmul;
 use faer::linalg::qr::no_pivoting::factor::recommended_block_size;
+use faer::linalg::solvers::Solve;
 use faer::{Accum, Auto, Conj, Mat, MatMut, MatRef, Par, Spec};
 use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut2, Axis};
 use rayon::prelude::*;
 
+/// Eigenvalues up to this share of the largest are rounding noise, or negative.
+pub(crate) const KEPT_ABOVE: f64 = 1e-10;
+/// One thread's share of a product. It is fixed, so that the bits do not follow the thread count.
 const ROWS_PER_TASK: usize = 256;
+/// A thin product reads so many rows at a time, which are few enough to be prefetched.
 const ROWS_PER_STRIP: usize = 12;
 
 /// The ascending eigenvalues of a symmetric matrix, and the eigenvectors of as many of the first
@@ -41,11 +46,13 @@ pub(crate) fn eigen(
     );
     let reflectors = reduced.as_ref().submatrix(1, 0, size - 1, size - 1);
 
-    let (mut values, mut vectors) = (Diag::<f64>::zeros(size), Mat::zeros(size, size));
-    let (diagonal, below) = (reduced.as_ref().diagonal(), reflectors.diagonal());
+    let mut values = Diag::<f64>::zeros(size);
+    let mut vectors = Mat::zeros(size, size);
+    let diagonal = reduced.as_ref().diagonal();
+    let subdiagonal = reflectors.diagonal();
     evd::tridiagonal_self_adjoint_evd(
         diagonal,
-        below,
+        subdiagonal,
         values.as_mut(),
         Some(vectors.as_mut()),
         Par::Seq,
@@ -63,33 +70,34 @@ pub(crate) fn eigen(
     Some((values, Array2::from_shape_fn((count, size), |(vector, row)| vectors[(row, vector)])))
 }
 
-/// Up to `count` of a symmetric matrix's, but none that is rounding noise: descending, with a vector in each row.
+/// Up to `count` of a symmetric matrix's largest eigenvalues in descending order, and their vectors,
+/// one in each row. Those that are rounding noise are left out.
 pub fn largest_eigenpairs(matrix: Array2<f64>, count: usize) -> Option<(Array1<f64>, Array2<f64>)> {
     let kept = |negated: &Array1<f64>| {
         negated
             .iter()
             .take(count)
-            .take_while(|&&own| own < crate::KEPT_ABOVE * negated[0].min(0.0))
+            .take_while(|&&value| value < KEPT_ABOVE * negated[0].min(0.0))
             .count()
     };
     let (negated, vectors) = eigen(-matrix, kept)?;
-    Some((negated.iter().take(vectors.nrows()).map(|own| -own).collect(), vectors))
+    Some((negated.iter().take(vectors.nrows()).map(|value| -value).collect(), vectors))
 }
 
-/// `None` where the matrix is not positive definite.
+/// Solves `matrix · x = right`. Gives `None` where the matrix is not positive definite.
 pub fn solve_positive(matrix: Array2<f64>, right: Array1<f64>) -> Option<Array1<f64>> {
-    let right = faer::Col::from_iter(right);
-    let solution = faer::linalg::solvers::Solve::solve(
-        &as_faer(matrix.view()).llt(faer::Side::Lower).ok()?,
-        right,
-    );
+    let cholesky = as_faer(matrix.view()).llt(faer::Side::Lower).ok()?;
+    let solution = cholesky.solve(faer::Col::from_iter(right));
     Some(solution.iter().copied().collect())
 }
 
 /// Makes the entry of largest magnitude in each row positive, as an eigenvector's sign is free.
 pub(crate) fn fix_signs(vectors: &mut Array2<f64>) {
     for mut vector in vectors.rows_mut() {
-        let largest = vector.fold(0.0, |a: f64, &b| if b.abs() > a.abs() { b } else { a });
+        let largest = vector.fold(
+            0.0,
+            |largest: f64, &value| if value.abs() > largest.abs() { value } else { largest },
+        );
         vector *= largest.signum();
     }
 }
@@ -107,14 +115,15 @@ pub fn product(left: ArrayView2<f64>, right: ArrayView2<f64>) -> Array2<f64> {
     product
 }
 
-/// For a `left` of a few rows, where the time goes into reading `right`. Taking a few of its rows
-/// at a time keeps those reads in sequence.
+/// The product for a `left` of a few rows, where the time goes into loading `right`. Taking a few
+/// of its rows at a time keeps those loads in sequence.
 pub(crate) fn thin_product(left: ArrayView2<f64>, right: ArrayView2<f64>) -> Array2<f64> {
     let mut product = Array2::zeros((left.nrows(), right.ncols()));
     let (left, right) = (as_faer(left), as_faer(right));
     for first in (0..right.nrows()).step_by(ROWS_PER_STRIP) {
         let rows = ROWS_PER_STRIP.min(right.nrows() - first);
-        let (left, right) = (left.subcols(first, rows), right.subrows(first, rows));
+        let left = left.subcols(first, rows);
+        let right = right.subrows(first, rows);
         matmul(as_faer_mut(product.view_mut()), Accum::Add, left, right, 1.0, Par::Seq);
     }
     product

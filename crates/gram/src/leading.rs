@@ -9,19 +9,27 @@ use rand::RngExt;
 
 use crate::dense::{self, product, remove_span};
 
-/// A wider block takes more vectors in all, but fewer passes over a kernel too large for the cache.
-const BLOCKS: (usize, usize) = (4, 12);
-const LARGE: usize = 2500;
+/// A kernel with this many rows or more is too large for the processor's cache.
+const LARGE_FROM: usize = 2500;
+/// The block for a small kernel is narrow, as that takes fewer vectors in all.
+const NARROW_BLOCK: usize = 4;
+/// The block for a large kernel is wide, as that takes fewer passes over the kernel.
+const WIDE_BLOCK: usize = 12;
+/// A Gaussian kernel's pairs are found with two to three times as many vectors, and about so many more.
+const SPARE_VECTORS: usize = 40;
+/// Eigenvalues that differ by less than this share may be copies of one.
+const REPEATED_WITHIN: f64 = 1e-6;
 /// An eigenpair is found when `|Av - λv|` is below this share of the largest eigenvalue.
 const TOLERANCE: f64 = 1e-11;
 
-/// In descending order, with one vector in each row.
+/// Eigenvalues in descending order, and their vectors, one in each row.
 pub(crate) struct Eigenpairs {
     pub values: Array1<f64>,
     pub vectors: Array2<f64>,
 }
 
-/// Of `kernel` with its mean taken out. It is positive semi-definite, and has `count` rows or more.
+/// The `count` largest eigenpairs of `kernel` with its mean taken out. The kernel must be positive
+/// semi-definite, and have `count` rows or more.
 pub(crate) fn leading(kernel: ArrayView2<f64>, count: usize) -> Option<Eigenpairs> {
     lanczos(kernel, count).or_else(|| direct(centred(kernel), count))
 }
@@ -38,12 +46,12 @@ pub(crate) fn direct(matrix: Array2<f64>, count: usize) -> Option<Eigenpairs> {
     Some(Eigenpairs { values: -&negated.slice(s![..count]), vectors })
 }
 
-/// `None` where the direct solver is the cheaper one, or the safer.
+/// Gives `None` where the direct solver is the cheaper one, or the safer.
 pub(crate) fn lanczos(kernel: ArrayView2<f64>, count: usize) -> Option<Eigenpairs> {
     let size = kernel.nrows();
-    let width = if size < LARGE { BLOCKS.0 } else { BLOCKS.1 };
-    // A Gaussian kernel's pairs are found with two to three times as many vectors, and a few more.
-    let mut next_check = 2 * count + 40;
+    let is_large = size >= LARGE_FROM;
+    let width = if is_large { WIDE_BLOCK } else { NARROW_BLOCK };
+    let mut next_check = 2 * count + SPARE_VECTORS;
     if next_check + count > size / 2 {
         return None;
     }
@@ -56,9 +64,10 @@ pub(crate) fn lanczos(kernel: ArrayView2<f64>, count: usize) -> Option<Eigenpair
     while basis.nrows() < size / 2 {
         orthonormalize(&mut block, basis.view(), &mut random);
         basis.append(Axis(0), block.view()).expect("blocks are as wide as the basis");
-        block = match size < LARGE {
-            true => dense::thin_product(block.view(), kernel),
-            false => product(kernel, block.t()).reversed_axes().as_standard_layout().into_owned(),
+        block = if is_large {
+            product(kernel, block.t()).reversed_axes().as_standard_layout().into_owned()
+        } else {
+            dense::thin_product(block.view(), kernel)
         };
         bands.push(remove_span(block.view_mut(), basis.view()));
         let reached = bands.len() * width;
@@ -66,16 +75,20 @@ pub(crate) fn lanczos(kernel: ArrayView2<f64>, count: usize) -> Option<Eigenpair
             continue;
         }
         next_check = reached + reached / 8;
-        let small = Array2::from_shape_fn((reached, reached), |(a, b)| {
-            bands[a.max(b) / width][[a.max(b) % width, 1 + a.min(b)]]
+        let projected = Array2::from_shape_fn((reached, reached), |(a, b)| {
+            let (row, column) = (a.max(b), a.min(b));
+            // A band's first column belongs to the constant vector.
+            bands[row / width][[row % width, 1 + column]]
         });
-        let Eigenpairs { values, vectors } = direct(small, count)?;
+        let Eigenpairs { values, vectors } = direct(projected, count)?;
         let last = vectors.slice(s![.., reached - width..]).to_owned();
         let residuals = product(last.view(), block.view());
-        if residuals.rows().into_iter().all(|r| r.dot(&r).sqrt() <= TOLERANCE * values[0]) {
+        let is_small =
+            |residual: ArrayView1<f64>| residual.dot(&residual).sqrt() <= TOLERANCE * values[0];
+        if residuals.rows().into_iter().all(is_small) {
             // A block finds at most as many copies of an eigenvalue as it has vectors.
             let is_repeated = |run: ArrayView1<f64>| {
-                run[0] - run[width - 1] < 1e-6 * run[0] && run[0] > TOLERANCE * values[0]
+                run[0] - run[width - 1] < REPEATED_WITHIN * run[0] && run[0] > TOLERANCE * values[0]
             };
             let is_sure = !values.windows(width).into_iter().any(is_repeated);
             return is_sure.then(|| Eigenpairs {

@@ -55,8 +55,8 @@ fn a_training_sample_presented_as_new_gets_its_clipped_row() {
     let map = GramMap::fit(&train, Bandwidth::default()).unwrap();
     let kernel = map.train_kernel(&train);
     assert!(largest_gap(&map.transform(train.clone()), &kernel) < 1e-12);
-    let one = map.transform(matrix.select(&[7], &(0..40).collect::<Vec<_>>()));
-    assert!(largest_gap(&one, &kernel.select(Axis(0), &[7])) < 1e-12);
+    let single_row = map.transform(matrix.select(&[7], &(0..40).collect::<Vec<_>>()));
+    assert!(largest_gap(&single_row, &kernel.select(Axis(0), &[7])) < 1e-12);
 }
 
 #[test]
@@ -118,8 +118,8 @@ fn repeated_and_vanishing_eigenvalues_are_all_found() {
 #[test]
 fn kernel_pca_of_a_linear_kernel_is_plain_pca() {
     let points = array![[14.0, 5.0], [9.0, 7.0], [9.0, 4.0], [9.0, 4.0], [9.0, 5.0]];
-    let (pca, own) = KernelPca::fit(points.dot(&points.t()).view(), 3).unwrap();
-    assert!(largest_gap(&own, &pca.project(points.dot(&points.t()).view())) < 1e-9);
+    let (pca, fitted) = KernelPca::fit(points.dot(&points.t()).view(), 3).unwrap();
+    assert!(largest_gap(&fitted, &pca.project(points.dot(&points.t()).view())) < 1e-9);
     let new = array![[14.0, 5.0], [12.0, 2.0]];
     let projected = pca.project(points.dot(&new.t()).view());
     assert!(largest_gap(&projected, &array![[4.0, 0.0, 0.0], [2.0, -3.0, 0.0]]) < 1e-9);

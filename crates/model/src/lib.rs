@@ -4,7 +4,9 @@
 //! ```
 //! use ndarray::array;
 //!
-//! let (channels, low, high) = ([nnksc_core::Channel::new("x", "")], array![[0.0], [2.0]], array![[4.0], [6.0]]);
+//! let channels = [nnksc_core::Channel::new("x", "")];
+//! let low = array![[0.0], [2.0]];
+//! let high = array![[4.0], [6.0]];
 //! let motions = nnksc_model::Motions::new(vec![low.view(), high.view()], &channels);
 //! assert_eq!(motions.prototype(&vec![(0, 0.75), (1, 0.25)]).values, array![[1.0], [3.0]]);
 //! ```
