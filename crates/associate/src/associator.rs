@@ -16,35 +16,35 @@ pub enum Fitted {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Associator {
     pub scaling: Scaling,
-    /// Scaled, as all that is fitted is.
+    /// The training patterns. They are scaled, as is everything that is fitted.
     pub patterns: Array2<f64>,
     pub fitted: Fitted,
 }
 
 impl Associator {
-    /// `None` for the baseline, which has no potential.
+    /// Returns `None` for the baseline, which has no potential.
     pub fn potentials(&self, points: ArrayView2<f64>) -> Option<Vec<f64>> {
         self.of_scaled(self.scaling.apply(points).view())
     }
 
     pub fn of_scaled(&self, points: ArrayView2<f64>) -> Option<Vec<f64>> {
         match &self.fitted {
-            Fitted::Potential(own) => Some(own.values(points)),
-            Fitted::Mixture(own) => Some(own.values(points)),
+            Fitted::Potential(potential) => Some(potential.values(points)),
+            Fitted::Mixture(mixture) => Some(mixture.values(points)),
             Fitted::Nearest => None,
         }
     }
 
     pub fn recall(&self, queries: ArrayView2<f64>, start: Start) -> Array2<f64> {
         self.scaling.complete(queries, |queries| match &self.fitted {
-            Fitted::Potential(own) => own.recall(queries, self.patterns.view(), start),
-            Fitted::Mixture(own) => own.recall(queries),
+            Fitted::Potential(potential) => potential.recall(queries, self.patterns.view(), start),
+            Fitted::Mixture(mixture) => mixture.recall(queries),
             Fitted::Nearest => copy_nearest(queries, self.patterns.view()),
         })
     }
 
     pub fn potential(&self) -> Option<&Potential> {
-        if let Fitted::Potential(own) = &self.fitted { Some(own) } else { None }
+        if let Fitted::Potential(potential) = &self.fitted { Some(potential) } else { None }
     }
 
     pub fn with(&self, fitted: Fitted) -> Self {
@@ -56,11 +56,9 @@ impl Associator {
         let errors = (0..patterns.ncols()).map(|column| {
             let mut queries = patterns.to_owned();
             queries.column_mut(column).fill(f64::NAN);
-            (&self.recall(queries.view(), start).column(column) - &patterns.column(column))
-                .pow2()
-                .mean()
-                .unwrap_or(0.0)
-                .sqrt()
+            let recalled = self.recall(queries.view(), start);
+            let errors = &recalled.column(column) - &patterns.column(column);
+            errors.pow2().mean().unwrap_or(0.0).sqrt()
         });
         errors.collect()
     }

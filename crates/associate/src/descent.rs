@@ -4,12 +4,14 @@
 
 use ndarray::{Array1, ArrayView1};
 
+/// Wolfe's c₁: a step must gain this share of what the slope at its start promises.
 const SUFFICIENT_DECREASE: f64 = 1e-4;
+/// Wolfe's c₂: a line search ends where the slope has shrunk to this share.
 const FLAT_ENOUGH: f64 = 0.3;
 const MAX_TRIALS: usize = 12;
-/// Of the function's scale: what its slope would gain over the reach, where the descent stops.
+/// The descent stops where its slope would gain this share of the function's scale over the reach.
 const TOLERANCE: f64 = 1e-5;
-/// Of the reach. Over less, values differ by little but rounding.
+/// The least move, as a share of the reach. Over less, values differ by little but rounding.
 const LEAST_MOVE: f64 = 1e-7;
 
 /// A place on the line that is being searched.
@@ -18,6 +20,16 @@ struct Probe {
     step: f64,
     value: f64,
     slope: f64,
+}
+
+/// The state of a line search.
+#[derive(Clone, Copy)]
+struct Line {
+    start: Probe,
+    /// The lower end of the stretch that holds the minimum.
+    low: Probe,
+    /// The other end, once one has been found.
+    high: Option<Probe>,
 }
 
 pub(crate) struct Descent {
@@ -32,8 +44,8 @@ pub(crate) struct Descent {
     /// No trial lies further than this from the last good one.
     reach: f64,
     least_slope: f64,
-    /// The line's start, and the ends of the stretch that holds its minimum.
-    line: Option<(Probe, Probe, Option<Probe>)>,
+    /// This is `None` until the value at the starting point is known.
+    line: Option<Line>,
     trials: usize,
     iterations_left: usize,
 }
@@ -66,52 +78,55 @@ impl Descent {
         &self.origin + &(&self.direction * self.step)
     }
 
-    /// What the function is at [`Self::trial`]. A component whose gradient is always 0 never moves.
+    /// Takes the function's value and gradient at [`Self::trial`]. A component whose gradient is
+    /// always 0 never moves.
     pub fn tell(&mut self, value: f64, gradient: ArrayView1<f64>) {
-        let own = Probe { step: self.step, value, slope: gradient.dot(&self.direction) };
+        let probe = Probe { step: self.step, value, slope: gradient.dot(&self.direction) };
         if value < self.lowest {
-            (self.best, self.lowest, self.best_gradient) =
-                (self.trial(), value, gradient.to_owned());
+            self.best = self.trial();
+            self.lowest = value;
+            self.best_gradient = gradient.to_owned();
         }
-        let Some((start, mut low, mut high)) = self.line else { return self.turn(f64::INFINITY) };
-        let has_fallen = value <= start.value + SUFFICIENT_DECREASE * own.step * start.slope
-            && value < low.value;
+        let Some(Line { start, mut low, mut high }) = self.line else {
+            return self.start_line(f64::INFINITY);
+        };
         self.trials += 1;
-        if (own.step - low.step).abs() < LEAST_MOVE * self.longest_step() {
+        if (probe.step - low.step).abs() < LEAST_MOVE * self.longest_step() {
             self.iterations_left = 0;
             return;
-        } else if has_fallen && own.slope.abs() <= -FLAT_ENOUGH * start.slope
-            || self.trials == MAX_TRIALS
-        {
-            return match self.lowest < start.value {
-                true => self.turn(own.step * start.slope),
-                false => self.iterations_left = 0,
-            };
+        }
+        let has_fallen = value <= start.value + SUFFICIENT_DECREASE * probe.step * start.slope
+            && value < low.value;
+        let is_flat = probe.slope.abs() <= -FLAT_ENOUGH * start.slope;
+        if (has_fallen && is_flat) || self.trials == MAX_TRIALS {
+            if self.lowest < start.value {
+                self.start_line(probe.step * start.slope);
+            } else {
+                self.iterations_left = 0;
+            }
+            return;
         }
         let before = low;
-        if !has_fallen {
-            high = Some(own);
-        } else {
-            if own.slope * high.map_or(1.0, |high| high.step - own.step) > 0.0 {
+        if has_fallen {
+            if probe.slope * high.map_or(1.0, |high| high.step - probe.step) > 0.0 {
                 high = Some(low);
             }
-            low = own;
+            low = probe;
+        } else {
+            high = Some(probe);
         }
         self.step = match high {
-            Some(high) => {
-                let share = (cubic_minimum(low, high) - low.step) / (high.step - low.step);
-                low.step
-                    + (high.step - low.step)
-                        * if share.is_finite() { share.clamp(0.02, 0.9) } else { 0.5 }
-            }
-            None => {
-                let most = (5.0 * low.step).min(low.step + self.longest_step());
-                Some(cubic_minimum(before, low))
-                    .filter(|&own| own > low.step)
-                    .map_or(most, |own| own.max(1.1 * low.step).min(most))
-            }
+            Some(high) => interpolate(low, high),
+            None => self.extrapolate(before, low),
         };
-        self.line = Some((start, low, high));
+        self.line = Some(Line { start, low, high });
+    }
+
+    /// Returns a step beyond `low`, which is from 1.1 to 5 times as long if the reach allows.
+    fn extrapolate(&self, before: Probe, low: Probe) -> f64 {
+        let most = (5.0 * low.step).min(low.step + self.longest_step());
+        let minimum = cubic_minimum(before, low);
+        if minimum > low.step { minimum.max(1.1 * low.step).min(most) } else { most }
     }
 
     fn longest_step(&self) -> f64 {
@@ -119,30 +134,36 @@ impl Descent {
     }
 
     /// Starts the next line from the best point. Its first trial expects to `gain` as the last did.
-    fn turn(&mut self, gain: f64) {
+    fn start_line(&mut self, gain: f64) {
         let gradient = &self.best_gradient;
         self.iterations_left -= 1;
-        if gradient.iter().all(|own| own.abs() <= self.least_slope) {
+        if gradient.iter().all(|slope| slope.abs() <= self.least_slope) {
             self.iterations_left = 0;
             return;
         }
-        let share = gradient.dot(&(gradient - &self.gradient)) / self.gradient.dot(&self.gradient);
-        self.direction =
-            &self.direction * if share.is_finite() { share.max(0.0) } else { 0.0 } - gradient;
+        let beta = gradient.dot(&(gradient - &self.gradient)) / self.gradient.dot(&self.gradient);
+        let beta = if beta.is_finite() { beta.max(0.0) } else { 0.0 };
+        self.direction = &self.direction * beta - gradient;
         if gradient.dot(&self.direction) >= 0.0 {
             self.direction = -gradient;
         }
         let start = Probe { step: 0.0, value: self.lowest, slope: gradient.dot(&self.direction) };
-        (self.origin, self.gradient) = (self.best.clone(), gradient.clone());
-        (self.step, self.line, self.trials) = (
-            (gain / start.slope).abs().min(0.25 * self.longest_step()),
-            Some((start, start, None)),
-            0,
-        );
+        self.origin = self.best.clone();
+        self.gradient = gradient.clone();
+        self.step = (gain / start.slope).abs().min(0.25 * self.longest_step());
+        self.line = Some(Line { start, low: start, high: None });
+        self.trials = 0;
     }
 }
 
-/// Of the cubic through two probes. NaN where it has none.
+/// Returns a step between two probes. It keeps clear of both, so that the stretch shrinks.
+fn interpolate(low: Probe, high: Probe) -> f64 {
+    let share = (cubic_minimum(low, high) - low.step) / (high.step - low.step);
+    let share = if share.is_finite() { share.clamp(0.02, 0.9) } else { 0.5 };
+    low.step + (high.step - low.step) * share
+}
+
+/// Returns the step to the minimum of the cubic through two probes, or NaN if it has none.
 fn cubic_minimum(a: Probe, b: Probe) -> f64 {
     let bend = a.slope + b.slope - 3.0 * (a.value - b.value) / (a.step - b.step);
     let root = (bend * bend - a.slope * b.slope).sqrt().copysign(b.step - a.step);

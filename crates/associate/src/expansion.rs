@@ -16,12 +16,12 @@ impl Centres {
         Self { kernel, squares: squared_lengths(points.view()), points }
     }
 
-    /// Points × centres.
+    /// Returns the kernel values, as points × centres.
     pub fn rows(&self, points: ArrayView2<f64>) -> Array2<f64> {
         self.kernel.rows(points, self.points.view(), &self.squares)
     }
 
-    /// At each point, the slope of the sum of its `rows` under its `weights`, which are held fixed.
+    /// Returns each point's gradient of the weighted sum of its `rows`, with the weights held fixed.
     pub fn slopes(
         &self,
         points: ArrayView2<f64>,

@@ -2,7 +2,8 @@ use ndarray::{Array2, ArrayView2, Axis};
 use nnksc_gram::dense::product;
 use rayon::prelude::*;
 
-/// The σ of `exp(-d²/2σ²)`: a length. The motion pipeline's σ divides d² as it is, and is no `Width`.
+/// The σ of `exp(-d²/2σ²)`, which is a length. The motion pipeline's σ divides d² as it is, and
+/// so is not a `Width`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Width(pub f64);
 
@@ -26,8 +27,8 @@ impl Kernel {
         }
     }
 
-    /// k(z, z)
-    pub(crate) fn own(self) -> f64 {
+    /// Returns k(z, z), which is the same for every z.
+    pub(crate) fn diagonal(self) -> f64 {
         match self {
             Self::Gaussian(_) => 1.0,
             Self::InverseMultiquadric(Width(width)) => width.recip(),
@@ -47,7 +48,7 @@ impl Kernel {
         }
     }
 
-    /// Points × centres. `squares` are the centres' squared lengths.
+    /// Returns the kernel values, as points × centres. `squares` are the centres' squared lengths.
     pub(crate) fn rows(
         self,
         points: ArrayView2<f64>,
@@ -57,32 +58,35 @@ impl Kernel {
         let mut values = product(points, centres.t());
         let rows =
             values.as_slice_mut().expect("it was just made").par_chunks_mut(squares.len().max(1));
-        rows.with_min_len(64).enumerate().for_each(|(at, row)| {
-            let own = points.row(at).dot(&points.row(at));
+        rows.with_min_len(64).enumerate().for_each(|(index, row)| {
+            let point_square = points.row(index).dot(&points.row(index));
             nnksc_core::vectorized(
                 #[inline(always)]
-                || self.of_products(row, own, squares),
+                || self.of_products(row, point_square, squares),
             );
         });
         values
     }
 
+    /// Turns a point's inner products with the centres into kernel values.
     #[inline(always)]
-    fn of_products(self, row: &mut [f64], own: f64, squares: &[f64]) {
+    fn of_products(self, row: &mut [f64], point_square: f64, squares: &[f64]) {
         let pairs = row.iter_mut().zip(squares);
-        let gap = |product: f64, other: f64| {
-            Some(own + other - 2.0 * product).filter(|&own| own > 0.0).unwrap_or(0.0)
+        let squared_distance = |product: f64, centre_square: f64| {
+            let square = point_square + centre_square - 2.0 * product;
+            if square > 0.0 { square } else { 0.0 }
         };
         match self {
             Self::Gaussian(Width(width)) => {
                 let factor = -0.5 / (width * width);
-                for (value, &other) in pairs {
-                    *value = falling_exp(factor * gap(*value, other));
+                for (value, &centre_square) in pairs {
+                    *value = falling_exp(factor * squared_distance(*value, centre_square));
                 }
             }
             Self::InverseMultiquadric(Width(width)) => {
-                for (value, &other) in pairs {
-                    *value = (gap(*value, other) + width * width).sqrt().recip();
+                for (value, &centre_square) in pairs {
+                    *value =
+                        (squared_distance(*value, centre_square) + width * width).sqrt().recip();
                 }
             }
         }
@@ -90,10 +94,10 @@ impl Kernel {
 }
 
 pub(crate) fn squared_lengths(points: ArrayView2<f64>) -> Vec<f64> {
-    points.axis_iter(Axis(0)).map(|own| own.dot(&own)).collect()
+    points.axis_iter(Axis(0)).map(|point| point.dot(&point)).collect()
 }
 
-/// eˣ for x ≤ 0, in operations that vectorise, which the system's does not. It stops falling at
+/// Computes eˣ for x ≤ 0 in operations that vectorise, unlike the system's. It stops falling at
 /// 1e-87, since products of smaller values would be subnormal, and slow.
 #[inline(always)]
 fn falling_exp(x: f64) -> f64 {

@@ -9,7 +9,8 @@
 //! use nnksc_associate::{Kernel, Planar, Potential, Solver, Start, Width, sine};
 //! use nnksc_core::Seed;
 //!
-//! let (patterns, kernel) = (Planar::Sine.generate(850, Seed(0)), Kernel::Gaussian(Width(0.3)));
+//! let patterns = Planar::Sine.generate(850, Seed(0));
+//! let kernel = Kernel::Gaussian(Width(0.3));
 //! let potential = Potential::fit(patterns.view(), kernel, 15, Solver::Lanczos, Seed(0))?;
 //! let recalled = potential.recall(array![[1.5, f64::NAN]].view(), patterns.view(), Start::Near);
 //! assert!((recalled[[0, 1]] - sine(1.5)).abs() < 0.1);
@@ -17,6 +18,7 @@
 //! ```
 
 pub mod arm;
+mod arrays;
 mod associator;
 mod choose;
 mod cylinder;

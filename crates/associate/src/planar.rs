@@ -3,10 +3,10 @@
 use std::f64::consts::{PI, TAU};
 
 use ndarray::{Array2, ArrayView2, array};
-use nnksc_core::{Generator, Seed};
+use nnksc_core::Seed;
 use rand::RngExt;
 
-use crate::recall::stacked;
+use crate::arrays::{extent, stacked};
 
 const MONTE_CARLO_POINTS: usize = 40_000;
 /// One pattern in so many of the sine wave's is an outlier.
@@ -19,7 +19,7 @@ pub enum Planar {
     Sine,
 }
 
-/// Of patterns that are spread evenly: the area that they cover, and a box around it.
+/// The area that evenly spread patterns cover, and a box around it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Region {
     pub area: f64,
@@ -43,7 +43,7 @@ impl Planar {
         }
     }
 
-    /// The sine wave with its outliers has none.
+    /// Returns `None` for the sine wave, as its outliers lie everywhere.
     pub fn region(self) -> Option<Region> {
         let area = match self {
             Self::RingLineSquare => 0.75 * PI + 1.9,
@@ -55,10 +55,10 @@ impl Planar {
 
     pub fn generate(self, count: usize, seed: Seed) -> Array2<f64> {
         let mut random = seed.generator();
-        let point = |at: usize| loop {
+        let point = |row: usize| loop {
             let [x, y] = self.bounds().map(|(low, high)| random.random_range(low..high));
             match self {
-                Self::Sine if at >= count / OUTLIER_IN => {
+                Self::Sine if row >= count / OUTLIER_IN => {
                     break array![x, sine(x) + random.random_range(-0.05..0.05)];
                 }
                 _ if self.contains(x, y) => break array![x, y],
@@ -71,14 +71,15 @@ impl Planar {
     pub(crate) fn contains(self, x: f64, y: f64) -> bool {
         match self {
             Self::RingLineSquare => {
-                let (ring, frame) =
-                    ((x - 1.5).hypot(y - 1.5), (x - 5.1).abs().max((y - 1.5).abs()));
+                let ring = (x - 1.5).hypot(y - 1.5);
+                let frame = (x - 5.1).abs().max((y - 1.5).abs());
                 (0.5..=1.0).contains(&ring)
                     || (0.9..=1.1).contains(&frame)
-                    || (2.5..=4.0).contains(&x) && (1.4..=1.6).contains(&y)
+                    || ((2.5..=4.0).contains(&x) && (1.4..=1.6).contains(&y))
             }
             Self::Vortex => [0.0, TAU].iter().any(|turn| {
-                (0.0..=0.1).contains(&(x.hypot(y) - 0.07 * (y.atan2(x).rem_euclid(TAU) + turn)))
+                let angle = y.atan2(x).rem_euclid(TAU) + turn;
+                (0.0..=0.1).contains(&(x.hypot(y) - 0.07 * angle))
             }),
             Self::Sine => true,
         }
@@ -88,7 +89,7 @@ impl Planar {
 impl Region {
     /// The patterns' box, a fifth wider on each side.
     pub fn around(patterns: ArrayView2<f64>, area: f64) -> Self {
-        let bounds = patterns.columns().into_iter().map(crate::reduce::extent);
+        let bounds = patterns.columns().into_iter().map(extent);
         Self {
             area,
             bounds: bounds
@@ -109,19 +110,16 @@ impl Region {
         patterns: ArrayView2<f64>,
         seed: Seed,
     ) -> (f64, f64) {
-        let mut random: Generator = seed.generator();
+        let mut random = seed.generator();
         let points = Array2::from_shape_fn((MONTE_CARLO_POINTS, self.bounds.len()), |(_, axis)| {
             let (low, high) = self.bounds[axis];
             low + (high - low) * random.random::<f64>()
         });
         let mut values = potential(points.view());
         let rank = (MONTE_CARLO_POINTS as f64 * self.area / self.box_area()).ceil() as usize;
-        let level =
-            *values.select_nth_unstable_by(rank.clamp(1, MONTE_CARLO_POINTS) - 1, f64::total_cmp).1;
-        (
-            level,
-            potential(patterns).iter().filter(|&&own| own <= level).count() as f64
-                / patterns.nrows() as f64,
-        )
+        let index = rank.clamp(1, MONTE_CARLO_POINTS) - 1;
+        let (_, &mut level, _) = values.select_nth_unstable_by(index, f64::total_cmp);
+        let inside = potential(patterns).iter().filter(|&&value| value <= level).count();
+        (level, inside as f64 / patterns.nrows() as f64)
     }
 }

@@ -4,15 +4,14 @@ use nnksc_gram::Solver;
 use nnksc_gram::dense::product;
 use rayon::prelude::*;
 
+use crate::arrays::CHUNK_ROWS;
 use crate::cylinder::Cylinder;
 use crate::expansion::Centres;
 use crate::kernel::Kernel;
 use crate::landmarks;
 
-/// The kernel matrix of this many takes 290 MB. More are fitted through landmarks.
+/// The kernel matrix of this many patterns takes 290 MB. More are fitted through landmarks.
 const MOST_EXACT: usize = 6000;
-/// Enough points for a matrix product to run at full speed, and few enough to stay in the cache.
-pub(crate) const AT_ONCE: usize = 48;
 
 /// The cylindrical potential of some patterns: the full model, or one on fewer centres.
 #[derive(Clone, Debug, PartialEq)]
@@ -47,7 +46,7 @@ impl Potential {
         }
     }
 
-    /// With fewer components where the patterns hold no more.
+    /// Fits fewer components where the patterns hold no more.
     pub fn fit_up_to(
         patterns: ArrayView2<f64>,
         kernel: Kernel,
@@ -56,7 +55,8 @@ impl Potential {
         seed: Seed,
     ) -> Result<Self> {
         if patterns.nrows() > MOST_EXACT {
-            return landmarks::fit(patterns, kernel, components, seed);
+            let (centres, cylinder) = landmarks::fit(patterns, kernel, components, seed)?;
+            return Ok(Self { centres, cylinder });
         }
         let centres = Centres::new(kernel, patterns.to_owned());
         Ok(Self {
@@ -77,9 +77,9 @@ impl Potential {
         self.cylinder.explained.last().copied().unwrap_or(0.0)
     }
 
-    /// Its mean over the training patterns.
+    /// The potential's mean over the training patterns.
     pub(crate) fn usual_value(&self) -> f64 {
-        (1.0 - self.explained()) * (self.kernel().own() - self.cylinder.constants[0])
+        (1.0 - self.explained()) * (self.kernel().diagonal() - self.cylinder.constants[0])
     }
 
     /// The distance from the mean alone, which ranks points as a Parzen density does.
@@ -88,18 +88,20 @@ impl Potential {
     }
 
     pub fn values(&self, points: ArrayView2<f64>) -> Vec<f64> {
-        let chunks: Vec<_> = points.axis_chunks_iter(Axis(0), AT_ONCE).collect();
-        chunks.into_par_iter().flat_map_iter(|some| self.unclamped(some)).collect()
+        let chunks: Vec<_> = points.axis_chunks_iter(Axis(0), CHUNK_ROWS).collect();
+        chunks.into_par_iter().flat_map_iter(|chunk| self.unclamped(chunk)).collect()
     }
 
-    /// A reduced set's can fall a little below 0, and its order there still counts.
+    /// The potential of a reduced set can fall a little below 0, and its order there still counts.
     pub(crate) fn unclamped(&self, points: ArrayView2<f64>) -> Vec<f64> {
-        self.cylinder.project(self.centres.rows(points).view(), self.kernel().own()).0
+        let rows = self.centres.rows(points);
+        let (values, _) = self.cylinder.project(rows.view(), self.kernel().diagonal());
+        values
     }
 
     pub fn values_and_gradients(&self, points: ArrayView2<f64>) -> (Vec<f64>, Array2<f64>) {
         let rows = self.centres.rows(points);
-        let (values, projections) = self.cylinder.project(rows.view(), self.kernel().own());
+        let (values, projections) = self.cylinder.project(rows.view(), self.kernel().diagonal());
         let weights = product(projections.view(), self.cylinder.coefficients.view());
         (values, self.centres.slopes(points, &rows, weights) * -2.0)
     }

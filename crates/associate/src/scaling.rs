@@ -8,32 +8,31 @@ pub struct Scaling {
 }
 
 impl Scaling {
-    /// With `evens`, each column also gets variance 1, unless it is constant. There is a pattern.
-    pub fn fit(patterns: ArrayView2<f64>, evens: bool) -> Self {
+    /// With `standardizes`, each column also gets variance 1, unless it is constant. There must
+    /// be at least one pattern.
+    pub fn fit(patterns: ArrayView2<f64>, standardizes: bool) -> Self {
         // Measured from the first pattern, a constant column has exactly no variance.
         let offsets = &patterns - &patterns.row(0);
         let means = offsets.sum_axis(Axis(0)) / patterns.nrows() as f64 + patterns.row(0);
-        Self {
-            means,
-            scales: offsets
-                .std_axis(Axis(0), 0.0)
-                .mapv(|own| if evens && own > 0.0 { own } else { 1.0 }),
-        }
+        let scale = |deviation| if standardizes && deviation > 0.0 { deviation } else { 1.0 };
+        Self { means, scales: offsets.std_axis(Axis(0), 0.0).mapv(scale) }
     }
 
     pub fn apply(&self, patterns: ArrayView2<f64>) -> Array2<f64> {
         ((&patterns - &self.means) / &self.scales).as_standard_layout().into_owned()
     }
 
-    /// Completes the queries in their own units, by a way that works on scaled ones. What was given keeps its bits.
+    /// Completes queries in their own units, by a `recall` that works on scaled ones. What was
+    /// given keeps its bits.
     pub fn complete(
         &self,
         queries: ArrayView2<f64>,
         recall: impl FnOnce(ArrayView2<f64>) -> Array2<f64>,
     ) -> Array2<f64> {
         let mut completed = recall(self.apply(queries).view()) * &self.scales + &self.means;
-        completed
-            .zip_mut_with(&queries, |own, &given| *own = if given.is_nan() { *own } else { given });
+        completed.zip_mut_with(&queries, |value, &given| {
+            *value = if given.is_nan() { *value } else { given }
+        });
         completed
     }
 }

@@ -24,9 +24,9 @@ fn assert_close(found: impl IntoIterator<Item = f64>, expected: &[f64], within: 
 /// The RMS error on a sine wave that is moved up by `lift`.
 fn wave_error(lift: f64, recall: impl Fn(ArrayView2<f64>) -> Array2<f64>) -> f64 {
     let queries =
-        Array2::from_shape_fn((101, 2), |(at, axis)| [0.1 + 0.06 * at as f64, f64::NAN][axis]);
+        Array2::from_shape_fn((101, 2), |(row, axis)| [0.1 + 0.06 * row as f64, f64::NAN][axis]);
     recall(queries.view())
-        .map_axis(Axis(1), |own| own[1] - lift - sine(own[0]))
+        .map_axis(Axis(1), |point| point[1] - lift - sine(point[0]))
         .pow2()
         .mean()
         .unwrap()
@@ -45,7 +45,7 @@ fn four_points_give_the_known_potentials() {
             .rows()
             .into_iter()
             .skip(1)
-            .map(|own| own.dot(&own).recip());
+            .map(|axis| axis.dot(&axis).recip());
         assert_close(eigenvalues, &[1.166276, 0.987326], 2e-6);
         let (values, gradients) = potential.values_and_gradients(array![[0.5, 0.5]].view());
         let spherical = potential.spherical().values(array![[0.5, 0.5]].view());
@@ -66,14 +66,14 @@ fn gradients_match_central_differences_and_the_mean_potential_what_is_left() {
     for kernel in [NARROW, Kernel::InverseMultiquadric(Width(0.5))] {
         let full = fit(&patterns, kernel, 9);
         let left = (1.0 - full.explained())
-            * (kernel.own() - full.centres.rows(patterns.view()).mean().unwrap());
+            * (kernel.diagonal() - full.centres.rows(patterns.view()).mean().unwrap());
         assert_close(Array1::from(full.values(patterns.view())).mean(), &[left], 1e-12);
         for potential in [full.spherical(), full.reduced(12, Placement::Gradients(50), SEED), full]
         {
-            let gradients = potential.values_and_gradients(points.view()).1;
+            let (_, gradients) = potential.values_and_gradients(points.view());
             for (axis, step) in [array![1e-5, 0.0], array![0.0, 1e-5]].iter().enumerate() {
                 let [ahead, behind] = [&points + step, &points - step]
-                    .map(|own| Array1::from(potential.values(own.view())));
+                    .map(|moved| Array1::from(potential.values(moved.view())));
                 assert_close((ahead - behind) / 2e-5, &gradients.column(axis).to_vec(), 1e-7);
             }
         }
@@ -82,15 +82,14 @@ fn gradients_match_central_differences_and_the_mean_potential_what_is_left() {
 
 #[test]
 fn the_solvers_and_the_landmarks_give_one_potential() {
-    let (patterns, points) =
-        (Planar::RingLineSquare.generate(400, SEED), Planar::Sine.generate(50, SEED).abs());
+    let patterns = Planar::RingLineSquare.generate(400, SEED);
+    let points = Planar::Sine.generate(50, SEED).abs();
+    let (centres, cylinder) = landmarks::fit(patterns.view(), NARROW, 10, SEED).unwrap();
     let exact = fit(&patterns, NARROW, 10);
     let power = Potential::fit(patterns.view(), NARROW, 10, Solver::Power, SEED).unwrap();
-    for other in [
-        power,
-        landmarks::fit(patterns.view(), NARROW, 10, SEED).unwrap(),
-        exact.reduced(400, Placement::KMeans, SEED),
-    ] {
+    for other in
+        [power, Potential { centres, cylinder }, exact.reduced(400, Placement::KMeans, SEED)]
+    {
         assert_close(
             other.values(points.view()).into_iter().chain([other.explained()]),
             &[exact.values(points.view()), vec![exact.explained()]].concat(),
@@ -104,7 +103,7 @@ fn the_regions_have_their_stated_areas() {
     let mut random = SEED.generator();
     for set in [Planar::RingLineSquare, Planar::Vortex] {
         let inside = (0..200_000)
-            .map(|_| set.bounds().map(|own| random.random_range(own.0..own.1)))
+            .map(|_| set.bounds().map(|(low, high)| random.random_range(low..high)))
             .filter(|&[x, y]| set.contains(x, y));
         let region = set.region().unwrap();
         assert_close([inside.count() as f64 / 2e5 * region.box_area() / region.area], &[1.0], 0.02);
@@ -118,8 +117,9 @@ fn the_arm_takes_the_known_postures() {
         (array![10.0, 60.0, -100.0, 0.0, 30.0, 45.0], [149.943, 168.771, 255.005], true),
     ];
     for (angles, tip, collides) in cases {
-        assert_close(arm::posed(angles.view()).0, &tip, 1e-3);
-        assert_eq!(arm::posed(angles.view()).1, collides);
+        let (found_tip, found_collision) = arm::posed(angles.view());
+        assert_close(found_tip, &tip, 1e-3);
+        assert_eq!(found_collision, collides);
     }
     assert_eq!(arm::generate(40, SEED).column(9).sum(), 20.0);
 }
