@@ -2,39 +2,32 @@
 
 use maud::html;
 
-use crate::field::field;
+use crate::field;
 use crate::page::table;
-use crate::{Comparison, Page};
+use crate::{Comparison, Field, Page};
 
 impl Page {
     pub fn of_comparison(
         Comparison { title, subject, results, fields, sweep, settings }: &Comparison,
     ) -> Self {
         let mut page = Self::default();
-        let drawn = fields.iter().map(|own| {
-            let parts = [
-                (own.outline.is_some(), "The orange contour holds as much area as the set has."),
-                (!own.centres.is_empty(), "Yellow dots are the reduced set."),
-                (!own.ellipses.is_empty(), "Each ellipse is a unit, at two standard deviations."),
-                (
-                    !own.recalled.is_empty(),
-                    "The orange curve is recalled from x alone, and the dashed one is the truth.",
-                ),
-            ];
-            page.figure(
-                &own.title,
-                field(own),
-                &Vec::from_iter(parts.iter().filter(|own| own.0).map(|own| own.1)).join(" "),
-            )
+        let figures: Vec<_> = fields
+            .iter()
+            .map(|field| page.figure(&field.title, field::field(field), &caption(field)))
+            .collect();
+        let potentials = html! {
+            p {
+                "Of the first seed. Darker is lower, and the small dots are the training patterns."
+            }
+            div.row { @for figure in &figures { (figure) } }
+        };
+        let sweep = sweep.as_ref().map(|points| {
+            html! { p { "The best point of the first method comes first." } (table(points)) }
         });
-        let drawn: Vec<_> = drawn.collect();
         let sections = vec![
             ("Results", Some(table(results))),
-            ("Potentials", drawn.first().map(|_| html! {
-                p { "Of the first seed. Darker is lower, and the small dots are the training patterns." }
-                div.row { @for figure in &drawn { (figure) } }
-            })),
-            ("Sweep", sweep.as_ref().map(|own| html! { p { "The best point of the first method comes first." } (table(own)) })),
+            ("Potentials", (!figures.is_empty()).then_some(potentials)),
+            ("Sweep", sweep),
             ("Settings", Some(table(settings))),
         ];
         page.framed(
@@ -44,4 +37,23 @@ impl Page {
             "kernel PCA pattern association and NGPCA (Hoffmann, 2005)",
         )
     }
+}
+
+/// Explains the parts that a field has.
+fn caption(field: &Field) -> String {
+    let mut sentences = Vec::new();
+    if field.outline.is_some() {
+        sentences.push("The orange contour holds as much area as the set has.");
+    }
+    if !field.centres.is_empty() {
+        sentences.push("Yellow dots are the reduced set.");
+    }
+    if !field.ellipses.is_empty() {
+        sentences.push("Each ellipse is a unit, at two standard deviations.");
+    }
+    if !field.recalled.is_empty() {
+        sentences
+            .push("The orange curve is recalled from x alone, and the dashed one is the truth.");
+    }
+    sentences.join(" ")
 }

@@ -12,26 +12,38 @@ use crate::svg::{
 const SIDE: f64 = 360.0;
 /// A pixel shows the darkest of the values that it covers.
 const MAX_PIXELS: usize = 540;
-const LETTERS: usize = 14;
+const MOST_LETTERS: usize = 14;
+/// Names that are closer than this would overlap.
+const LEAST_NAME_GAP: f64 = 11.0;
 
-/// `ends` are the values that are white and darkest. `axes` say what the rows and the columns are.
+/// A class's name, and where its run lies along a side.
+struct Mark {
+    name: String,
+    start: f64,
+    middle: f64,
+}
+
+/// `white` and `dark` are the values at the two ends of the shades. `axes` say what the rows and
+/// the columns are.
 pub fn heat(
     title: &str,
     Heat { runs, values }: &Heat,
     axes: [&str; 2],
-    ends: (f64, f64),
+    (white, dark): (f64, f64),
 ) -> Markup {
-    let [left, below] =
-        runs.each_ref().map(|runs| width_of(runs.iter().map(|own| &own.0), LETTERS) + 8.0);
-    let (left, bottom) = (left + 18.0, SIDE + 1.0);
-    let key = bottom + below + 30.0;
+    let [row_names_width, below] =
+        runs.each_ref().map(|runs| width_of(runs.iter().map(|(name, _)| name), MOST_LETTERS) + 8.0);
+    let left = row_names_width + 18.0;
+    let bottom = SIDE + 1.0;
+    let legend = bottom + below + 30.0;
     let content = html! {
-        image x=(tenths(left)) y="1" width=(SIDE) height=(SIDE) preserveAspectRatio="none" image-rendering="pixelated" href=(picture(values, ends)) {}
-        @for (name, start, middle) in marks(&runs[0]) {
+        image x=(tenths(left)) y="1" width=(SIDE) height=(SIDE) preserveAspectRatio="none"
+            image-rendering="pixelated" href=(picture(values, (white, dark))) {}
+        @for Mark { name, start, middle } in marks(&runs[0]) {
             (rule((left, 1.0 + start), (left + SIDE, 1.0 + start)))
             (label((left - 5.0, 1.0 + middle), "end", INK, &name))
         }
-        @for (name, start, middle) in marks(&runs[1]) {
+        @for Mark { name, start, middle } in marks(&runs[1]) {
             (rule((left + start, 1.0), (left + start, bottom)))
             (upright((left + middle, bottom + 5.0), "end", INK, &name))
         }
@@ -39,31 +51,35 @@ pub fn heat(
         (upright((8.0, SIDE / 2.0), "middle", MUTED, axes[0]))
         (label((left + SIDE / 2.0, bottom + below + 8.0), "middle", MUTED, axes[1]))
         @for step in 0..10 {
-            rect x=(tenths(left + 120.0 + 12.0 * f64::from(step))) y=(tenths(key - 5.0)) width="12" height="10" fill=(fill(f64::from(step) / 9.0)) stroke=(RULE) stroke-width="0.5" {}
+            rect x=(tenths(left + 120.0 + 12.0 * f64::from(step))) y=(tenths(legend - 5.0))
+                width="12" height="10" fill=(fill(f64::from(step) / 9.0))
+                stroke=(RULE) stroke-width="0.5" {}
         }
-        (label((left + 114.0, key), "end", MUTED, &number(ends.0)))
-        (label((left + 246.0, key), "start", MUTED, &number(ends.1)))
+        (label((left + 114.0, legend), "end", MUTED, &number(white)))
+        (label((left + 246.0, legend), "start", MUTED, &number(dark)))
     };
-    frame(title, (left + SIDE + 8.0, key + 10.0), content)
+    frame(title, (left + SIDE + 8.0, legend + 10.0), content)
 }
 
-/// The name, start and middle of each run that has room for its name.
-fn marks(runs: &[(String, usize)]) -> Vec<(String, f64, f64)> {
-    let (scale, mut start, mut marks) =
-        (SIDE / runs.iter().map(|own| own.1).sum::<usize>() as f64, 0.0, Vec::<(_, _, f64)>::new());
+/// Returns a mark for each run that has room for its name.
+fn marks(runs: &[(String, usize)]) -> Vec<Mark> {
+    let scale = SIDE / runs.iter().map(|(_, count)| count).sum::<usize>() as f64;
+    let mut start = 0.0;
+    let mut marks: Vec<Mark> = Vec::new();
     for (name, count) in runs {
         let middle = start + scale * *count as f64 / 2.0;
-        if marks.last().is_none_or(|last| middle - last.2 >= 11.0) {
-            marks.push((shortened(name, LETTERS), start, middle));
+        if marks.last().is_none_or(|last| middle - last.middle >= LEAST_NAME_GAP) {
+            marks.push(Mark { name: shortened(name, MOST_LETTERS), start, middle });
         }
         start += scale * *count as f64;
     }
     marks
 }
 
-/// As a data URL.
+/// Returns a PNG picture of the values, as a data URL.
 pub fn picture(values: &Array2<f64>, (white, dark): (f64, f64)) -> String {
-    let (height, width) = (values.nrows().min(MAX_PIXELS), values.ncols().min(MAX_PIXELS));
+    let height = values.nrows().min(MAX_PIXELS);
+    let width = values.ncols().min(MAX_PIXELS);
     let mut pixels = vec![0; height * width];
     for ((row, column), value) in values.indexed_iter() {
         let pixel =

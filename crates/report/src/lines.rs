@@ -6,50 +6,64 @@ use crate::svg::{
     COLOURS, MUTED, extent, frame, label, number, rule, share_of, spaced, trace, upright,
 };
 
-const SIZE: (f64, f64) = (420.0, 240.0);
-/// The plot's left, right, top and bottom.
-const BOX: [f64; 4] = [64.0, 404.0, 12.0, 200.0];
-/// Smaller eigenvalues are rounding noise.
+const WIDTH: f64 = 420.0;
+const HEIGHT: f64 = 240.0;
+/// The plot's left edge, which leaves room for the ticks and the axis's name.
+const LEFT: f64 = 64.0;
+/// The plot's right edge, which leaves room for half of the last tick.
+const RIGHT: f64 = 404.0;
+/// The plot's top edge, which leaves room for half of the highest tick.
+const TOP: f64 = 12.0;
+/// The plot's bottom edge, which leaves room for the ticks and the axis's name.
+const BOTTOM: f64 = 200.0;
+/// Eigenvalues below this share of the largest are rounding noise.
 const FLOOR: f64 = 1e-8;
+/// A spectrum is thinned to this many points, which keeps the page small.
+const MOST_POINTS: usize = 400;
 
 struct Axes {
+    /// The last position across. Positions count from 1.
     last: usize,
     heights: (f64, f64),
 }
 
 impl Axes {
-    /// Positions count from 1.
-    fn at(&self, position: usize, height: f64) -> (f64, f64) {
-        let [left, right, top, bottom] = BOX;
-        (
-            left + (right - left) * share_of(position as f64, (1.0, self.last as f64)),
-            bottom + (top - bottom) * share_of(height, self.heights),
-        )
+    fn x(&self, position: usize) -> f64 {
+        LEFT + (RIGHT - LEFT) * share_of(position as f64, (1.0, self.last as f64))
+    }
+
+    fn y(&self, height: f64) -> f64 {
+        BOTTOM + (TOP - BOTTOM) * share_of(height, self.heights)
+    }
+
+    fn point(&self, position: usize, height: f64) -> (f64, f64) {
+        (self.x(position), self.y(height))
     }
 
     fn draw(&self, names: [&str; 2], ticks: impl Iterator<Item = (f64, String)>) -> Markup {
+        let step = round_step(self.last as f64).max(1.0) as usize;
+        let positions = (1..=self.last).filter(|&position| position == 1 || position % step == 0);
         html! {
             @for (height, text) in ticks {
-                @let y = self.at(1, height).1;
-                (rule((BOX[0], y), (BOX[1], y)))
-                (label((BOX[0] - 6.0, y), "end", MUTED, &text))
+                @let y = self.y(height);
+                (rule((LEFT, y), (RIGHT, y)))
+                (label((LEFT - 6.0, y), "end", MUTED, &text))
             }
-            @let step = round_step(self.last as f64).max(1.0) as usize;
-            @for position in (1..=self.last).filter(|own| *own == 1 || own % step == 0) {
-                (label((self.at(position, 0.0).0, BOX[3] + 12.0), "middle", MUTED, &position.to_string()))
+            @for position in positions {
+                (label((self.x(position), BOTTOM + 12.0), "middle", MUTED, &position.to_string()))
             }
-            (label(((BOX[0] + BOX[1]) / 2.0, SIZE.1 - 9.0), "middle", MUTED, names[0]))
-            (upright((8.0, (BOX[2] + BOX[3]) / 2.0), "middle", MUTED, names[1]))
+            (label(((LEFT + RIGHT) / 2.0, HEIGHT - 9.0), "middle", MUTED, names[0]))
+            (upright((8.0, (TOP + BOTTOM) / 2.0), "middle", MUTED, names[1]))
         }
     }
 }
 
-/// 1, 2 or 5 times a power of ten, that divides `span` into at most six.
+/// Returns a step of 1, 2 or 5 times a power of ten that divides `span` into at most six.
 fn round_step(span: f64) -> f64 {
     let power = 10_f64.powf((span / 6.0).log10().floor());
     [1.0, 2.0, 5.0]
         .into_iter()
-        .map(|own| own * power)
+        .map(|factor| factor * power)
         .find(|step| span / step <= 6.0)
         .unwrap_or(10.0 * power)
 }
@@ -57,42 +71,63 @@ fn round_step(span: f64) -> f64 {
 /// `eigenvalues` ascend. The negative ones are drawn by their size.
 pub fn spectrum(eigenvalues: &[f64]) -> Markup {
     let largest = eigenvalues[eigenvalues.len() - 1];
-    let shown = || (1..).zip(eigenvalues.iter().rev()).filter(|own| own.1.abs() > FLOOR * largest);
-    let (low, high) = extent(shown().map(|own| own.1.abs().log10()));
+    let ranked = (1..).zip(eigenvalues.iter().rev());
+    let shown: Vec<_> = ranked.filter(|(_, value)| value.abs() > FLOOR * largest).collect();
+    let (low, high) = extent(shown.iter().map(|(_, value)| value.abs().log10()));
     let axes = Axes { last: eigenvalues.len(), heights: (low.floor(), high.ceil()) };
     let ticks = (low.floor() as i32..=high.ceil() as i32)
         .map(|power| (f64::from(power), number(10_f64.powi(power))));
-    let content = html! {
-        (axes.draw(["rank", "size of the eigenvalue"], ticks))
-        @for (sign, colour, name) in [(1.0, COLOURS[0], "kept"), (-1.0, COLOURS[1], "negative, clipped")] {
-            @let points: Vec<_> = shown().filter(|own| own.1 * sign > 0.0).map(|(rank, own)| axes.at(rank, own.abs().log10())).collect();
+    let branch = |sign: f64, colour: &str, name: &str| {
+        let points: Vec<_> = shown
+            .iter()
+            .filter(|&&(_, value)| value * sign > 0.0)
+            .map(|&(rank, value)| axes.point(rank, value.abs().log10()))
+            .collect();
+        let thinned = spaced(points.len(), MOST_POINTS).map(|index| points[index]);
+        let legend = format!("{} {name}", points.len());
+        html! {
+            // The first point is doubled, so that a single one shows as a dot.
             @if let Some(&first) = points.first() {
-                path d=(trace([first].into_iter().chain(spaced(points.len(), 400).map(|at| points[at])))) fill="none" stroke=(colour) stroke-width="2.4" stroke-linecap="round" stroke-linejoin="round" {}
-                (label((BOX[1], BOX[2] + 19.0 - 8.0 * sign), "end", colour, &format!("{} {name}", points.len())))
+                path d=(trace([first].into_iter().chain(thinned))) fill="none" stroke=(colour)
+                    stroke-width="2.4" stroke-linecap="round" stroke-linejoin="round" {}
+                (label((RIGHT, TOP + 19.0 - 8.0 * sign), "end", colour, &legend))
             }
         }
     };
-    frame("Eigenvalues of the Gram matrix", SIZE, content)
+    let content = html! {
+        (axes.draw(["rank", "size of the eigenvalue"], ticks))
+        (branch(1.0, COLOURS[0], "kept"))
+        (branch(-1.0, COLOURS[1], "negative, clipped"))
+    };
+    frame("Eigenvalues of the Gram matrix", (WIDTH, HEIGHT), content)
 }
 
 /// `curves` hold shares, and there is at least one point. `names` say what the axes are.
 pub fn shares(title: &str, names: [&str; 2], curves: &[Vec<(usize, f64)>]) -> Markup {
-    let (low, high) = extent(curves.iter().flatten().map(|own| 100.0 * own.1));
+    let (low, high) = extent(curves.iter().flatten().map(|(_, share)| 100.0 * share));
     let step = round_step((high - low).max(0.5));
-    let (first, last) = ((low / step).floor() as i64, (high / step).ceil() as i64);
+    let first = (low / step).floor() as i64;
+    let last = (high / step).ceil() as i64;
+    // A flat line on a tick gets a second tick: below it, unless that would be negative.
     let first = first - i64::from(first == last && first > 0);
     let last = last.max(first + 1);
     let axes = Axes {
-        last: curves.iter().flatten().map(|own| own.0).max().unwrap_or(1),
+        last: curves.iter().flatten().map(|&(position, _)| position).max().unwrap_or(1),
         heights: (first as f64 * step, last as f64 * step),
     };
-    let ticks = (first..=last).map(|own| (own as f64 * step, number(own as f64 * step) + "%"));
+    let heights = (first..=last).map(|tick| tick as f64 * step);
+    let ticks = heights.map(|percent| (percent, number(percent) + "%"));
+    // The first split is drawn last, and so on top.
+    let drawn = curves.iter().enumerate().rev().filter(|(_, curve)| !curve.is_empty());
     let content = html! {
         (axes.draw(names, ticks))
-        @for (split, curve) in curves.iter().enumerate().rev().filter(|own| !own.1.is_empty()) {
-            @let points = curve[..1].iter().chain(curve).map(|&(at, own)| axes.at(at, 100.0 * own));
-            path d=(trace(points)) fill="none" stroke=(if split == 0 { COLOURS[0] } else { "#aab4bd" }) stroke-width=(if split == 0 { 2.4 } else { 1.0 }) stroke-linecap="round" {}
+        @for (split, curve) in drawn {
+            @let points = curve[..1].iter().chain(curve);
+            @let points = points.map(|&(position, share)| axes.point(position, 100.0 * share));
+            @let (colour, width) = if split == 0 { (COLOURS[0], 2.4) } else { ("#aab4bd", 1.0) };
+            path d=(trace(points)) fill="none" stroke=(colour) stroke-width=(width)
+                stroke-linecap="round" {}
         }
     };
-    frame(title, SIZE, content)
+    frame(title, (WIDTH, HEIGHT), content)
 }
