@@ -1,10 +1,15 @@
+//! The data sets that are known by name.
+
 use nnksc_core::{Error, Result};
 
 const RECORDS: &str = include_str!("records.txt");
 
+/// A listed name is suggested only if its Jaro-Winkler similarity to the typed one is above this.
+const LEAST_LIKENESS: f64 = 0.85;
+
 pub(crate) struct DataSet {
     pub name: String,
-    /// `None` for a set that is newer than our list.
+    /// The id of its Zenodo record, or `None` for a set that is newer than our list.
     pub record: Option<&'static str>,
 }
 
@@ -32,11 +37,13 @@ impl DataSet {
     pub fn nearest_name(&self) -> Option<&'static str> {
         let typed = self.name.to_lowercase();
         let likeness = |name: &str| strsim::jaro_winkler(&typed, &name.to_lowercase());
-        let nearest = records().max_by(|a, b| likeness(a.0).total_cmp(&likeness(b.0)));
-        nearest.map(|(name, _)| name).filter(|name| likeness(name) > 0.85)
+        let names = records().map(|(name, _)| name);
+        let nearest = names.max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+        nearest.filter(|name| likeness(name) > LEAST_LIKENESS)
     }
 }
 
+/// Returns each set's name and the id of its Zenodo record.
 fn records() -> impl Iterator<Item = (&'static str, &'static str)> {
     RECORDS.lines().filter(|line| !line.starts_with('#')).filter_map(|line| line.split_once(' '))
 }

@@ -6,7 +6,8 @@
 //! ```
 //! // This set comes with the repository, so no server is asked.
 //! let into = std::path::Path::new("../../data");
-//! let fetched = nnksc_fetch::get("BasicMotions", into, Some("http://127.0.0.1:1"), &nnksc_core::Silent)?;
+//! let server = Some("http://127.0.0.1:1");
+//! let fetched = nnksc_fetch::get("BasicMotions", into, server, &nnksc_core::Silent)?;
 //! assert!(fetched.train.ends_with("BasicMotions_TRAIN.ts"));
 //! # Ok::<(), nnksc_core::Error>(())
 //! ```
@@ -34,7 +35,7 @@ pub struct Fetched {
     pub name: String,
     pub train: PathBuf,
     pub test: PathBuf,
-    /// False when both files were already there.
+    /// This is false when both files were already there.
     pub downloaded: bool,
 }
 

@@ -9,7 +9,7 @@ use zip::ZipArchive;
 use crate::catalogue::DataSet;
 use crate::transfer::{Attempt, Transfer};
 
-/// A record is a page of metadata.
+/// A record is only a page of metadata, so a longer answer is cut off.
 const MAX_RECORD_BYTES: u64 = 16 << 20;
 
 #[derive(Deserialize)]
@@ -40,7 +40,7 @@ pub(crate) fn from_zenodo(
     let answer = BufReader::new(transfer.request(&url)?.take(MAX_RECORD_BYTES));
     let Record { files } = serde_json::from_reader(answer)
         .map_err(|cause| format!("{url} is not a list of files ({cause})"))?;
-    both(set, |name| {
+    train_and_test(set, |name| {
         let file =
             files.iter().find(|file| file.key == name).ok_or(format!("{url} lacks {name}"))?;
         transfer.download(&file.links.content, file.size)
@@ -52,14 +52,16 @@ pub(crate) fn from_archive(set: &DataSet, host: &str, transfer: &Transfer) -> At
     // For an unknown name the site sends a web page, with the status of a success.
     let mut archive = ZipArchive::new(BufReader::new(transfer.download(&url, None)?))
         .map_err(|_| format!("{url} is not a zip archive"))?;
-    both(set, |name| {
+    train_and_test(set, |name| {
         let entry = archive.by_name(name).map_err(|cause| format!("{url}, {name}: {cause}"))?;
         let size = entry.size();
-        transfer.keep("unpack", entry, Some(size)).map_err(|c| format!("{url}, {name}: {c}"))
+        transfer
+            .keep("unpack", entry, Some(size))
+            .map_err(|cause| format!("{url}, {name}: {cause}"))
     })
 }
 
-fn both(set: &DataSet, mut get: impl FnMut(&str) -> Attempt<File>) -> Attempt<[File; 2]> {
+fn train_and_test(set: &DataSet, mut get: impl FnMut(&str) -> Attempt<File>) -> Attempt<[File; 2]> {
     let [train, test] = set.file_names();
     Ok([get(&train)?, get(&test)?])
 }

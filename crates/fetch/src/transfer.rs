@@ -9,15 +9,15 @@ use nnksc_core::{Error, Progress, Result};
 use reqwest::blocking::{Client, Response};
 
 /// How long a server may stay silent. A slow download that keeps moving is never cut off.
-const PATIENCE: Duration = Duration::from_secs(120);
+const IDLE_TIMEOUT: Duration = Duration::from_secs(120);
 const MAX_FILE_BYTES: u64 = 100_000_000_000;
 
-/// What went wrong with one source, in words.
+/// The result of trying one source. Its error says in words what went wrong.
 pub(crate) type Attempt<T> = std::result::Result<T, String>;
 
 pub(crate) struct Transfer<'a> {
     client: Client,
-    /// On the disk that the set goes to: the system's temporary folder is often small.
+    /// A folder on the disk that the set goes to, as the system's temporary folder is often small.
     scratch: &'a Path,
     progress: &'a dyn Progress,
 }
@@ -25,9 +25,9 @@ pub(crate) struct Transfer<'a> {
 impl<'a> Transfer<'a> {
     pub fn new(scratch: &'a Path, progress: &'a dyn Progress) -> Result<Self> {
         let agent = concat!("nnksc/", env!("CARGO_PKG_VERSION"));
-        let client = Client::builder().user_agent(agent).timeout(PATIENCE).build();
+        let client = Client::builder().user_agent(agent).timeout(IDLE_TIMEOUT).build();
         let client = client.map_err(|cause| {
-            let problem = format!("downloads cannot be set up: {}", root_of(&cause));
+            let problem = format!("downloads cannot be set up: {}", root_cause(&cause));
             Error::new(problem, "check that the system's certificates are installed")
         })?;
         Ok(Self { client, scratch, progress })
@@ -37,7 +37,7 @@ impl<'a> Transfer<'a> {
         let response = self.client.get(url).send().and_then(Response::error_for_status);
         response.map_err(|cause| match cause.status() {
             Some(status) => format!("{url} answers {status}"),
-            None => format!("{url} cannot be reached ({})", root_of(&cause)),
+            None => format!("{url} cannot be reached ({})", root_cause(&cause)),
         })
     }
 
@@ -55,11 +55,12 @@ impl<'a> Transfer<'a> {
         if limit > MAX_FILE_BYTES {
             return Err(too_large());
         }
-        let mut sink = Counted { file: tempfile::tempfile_in(self.scratch)?, to: self.progress };
+        let mut sink =
+            Counted { file: tempfile::tempfile_in(self.scratch)?, progress: self.progress };
         self.progress.start(task, size.unwrap_or(0));
         let copied = io::copy(&mut source.take(limit + 1), &mut sink);
         self.progress.finish();
-        match (copied.map_err(|cause| io::Error::other(root_of(&cause)))?, size) {
+        match (copied.map_err(|cause| io::Error::other(root_cause(&cause)))?, size) {
             (copied, Some(size)) if copied != size => {
                 Err(io::Error::other(format!("it does not have the {size} bytes that it should")))
             }
@@ -69,14 +70,15 @@ impl<'a> Transfer<'a> {
     }
 }
 
+/// A file that reports the bytes written to it.
 struct Counted<'a> {
     file: File,
-    to: &'a dyn Progress,
+    progress: &'a dyn Progress,
 }
 
 impl Write for Counted<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.file.write(bytes).inspect(|&written| self.to.advance(written as u64))
+        self.file.write(bytes).inspect(|&written| self.progress.advance(written as u64))
     }
 
     fn flush(&mut self) -> io::Result<()> {
@@ -84,7 +86,7 @@ impl Write for Counted<'_> {
     }
 }
 
-/// The outer layers say only that a request failed.
-fn root_of(error: &dyn std::error::Error) -> String {
-    error.source().map_or_else(|| error.to_string(), root_of)
+/// Returns the innermost error, as the outer layers say only that a request failed.
+fn root_cause(error: &dyn std::error::Error) -> String {
+    error.source().map_or_else(|| error.to_string(), root_cause)
 }

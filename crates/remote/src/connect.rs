@@ -20,9 +20,12 @@ const SOURCES_OF_CREDENTIALS: [&[Key]; 5] = [
     &[Key::ContainerCredentialsFullUri, Key::ContainerAuthorizationTokenFile],
     &[Key::MetadataEndpoint],
 ];
-/// A server's error can quote the request.
+/// These are hidden in messages, as a server's error can quote the request.
 const SECRETS: [&str; 4] =
     ["AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN", "AWS_TOKEN", "AWS_ACCESS_KEY_ID"];
+/// A request that fails is tried again this many times, within [`RETRY_TIMEOUT`].
+const MAX_RETRIES: usize = 5;
+const RETRY_TIMEOUT: Duration = Duration::from_secs(60);
 const S3_REMEDY: &str = "check the bucket, AWS_ENDPOINT_URL, AWS_REGION and the credentials; running \
                          the command again goes on where it stopped";
 
@@ -93,15 +96,15 @@ fn s3(place: &str) -> Result<Box<dyn ObjectStore>> {
         return Err(Error::new("the remote's address or endpoint is not a plain one", remedy));
     }
     let is_public = value(&Key::SkipSignature).is_some_and(|skip| skip == "true");
-    if !is_public
-        && !SOURCES_OF_CREDENTIALS.iter().any(|keys| keys.iter().all(|key| value(key).is_some()))
-    {
+    let has_credentials =
+        SOURCES_OF_CREDENTIALS.iter().any(|keys| keys.iter().all(|key| value(key).is_some()));
+    if !is_public && !has_credentials {
         let remedy = format!("{set_keys}, or AWS_SKIP_SIGNATURE=true for a public bucket");
         return Err(Error::new("no credentials for S3 are set", remedy));
     }
     let retry = RetryConfig {
-        max_retries: 5,
-        retry_timeout: Duration::from_secs(60),
+        max_retries: MAX_RETRIES,
+        retry_timeout: RETRY_TIMEOUT,
         ..Default::default()
     };
     let mut builder = builder.with_bucket_name(bucket).with_retry(retry);

@@ -32,12 +32,13 @@ const FILES_AT_ONCE: usize = 8;
 pub struct Transfer {
     pub files: usize,
     pub bytes: u64,
-    /// Files that the other side had already.
+    /// The number of files that the other side had already.
     pub present: usize,
     /// Each file that was not fit to travel, and why.
     pub refused: Vec<String>,
 }
 
+/// What became of one file.
 enum Step {
     Moved(u64),
     Present,
@@ -56,8 +57,8 @@ impl Step {
 }
 
 impl Remote {
-    /// Sends the artifacts of some `stages` that are `wanted`. With `check`, those that the remote has are fetched
-    /// and verified too; without, only those whose size differs from ours.
+    /// Sends the artifacts of some `stages` that are `wanted`. With `check`, all that the remote
+    /// has are fetched and verified too. Without it, only those are whose size differs from ours.
     pub fn push(
         &self,
         store: &Store,
@@ -67,11 +68,11 @@ impl Remote {
         progress: &dyn Progress,
     ) -> Result<Transfer> {
         let theirs: HashMap<_, _> = self.runtime.block_on(self.list(stages))?.into_iter().collect();
-        let ours = store.inventory(stages).into_iter();
-        let ours = ours
-            .filter_map(|entry| {
-                Some((entry.name().filter(|&own| wanted(own))?.clone(), entry.bytes))
-            })
+        let ours = store
+            .inventory(stages)
+            .iter()
+            .filter_map(|entry| Some((entry.name()?.clone(), entry.bytes)))
+            .filter(|(name, _)| wanted(name))
             .collect();
         self.move_all("push", ours, progress, async |name, bytes| {
             let path = store.path(name);
@@ -136,7 +137,8 @@ impl Remote {
         for step in steps? {
             match step {
                 Step::Moved(bytes) => {
-                    (transfer.files, transfer.bytes) = (transfer.files + 1, transfer.bytes + bytes)
+                    transfer.files += 1;
+                    transfer.bytes += bytes;
                 }
                 Step::Present => transfer.present += 1,
                 Step::Refused(why) => transfer.refused.push(why),

@@ -11,7 +11,7 @@ use object_store::{ObjectStoreExt, path::Path as Location};
 
 use crate::Remote;
 
-/// Above S3's least of 5 MiB. Its 10,000 parts then allow a file of 83 GB.
+/// This is above S3's least of 5 MiB. Its 10,000 parts then allow a file of 83 GB.
 const PART_BYTES: u64 = 8 << 20;
 
 impl Remote {
@@ -19,31 +19,30 @@ impl Remote {
         format!("{}/{name}", self.address)
     }
 
-    /// The artifacts of some stages, with their sizes.
+    /// Lists the artifacts of some stages, with their sizes.
     pub(crate) async fn list(&self, stages: &[&str]) -> Result<Vec<(Name, u64)>> {
         let mut found = Vec::new();
         for &stage in stages {
             let objects = self.objects.list(Some(&stage.into())).try_collect::<Vec<_>>().await;
             let objects = objects.map_err(|cause| self.failure(cause))?.into_iter();
-            found.extend(
-                objects.filter_map(|one| {
-                    Some((Name::parse(one.location.as_ref(), stages)?, one.size))
-                }),
-            );
+            found.extend(objects.filter_map(|object| {
+                Some((Name::parse(object.location.as_ref(), stages)?, object.size))
+            }));
         }
         Ok(found)
     }
 
-    /// Into a file beside `target`, which takes that name only if it is finished.
+    /// Downloads into a file beside `target`, which takes that name only if it is finished.
     pub(crate) async fn fetch(&self, name: &Name, target: &Path) -> Result<Partial> {
         let partial = Partial::with_folder(target)?;
         self.read(name, |part| partial.write(|mut file| file.write_all(part))).await?;
         Ok(partial)
     }
 
-    /// Reads the file back, to see that it has arrived as it was sent.
+    /// Uploads a file and reads it back, to see that it has arrived as it was sent.
     pub(crate) async fn send(&self, name: &Name, path: &Path) -> Result<()> {
-        let (mut sent, mut arrived) = (blake3::Hasher::new(), blake3::Hasher::new());
+        let mut sent = blake3::Hasher::new();
+        let mut arrived = blake3::Hasher::new();
         let file = File::open(path).map_err(|cause| Error::unreadable(path, cause))?;
         let next_part = || {
             let mut part = Vec::new();
@@ -86,7 +85,8 @@ impl Remote {
         name: &Name,
         mut next_part: impl FnMut() -> Result<Vec<u8>>,
     ) -> Result<()> {
-        let (location, failure) = (location(name), |cause| self.failure(cause));
+        let location = location(name);
+        let failure = |cause| self.failure(cause);
         let mut part = next_part()?;
         if (part.len() as u64) < PART_BYTES {
             return self.objects.put(&location, part.into()).await.map(drop).map_err(failure);

@@ -8,7 +8,8 @@
 //! use nnksc_store::{Recipe, Store};
 //!
 //! let folder = tempfile::tempdir().unwrap();
-//! let (store, recipe) = (Store::for_use(folder.path()), Recipe::new("gram", 1).setting("sigma", 2));
+//! let store = Store::for_use(folder.path());
+//! let recipe = Recipe::new("gram", 1).setting("sigma", 2);
 //! store.draft(&recipe, &"a header", vec![0.5]).commit()?;
 //! assert!(store.load::<String>(&recipe).is_ok_and(|found| found.values == [0.5]));
 //! # Ok::<(), nnksc_core::Error>(())
