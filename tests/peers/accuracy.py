@@ -16,13 +16,18 @@ from aeon.datasets import load_from_ts_file
 from study import Study
 from timing import best, timed
 
-FOLDS, REPEATS = 5, 4
+# The training half is cut into this many folds.
+FOLDS = 5
+# The cut is repeated, as one cross-validation of a small set is noisy.
+REPEATS = 4
+# MiniRocket's kernels are this long.
+MINIROCKET_FRAMES = 9
 Settings = dict[str, object]
 
 
 def halves(folder: Path) -> Settings:
     names = {"data.train": "TRAIN", "data.test": "TEST"}
-    return {key: str(folder.resolve() / f"{folder.name}_{own}.ts") for key, own in names.items()}
+    return {key: str(folder.resolve() / f"{folder.name}_{half}.ts") for key, half in names.items()}
 
 
 def fit_and_predict(peer: Any, train: Any, test: Any) -> None:
@@ -37,28 +42,32 @@ def official(scratch: Path, folder: Path) -> None:
         study.clear()
         return timed(lambda: study.call("run"))
 
-    seconds, row = best(cold), study.call("run")["results"][0]
-    every = study.call("run", "--set", "model.atom_share=1")["results"][0]["accuracy"]
+    seconds = best(cold)
+    row = study.call("run")["results"][0]
+    with_all_atoms = study.call("run", "--set", "model.atom_share=1")["results"][0]["accuracy"]
     print(
-        f"{folder.name:<26}{row['accuracy']:7.2%} ({every:.2%} with every recording an atom),"
+        f"{folder.name:<26}{row['accuracy']:7.2%}"
+        f" ({with_all_atoms:.2%} with every recording an atom),"
         f" {row['atoms']:.0f} atoms, {row['atoms_per_code']:.1f} a code,"
         f" DS {row['worst_ds']:.2%}, {seconds:.2f} s",
         end="",
     )
-    train, test = (load_from_ts_file(str(path)) for path in files.values())
-    # Both need series of one length, and MiniRocket at least 9 frames.
-    if isinstance(train[0], np.ndarray) and train[0].shape[2] >= 9:
+    train, (test_series, _) = (load_from_ts_file(str(path)) for path in files.values())
+    train_series, _ = train
+    # Both peers need series of one length.
+    if isinstance(train_series, np.ndarray) and train_series.shape[2] >= MINIROCKET_FRAMES:
         for peer in (RocketClassifier, MiniRocketClassifier):
             work = functools.partial(fit_and_predict, peer, train)
-            work(test[0][:2])
-            print(f", {peer.__name__} {timed(functools.partial(work, test[0])):.2f} s", end="")
+            work(test_series[:2])
+            print(f", {peer.__name__} {timed(functools.partial(work, test_series)):.2f} s", end="")
     print(flush=True)
 
 
 def inner_splits(scratch: Path, folder: Path) -> list[Settings]:
     """Stratified folds of the training half, as files. A class may be too small for `folds`."""
     head, body = Path(str(halves(folder)["data.train"])).read_text().split("@data\n")
-    lines, splits = np.array(body.splitlines(), dtype=object), []
+    lines = np.array(body.splitlines(), dtype=object)
+    splits = []
     labels = [line.rsplit(":", 1)[1] for line in lines]
     for repeat in range(REPEATS):
         order = np.lexsort((np.random.default_rng(repeat).random(len(lines)), labels))
@@ -84,7 +93,8 @@ def parts(views: list[str]) -> dict[str, Settings]:
 
     signals = ("raw", "centred", "zscore", "derivative", "direction", "integral", "spread")
     fixed: Settings = {"gram.sigma_scale": 1, "model.atom_share": 0.5, "model.sparsity": 8}
-    weights = [1 / sum(":" in own for own in views) * 3 if ":" in name else 1 for name in views]
+    channel_views = sum(":" in name for name in views)
+    weights = [1 / channel_views * 3 if ":" in name else 1 for name in views]
     return {
         "default": {},
         "one z-scored view": {"distance.normalize": "zscore"},
@@ -100,17 +110,17 @@ def parts(views: list[str]) -> dict[str, Settings]:
     }
 
 
-def inside(scratch: Path, folders: list[Path]) -> None:
+def ablation(scratch: Path, folders: list[Path]) -> None:
     table: dict[str, list[float]] = {}
     for folder in folders:
         splits = inner_splits(scratch, folder)
         views = Study(scratch, [], splits[0]).call("plan")["data"]["views"]
         for name, settings in parts(views).items():
-            runs = (Study(scratch, [], own | settings, is_cold=False).call("run") for own in splits)
-            scores = [run["results"][0]["accuracy"] for run in runs]
+            studies = (Study(scratch, [], split | settings, is_cold=False) for split in splits)
+            scores = [study.call("run")["results"][0]["accuracy"] for study in studies]
             table.setdefault(name, []).append(100 * float(np.mean(scores)))
     for name, scores in table.items():
-        print(f"{name:<30}{np.mean(scores):6.2f}  ", *(f"{own:5.1f}" for own in scores))
+        print(f"{name:<30}{np.mean(scores):6.2f}  ", *(f"{score:5.1f}" for score in scores))
 
 
 def main(scratch: Path) -> None:
@@ -124,7 +134,7 @@ def main(scratch: Path) -> None:
     arguments = parser.parse_args()
     warnings.filterwarnings("ignore", module="aeon|sklearn")
     if arguments.parts:
-        inside(scratch, arguments.folders)
+        ablation(scratch, arguments.folders)
     else:
         for folder in arguments.folders:
             official(scratch, folder)

@@ -31,7 +31,7 @@ VIEWS = [
 
 @functools.cache
 def levels() -> list[str]:
-    """The binary names them when it is asked for one that it lacks."""
+    """The SIMD levels, which the binary names when it is asked for one that it lacks."""
     call = [os.environ["NNKSC"], "run", "-", "--simd", "list"]
     message = subprocess.run(call, capture_output=True, text=True, check=False).stderr
     return message.split("this processor has ")[1].splitlines()[0].split(", ")
@@ -41,7 +41,7 @@ def expected(peer: peers.Peer, series: list[Array], radius: int | None, warping:
     if warping == "dependent":
         return peer(series, radius)
     channels = range(series[0].shape[1])
-    costs = [peer([one[:, [c]] for one in series], radius) ** 2 for c in channels]
+    costs = [peer([case[:, [channel]] for case in series], radius) ** 2 for channel in channels]
     return np.asarray(np.sqrt(np.sum(costs, axis=0)))
 
 

@@ -24,12 +24,13 @@ SHAPES = [(500, 2, 0.3, 20), (5000, 2, 0.3, 40), (5000, 10, 1.5, 150)]
 # A solver is compared only if its potentials are ours to within this.
 EQUAL = 1e-3
 SOLVERS = ["arpack", "randomized", "dense"]
-ONE = ["--threads", "1"]
+ONE_THREAD = ["--threads", "1"]
 
 
 def patterns(path: Path, count: int, columns: int, seed: int) -> Array:
-    """Near a curved sheet of half as many dimensions."""
-    random, bends = np.random.default_rng(seed), np.random.default_rng(0)
+    """Writes and returns points near a curved sheet of half as many dimensions."""
+    random = np.random.default_rng(seed)
+    bends = np.random.default_rng(0)
     sheet = random.uniform(-1, 1, (count, columns // 2))
     values = 1.4 * np.sin(sheet @ bends.normal(0, 2, (columns // 2, columns)))
     values = (values + random.normal(0, 0.1, values.shape)).round(6)
@@ -38,7 +39,7 @@ def patterns(path: Path, count: int, columns: int, seed: int) -> Array:
 
 
 def potentials(fitted: Array, asked: Array, sigma: float, components: int, solver: str) -> Array:
-    kernel, rows = (rbf_kernel(own, fitted, gamma=0.5 / sigma**2) for own in (fitted, asked))
+    kernel, rows = (rbf_kernel(points, fitted, gamma=0.5 / sigma**2) for points in (fitted, asked))
     spherical = 1 - 2 * rows.mean(1) + kernel.mean()
     pca = KernelPCA(components, kernel="precomputed", eigen_solver=solver, random_state=0)
     return np.asarray(spherical - (pca.fit(kernel).transform(rows) ** 2).sum(1))
@@ -50,18 +51,24 @@ def fit_and_score(estimator: Association, fitted: Array, asked: Array) -> Array:
 
 def benchmark(folder: Path) -> None:
     print("associate fit and then score, on one thread")
-    table, fresh, model, out = (folder / own for own in ("a.csv", "b.csv", "m.nnksc", "out.csv"))
+    table, fresh, model, out = (folder / name for name in ("a.csv", "b.csv", "m.nnksc", "out.csv"))
     for count, columns, sigma, components in SHAPES:
-        fitted, asked = patterns(table, count, columns, 0), patterns(fresh, count, columns, 1)
+        fitted = patterns(table, count, columns, 0)
+        asked = patterns(fresh, count, columns, 1)
 
         def ours(sigma: float = sigma, q: int = components) -> None:
-            nnksc("associate", "fit", table, "--out", model, "--sigma", sigma, "-q", q, *ONE)
-            nnksc("associate", "score", model, fresh, "--out", out, *ONE)
+            nnksc("associate", "fit", table, "--out", model, "--sigma", sigma, "-q", q, *ONE_THREAD)
+            nnksc("associate", "score", model, fresh, "--out", out, *ONE_THREAD)
 
-        seconds, found = best(functools.partial(timed, ours)), pd.read_csv(out).potential
+        seconds = best(functools.partial(timed, ours))
+        found = pd.read_csv(out).potential
         theirs = functools.partial(potentials, fitted, asked, sigma, components)
-        errors = {own: np.abs(theirs(own) - found).max() for own in SOLVERS}
-        work = {own: functools.partial(theirs, own) for own in SOLVERS if errors[own] < EQUAL}
+        errors = {solver: np.abs(theirs(solver) - found).max() for solver in SOLVERS}
+        work = {
+            solver: functools.partial(theirs, solver)
+            for solver in SOLVERS
+            if errors[solver] < EQUAL
+        }
         estimator = Association(sigma=sigma, components=components, threads=1)
         in_python = warm(functools.partial(fit_and_score, estimator, fitted, asked))
         report(
@@ -69,12 +76,13 @@ def benchmark(folder: Path) -> None:
             {"command": seconds, "Python": in_python},
             work,
         )
-        print("    potentials differ by", ", ".join(f"{a} {b:.0e}" for a, b in errors.items()))
+        differences = (f"{solver} {error:.0e}" for solver, error in errors.items())
+        print("    potentials differ by", ", ".join(differences))
 
     pd.read_csv(fresh).head(500).drop(columns="c0").to_csv(fresh, index=False)
     recall = functools.partial(nnksc, "associate", "recall", model, fresh, "--threads")
-    one, two = (timed(functools.partial(recall, threads)) for threads in (1, 2))
-    print(f"  {'recall of 500 rows':<32}{one:8.4f} s   two threads {one / two:.2f}×")
+    single, double = (timed(functools.partial(recall, threads)) for threads in (1, 2))
+    print(f"  {'recall of 500 rows':<32}{single:8.4f} s   two threads {single / double:.2f}×")
     patterns(table, 50_000, 10, 0)
     fit = command("associate", "fit", table, "--out", model)
     peak: list[float] = []
@@ -87,10 +95,11 @@ def markers(take: Path) -> tuple[Array, int]:
     if take.suffix == ".c3d":
         file = ezc3d.c3d(str(take))
         point = file["parameters"]["POINT"]
-        values, rate = file["data"]["points"][:3].T, point["RATE"]["value"][0]
+        values = file["data"]["points"][:3].T
+        rate = point["RATE"]["value"][0]
         unit = (point["UNITS"]["value"] or ["mm"])[0]
     else:
-        lines = [own for own in take.read_text().splitlines() if own.strip()]
+        lines = [line for line in take.read_text().splitlines() if line.strip()]
         rate, _, _, count, unit = lines[2].split()[:5]
         rows = io.StringIO("\n".join(lines[5:]))
         table = pd.read_csv(rows, sep="\t", header=None, usecols=range(2, 2 + 3 * int(count)))
@@ -98,8 +107,12 @@ def markers(take: Path) -> tuple[Array, int]:
     return values * (1000 if unit == "m" else 1), round(float(rate))
 
 
+def rms_distance(found: Array, truth: Array) -> float:
+    return float(np.sqrt(((found - truth) ** 2).sum(1).mean()))
+
+
 def gap_errors(folder: Path, take: Path) -> Iterator[tuple[float, float]]:
-    """Ours and the spline's, for each marker that is seen throughout the take's middle second."""
+    """Our error and the spline's, for each marker that is seen throughout the middle second."""
     values, second = markers(take)
     gap = np.arange(second) + (len(values) - second) // 2
     for marker in range(values.shape[1]):
@@ -111,8 +124,8 @@ def gap_errors(folder: Path, take: Path) -> Iterator[tuple[float, float]]:
         nnksc("associate", "fill", folder / "take.trc", "--out", folder / "filled.csv")
         ours = pd.read_csv(folder / "filled.csv").to_numpy()[gap, 1 + 3 * marker : 4 + 3 * marker]
         seen = np.flatnonzero(~np.isnan(hidden[:, marker, 0]))
-        a, b = (own - truth[gap] for own in (ours, CubicSpline(seen, truth[seen])(gap)))
-        yield float(np.sqrt((a**2).sum(1).mean())), float(np.sqrt((b**2).sum(1).mean()))
+        cubic = CubicSpline(seen, truth[seen])(gap)
+        yield rms_distance(ours, truth[gap]), rms_distance(cubic, truth[gap])
 
 
 def main(folder: Path) -> None:

@@ -14,6 +14,7 @@ from study import Array, Study
 
 SPLITS = 5
 ATOMS_PER_CLASS = 2
+# Our mean accuracy may differ from the peer's by one point.
 ONE_POINT = 0.01
 
 
@@ -21,7 +22,8 @@ class Split:
     """The held-out rows are the tune and the test rows, in input order."""
 
     def __init__(self, study: Study, number: int) -> None:
-        self.study, self.options = study, ["--split", str(number)]
+        self.study = study
+        self.options = ["--split", str(number)]
         table = self.codes("knn")
         self.train = (table.role == "train").to_numpy()
         self.is_test = (table.role[~self.train] == "test").to_numpy()

@@ -48,7 +48,8 @@ def whole_run(folder: Path, files: list[Path]) -> None:
         study.clear()
         return timed(run)
 
-    first, second = best(cold), best(lambda: timed(run))
+    first = best(cold)
+    second = best(lambda: timed(run))
     series = z_scores([case.T for file in files for case in load_from_ts_file(str(file))[0]])
     theirs = report("cold", first, {"dtaidistance": lambda: peers.dtaidistance(series, None)})
     print(f"  {'cached':<32}{second:8.3f} s   cold {first / second:.0f}×")
@@ -71,7 +72,8 @@ def whole_run(folder: Path, files: list[Path]) -> None:
 def reading(folder: Path) -> None:
     print("The ingest stage, hashing and storing included, on one thread")
     for number, shape in enumerate([WHOLE_RUN_SHAPE, Shape(20, 20_000, 20_000, 30)]):
-        series, takes = shape.series(), folder / f"takes{number}"
+        series = shape.series()
+        takes = folder / f"takes{number}"
         archive = write_ts(folder / "data.ts", series)
         ours = best(functools.partial(Study(folder, [archive], {}).seconds, "ingest"))
         load = functools.partial(load_from_ts_file, str(archive))
@@ -79,8 +81,8 @@ def reading(folder: Path) -> None:
 
         takes.mkdir()
         paths = [takes / f"{position}.csv" for position in range(shape.count)]
-        for path, one in zip(paths, series, strict=True):
-            pd.DataFrame(one).add_prefix("c").to_csv(path, index=False)
+        for path, values in zip(paths, series, strict=True):
+            pd.DataFrame(values).add_prefix("c").to_csv(path, index=False)
         ours = best(functools.partial(Study(folder, [takes], {}).seconds, "ingest"))
         loadtxt = functools.partial(np.loadtxt, delimiter=",", skiprows=1)
         reads = {"pandas": pd.read_csv, "numpy": loadtxt}
@@ -92,9 +94,9 @@ def reader_of_all(read: Callable[[Path], object], paths: list[Path]) -> Callable
     return lambda: [read(path) for path in paths]
 
 
-def decompose_with_numpy(among: Array) -> Array:
-    sigma = 2 * (among.sum() / (among.size - len(among))) ** 2
-    return np.asarray(np.linalg.eigh(np.exp(-(among**2) / sigma))[1])
+def decompose_with_numpy(distances: Array) -> Array:
+    sigma = 2 * (distances.sum() / (distances.size - len(distances))) ** 2
+    return np.asarray(np.linalg.eigh(np.exp(-(distances**2) / sigma))[1])
 
 
 def gram(folder: Path) -> None:
@@ -127,9 +129,10 @@ def importing(folder: Path) -> None:
     print("Importing a matrix, checking and storing included, on one thread")
     for size in (300, 3000):
         points = np.random.default_rng(0).normal(size=(size, 1))
-        matrix, path = np.abs(points - points.T), folder / "matrix"
-        np.save(npy := path.with_suffix(".npy"), matrix)
-        pd.DataFrame(matrix).to_csv(csv := path.with_suffix(".csv"), index=False, header=False)
+        matrix = np.abs(points - points.T)
+        npy, csv = folder / "matrix.npy", folder / "matrix.csv"
+        np.save(npy, matrix)
+        pd.DataFrame(matrix).to_csv(csv, index=False, header=False)
         by_file: dict[Path, dict[str, Callable[[Path], object]]] = {
             npy: {"numpy": np.load},
             csv: {

@@ -19,14 +19,16 @@ def f1(marked: list[int], found: list[int], margin: float) -> float:
     """Each marked change takes the nearest one found that is free and within the margin."""
     free = list(found)
     for change in marked:
-        nearest = min(free, key=lambda own: abs(own - change), default=None)
+        nearest = min(free, key=lambda frame: abs(frame - change), default=None)
         if nearest is not None and abs(nearest - change) <= margin:
             free.remove(nearest)
     return 2 * (len(found) - len(free)) / (len(marked) + len(found)) if marked or found else 1.0
 
 
 def changes_in(table: pd.DataFrame) -> dict[str, list[int]]:
-    return {str(name): list(own.end_frame[:-1]) for name, own in table.groupby("recording")}
+    return {
+        str(name): list(segments.end_frame[:-1]) for name, segments in table.groupby("recording")
+    }
 
 
 def main(folder: Path) -> None:
@@ -35,10 +37,11 @@ def main(folder: Path) -> None:
     parser.add_argument("takes", type=Path, nargs="+", help="CSV files of channels alone")
     parser.add_argument("--rate", type=float, required=True, help="also the margin, in frames")
     arguments = parser.parse_args()
-    marked, rate = changes_in(pd.read_csv(arguments.table)), arguments.rate
+    marked = changes_in(pd.read_csv(arguments.table))
+    rate = arguments.rate
 
     def score(found: dict[str, list[int]]) -> float:
-        return float(np.mean([f1(marked[name], own, rate) for name, own in found.items()]))
+        return float(np.mean([f1(marked[name], changes, rate) for name, changes in found.items()]))
 
     keys: dict[str, object] = {"segment.by": "changes", "data.rate": rate}
     study = Study(folder, arguments.takes, keys)
@@ -50,14 +53,17 @@ def main(folder: Path) -> None:
 
     def theirs(penalty: float) -> dict[str, list[int]]:
         search = ruptures.KernelCPD("rbf", min_size=20)
-        scaled = {name: ((own - own.mean()) / own.std()).to_numpy() for name, own in takes.items()}
+        scaled = {
+            name: ((take - take.mean()) / take.std()).to_numpy() for name, take in takes.items()
+        }
         return {
-            name: [step * end for end in search.fit_predict(own, pen=penalty)[:-1]]
-            for name, own in scaled.items()
+            name: [step * end for end in search.fit_predict(take, pen=penalty)[:-1]]
+            for name, take in scaled.items()
         }
 
-    penalty = max(PENALTIES, key=lambda own: score(theirs(own)))
-    best, seconds = score(theirs(penalty)), timed(lambda: theirs(penalty))
+    penalty = max(PENALTIES, key=lambda penalty: score(theirs(penalty)))
+    best = score(theirs(penalty))
+    seconds = timed(lambda: theirs(penalty))
     print(f"ruptures at its best penalty, {penalty}: F1 {best:.3f}, {seconds:.3f} s")
 
 

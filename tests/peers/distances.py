@@ -43,27 +43,29 @@ def benchmark(folder: Path, shapes: list[Shape]) -> None:
         keys = PLAIN | {"distance.radius": radius}
         study = Study(folder, [write_ts(folder / "data.ts", series)], keys)
         call = functools.partial(
-            nnksc.dtw_matrix, [own.T for own in series], radius=radius, threads=1
+            nnksc.dtw_matrix, [case.T for case in series], radius=radius, threads=1
         )
         ours = {"process": best(functools.partial(cold, study)), "Python": warm(call)}
         exact = call()
         if shapes == HEADLINES:
-            ours["stage"], two = (
-                best(functools.partial(study.seconds, "distance", n)) for n in (1, 2)
-            )
-            ours["f32"] = warm(single := functools.partial(call, precision="f32"))
+            ours["stage"] = best(functools.partial(study.seconds, "distance", 1))
+            two_threads = best(functools.partial(study.seconds, "distance", 2))
+            single = functools.partial(call, precision="f32")
+            ours["f32"] = warm(single)
             error = np.max(np.abs(single() - exact) / np.maximum(exact, 1e-300))
-            print(f"  two threads {ours['stage'] / two:.2f}×; f32 is within {error:.0e}")
+            print(f"  two threads {ours['stage'] / two_threads:.2f}×; f32 is within {error:.0e}")
         work: dict[str, Callable[[], object]] = {}
-        probes, few = {}, series[: max(2, shape.count // 16)]
+        probes = {}
+        few = series[: max(2, shape.count // 16)]
         for peer in peers.able_to_do(shape):
             # This also compiles the peers that need it.
             if not np.allclose(peer(series[:2], radius), exact[:2, :2], rtol=1e-9, atol=0):
                 print(f"  ({peer.__name__} gives other distances for {shape})")
             probes[peer] = timed(functools.partial(peer, few, radius))
-        # Some would take minutes.
-        for peer in (own for own in probes if probes[own] < 1.3 * min(probes.values())):
-            work[peer.__name__] = functools.partial(peer, series, radius)
+        # Only the fastest do the whole matrix, as some would take minutes.
+        for peer, seconds in probes.items():
+            if seconds < 1.3 * min(probes.values()):
+                work[peer.__name__] = functools.partial(peer, series, radius)
         report(f"{shape.count} of {shape}", ours, work)
 
 
@@ -73,15 +75,17 @@ def cold(study: Study) -> float:
 
 
 def one_pair(a: Array, b: Array) -> None:
-    across = np.ascontiguousarray(a.T), np.ascontiguousarray(b.T)
+    a_channels, b_channels = np.ascontiguousarray(a.T), np.ascontiguousarray(b.T)
     work: dict[str, Callable[[], object]] = {
-        "aeon": functools.partial(dtw_distance, *across),
+        "aeon": functools.partial(dtw_distance, a_channels, b_channels),
         "dtaidistance": functools.partial(dtw_ndim.distance_fast, a, b),
     }
     if a.shape[1] == 1:
-        work["dtaidistance"] = functools.partial(dtw.distance_fast, across[0][0], across[1][0])
-        work["tsdistances"] = functools.partial(tsdistances.dtw_distance, *across, par=False)
-    ours = functools.partial(nnksc.dtw_matrix, across[0][None], across[1][None], threads=1)
+        work["dtaidistance"] = functools.partial(dtw.distance_fast, a_channels[0], b_channels[0])
+        work["tsdistances"] = functools.partial(
+            tsdistances.dtw_distance, a_channels, b_channels, par=False
+        )
+    ours = functools.partial(nnksc.dtw_matrix, a_channels[None], b_channels[None], threads=1)
     work["aeon"]()
     report(f"one pair of {len(a)} × {a.shape[1]}", warm(ours), work)
 
@@ -92,7 +96,8 @@ def pairs_and_queries() -> None:
         one_pair(*Shape(2, frames, frames, channels).series())
     for shape in QUERIES:
         series = np.stack(shape.series())
-        cases, block = np.ascontiguousarray(series.transpose(0, 2, 1)), ((0, 1), (1, len(series)))
+        cases = np.ascontiguousarray(series.transpose(0, 2, 1))
+        block = ((0, 1), (1, len(series)))
         dtw_pairwise_distance(cases[:1], cases[1:3])
         work: dict[str, Callable[[], object]] = {
             "aeon": functools.partial(dtw_pairwise_distance, cases[:1], cases[1:]),

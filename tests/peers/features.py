@@ -22,7 +22,7 @@ from study import PLAIN, Array, Shape, Study, nnksc, write_ts
 from timing import best, peak_megabytes, report, timed, warm
 
 RATE = 100
-ONE = ("--threads", "1")
+ONE_THREAD = ("--threads", "1")
 # Half of each trains.
 STUDIES = [Shape(100, 60, 60, 3, classes=5), Shape(1000, 100, 100, 6, classes=10)]
 MANY_CLASSES = Shape(1800, 30, 30, 3, classes=300)
@@ -30,7 +30,8 @@ MANY_CLASSES = Shape(1800, 30, 30, 3, classes=300)
 
 def activities(minutes: int) -> Array:
     """Frames × 12 channels. Every 20 s another movement begins to repeat."""
-    random, times = np.random.default_rng(minutes), np.arange(20 * RATE)[:, None] / RATE
+    random = np.random.default_rng(minutes)
+    times = np.arange(20 * RATE)[:, None] / RATE
     draw = functools.partial(random.normal, size=12)
     parts = [
         draw() + draw() * np.sin(random.uniform(4, 9) * times + draw()) for _ in range(3 * minutes)
@@ -49,7 +50,8 @@ def cycles_by_scipy(take: Array) -> object:
     centred = take - take.mean(0)
     signal = centred @ np.linalg.eigh(centred.T @ centred)[1][:, -1]
     lags = scipy.signal.correlate(signal, signal)[len(signal) - 1 :]
-    return scipy.signal.find_peaks(signal, distance=0.8 * scipy.signal.find_peaks(lags)[0][0])
+    periods, _ = scipy.signal.find_peaks(lags)
+    return scipy.signal.find_peaks(signal, distance=0.8 * periods[0])
 
 
 def segments(folder: Path) -> None:
@@ -70,11 +72,13 @@ class Halves:
     def __init__(self, folder: Path, shape: Shape) -> None:
         series, half = shape.series(), shape.count // 2
         self.name = f"{half} of {shape} in {shape.classes}"
-        self.series, self.labels = np.stack(series), np.arange(half) % shape.classes
+        self.series = np.stack(series)
+        self.labels = np.arange(half) % shape.classes
         self.train, self.test = np.split(np.ascontiguousarray(self.series.transpose(0, 2, 1)), 2)
         sides = {"train": series[:half], "test": series[half:], "one": series[half : half + 1]}
         self.files = {
-            side: write_ts(folder / f"{side}.ts", own, shape.classes) for side, own in sides.items()
+            side: write_ts(folder / f"{side}.ts", cases, shape.classes)
+            for side, cases in sides.items()
         }
         keys: dict[str, object] = {
             f"data.{side}": str(self.files[side]) for side in ("train", "test")
@@ -83,7 +87,7 @@ class Halves:
 
     def cold(self, command: str, *more: str) -> float:
         self.study.clear()
-        return timed(lambda: self.study.call(command, *more, *ONE))
+        return timed(lambda: self.study.call(command, *more, *ONE_THREAD))
 
     def classify(self, model: Callable[[], NNKSCClassifier]) -> object:
         return model().fit(self.train, self.labels).predict(self.test)
@@ -125,29 +129,32 @@ def training(folder: Path) -> None:
     halves = Halves(folder, STUDIES[0])
     grid: dict[str, list[float]] = {"model.beta": [0.3, 1, 3], "model.sparsity": [2, 4, 8]}
     axes = [f"--set=sweep.{key}={values}" for key, values in grid.items()]
-    points = itertools.product(*([f"--set={key}={own}" for own in grid[key]] for key in grid))
-    runs = [functools.partial(halves.cold, "run", *own) for own in points]
+    options = ([f"--set={key}={value}" for value in values] for key, values in grid.items())
+    runs = [functools.partial(halves.cold, "run", *point) for point in itertools.product(*options)]
     ours_swept = best(lambda: halves.cold("sweep", *axes))
-    report("a sweep of 9 points", ours_swept, {"a cold run each": lambda: [own() for own in runs]})
+    report("a sweep of 9 points", ours_swept, {"a cold run each": lambda: [run() for run in runs]})
 
 
 def using(folder: Path) -> None:
     print("Predicting beside aeon's 1-NN DTW, and searching beside dtaidistance's query")
     for shape in STUDIES:
-        halves, file = Halves(folder, shape), folder / "model.nnksc"
-        (model := NNKSCClassifier(threads=1).fit(halves.train, halves.labels)).save(file)
+        halves = Halves(folder, shape)
+        file = folder / "model.nnksc"
+        model = NNKSCClassifier(threads=1).fit(halves.train, halves.labels)
+        model.save(file)
         peer = KNeighborsTimeSeriesClassifier(distance="dtw").fit(halves.train, halves.labels)
         peer.predict(halves.test[:1])
-        some = write_ts(folder / "some.ts", [own.T for own in halves.test[:50]])
-        for path, cases in [(halves.files["one"], halves.test[:1]), (some, halves.test[:50])]:
-            command = warm(functools.partial(nnksc, "predict", file, path, *ONE))
+        batch = write_ts(folder / "some.ts", [case.T for case in halves.test[:50]])
+        for path, cases in [(halves.files["one"], halves.test[:1]), (batch, halves.test[:50])]:
+            command = warm(functools.partial(nnksc, "predict", file, path, *ONE_THREAD))
             ours = {"command": command, "Python": warm(functools.partial(model.predict, cases))}
             report(
                 f"{len(cases)} against {halves.name}",
                 ours,
                 {"aeon": functools.partial(peer.predict, cases)},
             )
-        cache, half = folder / "codes", len(halves.train)
+        cache = folder / "codes"
+        half = len(halves.train)
         search = functools.partial(
             nnksc,
             "search",
@@ -157,7 +164,7 @@ def using(folder: Path) -> None:
             halves.files["test"],
             "--artifacts",
             cache,
-            *ONE,
+            *ONE_THREAD,
         )
         shutil.rmtree(cache, ignore_errors=True)
         query = functools.partial(
@@ -179,10 +186,8 @@ def writing(folder: Path) -> None:
     for shape in STUDIES:
         halves = Halves(folder, shape)
         study = halves.study
-        cold, matrix = (
-            functools.partial(halves.cold, "run"),
-            study.matrix("distances", "--view=raw"),
-        )
+        cold = functools.partial(halves.cold, "run")
+        matrix = study.matrix("distances", "--view=raw")
         print(f"  {halves.name}")
         writers: dict[tuple[str, ...], Callable[[], object]] = {
             ("distances", str(folder / "out.npy"), "--view=raw"): functools.partial(
@@ -196,14 +201,18 @@ def writing(folder: Path) -> None:
             ),
         }
         for what, write in writers.items():
-            ours = warm(functools.partial(study.call, "export", *what, *ONE))
+            ours = warm(functools.partial(study.call, "export", *what, *ONE_THREAD))
             report(f"{what[0]} as {Path(what[1]).suffix}", ours, {"writing alone": write})
         for title, command in {
             "model": ["export", "model", str(folder / "out.nnksc")],
             "prototypes": ["export", "prototypes", str(folder / "out.csv")],
             "report": ["report", f"--out={folder / 'out.html'}"],
         }.items():
-            report(title, warm(functools.partial(study.call, *command, *ONE)), {"a cold run": cold})
+            report(
+                title,
+                warm(functools.partial(study.call, *command, *ONE_THREAD)),
+                {"a cold run": cold},
+            )
 
 
 def growth(folder: Path) -> None:
@@ -212,8 +221,9 @@ def growth(folder: Path) -> None:
         keys = PLAIN | {"evaluate.repeats": 1, "distance.radius": 10}
         study = Study(folder, [write_ts(folder / "data.ts", shape.series())], keys)
         stages = ", ".join(
-            f"{own['name']} {own['seconds']:.3f}" for own in study.call("run", *ONE)["stages"]
+            f"{stage['name']} {stage['seconds']:.3f}"
+            for stage in study.call("run", *ONE_THREAD)["stages"]
         )
         study.clear()
-        peak = peak_megabytes(study.command("run", *ONE))
+        peak = peak_megabytes(study.command("run", *ONE_THREAD))
         print(f"  {shape.count} of {shape}: {stages}; {peak:.0f} MB")

@@ -20,7 +20,7 @@ from timing import best, timed
 
 NOISE_RECORDINGS = 200
 LEFT_OUT_CLASSES = 4
-# Of the test half, as every query is ranked against all of them.
+# Only this many of the test half are searched, as every query is ranked against all of them.
 MOST_SEARCHED = 1000
 
 
@@ -29,7 +29,7 @@ def mean_average_precision(rankings: list[list[int]], labels: Array) -> float:
     precisions = []
     for query, ranking in enumerate(rankings):
         ranks = 1 + np.flatnonzero(
-            [labels[own] == labels[query] for own in ranking if own != query]
+            [labels[match] == labels[query] for match in ranking if match != query]
         )
         precisions.append(np.mean(np.arange(1, len(ranks) + 1) / ranks))
     return float(np.mean(precisions))
@@ -37,8 +37,9 @@ def mean_average_precision(rankings: list[list[int]], labels: Array) -> float:
 
 class Archive:
     def __init__(self, scratch: Path, folder: Path) -> None:
-        self.scratch, self.files = scratch, halves(folder)
-        self.train, self.test = (Path(str(own)) for own in self.files.values())
+        self.scratch = scratch
+        self.files = halves(folder)
+        self.train, self.test = (Path(str(file)) for file in self.files.values())
         self.model = self.export("model")
 
     def export(self, name: str, **keys: object) -> Path:
@@ -50,28 +51,34 @@ class Archive:
     def part(self, half: Path, name: str, keeps: Any) -> Path:
         """The recordings of a half for whose position and label `keeps` holds."""
         head, body = half.read_text().split("@data\n")
-        lines = [own for at, own in enumerate(body.splitlines()) if keeps(at, own.split(":")[-1])]
+        lines = [
+            line
+            for position, line in enumerate(body.splitlines())
+            if keeps(position, line.split(":")[-1])
+        ]
         path = self.scratch / f"{name}.ts"
         path.write_text("\n".join([head + "@data", *lines, ""]))
         return path
 
     def refused(self, model: Path, file: Path) -> float:
         rows = nnksc("predict", model, file)["predictions"]
-        return float(np.mean([own["label"] is None for own in rows]))
+        return float(np.mean([row["label"] is None for row in rows]))
 
     def unknowns(self) -> dict[str, float]:
         codes = Study(self.scratch, [], self.files, is_cold=False).table("codes")
         rows = nnksc("predict", self.model, self.test)["predictions"]
-        same = codes.predicted[codes.role == "test"] == [own["best_label"] for own in rows]
-        series, random = load_from_ts_file(str(self.train))[0], np.random.default_rng(0)
-        frames = np.concatenate([own.T for own in series])
-        shapes = (series[at].T.shape for at in random.integers(len(series), size=NOISE_RECORDINGS))
+        same = codes.predicted[codes.role == "test"] == [row["best_label"] for row in rows]
+        series, _ = load_from_ts_file(str(self.train))
+        random = np.random.default_rng(0)
+        frames = np.concatenate([case.T for case in series])
+        drawn = random.integers(len(series), size=NOISE_RECORDINGS)
+        shapes = (series[index].T.shape for index in drawn)
         noise = [random.normal(frames.mean(0), frames.std(0), shape) for shape in shapes]
         classes = sorted(set(codes.label))
         return {
             "same as run": float(same.mean()),
             "noise refused": self.refused(self.model, write_ts(self.scratch / "noise.ts", noise)),
-            "real refused": float(np.mean([own["label"] is None for own in rows])),
+            "real refused": float(np.mean([row["label"] is None for row in rows])),
             **(self.left_out(classes) if len(classes) > 2 else {}),
         }
 
@@ -82,21 +89,21 @@ class Archive:
             model = self.export("less", data_train=str(others))
             rows = pd.DataFrame(nnksc("predict", model, self.test)["predictions"])
             is_new = rows.file_label == name
-            areas = (roc_auc_score(is_new, rows[own]) for own in ("residual", "novelty"))
+            areas = (roc_auc_score(is_new, rows[column]) for column in ("residual", "novelty"))
             figures.append([rows.label[is_new].isna().mean(), *areas])
         names = ["new class refused", "AUC of residual", "of novelty"]
         return dict(zip(names, np.mean(figures, axis=0), strict=True))
 
     def search(self) -> dict[str, float]:
-        file = self.part(self.test, "collection", lambda at, _: at < MOST_SEARCHED)
-        labels = load_from_ts_file(str(file))[1]
+        file = self.part(self.test, "collection", lambda position, _: position < MOST_SEARCHED)
+        _, labels = load_from_ts_file(str(file))
         plain = Study(self.scratch, [file], PLAIN, is_cold=False).matrix("distances")
 
         def by_codes(model: Path) -> float:
             more = ["--top", MOST_SEARCHED, "--artifacts", self.scratch / "artifacts"]
             queries = nnksc("search", model, file, "--in", file, *more)["queries"]
-            places = {own["id"]: at for at, own in enumerate(queries)}
-            rankings = [[places[match["id"]] for match in own["matches"]] for own in queries]
+            places = {query["id"]: position for position, query in enumerate(queries)}
+            rankings = [[places[match["id"]] for match in query["matches"]] for query in queries]
             return mean_average_precision(rankings, labels)
 
         return {
@@ -107,7 +114,7 @@ class Archive:
 
     def warm_start(self) -> dict[str, float]:
         """The model of the training half lends its atoms to a study of other recordings."""
-        file = self.part(self.test, "collection", lambda at, _: at < MOST_SEARCHED)
+        file = self.part(self.test, "collection", lambda position, _: position < MOST_SEARCHED)
         errors = {}
         for preset in ("paper", "none"):
             keys = {"evaluate.repeats": 20, "model.max_iterations": 1, "model.restarts": 1}
@@ -125,10 +132,9 @@ class Archive:
         return errors
 
     def speed(self) -> None:
-        one = self.part(self.test, "one", lambda at, _: at == 0)
-        (series, labels), (asked, _) = (
-            load_from_ts_file(str(own)) for own in (self.train, self.test)
-        )
+        first_only = self.part(self.test, "one", lambda position, _: position == 0)
+        series, labels = load_from_ts_file(str(self.train))
+        asked, _ = load_from_ts_file(str(self.test))
         peer = KNeighborsTimeSeriesClassifier(distance="dtw").fit(series, labels)
         peer.predict(asked[:1])
         theirs = best(lambda: timed(lambda: peer.predict(asked[:1])))
@@ -137,7 +143,8 @@ class Archive:
             command = [os.environ["NNKSC"], "predict", str(self.model), str(file)]
             return timed(lambda: subprocess.run(command, capture_output=True, check=True))
 
-        single, batch = best(lambda: seconds(one)), best(lambda: seconds(self.test))
+        single = best(lambda: seconds(first_only))
+        batch = best(lambda: seconds(self.test))
         print(f"  one prediction {1e3 * single:.1f} ms, aeon's 1-NN {1e3 * theirs:.1f} ms;", end="")
         print(f" {len(asked) / batch:.0f} a second in a batch", flush=True)
 
@@ -155,7 +162,9 @@ def main(scratch: Path) -> None:
         for part in arguments.only or parts:
             if shares := getattr(archive, part)():
                 print(
-                    " ", ", ".join(f"{name} {own:.2%}" for name, own in shares.items()), flush=True
+                    " ",
+                    ", ".join(f"{name} {share:.2%}" for name, share in shares.items()),
+                    flush=True,
                 )
 
 

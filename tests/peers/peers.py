@@ -15,12 +15,12 @@ def dtaidistance(series: list[Array], radius: int | None, pruning: bool = False)
     window = None if radius is None else radius + 1
     options = {"window": window, "use_pruning": pruning, "use_c": True, "parallel": False}
     if series[0].shape[1] == 1:
-        return np.asarray(dtw.distance_matrix([one[:, 0].copy() for one in series], **options))
-    return np.asarray(dtw_ndim.distance_matrix([one.copy() for one in series], **options))
+        return np.asarray(dtw.distance_matrix([case[:, 0].copy() for case in series], **options))
+    return np.asarray(dtw_ndim.distance_matrix([case.copy() for case in series], **options))
 
 
 def dtaidistance_pruned(series: list[Array], radius: int | None) -> Array:
-    """No oracle: pruning can return infinity for a pair that has a path."""
+    """This is no oracle, as pruning can return infinity for a pair that has a path."""
     return dtaidistance(series, radius, pruning=True)
 
 
@@ -32,8 +32,8 @@ def tslearn(series: list[Array], radius: int | None) -> Array:
 def aeon(series: list[Array], radius: int | None) -> Array:
     from aeon.distances import dtw_pairwise_distance
 
-    cases = [np.ascontiguousarray(one.T) for one in series]
-    is_even = len({len(one) for one in series}) == 1
+    cases = [np.ascontiguousarray(case.T) for case in series]
+    is_even = len({len(case) for case in series}) == 1
     window = None if radius is None else radius / len(series[0])
     costs = dtw_pairwise_distance(np.stack(cases) if is_even else cases, window=window)
     return np.asarray(np.sqrt(costs))

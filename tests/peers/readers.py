@@ -82,21 +82,25 @@ def inspect(path: Path) -> Any:
     return json.loads(subprocess.run(inspect_command(path), capture_output=True, check=True).stdout)
 
 
+def read_seconds(path: Path) -> float:
+    return float(inspect(path)["read_seconds"])
+
+
 def agrees(path: Path) -> bool:
-    """In the frames, and in each channel's least and largest value."""
+    """Compares the number of frames, and each channel's least and largest value."""
     theirs = next(iter(PEERS[path.suffix].values()))(path)
     is_one = not isinstance(theirs, list) and np.ndim(theirs) == 2
-    theirs = [np.asarray(theirs)] if is_one else [own.T for own in theirs]
+    theirs = [np.asarray(theirs)] if is_one else [case.T for case in theirs]
     ours = inspect(path)["recordings"]
     is_same = len(ours) == len(theirs) and all(
-        own["frames"] == (~np.isnan(values)).any(1).sum()
+        recording["frames"] == (~np.isnan(values)).any(1).sum()
         and np.allclose(
-            [own["min"], own["max"]],
+            [recording["min"], recording["max"]],
             [np.nanmin(values, 0), np.nanmax(values, 0)],
             rtol=TOLERANCE,
             atol=0,
         )
-        for own, values in zip(ours, theirs, strict=False)
+        for recording, values in zip(ours, theirs, strict=False)
     )
     print(f"{path.name}: {'as' if is_same else 'NOT AS'} {next(iter(PEERS[path.suffix]))} reads it")
     return is_same
@@ -159,11 +163,13 @@ def benchmark(folder: Path) -> None:
         path = folder / name
         for frames in SIZES:
             write(path, samples.take(frames))
-            ours = best(functools.partial(lambda own: float(inspect(own)["read_seconds"]), path))
+            ours = best(functools.partial(read_seconds, path))
             memory = peak_megabytes(inspect_command(path))
             title = f"{path.suffix}, {path.stat().st_size / 1e6:.1f} MB in {memory:.0f} MB"
             in_python = warm(functools.partial(nnksc.read, path, threads=1))
-            reads = {peer: functools.partial(own, path) for peer, own in PEERS[path.suffix].items()}
+            reads = {
+                peer: functools.partial(read, path) for peer, read in PEERS[path.suffix].items()
+            }
             report(title, {"command": ours, "Python": in_python}, reads)
             if path.suffix in ON_A_LIBRARY:
                 bare = best(functools.partial(library_seconds, path))

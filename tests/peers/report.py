@@ -49,7 +49,8 @@ class Browser:
         command = ["sh", "-c", 'exec "$@" 3<&0 4>&1 >/dev/null 2>&1', "sh", program, *FLAGS]
         command.append(f"--user-data-dir={profile}")
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-        self.unread, self.session = b"", dict[str, str]()
+        self.unread = b""
+        self.session: dict[str, str] = {}
         self.events: list[dict[str, Any]] = []
         target = self.call("Target.createTarget", url="about:blank")
         self.session = self.call("Target.attachToTarget", flatten=True, **target)
@@ -82,13 +83,15 @@ class Browser:
         self.call("Emulation.setDeviceMetricsOverride", **size)
         self.events.clear()
         self.call("Page.navigate", url=page.resolve().as_uri())
-        while not any(own.get("method") == "Page.loadEventFired" for own in self.events):
+        while not any(event.get("method") == "Page.loadEventFired" for event in self.events):
             self.receive()
         faults = ["it is too wide"] * (self.value("document.documentElement.scrollWidth") > width)
         faults += ["it has a script"] * self.value("document.scripts.length")
-        faults += [str(own) for own in self.events if own.get("method") in FAULTS]
-        asked = (own for own in self.events if own.get("method") == "Network.requestWillBeSent")
-        urls = (own["params"]["request"]["url"] for own in asked)
+        faults += [str(event) for event in self.events if event.get("method") in FAULTS]
+        asked = (
+            event for event in self.events if event.get("method") == "Network.requestWillBeSent"
+        )
+        urls = (event["params"]["request"]["url"] for event in asked)
         return faults + [
             url for url in urls if not url.startswith(("data:", page.resolve().as_uri()))
         ]
@@ -100,14 +103,15 @@ class Browser:
 
 def skeletons(folder: Path) -> Study:
     """Four classes with awkward names, in which each joint swings in its own way."""
-    random, takes = np.random.default_rng(0), []
+    random = np.random.default_rng(0)
+    takes = []
     swings = random.uniform(-40, 40, (len(NAMES), 18))
     for number in range(24):
         phases = np.linspace(0, 6, 40)[:, None] + random.normal(0, 0.2, 18)
         takes.append(folder / f"take{number}.bvh")
         frames = swings[number % len(NAMES)] * np.sin(phases)
         np.savetxt(takes[-1], frames, fmt="%.4f", header=SKELETON.strip(), comments="")
-    labels = pd.DataFrame({"id": [own.stem for own in takes], "label": NAMES * 6})
+    labels = pd.DataFrame({"id": [take.stem for take in takes], "label": NAMES * 6})
     labels.to_csv(folder / "labels.csv", index=False)
     grid = {
         "sweep.model.alpha": [0.1, 1],
@@ -119,23 +123,25 @@ def skeletons(folder: Path) -> Study:
 
 def prototype_faults(study: Study) -> list[str]:
     """An atom of one recording must come back as that movement, up to its place in the room."""
-    one_each, out = ["--set", "model.atom_share=1"], study.manifest.with_name("prototype.bvh")
+    one_each = ["--set", "model.atom_share=1"]
+    out = study.manifest.with_name("prototype.bvh")
     source = out.with_name(study.table("model", *one_each).recording[0] + ".bvh")
     study.call("export", "prototypes", str(out), "--atom", "1", *one_each)
 
     def shapes(path: Path) -> Any:
         # bvhio wants each word of the hierarchy on a line of its own.
         root = bvhio.readAsHierarchy(str(path))
-        poses = ([own[0].PositionWorld for own in root.loadPose(at).layout()] for at in range(40))
-        points = np.array([[list(own) for own in pose] for pose in poses])
+        poses = (root.loadPose(frame).layout() for frame in range(40))
+        points = np.array([[list(joint.PositionWorld) for joint, _, _ in pose] for pose in poses])
         return np.linalg.norm(points[:, :, None] - points[:, None], axis=3), points[:, :, 1]
 
     lines = source.read_text()
     for word in ("{", "}", "OFFSET", "CHANNELS", "End Site"):
         lines = lines.replace(word, f"\n{word}")
-    source.write_text("\n".join(own.strip() for own in lines.splitlines() if own.strip()))
-    (gaps, heights), (own_gaps, own_heights) = shapes(source), shapes(out)
-    error = max(np.abs(gaps - own_gaps).max(), np.ptp(heights - own_heights))
+    source.write_text("\n".join(line.strip() for line in lines.splitlines() if line.strip()))
+    gaps, heights = shapes(source)
+    prototype_gaps, prototype_heights = shapes(out)
+    error = max(np.abs(gaps - prototype_gaps).max(), np.ptp(heights - prototype_heights))
     parsed = bvh.Bvh(out.read_text())
     print(f"BVH prototype: {parsed.nframes} frames, joints within {error:.1e} of the recording's")
     return ["the BVH prototype differs"] * int(error > 1e-2 or parsed.frame_time != 0.025)
@@ -146,24 +152,29 @@ def check(folder: Path, browser: Browser) -> list[str]:
     faults = ["faults go unseen"] * (len(browser.faults(folder / "bad.html", 400)) < 3)
     walks = write_ts(folder / "walks.ts", Shape(2000, 20, 30, 3, classes=26).series(), 26)
     (folder / "bodies").mkdir()
-    bodies, many = skeletons(folder / "bodies"), Study(folder, [walks], {"evaluate.repeats": 2})
+    bodies = skeletons(folder / "bodies")
+    many = Study(folder, [walks], {"evaluate.repeats": 2})
     for study in (many, bodies):
         page = study.manifest.with_name("report.html")
         study.call("report", "--out", str(page), "--svg", str(page.with_name("figures")))
-        faults += [own for width in WIDTHS for own in browser.faults(page, width)]
+        faults += [fault for width in WIDTHS for fault in browser.faults(page, width)]
         faults += ["it is too large"] * (page.stat().st_size > 10e6)
-        figures = [ElementTree.parse(own) for own in page.with_name("figures").iterdir()]
+        figures = [ElementTree.parse(file) for file in page.with_name("figures").iterdir()]
         print(f"{page.stat().st_size / 1e6:.2f} MB, {len(figures)} figures")
     text = browser.value("document.body.innerText")
     return (
-        faults + [f"{own} is lost" for own in NAMES if own not in text] + prototype_faults(bodies)
+        faults
+        + [f"{name} is lost" for name in NAMES if name not in text]
+        + prototype_faults(bodies)
     )
 
 
 def main(folder: Path) -> int:
     parser = argparse.ArgumentParser(prog="tests/peers/run report", description=__doc__)
     parser.add_argument("pages", type=Path, nargs="*", help="check and photograph these instead")
-    pages, browser, faults = parser.parse_args().pages, Browser(folder / "profile"), []
+    pages = parser.parse_args().pages
+    browser = Browser(folder / "profile")
+    faults = []
     try:
         for page, width in ((page, width) for page in pages for width in WIDTHS):
             faults += browser.faults(page, width)

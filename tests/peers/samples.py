@@ -12,7 +12,7 @@ from study import Array, write_ts
 
 RATE = 100
 ORDERS = ["ZXY", "XYZ", "YXZ", "ZYX", "XZY", "YZX"]
-# Of each recording, in the formats that hold many.
+# The length of each recording, in the formats that hold many.
 ARCHIVE_FRAMES = 200
 
 
@@ -60,11 +60,14 @@ def amc(path: Path, values: Array) -> None:
         + f":hierarchy\n{' '.join(names)}\n"
     )
     frame = "{}\n" + "".join(f"{name} {{}} {{}} {{}}\n" for name in names)
-    path.write_text("".join(frame.format(n, *own) for n, own in enumerate(values.tolist(), 1)))
+    path.write_text(
+        "".join(frame.format(number, *row) for number, row in enumerate(values.tolist(), 1))
+    )
 
 
 def c3d(path: Path, values: Array) -> None:
-    file, points = ezc3d.c3d(), values.reshape(len(values), -1, 3).T
+    file = ezc3d.c3d()
+    points = values.reshape(len(values), -1, 3).T
     file["parameters"]["POINT"]["RATE"]["value"] = [RATE]
     file["parameters"]["POINT"]["LABELS"]["value"] = [f"m{n}" for n in range(points.shape[1])]
     file["data"]["points"] = np.concatenate([points, np.ones_like(points[:1])])
@@ -91,7 +94,7 @@ def arff(path: Path, values: Array) -> None:
     lines = ["@relation take", "@attribute channels relational"]
     lines += [f"@attribute t{frame} numeric" for frame in range(ARCHIVE_FRAMES)]
     lines += ["@end channels", "@attribute class {a}", "@data"]
-    lines += ["'" + "\\n".join(rows(own, ",").split()) + "',a" for own in cases(values)]
+    lines += ["'" + "\\n".join(rows(case, ",").split()) + "',a" for case in cases(values)]
     path.write_text("\n".join(lines) + "\n")
 
 
@@ -105,7 +108,7 @@ WRITERS: dict[str, Callable[[Path, Array], object]] = {
     "take.amc": amc,
     "take.c3d": c3d,
     "take.mat": lambda path, values: scipy.io.savemat(path, {"x": values}, do_compression=True),
-    "take.ts": lambda path, values: write_ts(path, [own.T for own in cases(values)]),
+    "take.ts": lambda path, values: write_ts(path, [case.T for case in cases(values)]),
     "take.arff": arff,
     "take_TRAIN.tsv": ucr,
     "take.csv": lambda path, values: table(values).to_csv(path, index=False),

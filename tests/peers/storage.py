@@ -28,7 +28,8 @@ print(time.perf_counter() - start)
 
 def agreement(folder: Path) -> list[bool]:
     study = Study(folder, [write_ts(folder / "data.ts", Shape(1100, 5, 9, 2).series())], PLAIN)
-    expected, shared = study.matrix("distances"), str(folder / "shared.parquet")
+    expected = study.matrix("distances")
+    shared = str(folder / "shared.parquet")
     study.call("export", "distances", shared)
     read = {
         "pyarrow": pq.read_table(shared)["distance"].to_pylist(),
@@ -61,7 +62,9 @@ def benchmark(folder: Path) -> None:
         peak = peak_megabytes(study.command("run", "--until", "distance"))
         size = sum(path.stat().st_size for path in study.cache.glob("distance/*/*"))
         print(f"  {count} series: {peak:.0f} MB, {2 * size / count / (count - 1):.2f} bytes a pair")
-        theirs = min(best(functools.partial(pyarrow_seconds, study, w)) for w in ("all", "each"))
+        theirs = min(
+            best(functools.partial(pyarrow_seconds, study, way)) for way in ("all", "each")
+        )
         for name, command in [
             ("read and checked", ["run", "--until", "distance"]),
             ("and put into one matrix", ["export", "distances", str(folder / "out.npy")]),

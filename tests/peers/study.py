@@ -35,19 +35,18 @@ class Shape:
         random = np.random.default_rng(seed)
         steps = random.normal(size=(self.classes, self.longest, self.channels))
         lengths = random.integers(self.shortest, self.longest, self.count, endpoint=True)
-        return [
-            (steps[i % self.classes, :n] + random.normal(size=(n, self.channels)))
-            .cumsum(0)
-            .round(5)
-            for i, n in enumerate(lengths)
-        ]
+        walks = []
+        for index, length in enumerate(lengths):
+            noise = random.normal(size=(length, self.channels))
+            walks.append((steps[index % self.classes, :length] + noise).cumsum(0).round(5))
+        return walks
 
 
 PLAIN: dict[str, object] = {"distance.normalize": "none"}
 
 
 def z_scores(series: list[Array]) -> list[Array]:
-    return [(one - one.mean(0)) / np.where(one.std(0) > 0, one.std(0), 1) for one in series]
+    return [(case - case.mean(0)) / np.where(case.std(0) > 0, case.std(0), 1) for case in series]
 
 
 def write_ts(path: Path, series: list[Array], classes: int = CLASSES) -> Path:
@@ -55,9 +54,9 @@ def write_ts(path: Path, series: list[Array], classes: int = CLASSES) -> Path:
     lines = ["@problemName walks", "@timeStamps false", "@missing false", "@equalLength false"]
     lines += [f"@univariate {series[0].shape[1] == 1}".lower(), f"@classLabel true {labels}"]
     lines += ["@data"]
-    for i, one in enumerate(series):
-        channels = [",".join(map(repr, channel.tolist())) for channel in one.T]
-        lines.append(":".join([*channels, str(i % classes)]))
+    for index, case in enumerate(series):
+        channels = [",".join(map(repr, channel.tolist())) for channel in case.T]
+        lines.append(":".join([*channels, str(index % classes)]))
     path.write_text("\n".join(lines) + "\n")
     return path
 

@@ -7,6 +7,8 @@ import timeit
 from collections.abc import Callable, Mapping
 
 RUNS = 3
+# A call that takes fewer seconds than this is repeated until it has taken as long.
+QUICK_SECONDS = 0.02
 # A child's peak memory starts at its parent's, so a bare interpreter has to stand between.
 PEAK_MEMORY = (
     "import resource, subprocess, sys;"
@@ -27,9 +29,10 @@ def best(measure: Callable[[], float]) -> float:
 
 def warm(work: Callable[[], object]) -> float:
     """The best time of a call. A quick one is repeated, as its first time says little."""
-    if (first := timed(work)) > 0.02:
+    if (first := timed(work)) > QUICK_SECONDS:
         return min(first, *(timed(work) for _ in range(RUNS - 1)))
-    return min(timeit.repeat(work, number=(count := int(0.02 / first) + 1), repeat=RUNS)) / count
+    count = int(QUICK_SECONDS / first) + 1
+    return min(timeit.repeat(work, number=count, repeat=RUNS)) / count
 
 
 def report(
@@ -42,7 +45,9 @@ def report(
     times = {peer: timed(work) for peer, work in peer_work.items()}
     least = min(times.values())
     times |= {
-        peer: warm(peer_work[peer]) for peer, own in times.items() if own in (least, min(own, 0.02))
+        peer: warm(peer_work[peer])
+        for peer, seconds in times.items()
+        if seconds == least or seconds <= QUICK_SECONDS
     }
     ranked = sorted(times, key=times.__getitem__)
     for way, seconds in (ours if isinstance(ours, Mapping) else {"": ours}).items():

@@ -6,8 +6,9 @@ import numpy as np
 train = nnksc.read("data/BasicMotions/BasicMotions_TRAIN.ts")
 test = nnksc.read("data/BasicMotions/BasicMotions_TEST.ts")
 
-model = nnksc.NNKSCClassifier(atoms_per_class=2).fit(train, [own.label or "" for own in train])
-print(f"accuracy: {model.score(test, [own.label for own in test]):.1%}")
+labels = [recording.label or "" for recording in train]
+model = nnksc.NNKSCClassifier(atoms_per_class=2).fit(train, labels)
+print(f"accuracy: {model.score(test, [recording.label for recording in test]):.1%}")
 
 for atom, prototype in enumerate(model.prototypes_):
     heaviest = model.references_[model.atoms_[atom].argmax()]

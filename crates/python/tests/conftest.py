@@ -15,14 +15,18 @@ def root():
 @pytest.fixture(scope="session")
 def halves(root):
     """Nine speakers, at unequal lengths."""
-    return [root / f"data/JapaneseVowels/JapaneseVowels_{own}.ts" for own in ("TRAIN", "TEST")]
+    return [root / f"data/JapaneseVowels/JapaneseVowels_{half}.ts" for half in ("TRAIN", "TEST")]
 
 
 @pytest.fixture(scope="session")
 def vowels(halves):
     """The training cases and labels, and then the test's."""
-    sides = [nnksc.read(own) for own in halves]
-    return [[getattr(own, name) for own in side] for side in sides for name in ("values", "label")]
+    sides = [nnksc.read(path) for path in halves]
+    return [
+        [getattr(recording, name) for recording in side]
+        for side in sides
+        for name in ("values", "label")
+    ]
 
 
 @pytest.fixture(autouse=True)

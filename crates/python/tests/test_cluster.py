@@ -19,7 +19,10 @@ def client():
         "worker_dashboard_address": "127.0.0.1:0",
     }
     local["scheduler_kwargs"] = {"dashboard_address": "127.0.0.1:0"}
-    with LocalCluster(n_workers=3, threads_per_worker=1, **local) as own, Client(own) as client:
+    with (
+        LocalCluster(n_workers=3, threads_per_worker=1, **local) as workers,
+        Client(workers) as client,
+    ):
         yield client
 
 
@@ -47,5 +50,5 @@ def test_a_sweep_is_gathered_from_its_shards(client, root):
     manifest = root / "pipelines/basic-motions.toml"
     keys = {"evaluate.repeats": 2, "sweep.model.sparsity": [2, 4]}
     gathered = cluster.sweep(client, manifest, keys, shards=4, remote="remote")
-    assert {own["status"] for own in gathered["stages"]} == {"cached"}
+    assert {stage["status"] for stage in gathered["stages"]} == {"cached"}
     assert gathered["results"] == nnksc.sweep(manifest, keys, artifacts="cold")["results"]

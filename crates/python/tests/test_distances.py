@@ -24,9 +24,9 @@ def cases(*shape):
 
 
 def test_unequal_lengths_give_the_plain_recurrence():
-    X, Y = ([cases(3, own) for own in lengths] for lengths in ([9, 1, 14], [5, 11]))
+    X, Y = ([cases(3, length) for length in lengths] for lengths in ([9, 1, 14], [5, 11]))
     for a, b in (X, Y), (Y, X), (X, None):
-        expected = [[plain(one, other) for other in b or a] for one in a]
+        expected = [[plain(row, column) for column in b or a] for row in a]
         np.testing.assert_allclose(nnksc.dtw_matrix(a, b), expected, rtol=1e-9)
     assert nnksc.dtw_matrix([0, 0], [3, 4]) == 5
 
@@ -34,7 +34,7 @@ def test_unequal_lengths_give_the_plain_recurrence():
 def test_options_are_the_manifests():
     X = cases(2, 3, 12)
     assert nnksc.dtw_matrix(X, radius=1)[0, 1] == pytest.approx(plain(*X, radius=1))
-    squares = sum(nnksc.dtw_matrix(X[:, own]) ** 2 for own in range(3))
+    squares = sum(nnksc.dtw_matrix(X[:, channel]) ** 2 for channel in range(3))
     np.testing.assert_allclose(nnksc.dtw_matrix(X, warping="independent") ** 2, squares)
     assert nnksc.dtw_matrix(X, 2 * X + 1, normalize="zscore")[0, 0] < 1e-9
 
@@ -54,12 +54,12 @@ def unaligned(X):
 @pytest.mark.parametrize(
     "kind",
     [
-        *(lambda X, own=own: X.astype(own) for own in ("f4", "f2", "i8", "u1", ">f8", "O")),
+        *(lambda X, dtype=dtype: X.astype(dtype) for dtype in ("f4", "f2", "i8", "u1", ">f8", "O")),
         np.asfortranarray,
         lambda X: np.repeat(X, 2, axis=2)[:, :, ::2],
         lambda X: X[::-1, :, ::-1].copy()[::-1, :, ::-1],
         lambda X: X.tolist(),
-        lambda X: [nnksc.Recording(own) for own in X],
+        lambda X: [nnksc.Recording(case) for case in X],
         unaligned,
     ],
 )
@@ -88,7 +88,8 @@ def test_bad_input_is_an_ordinary_error(X, options, message):
 @pytest.mark.parametrize("fits", [False, True])
 def test_a_long_call_lets_other_threads_run_and_stops_at_ctrl_c(fits):
     """Left alone it would take an hour. The signal comes only if the GIL is free."""
-    X, model = cases(2000, 1, 6000), nnksc.NNKSC(normalize="none")
+    X = cases(2000, 1, 6000)
+    model = nnksc.NNKSC(normalize="none")
     threading.Timer(1, os.kill, (os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):
         model.fit(X) if fits else nnksc.dtw_matrix(X)

@@ -52,10 +52,10 @@ def test_the_command_learns_the_same_and_model_files_go_both_ways(vowels, halves
     assert (nnksc.load("theirs.nnksc").transform(fresh) == ours.transform(fresh)).all()
     ours.save("ours.nnksc")
     rows = command("predict", "ours.nnksc", halves[1])["predictions"]
-    assert [own["best_label"] for own in rows] == list(ours.predict(fresh))
+    assert [row["best_label"] for row in rows] == list(ours.predict(fresh))
     why = ours.explain(fresh)
-    assert [own["unknown"] for own in rows] == why.unknown
-    assert [own["leading_atom"] - 1 for own in rows] == list(why.leading_atoms)
+    assert [row["unknown"] for row in rows] == why.unknown
+    assert [row["leading_atom"] - 1 for row in rows] == list(why.leading_atoms)
     np.testing.assert_allclose([why.channels.sum(1), why.phases.sum(1)], 1)
 
 
@@ -65,22 +65,21 @@ def test_distances_may_be_precomputed_or_cached(vowels):
     given = NNKSCClassifier(metric="precomputed").fit(nnksc.dtw_matrix(X), y)
     assert (given.transform(nnksc.dtw_matrix(fresh, X)) == direct.transform(fresh)).all()
     assert not hasattr(given, "prototypes_")
-    tiles = {own: own.stat().st_ino for own in Path("cache/distance").rglob("*.parquet")}
+    tiles = {tile: tile.stat().st_ino for tile in Path("cache/distance").rglob("*.parquet")}
     clone(direct).set_params(alpha=1).fit(X[:200], y[:200])
     assert tiles and tiles == {
-        own: own.stat().st_ino for own in Path("cache/distance").rglob("*.*")
+        tile: tile.stat().st_ino for tile in Path("cache/distance").rglob("*.*")
     }
     assert not Path("cache/ingest").exists()
 
 
 def test_classes_keep_their_kind_and_noise_still_gets_one(vowels):
     X, y, fresh, truth = vowels
-    model = NNKSCClassifier().fit(X, [3 * int(own) for own in y], groups=np.arange(len(X)) % 5)
-    assert model.score(fresh, [3 * int(own) for own in truth]) > 0.9
+    model = NNKSCClassifier().fit(X, [3 * int(label) for label in y], groups=np.arange(len(X)) % 5)
+    assert model.score(fresh, [3 * int(label) for label in truth]) > 0.9
     assert (model.classes_[model.predict_proba(fresh).argmax(1)] == model.predict(fresh)).all()
-    assert model.prototypes_[0].shape[0] == 12 and len(model.prototypes_) == len(
-        model.atom_classes_
-    )
+    assert model.prototypes_[0].shape[0] == 12
+    assert len(model.prototypes_) == len(model.atom_classes_)
     noise = np.random.default_rng(0).normal(0, 1000, (1, 12, 20))
     assert model.predict(noise)[0] in model.classes_ and model.explain(noise).unknown[0]
 

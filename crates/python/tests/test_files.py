@@ -28,7 +28,7 @@ Frame Time: 0.02
 def test_recordings_keep_their_skeleton_through_a_pickle():
     for take in range(8):
         swings = 40 * np.sin(np.outer(np.arange(30) / 9, np.arange(9)) * (1 + take % 2) + take / 9)
-        rows = "\n".join(" ".join(map(str, own)) for own in swings)
+        rows = "\n".join(" ".join(map(str, frame)) for frame in swings)
         Path(f"{take}.bvh").write_text(SKELETON + rows)
     takes = nnksc.read("*.bvh")
     assert (takes[0].values.shape, takes[0].rate, takes[0].units[-1]) == ((9, 30), 50, "deg")
@@ -36,7 +36,7 @@ def test_recordings_keep_their_skeleton_through_a_pickle():
     assert "knee.x" in model.channels_
     model.save("model.nnksc")
     rows = nnksc.predict("model.nnksc", "*.bvh")["predictions"]
-    assert [own["residual"] for own in rows] == list(model.explain(takes).residuals)
+    assert [row["residual"] for row in rows] == list(model.explain(takes).residuals)
 
 
 def test_a_bare_array_has_the_models_named_channels(root):
@@ -85,7 +85,8 @@ def test_the_manuals_code_runs(root, page):
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
 def test_a_forked_process_is_refused_tables_and_does_not_hang(tmp_path):
-    (path := tmp_path / "take.csv").write_text("a,b\n1,2\n3,4\n")
+    path = tmp_path / "take.csv"
+    path.write_text("a,b\n1,2\n3,4\n")
     nnksc.read(path)
     with multiprocessing.get_context("fork").Pool(1) as pool:
         with pytest.raises(nnksc.Error, match="spawn"):
