@@ -55,8 +55,8 @@ fn the_arm_is_recalled_as_well_as_in_the_thesis() {
 
 #[test]
 fn a_sweep_ranks_its_points_and_a_report_draws_the_fields() {
-    let (lab, few) =
-        (Lab::empty(), ["--set", "evaluate.repeats=1", "--set", "association.patterns=300"]);
+    let lab = Lab::empty();
+    let few = ["--set", "evaluate.repeats=1", "--set", "association.patterns=300"];
     let sweep = experiment(
         &lab,
         "sweep",
@@ -74,7 +74,8 @@ fn a_sweep_ranks_its_points_and_a_report_draws_the_fields() {
 
 /// A saddle, in columns of unlike units, with a constant column and every row twice.
 fn fitted(more: &[&str]) -> Lab {
-    let (lab, mut random) = (Lab::empty(), Seed(0).generator());
+    let lab = Lab::empty();
+    let mut random = Seed(0).generator();
     let rows = (0..300).map(|row| {
         let [a, b] = [(); 2].map(|()| random.random_range(-1.0..1.0));
         format!("take {row},{a},{},{},7\n", 500.0 + 100.0 * b, a * b).repeat(2)
@@ -133,7 +134,8 @@ fn bad_tables_are_refused_with_their_place() {
 /// Two rigid parts on a hinge, which move through the room.
 fn hinged(frame: usize) -> Vec<[f64; 3]> {
     let time = frame as f64 / 50.0;
-    let ((sine, cosine), shift) = ((4.0 * time).sin().sin_cos(), 300.0 * time);
+    let (sine, cosine) = (4.0 * time).sin().sin_cos();
+    let shift = 300.0 * time;
     let fixed = [[0.0, 0.0, 0.0], [-200.0, 0.0, 0.0], [-100.0, 80.0, 0.0], [-50.0, 0.0, 60.0]];
     let turned =
         [(300.0, 0.0), (150.0, 40.0)].map(|(along, up)| [along * cosine, along * sine, up]);
@@ -146,9 +148,11 @@ fn hinged(frame: usize) -> Vec<[f64; 3]> {
 
 #[test]
 fn a_marker_that_is_hidden_for_a_second_is_recalled() {
-    let (lab, gap) = (Lab::empty(), 100..150);
+    let lab = Lab::empty();
+    let gap = 100..150;
     let names = (1..=6).map(|marker| format!("\tm{marker}\t\t")).collect::<String>();
-    let axes = (1..=6).map(|own| format!("\tX{own}\tY{own}\tZ{own}")).collect::<String>();
+    let axes =
+        (1..=6).map(|marker| format!("\tX{marker}\tY{marker}\tZ{marker}")).collect::<String>();
     let mut text = format!(
         "PathFileType\t4\t(X/Y/Z)\ttake.trc\nDataRate\tCameraRate\tNumFrames\tNumMarkers\tUnits\n50\t50\t300\t6\tmm\nFrame#\tTime{names}\n\t{axes}\n\n"
     );

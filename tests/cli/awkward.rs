@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::lab::{Lab, figure};
 
-/// A channel, by its size.
+/// A kind of channel, with the size of its values.
 #[derive(Clone, Copy)]
 enum Sensor {
     Telling(f64),
@@ -19,8 +19,10 @@ use Sensor::{Constant, Noise, Telling};
 
 fn recording(class: usize, number: usize, sensors: &[Sensor]) -> String {
     let mut random = Seed(number as u64).derive(class).generator();
-    let (frames, phase) = (random.random_range(35..45), random.random_range(-0.5..0.5));
-    let mut lines = vec![Vec::from_iter((0..sensors.len()).map(|own| format!("s{own}"))).join(",")];
+    let frames = random.random_range(35..45);
+    let phase = random.random_range(-0.5..0.5);
+    let names: Vec<_> = (0..sensors.len()).map(|sensor| format!("s{sensor}")).collect();
+    let mut lines = vec![names.join(",")];
     for frame in 0..frames {
         let angle = (1.0 + class as f64 / 2.0) * TAU * f64::from(frame) / f64::from(frames) + phase;
         let values = sensors.iter().map(|sensor| match sensor {
@@ -87,8 +89,8 @@ fn without_labels_each_atom_still_keeps_to_one_kind() {
         (0..codes.ncols()).max_by(|&a, &b| codes[[row, a]].total_cmp(&codes[[row, b]]))
     };
     let pairs = (30..60).flat_map(|a| (30..a).map(move |b| (a, b)));
-    let (together, mixed) = pairs
-        .filter(|&(a, b)| leader(a) == leader(b))
-        .fold((0, 0), |sums, (a, b)| (sums.0 + 1, sums.1 + usize::from(a / 10 != b / 10)));
+    let sharing: Vec<_> = pairs.filter(|&(a, b)| leader(a) == leader(b)).collect();
+    let together = sharing.len();
+    let mixed = sharing.iter().filter(|&&(a, b)| a / 10 != b / 10).count();
     assert!(together > 30 && mixed == 0, "{together} {mixed}");
 }

@@ -93,14 +93,14 @@ fn a_wrong_call_exits_with_2() {
 #[test]
 fn an_export_that_cannot_be_written_is_refused_before_any_work() {
     let lab = Lab::with_takes(9);
-    for (what, out, more, expected) in [
+    for (what, out, split, expected) in [
         ("distances", "out.xlsx", "1", "end the name in .parquet or .npy or .csv"),
         ("distances", "nowhere/out.npy", "1", "its folder does not exist"),
         ("segments", "labels.csv", "1", "this file is an input"),
         ("codes", "takes/03.csv", "1", "this file is an input"),
         ("model", "out.csv", "3", "there is no split 3"),
     ] {
-        let message = lab.refusal(&["export", "study.toml", what, out, "--split", more]);
+        let message = lab.refusal(&["export", "study.toml", what, out, "--split", split]);
         assert!(message.contains(expected), "{message}");
     }
     assert!(!lab.path("artifacts").exists());

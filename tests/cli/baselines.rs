@@ -31,7 +31,8 @@ fn each_baseline_reports_the_figures_that_it_has_and_leaves_ours_as_they_were() 
 
 #[test]
 fn a_baseline_that_is_cut_short_says_so_in_its_row() {
-    let (lab, limit) = (lab(), ["--set", "baselines.max_iterations=1"]);
+    let lab = lab();
+    let limit = ["--set", "baselines.max_iterations=1"];
     assert_eq!(
         column(&lab.run(&limit)["results"], "converged"),
         [true, true, true, false, false, false]

@@ -98,8 +98,10 @@ fn the_exports_agree_with_each_other_and_with_the_run() {
     }
     let report = lab.run(&[]);
     assert_eq!(fresh_stages(&report), "");
-    let (gram, weights) = (lab.matrix("gram", &[]), lab.matrix("codes", &[]));
-    let (model, codes) = (lab.rows("model.csv"), lab.rows("codes.csv"));
+    let gram = lab.matrix("gram", &[]);
+    let weights = lab.matrix("codes", &[]);
+    let model = lab.rows("model.csv");
+    let codes = lab.rows("codes.csv");
     let in_role =
         |role: &'static str| codes.iter().enumerate().filter(move |(_, code)| code[1] == role);
     let number = |text: &str| text.parse::<f64>().unwrap();

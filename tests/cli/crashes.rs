@@ -1,4 +1,4 @@
-//! Kills, damage, a full disk, and company.
+//! Kills, damage, a full disk, and several runs at once.
 
 use std::fs;
 use std::time::Instant;
@@ -33,14 +33,16 @@ fn leftovers(lab: &Lab) -> u64 {
 /// `NNKSC_KILLS=200` makes this the long version.
 #[test]
 fn after_a_kill_at_any_moment_the_next_run_ends_as_a_clean_one() {
-    let (lab, start) = (lab_of_tiles(), Instant::now());
+    let lab = lab_of_tiles();
+    let start = Instant::now();
     let clean = lab.run(&[]);
-    let (whole, files) = (start.elapsed(), lab.artifacts("artifacts"));
+    let duration = start.elapsed();
+    let files = lab.artifacts("artifacts");
     let mut random = Seed(1).generator();
     for _ in 0..std::env::var("NNKSC_KILLS").map_or(12, |kills| kills.parse().unwrap()) {
         fs::remove_dir_all(lab.path("artifacts")).unwrap();
         let mut child = lab.spawn(&["run", "study.toml"]);
-        std::thread::sleep(whole.mul_f64(random.random()));
+        std::thread::sleep(duration.mul_f64(random.random()));
         child.kill().unwrap();
         child.wait().unwrap();
 
@@ -62,7 +64,8 @@ fn a_damaged_or_lost_file_is_computed_again_and_nothing_else_is() {
     let clean = lab.run(&[]);
     let mut random = Seed(2).generator();
     for (name, bytes) in lab.artifacts("artifacts") {
-        let (path, mut flipped) = (lab.path(&format!("artifacts/{name}")), bytes.clone());
+        let path = lab.path(&format!("artifacts/{name}"));
+        let mut flipped = bytes.clone();
         flipped[random.random_range(0..bytes.len())] ^= 1 << random.random_range(0..8);
         let cut = bytes[..random.random_range(0..bytes.len())].to_vec();
         for damaged in [Some(cut), Some(flipped), None] {
@@ -92,7 +95,8 @@ fn a_file_of_a_newer_format_is_refused_and_left_as_it_is() {
     let lab = Lab::with_takes(12);
     lab.run(&[]);
     for (name, bytes) in lab.artifacts("artifacts") {
-        let (path, newer) = (format!("artifacts/{name}"), of_a_newer_format(&bytes));
+        let path = format!("artifacts/{name}");
+        let newer = of_a_newer_format(&bytes);
         lab.write(&path, &newer);
         for more in [&[][..], &["--force", name.split('/').next().unwrap()]] {
             let message = lab.refusal(&[&["run", "study.toml"], more].concat());

@@ -8,11 +8,12 @@ use crate::lab::{Lab, figure, fresh_stages, pairs_computed};
 
 /// Takes of 16 s at 50 Hz: slow circles, and then quick shaking. `segments.csv` says so.
 pub fn long_takes(count: usize) -> Lab {
-    let (lab, mut table) = (Lab::empty(), "recording,start_frame,end_frame,label\n".to_owned());
+    let lab = Lab::empty();
+    let mut table = "recording,start_frame,end_frame,label\n".to_owned();
     for take in 0..count {
         let rows = (0..800).map(|frame| {
-            let (time, size) =
-                (f64::from(frame) / 50.0, 1.0 + 0.137 * take as f64 + 1e-4 * f64::from(frame));
+            let time = f64::from(frame) / 50.0;
+            let size = 1.0 + 0.137 * take as f64 + 1e-4 * f64::from(frame);
             let [x, y] = if frame < 400 {
                 [(TAU * time).sin(), (TAU * time).cos()]
             } else {
@@ -35,11 +36,23 @@ fn sets<'a>(keys: &[&'a str]) -> Vec<&'a str> {
     keys.iter().flat_map(|key| ["--set", key]).collect()
 }
 
-/// The recording, the first and the last frame, and the label.
-fn segments(lab: &Lab, keys: &[&str]) -> Vec<(String, usize, usize, String)> {
+/// A row of the exported segments.
+#[derive(Debug, PartialEq)]
+struct Segment {
+    recording: String,
+    first: usize,
+    last: usize,
+    label: String,
+}
+
+fn segment(recording: &str, first: usize, last: usize, label: &str) -> Segment {
+    Segment { recording: recording.to_owned(), first, last, label: label.to_owned() }
+}
+
+fn segments(lab: &Lab, keys: &[&str]) -> Vec<Segment> {
     lab.text(&[vec!["export", "study.toml", "segments", "out.csv"], sets(keys)].concat());
     let row = |row: Vec<String>| {
-        (row[0].clone(), row[1].parse().unwrap(), row[2].parse().unwrap(), row[3].clone())
+        segment(&row[0], row[1].parse().unwrap(), row[2].parse().unwrap(), &row[3])
     };
     lab.rows("out.csv").into_iter().map(row).collect()
 }
@@ -63,7 +76,7 @@ fn cycles_and_windows_are_cut_inside_the_labelled_spans() {
     let lab = long_takes(2);
     let cycles = segments(&lab, &["segment.by=cycles"]);
     assert!((44..=48).contains(&cycles.len()));
-    for (_, first, last, label) in cycles {
+    for Segment { first, last, label, .. } in cycles {
         let (period, span) = if label == "circle" { (50, 1..=400) } else { (25, 401..=800) };
         assert!(
             (last - first).abs_diff(period) <= period / 5 + 1
@@ -74,12 +87,12 @@ fn cycles_and_windows_are_cut_inside_the_labelled_spans() {
     let windows =
         segments(&lab, &["segment.by=window", "segment.length=3 s", "segment.labels=shake"]);
     assert_eq!(
-        windows.iter().map(|own| (own.1, own.2)).collect::<Vec<_>>(),
+        windows.iter().map(|window| (window.first, window.last)).collect::<Vec<_>>(),
         [(401, 550), (551, 700)].repeat(2)
     );
     let chosen = segments(&lab, &["segment.by=window", "segment.per_label=2"]);
     assert_eq!(
-        chosen.iter().map(|own| (&*own.0, own.1)).collect::<Vec<_>>(),
+        chosen.iter().map(|window| (window.recording.as_str(), window.first)).collect::<Vec<_>>(),
         [("t0", 201), ("t0", 601), ("t1", 201), ("t1", 601)]
     );
     assert_eq!(figure(&lab.run(&sets(&["segment.by=cycles"])), "accuracy"), 1.0);
@@ -93,11 +106,10 @@ fn changes_need_no_table_and_take_their_labels_from_one() {
         (&["segment.by=changes", "segment.table=none"][..], ["", ""]),
         (&["segment.by=changes"], ["circle", "shake"]),
     ] {
-        let [first, second] = segments(&lab, keys).try_into().unwrap();
-        assert!(
-            first.2.abs_diff(400) <= 10 && (first.1, second.1, second.2) == (1, first.2 + 1, 800)
-        );
-        assert_eq!([first.3, second.3], labels);
+        let [before, after] = segments(&lab, keys).try_into().unwrap();
+        assert!(before.last.abs_diff(400) <= 10);
+        assert_eq!((before.first, after.first, after.last), (1, before.last + 1, 800));
+        assert_eq!([before.label, after.label], labels);
     }
 }
 
@@ -106,9 +118,9 @@ fn an_event_is_on_the_clock_of_a_file_whose_first_frame_is_not_1() {
     let lab = Lab::empty();
     lab.write("a.c3d", c3d(INTEL, true));
     lab.write("study.toml", "[data]\npath = \"a.c3d\"\n[segment]\nby = \"table\"\n");
-    assert_eq!(segments(&lab, &[]), [("a".into(), 51, 60, "Left Strike".into())]);
+    assert_eq!(segments(&lab, &[]), [segment("a", 51, 60, "Left Strike")]);
     lab.write("spans.csv", "start_time,end_time\n1.2,1.5\n");
-    assert_eq!(segments(&lab, &["segment.table=spans.csv"]), [("a".into(), 21, 50, String::new())]);
+    assert_eq!(segments(&lab, &["segment.table=spans.csv"]), [segment("a", 21, 50, "")]);
     assert!(
         lab.refusal(&["run", "study.toml", "--set", "segment.events=*Strike"])
             .contains("there are \"Left Strike\"")
@@ -123,7 +135,7 @@ fn a_label_column_marks_the_spans() {
     assert!(lab.refusal(&["run", "study.toml"]).contains("frame 3: the label changes"));
     assert_eq!(
         segments(&lab, &["segment.by=table"]),
-        [("a".into(), 1, 2, "sit".into()), ("a".into(), 3, 5, "walk".into())]
+        [segment("a", 1, 2, "sit"), segment("a", 3, 5, "walk")]
     );
 }
 
@@ -133,9 +145,10 @@ fn roles(lab: &Lab, manifest: &str, split: &str, keys: &[&str]) -> Vec<Vec<Strin
         &[vec!["export", manifest, "codes", "codes.csv", "--split", split], sets(keys)].concat(),
     );
     let mut roles = BTreeMap::<_, Vec<_>>::new();
-    lab.rows("codes.csv").into_iter().for_each(|row| {
-        roles.entry((row[0][..2].to_owned(), row[2].clone())).or_default().push(row[1].clone())
-    });
+    for row in lab.rows("codes.csv") {
+        let take_and_label = (row[0][..2].to_owned(), row[2].clone());
+        roles.entry(take_and_label).or_default().push(row[1].clone());
+    }
     roles.values_mut().for_each(Vec::dedup);
     roles.into_values().collect()
 }
@@ -153,7 +166,8 @@ fn windows_that_overlap_stay_on_one_side_also_in_a_shared_matrix() {
             [roles(&lab, "study.toml", split, &overlapping), roles(&lab, "shared.toml", split, &[])]
         {
             assert!(
-                roles.iter().all(|own| own.len() == 1) && roles.iter().any(|own| own[0] == "test"),
+                roles.iter().all(|span| span.len() == 1)
+                    && roles.iter().any(|span| span[0] == "test"),
                 "{roles:?}"
             );
         }

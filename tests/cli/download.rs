@@ -92,7 +92,8 @@ impl Server {
     }
 }
 
-/// The address of a server that has the sets which the manual names. Each is a copy of a shipped one.
+/// Starts a server with the sets that the manual names, and returns its address. Each set is a
+/// copy of a shipped one.
 #[cfg(unix)]
 pub fn archive_on_loopback() -> String {
     let paths =
@@ -103,7 +104,8 @@ pub fn archive_on_loopback() -> String {
             let copied = crate::lab::shipped(&format!("data/BasicMotions/BasicMotions_{half}.ts"));
             (format!("{name}_{half}.ts"), std::fs::read_to_string(copied).unwrap())
         });
-        (path, Reply::Whole(zip(&halves.each_ref().map(|own| (own.0.as_str(), own.1.as_str())))))
+        let entries = halves.each_ref().map(|(name, text)| (name.as_str(), text.as_str()));
+        (path, Reply::Whole(zip(&entries)))
     };
     Server::start(|_| paths.map(reply).into()).url
 }
@@ -127,7 +129,8 @@ fn assert_has_only_the_set(lab: &Lab) {
 
 #[test]
 fn a_set_comes_from_its_record_once() {
-    let (lab, server) = (Lab::empty(), Server::of_record(Reply::Whole(TEST.into())));
+    let lab = Lab::empty();
+    let server = Server::of_record(Reply::Whole(TEST.into()));
     assert!(server.get(&lab, "racketsports").status.success());
     assert_has_only_the_set(&lab);
     assert_eq!(server.answered.iter().take(3).collect::<Vec<_>>(), [RECORD, "/1", "/2"]);
@@ -139,7 +142,8 @@ fn a_set_comes_from_its_record_once() {
 
 #[test]
 fn a_file_that_is_already_there_is_not_replaced() {
-    let (lab, edited) = (Lab::empty(), "data/RacketSports/RacketSports_TRAIN.ts");
+    let lab = Lab::empty();
+    let edited = "data/RacketSports/RacketSports_TRAIN.ts";
     lab.write(edited, "edited");
     assert!(
         Server::of_record(Reply::Whole(TEST.into())).get(&lab, "RacketSports").status.success()
@@ -188,7 +192,8 @@ fn a_download_that_fails_says_why_and_leaves_no_file() {
 
 #[test]
 fn a_download_that_is_killed_leaves_no_file() {
-    let (lab, server) = (Lab::empty(), Server::of_record(Reply::Stalled));
+    let lab = Lab::empty();
+    let server = Server::of_record(Reply::Stalled);
     let mut child = server.command(&lab, "RacketSports").spawn().unwrap();
     assert!(server.answered.iter().any(|path| path == "/2"));
     child.kill().unwrap();

@@ -42,10 +42,10 @@ fn an_imported_matrix_gives_the_results_of_its_recordings() {
 #[test]
 fn exports_of_an_imported_matrix_carry_the_tables_ids() {
     let lab = lab();
-    for (manifest, out) in [("study.toml", "own.csv"), ("shared.toml", "shared.csv")] {
+    for (manifest, out) in [("study.toml", "direct.csv"), ("shared.toml", "shared.csv")] {
         lab.text(&["export", manifest, "model", out]);
     }
-    assert_eq!(lab.read("own.csv"), lab.read("shared.csv"));
+    assert_eq!(lab.read("direct.csv"), lab.read("shared.csv"));
     assert!(lab.refusal(&["export", "shared.toml", "segments", "s.csv"]).contains("no segments"));
     assert!(lab.refusal(&["export", "shared.toml", "gram", "out.npy"]).contains("is an input"));
 }
@@ -74,9 +74,9 @@ fn a_damaged_parquet_file_is_read_or_refused_but_never_a_crash() {
     lab.write("shared.toml", "[distance]\nimport = 'd.parquet'\nvalues = 'distance'");
     let whole = std::fs::read(lab.path("d.parquet")).unwrap();
     let mut damaged = 0;
-    for at in 0..120 {
+    for offset in 0..120 {
         let mut bytes = whole.clone();
-        bytes[at] ^= 0x20;
+        bytes[offset] ^= 0x20;
         lab.write("d.parquet", bytes);
         let message = lab.refusal(&["plan", "shared.toml"]);
         assert!(message.starts_with("error: d.parquet"), "{message}");

@@ -41,19 +41,23 @@ fn it_sees_a_fixed_split() {
 
 #[test]
 fn it_cuts_long_takes_as_finely_as_a_split_needs() {
-    assert!(init(&long_takes(3), ".").0.ends_with("table = \"segments.csv\"\nby = \"table\""));
+    let (keys, _) = init(&long_takes(3), ".");
+    assert!(keys.ends_with("table = \"segments.csv\"\nby = \"table\""));
     let lab = long_takes(1);
-    assert!(init(&lab, ".").0.ends_with("by = \"cycles\""));
+    let (keys, _) = init(&lab, ".");
+    assert!(keys.ends_with("by = \"cycles\""));
     fs::remove_file(lab.path("segments.csv")).unwrap();
-    assert_eq!(init(&lab, ".").1["segments"], 16);
+    let (_, data) = init(&lab, ".");
+    assert_eq!(data["segments"], 16);
 }
 
 #[test]
 fn it_works_round_gaps_strays_small_classes_and_odd_names_and_says_so() {
     let lab = Lab::empty();
-    (0..7).for_each(|n| {
-        lab.write(&format!("a \"[b]\"/{}/{n}.csv", ["up", "down", "rare"][n / 3]), take(n))
-    });
+    for number in 0..7 {
+        let class = ["up", "down", "rare"][number / 3];
+        lab.write(&format!("a \"[b]\"/{class}/{number}.csv"), take(number));
+    }
     lab.write("a \"[b]\"/up/0.csv", take(0).replace("\n0.1,", "\n0.09,,1\n0.1,"));
     lab.write("a \"[b]\"/up/other\n.csv", "p,q\n1,2\n");
     let (keys, data) = init(&lab, "a \"[b]\"");
@@ -77,7 +81,7 @@ fn its_suggestions_are_keys_that_run() {
     let text = lab.read("study.toml");
     let lines = text
         .lines()
-        .map(|line| line.strip_prefix('#').filter(|own| !own.starts_with(' ')).unwrap_or(line));
+        .map(|line| line.strip_prefix('#').filter(|rest| !rest.starts_with(' ')).unwrap_or(line));
     lab.write("study.toml", lines.collect::<Vec<_>>().join("\n"));
     assert_eq!(lab.run(&[])["data"]["channels"], 1);
 }

@@ -10,7 +10,7 @@ use nnksc_core::Seed;
 use rand::RngExt;
 use serde_json::Value;
 
-/// One view, with nothing left to choose. `views` and `awkward` test the default.
+/// A study of one view, with nothing left to choose. `views` and `awkward` test the default.
 pub const MANIFEST: &str = "\
 [data]
 path = \"takes\"
@@ -28,7 +28,7 @@ normalize = \"none\"
 [evaluate]
 repeats = 2
 ";
-/// For the pinned tests.
+/// The study of the pinned tests, with the paper's settings.
 pub const PAPER: &str = "preset = 'paper'\ndata = { path = 'takes', labels = 'labels.csv' }\nmodel.restarts = 3\nevaluate.repeats = 2\n";
 const CLASSES: [&str; 3] = ["circle", "shake", "wave"];
 
@@ -42,7 +42,8 @@ pub fn shipped(path: &str) -> String {
 /// Two noisy channels whose frequency is the class. Lengths differ.
 pub fn take(number: usize) -> String {
     let mut random = Seed(number as u64).generator();
-    let (frames, turns) = (random.random_range(20..36), (number % 3 + 1) as f64);
+    let frames = random.random_range(20..36);
+    let turns = (number % 3 + 1) as f64;
     let rows = (0..frames).map(|frame| {
         let angle = turns * std::f64::consts::TAU * f64::from(frame) / f64::from(frames);
         let [x, y] = [angle.sin(), angle.cos()].map(|value| value + random.random_range(-0.2..0.2));
@@ -56,7 +57,7 @@ impl Lab {
         Self(tempfile::tempdir().unwrap())
     }
 
-    /// `study.toml`, `takes/00.csv` onwards, and `labels.csv`.
+    /// Makes a lab with `study.toml`, `takes/00.csv` onwards, and `labels.csv`.
     pub fn with_takes(count: usize) -> Self {
         let lab = Self::empty();
         lab.write("study.toml", MANIFEST);
@@ -113,7 +114,7 @@ impl Lab {
         self.command(arguments).output().unwrap()
     }
 
-    /// Standard output of a call that must succeed.
+    /// Returns the standard output of a call that must succeed.
     #[track_caller]
     pub fn text(&self, arguments: &[&str]) -> String {
         let output = self.call(arguments);
@@ -131,7 +132,7 @@ impl Lab {
         self.json(&[&["run", "study.toml"], more].concat())
     }
 
-    /// Standard error of a call that must end with exit 1 and a hint.
+    /// Returns the standard error of a call that must end with exit 1 and a hint.
     #[track_caller]
     pub fn refusal(&self, arguments: &[&str]) -> String {
         let output = self.call(arguments);
@@ -150,15 +151,13 @@ impl Lab {
     /// The finished files of a cache, by their paths below `folder`.
     pub fn artifacts(&self, folder: &str) -> BTreeMap<String, Vec<u8>> {
         let files = self.files(folder).into_iter().map(|(path, bytes)| {
-            (
-                path.strip_prefix(self.path(folder)).unwrap().to_str().unwrap().replace('\\', "/"),
-                bytes,
-            )
+            let name = path.strip_prefix(self.path(folder)).unwrap().to_str().unwrap();
+            (name.replace('\\', "/"), bytes)
         });
         files.filter(|(name, _)| name.ends_with(".parquet")).collect()
     }
 
-    /// A child whose output is kept for `wait_with_output`.
+    /// Starts a child whose output is kept for `wait_with_output`.
     pub fn spawn(&self, arguments: &[&str]) -> Child {
         self.command(arguments).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
     }
@@ -203,8 +202,9 @@ pub fn wait_for(child: &mut Child, is_due: impl Fn() -> bool) {
 }
 
 pub fn artifacts_computed(report: &Value, stage: &str) -> u64 {
-    let stage = report["stages"].as_array().unwrap().iter().find(|one| one["name"] == stage);
-    stage.unwrap()["artifacts_computed"].as_u64().unwrap()
+    let stages = report["stages"].as_array().unwrap();
+    let row = stages.iter().find(|row| row["name"] == stage).unwrap();
+    row["artifacts_computed"].as_u64().unwrap()
 }
 
 /// One field of every row.

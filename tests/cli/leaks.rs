@@ -1,4 +1,17 @@
+use serde_json::Value;
+
 use crate::lab::{Lab, column, fresh_stages, take};
+
+/// All that must not depend on the test recordings.
+#[derive(PartialEq)]
+struct Learned {
+    /// The files of the split, gram and train stages.
+    stored: [Vec<Vec<u8>>; 3],
+    ranking: [Vec<Value>; 6],
+    winners: Vec<Value>,
+    /// Each baseline's codes for the recordings that are not altered.
+    untouched: [Vec<Vec<String>>; 5],
+}
 
 /// The altered study runs in a cache of its own, so that a leak cannot hide behind a stale key.
 #[test]
@@ -40,11 +53,12 @@ fn a_test_recording_and_its_label_change_no_trained_artifact_and_no_ranking() {
                 ]);
                 lab.rows("codes.csv")[..35].to_vec()
             });
-        let learned = (stored, ranking, column(&report["headline"], "winners"), untouched);
+        let winners = column(&report["headline"], "winners");
+        let learned = Learned { stored, ranking, winners, untouched };
         (learned, column(&report["results"], "accuracy"))
     };
     let (before, accuracy_before) = observe("before");
-    assert_eq!(before.0.each_ref().map(Vec::len), [1, 6, 8]);
+    assert_eq!(before.stored.each_ref().map(Vec::len), [1, 6, 8]);
 
     lab.write("takes/35.csv", take(35).replace(",0.", ",7."));
     lab.edit("labels.csv", "36,circle", "36,a class that training never saw");

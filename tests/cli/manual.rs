@@ -21,7 +21,7 @@ fn take(number: usize) -> Vec<u8> {
     bytes
 }
 
-/// With the files that the pages speak of.
+/// A lab with the files that the pages speak of.
 fn workplace() -> Lab {
     let lab = Lab::empty();
     for folder in ["pipelines", "data/BasicMotions", "data/JapaneseVowels"] {
@@ -29,16 +29,19 @@ fn workplace() -> Lab {
             lab.write(path.strip_prefix(shipped("")).unwrap().to_str().unwrap(), bytes);
         }
     }
-    (0..16).for_each(|number| {
-        lab.write(&format!("recordings/{}/{number}.c3d", ["walk", "run"][number % 2]), take(number))
-    });
-    ["new.c3d", "query.c3d", "take.c3d"].iter().for_each(|name| lab.write(name, take(20)));
+    for number in 0..16 {
+        let class = ["walk", "run"][number % 2];
+        lab.write(&format!("recordings/{class}/{number}.c3d"), take(number));
+    }
+    for name in ["new.c3d", "query.c3d", "take.c3d"] {
+        lab.write(name, take(20));
+    }
     for number in 0..12 {
         lab.write(&format!("skeletons/{number}.bvh"), bvh(30 + number, 30, 0.0, 0.0));
     }
-    ["query.bvh", "new/a.bvh", "archive/a.bvh"]
-        .iter()
-        .for_each(|name| lab.write(name, bvh(50, 30, 0.0, 0.0)));
+    for name in ["query.bvh", "new/a.bvh", "archive/a.bvh"] {
+        lab.write(name, bvh(50, 30, 0.0, 0.0));
+    }
     let rows = (0..60).map(|row| format!("{row},{},{}\n", row * row, row % 7));
     lab.write("poses.csv", rows.fold("a,b,c\n".to_owned(), |text, row| text + &row));
     lab.write("partial.csv", "a,b,c\n3,,3\n");
@@ -64,25 +67,31 @@ fn run_in_shell(lab: &Lab, line: &str, server: &str) {
     assert!(output.status.success(), "{line}\n{}", String::from_utf8_lossy(&output.stderr));
 }
 
-/// Those of `nnksc` itself. `.ci/run` runs the ones that build, install and test.
+/// Returns a page's `nnksc` commands. `.ci/run` runs the ones that build, install and test.
 fn commands_in(page: &str) -> Vec<String> {
     let text = fs::read_to_string(shipped(page)).unwrap().replace("\\\n", "");
     let blocks = text
         .split("```")
         .skip(1)
         .step_by(2)
-        .filter(|own| own.starts_with("sh") || own.starts_with("bash"));
-    blocks.flat_map(str::lines).filter(|own| own.starts_with("nnksc ")).map(String::from).collect()
+        .filter(|block| block.starts_with("sh") || block.starts_with("bash"));
+    blocks
+        .flat_map(str::lines)
+        .filter(|line| line.starts_with("nnksc "))
+        .map(String::from)
+        .collect()
 }
 
 #[test]
 fn every_command_of_the_manual_runs() {
-    let (lab, server, mut count) = (workplace(), archive_on_loopback(), 0);
+    let lab = workplace();
+    let server = archive_on_loopback();
+    let mut count = 0;
     let pages = fs::read_dir(shipped("docs"))
         .unwrap()
-        .map(|own| format!("docs/{}", own.unwrap().file_name().display()));
-    for page in ["README.md".to_owned()].into_iter().chain(pages.filter(|own| own.ends_with(".md")))
-    {
+        .map(|entry| format!("docs/{}", entry.unwrap().file_name().display()))
+        .filter(|page| page.ends_with(".md"));
+    for page in ["README.md".to_owned()].into_iter().chain(pages) {
         let path = if page.ends_with("models.md") { "skeletons" } else { "recordings" };
         lab.write(
             "study.toml",
@@ -101,16 +110,17 @@ fn every_command_of_the_manual_runs() {
 
 #[test]
 fn every_help_has_an_example_that_runs() {
-    let (lab, server, mut pending) =
-        (workplace(), archive_on_loopback(), vec![Vec::<String>::new()]);
+    let lab = workplace();
+    let server = archive_on_loopback();
+    let mut pending = vec![Vec::<String>::new()];
     while let Some(command) = pending.pop() {
         let help = lab.text(&Vec::from_iter(command.iter().map(String::as_str).chain(["--help"])));
         let section = |title: &str| {
             Vec::from_iter(
                 help.lines()
-                    .skip_while(|own| *own != title)
+                    .skip_while(|line| *line != title)
                     .skip(1)
-                    .take_while(|own| !own.is_empty())
+                    .take_while(|line| !line.is_empty())
                     .map(str::trim),
             )
         };
@@ -118,9 +128,9 @@ fn every_help_has_an_example_that_runs() {
         section("Example:").iter().for_each(|line| run_in_shell(&lab, line, &server));
         let names = section("Commands:")
             .into_iter()
-            .filter_map(|own| own.split(' ').next())
-            .filter(|&own| own != "help");
-        pending.extend(names.rev().map(|own| [&command[..], &[own.to_owned()]].concat()));
+            .filter_map(|line| line.split(' ').next())
+            .filter(|&name| name != "help");
+        pending.extend(names.rev().map(|name| [&command[..], &[name.to_owned()]].concat()));
     }
     assert!(lab.read("nnksc.bash").contains("--shard"));
 }

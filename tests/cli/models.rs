@@ -11,17 +11,18 @@ fn a_damaged_or_foreign_file_is_refused_with_its_cause() {
     let lab = lab();
     lab.text(&["export", "study.toml", "distances", "d.parquet"]);
     let whole = std::fs::read(lab.path("m.nnksc")).unwrap();
-    let flipped = (0..whole.len()).step_by(whole.len() / 40).map(|at| {
+    let flipped = (0..whole.len()).step_by(whole.len() / 40).map(|offset| {
         let mut bytes = whole.clone();
-        bytes[at] ^= 4;
+        bytes[offset] ^= 4;
         (bytes, "model")
     });
+    let (_, cache_file) = lab.artifacts("artifacts").pop_last().unwrap();
     let others = [
         (whole[..whole.len() / 2].to_vec(), "damaged"),
         (Vec::new(), "is not an nnksc model"),
         (take(0).into(), "is not an nnksc model"),
         (std::fs::read(lab.path("d.parquet")).unwrap(), "is not an nnksc model"),
-        (lab.artifacts("artifacts").pop_last().unwrap().1, "is not an nnksc model"),
+        (cache_file, "is not an nnksc model"),
         (of_a_newer_format(&whole), "upgrade nnksc"),
     ];
     for (bytes, cause) in flipped.chain(others) {
@@ -38,7 +39,7 @@ fn a_damaged_or_foreign_file_is_refused_with_its_cause() {
 #[test]
 fn a_model_of_a_matrix_predicts_from_rows_of_distances() {
     let lab = Lab::with_takes(24);
-    let all = lab.matrix("distances", &[]);
+    let distances = lab.matrix("distances", &[]);
     lab.text(&["export", "study.toml", "distances", "d.csv"]);
     lab.text(&["export", "study.toml", "codes", "codes.csv"]);
     let expected = Vec::from_iter(lab.rows("codes.csv").iter().map(|row| json!(row[3])));
@@ -47,7 +48,7 @@ fn a_model_of_a_matrix_predicts_from_rows_of_distances() {
         "study.toml",
         manifest.replace("normalize = \"none\"", "import = 'squares.npy'\nvalues = 'squared'"),
     );
-    ndarray_npy::write_npy(lab.path("squares.npy"), &all.pow2()).unwrap();
+    ndarray_npy::write_npy(lab.path("squares.npy"), &distances.pow2()).unwrap();
     lab.text(&["export", "study.toml", "model", "m.nnksc"]);
     let labels = |more: &[&str]| {
         column(&lab.json(&[&["predict", "m.nnksc"], more].concat())["predictions"], "best_label")
@@ -55,10 +56,13 @@ fn a_model_of_a_matrix_predicts_from_rows_of_distances() {
     assert_eq!(labels(&["squares.npy"]), expected);
     assert_eq!(labels(&["d.csv", "--set", "distance.values=distance"]), expected);
 
-    ndarray_npy::write_npy(lab.path("row.npy"), &all.row(4).pow2()).unwrap();
-    lab.write("row.csv", Vec::from_iter(all.row(5).pow2().iter().map(f64::to_string)).join(","));
+    ndarray_npy::write_npy(lab.path("row.npy"), &distances.row(4).pow2()).unwrap();
+    lab.write(
+        "row.csv",
+        Vec::from_iter(distances.row(5).pow2().iter().map(f64::to_string)).join(","),
+    );
     assert_eq!(labels(&["row.npy", "row.csv"]), expected[4..6]);
-    ndarray_npy::write_npy(lab.path("short.npy"), &all.slice(s![..2, ..23])).unwrap();
+    ndarray_npy::write_npy(lab.path("short.npy"), &distances.slice(s![..2, ..23])).unwrap();
     assert!(
         lab.refusal(&["predict", "m.nnksc", "short.npy"]).contains("short.npy: it has 23 columns")
     );
@@ -115,10 +119,12 @@ fn a_warm_start_from_some_classes_is_ahead_after_one_iteration() {
     let call = |more: &[&'static str]| {
         Vec::from_iter(brief.iter().chain(more).flat_map(|&key| ["--set", key]))
     };
-    let (cold, warm) = (lab.run(&call(&[])), lab.run(&call(&["model.warm_start=old.nnksc"])));
+    let cold = lab.run(&call(&[]));
+    let warm = lab.run(&call(&["model.warm_start=old.nnksc"]));
     assert_eq!(fresh_stages(&warm), "train evaluate");
-    let some = lab.run(&call(&["model.warm_start=old.nnksc", "model.warm_classes=shake"]));
-    let errors = [&cold, &some, &warm].map(|own| figure(own, "tune_reconstruction_error"));
+    let one_class = lab.run(&call(&["model.warm_start=old.nnksc", "model.warm_classes=shake"]));
+    let errors =
+        [&cold, &one_class, &warm].map(|report| figure(report, "tune_reconstruction_error"));
     assert!(errors[0] > errors[1] && errors[1] > errors[2], "{errors:?}");
     let wrong = [
         vec!["run", "study.toml"],
@@ -143,10 +149,8 @@ fn recordings_that_are_tuned_or_tested_on_lend_nothing() {
         "--set",
         "model.restarts=1",
     ];
-    let (cold, warm) = (
-        lab.run(&fixed),
-        lab.run(&[&fixed[..], &["--set", "model.warm_start=old.nnksc"]].concat()),
-    );
+    let cold = lab.run(&fixed);
+    let warm = lab.run(&[&fixed[..], &["--set", "model.warm_start=old.nnksc"]].concat());
     assert_eq!(
         (fresh_stages(&warm).as_str(), &warm["results"]),
         ("train evaluate", &cold["results"])

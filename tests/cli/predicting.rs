@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use crate::cutting::long_takes;
 use crate::lab::{Lab, column, shipped, take};
 
-/// `m.nnksc`, from 30 takes and the default settings.
+/// A lab with `m.nnksc`, made from 30 takes and the default settings.
 pub fn lab() -> Lab {
     let lab = Lab::with_takes(30);
     lab.write("study.toml", "[data]\npath = 'takes'\nlabels = 'labels.csv'\n");
@@ -37,10 +37,9 @@ fn changed(number: usize, header: &str, change: impl Fn(usize, [f64; 3]) -> Vec<
 #[test]
 fn a_model_file_alone_gives_the_codes_of_the_run() {
     for (name, preset) in [("JapaneseVowels", "none"), ("BasicMotions", "paper")] {
-        let (lab, [train, test]) = (
-            Lab::empty(),
-            ["TRAIN", "TEST"].map(|half| shipped(&format!("data/{name}/{name}_{half}.ts"))),
-        );
+        let lab = Lab::empty();
+        let [train, test] =
+            ["TRAIN", "TEST"].map(|half| shipped(&format!("data/{name}/{name}_{half}.ts")));
         lab.write(
             "study.toml",
             format!("preset = '{preset}'\n[data]\ntrain = '{train}'\ntest = '{test}'"),
@@ -63,11 +62,11 @@ fn a_model_file_alone_gives_the_codes_of_the_run() {
         let residuals = column(&found, "residual").into_iter().zip(&expected);
         assert!(
             residuals
-                .map(|(own, row)| own.as_f64().unwrap() - row[4].parse::<f64>().unwrap())
+                .map(|(residual, row)| residual.as_f64().unwrap() - row[4].parse::<f64>().unwrap())
                 .all(|gap| gap.abs() < 1e-9)
         );
         assert!(
-            10 * column(&found, "label").iter().filter(|own| own.is_null()).count()
+            10 * column(&found, "label").iter().filter(|label| label.is_null()).count()
                 < expected.len()
         );
         assert!(!lab.path("artifacts").exists());
@@ -110,7 +109,7 @@ fn what_is_no_known_movement_is_unknown_but_has_a_best_label() {
     let lab = lab();
     let noise =
         |frame: usize, axis| Seed(frame as u64).derive(axis).generator().random_range(-1.0..1.0);
-    let strangers = [
+    let unknowns = [
         (changed(100, "time,x,y", |_, [t, x, y]| vec![t, 1000.0 * x, y]), "\"x\" is far outside"),
         (changed(100, "time,x,y", |_, [t, x, y]| vec![t, 1e30 * x, 1e30 * y]), "is far outside"),
         (
@@ -126,7 +125,7 @@ fn what_is_no_known_movement_is_unknown_but_has_a_best_label() {
             "explain too little",
         ),
     ];
-    for (text, reason) in strangers {
+    for (text, reason) in unknowns {
         let found = predicted(&lab, &text, &[]);
         assert!(found["label"].is_null() && found["best_label"].is_string(), "{found}");
         assert!(found["unknown"].as_str().unwrap().contains(reason), "{found}");
@@ -136,7 +135,8 @@ fn what_is_no_known_movement_is_unknown_but_has_a_best_label() {
 
 #[test]
 fn the_explanation_names_the_channel_and_the_phase_that_were_spoiled() {
-    let (lab, frames) = (lab(), take(99).lines().count() - 1);
+    let lab = lab();
+    let frames = take(99).lines().count() - 1;
     let spoiled = changed(99, "time,x,y", |frame, [t, x, y]| {
         vec![t, x, y - 2.0 * f64::from(5 * frame / frames == 2)]
     });
@@ -167,8 +167,9 @@ fn a_long_take_is_cut_as_in_training_and_gives_a_timeline() {
         assert_eq!(column(&timeline, "label"), ["circle", "shake"], "{by}: {timeline}");
         assert!((timeline[1]["start_time"].as_f64().unwrap() - 8.0).abs() < 0.8, "{timeline}");
     }
-    lab.write("own.csv", "recording,start_frame,end_frame\nt2,451,800\n");
-    let found = lab.json(&["predict", "m.nnksc", "takes/t2.csv", "--set", "segment.table=own.csv"]);
+    lab.write("spans.csv", "recording,start_frame,end_frame\nt2,451,800\n");
+    let found =
+        lab.json(&["predict", "m.nnksc", "takes/t2.csv", "--set", "segment.table=spans.csv"]);
     assert_eq!(column(&found["predictions"], "id"), ["t2@451-800"]);
 }
 

@@ -148,13 +148,13 @@ fn an_array_takes_its_labels_from_another_in_order() {
 #[test]
 fn a_model_prepares_a_new_skeleton_as_it_did_its_own() {
     let takes = (0..8).map(|take| {
-        (
-            format!("{}/{take}.bvh", ["slow", "fast"][take % 2]),
-            bvh(40 + take as u32 % 2 * 20 + take as u32, 60, 0.0, 0.0),
-        )
+        let class = ["slow", "fast"][take % 2];
+        let rate = 40 + take as u32 % 2 * 20 + take as u32;
+        (format!("{class}/{take}.bvh"), bvh(rate, 60, 0.0, 0.0))
     });
     let takes: Vec<_> = takes.collect();
-    let lab = lab_with(&Vec::from_iter(takes.iter().map(|own| (own.0.as_str(), own.1.clone()))));
+    let files: Vec<_> = takes.iter().map(|(name, bytes)| (name.as_str(), bytes.clone())).collect();
+    let lab = lab_with(&files);
     lab.text(&[
         "export",
         "study.toml",

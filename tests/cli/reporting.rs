@@ -53,7 +53,7 @@ fn users_text_stays_text() {
     let page = page(&lab, &["--svg", "out/figures"]);
     assert!(page.contains("&lt;script&gt;") && page.contains("../Übung 走"));
     let figures = lab.files("out");
-    for text in figures.values().map(|own| String::from_utf8_lossy(own)).chain([page.into()]) {
+    for text in figures.values().map(|bytes| String::from_utf8_lossy(bytes)).chain([page.into()]) {
         assert!(!text.contains("<script") && !text.contains("<b></text>"));
     }
     assert!(figures.keys().all(|path| path.parent() == Some(&lab.path("out/figures"))));

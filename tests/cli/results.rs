@@ -36,7 +36,8 @@ fn the_figures_of_a_small_study_are_pinned() {
 
 #[test]
 fn threads_and_instruction_sets_do_not_change_a_result() {
-    let (lab, manifest) = (Lab::empty(), shipped("pipelines/japanese-vowels.toml"));
+    let lab = Lab::empty();
+    let manifest = shipped("pipelines/japanese-vowels.toml");
     let run = |folder, more: &[&str]| {
         let arguments = [
             "run",
@@ -50,10 +51,10 @@ fn threads_and_instruction_sets_do_not_change_a_result() {
         ];
         lab.json(&[&arguments, more].concat())["results"].take()
     };
-    let one = run("one", &["--threads", "1"]);
-    assert_eq!(run("two", &["--threads", "2", "--simd", "scalar"]), one);
-    assert_eq!(run("seven", &["--threads", "7"]), one);
-    assert_eq!(run("seven", &["--threads", "3", "--force", "evaluate"]), one);
+    let expected = run("one", &["--threads", "1"]);
+    assert_eq!(run("two", &["--threads", "2", "--simd", "scalar"]), expected);
+    assert_eq!(run("seven", &["--threads", "7"]), expected);
+    assert_eq!(run("seven", &["--threads", "3", "--force", "evaluate"]), expected);
 }
 
 #[test]

@@ -20,7 +20,7 @@ struct Server {
 }
 
 impl Server {
-    /// With the bucket `lab`.
+    /// Starts a server with the bucket `lab`.
     fn start() -> Self {
         let folder = Lab::empty();
         let credentials = json!([{"accessKey": KEY, "secretKey": SECRET}]);
@@ -103,7 +103,8 @@ fn assert_keeps_secrets(bytes: &[u8]) {
 #[test]
 #[ignore = "needs SeaweedFS, as NNKSC_WEED"]
 fn s3_is_a_remote() {
-    let (server, lab) = (Server::start(), Lab::with_takes(24));
+    let server = Server::start();
+    let lab = Lab::with_takes(24);
     assert_round_trip(&lab, "s3://lab/study one", |arguments| server.json(&lab, arguments));
     lab.files("").values().for_each(|bytes| assert_keeps_secrets(bytes));
 
@@ -121,7 +122,7 @@ fn s3_is_a_remote() {
     transfers_that_are_killed_resume(&server);
 }
 
-/// 78 tiles, and recordings large enough to be sent in parts.
+/// The cache has 78 tiles, and recordings large enough to be sent in parts.
 fn transfers_that_are_killed_resume(server: &Server) {
     let lab = Lab::empty();
     let lines: String = (0..6000).map(|i| format!("{i},1:0\n")).collect();

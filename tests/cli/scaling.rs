@@ -6,19 +6,19 @@ use crate::lab::{Lab, figure, fresh_stages, pairs_computed};
 
 /// Short series of three classes. The first `train` are in `train.ts`, and 300 more in `test.ts`.
 fn many(train: usize) -> Lab {
-    let line = |at: usize| {
-        let wobble = |frame: usize| ((at * 7919 + frame * 104_729) as f64).sin() / 2.0;
+    let line = |number: usize| {
+        let wobble = |frame: usize| ((number * 7919 + frame * 104_729) as f64).sin() / 2.0;
         let values = (0..6).map(|frame| {
-            format!("{:.5}", ((at % 3 + 1) as f64 * frame as f64).sin() + wobble(frame))
+            format!("{:.5}", ((number % 3 + 1) as f64 * frame as f64).sin() + wobble(frame))
         });
-        format!("{}:{}\n", Vec::from_iter(values).join(","), at % 3)
+        format!("{}:{}\n", Vec::from_iter(values).join(","), number % 3)
     };
     let lab = Lab::empty();
     for (name, rows) in [("train.ts", 0..train), ("test.ts", train..train + 300)] {
         lab.write(
             name,
             rows.map(line)
-                .fold("@classLabel true 0 1 2\n@data\n".to_owned(), |text, own| text + &own),
+                .fold("@classLabel true 0 1 2\n@data\n".to_owned(), |text, row| text + &row),
         );
     }
     lab.write("study.toml", "data = { train = 'train.ts', test = 'test.ts' }\n");
@@ -31,7 +31,8 @@ fn landmarks_are_chosen_by_the_training_rows_and_the_manifest_alone() {
         let plan = lab.json(&[&["plan", "study.toml"], more].concat());
         (plan["data"]["landmarks"].as_u64(), plan["pairs"].as_u64().unwrap())
     };
-    let (lab, every_pair) = (many(5001), 5301 * 5300 / 2);
+    let lab = many(5001);
+    let every_pair = 5301 * 5300 / 2;
     let with_landmarks = (Some(1500), 1500 * 1499 / 2 + 1500 * (5301 - 1500));
     assert_eq!(plan(&lab, &[]), with_landmarks);
     assert_eq!(plan(&lab, &["--until", "distance"]), with_landmarks);
@@ -41,8 +42,10 @@ fn landmarks_are_chosen_by_the_training_rows_and_the_manifest_alone() {
         plan(&lab, &["--until", "distance", "--set", "distance.views=raw"]),
         (None, every_pair)
     );
-    assert_eq!(plan(&lab, &["--set", "gram.landmarks=none"]).0, None);
-    assert_eq!(plan(&many(5000), &[]).0, None);
+    let (landmarks, _) = plan(&lab, &["--set", "gram.landmarks=none"]);
+    assert_eq!(landmarks, None);
+    let (landmarks, _) = plan(&many(5000), &[]);
+    assert_eq!(landmarks, None);
 }
 
 #[test]
@@ -60,10 +63,14 @@ fn a_model_on_landmarks_learns_from_every_row_and_stands_alone() {
 
     lab.text(&["export", "study.toml", "codes", "codes.csv"]);
     lab.text(&["export", "study.toml", "model", "m.nnksc"]);
-    let (codes, found) = (lab.rows("codes.csv"), lab.json(&["predict", "m.nnksc", "test.ts"]));
+    let codes = lab.rows("codes.csv");
+    let found = lab.json(&["predict", "m.nnksc", "test.ts"]);
     assert!(codes[..900].iter().all(|row| row[1] == "train"));
-    for (row, own) in codes[900..].iter().zip(found["predictions"].as_array().unwrap()) {
-        assert!((row[4].parse::<f64>().unwrap() - own["residual"].as_f64().unwrap()).abs() < 1e-9);
+    for (row, prediction) in codes[900..].iter().zip(found["predictions"].as_array().unwrap()) {
+        assert!(
+            (row[4].parse::<f64>().unwrap() - prediction["residual"].as_f64().unwrap()).abs()
+                < 1e-9
+        );
     }
     // A row that is no landmark has its say in the atoms.
     let references = lab.json(&["inspect", "m.nnksc"])["models"][0]["references"].take();
@@ -78,7 +85,7 @@ fn a_model_on_landmarks_learns_from_every_row_and_stands_alone() {
     );
 
     let square = lab.matrix("distances", &["--view", "raw-band"]);
-    assert_eq!(square.iter().filter(|&&own| own == 0.0).count(), 1200);
+    assert_eq!(square.iter().filter(|&&distance| distance == 0.0).count(), 1200);
 }
 
 #[test]
@@ -86,7 +93,8 @@ fn shards_share_the_missing_pairs_whenever_each_starts() {
     let lab = Lab::with_takes(100);
     for (missing, takes) in [(4950, 100), (1045, 110)] {
         lab.set_takes(0..takes);
-        let shard = |own: &str| pairs_computed(&lab.run(&["--until", "distance", "--shard", own]));
+        let shard =
+            |part: &str| pairs_computed(&lab.run(&["--until", "distance", "--shard", part]));
         let shares = ["3/4", "1/4", "0/4", "2/4"].map(shard);
         assert_eq!((shares.iter().sum::<u64>(), shard("4/4")), (missing, 0));
         assert!(
@@ -111,8 +119,9 @@ fn shards_with_their_own_caches_meet_in_a_remote() {
     let call = |command: &[&str], cache: &str| {
         lab.json(&[command, &["study.toml", "--remote", "remote", "--artifacts", cache]].concat())
     };
-    let shares = [("1/2", "a"), ("2/2", "b")]
-        .map(|own| pairs_computed(&call(&["run", "--until", "distance", "--shard", own.0], own.1)));
+    let shares = [("1/2", "a"), ("2/2", "b")].map(|(shard, cache)| {
+        pairs_computed(&call(&["run", "--until", "distance", "--shard", shard], cache))
+    });
     assert_eq!(shares[0] + shares[1], 435);
     for (shard, cache) in [("1/2", "c"), ("2/2", "d")] {
         let part = call(&["sweep", "--shard", shard], cache);

@@ -12,7 +12,7 @@ fn lab() -> Lab {
         .rows("labels.csv")
         .into_iter()
         .zip(0..)
-        .map(|(row, at)| format!("{},P{}\n", row.join(","), at / 6));
+        .map(|(row, take)| format!("{},P{}\n", row.join(","), take / 6));
     lab.write("labels.csv", format!("id,label,dancer\n{}", rows.collect::<String>()));
     let data = "[data]\npath = 'takes'\nlabels = 'labels.csv'\ngroup = 'dancer'\n";
     lab.write(
@@ -40,7 +40,8 @@ fn a_colleague_with_the_file_alone_gets_the_same_results() {
     ] {
         lab.text(&[&["export", "study.toml", "distances", "shared.parquet"], more].concat());
         let unlabelled = &more[more.len().min(2)..];
-        let (ours, theirs) = (lab.run(more), as_colleague(&lab, unlabelled));
+        let ours = lab.run(more);
+        let theirs = as_colleague(&lab, unlabelled);
         assert_eq!(
             (&theirs["results"], pairs_computed(&theirs)),
             (&ours["results"], 0),
@@ -110,7 +111,7 @@ fn a_file_that_is_cut_changed_or_newer_is_refused() {
     let whole = std::fs::read(lab.path("shared.parquet")).unwrap();
     let mut changed = whole.clone();
     changed[whole.len() / 2] ^= 1;
-    let tile = lab.artifacts("artifacts/distance").pop_first().unwrap().1;
+    let (_, tile) = lab.artifacts("artifacts/distance").pop_first().unwrap();
     for (bytes, expected) in [
         (whole[..whole.len() / 2].to_vec(), "this Parquet file is damaged: its end is missing"),
         (changed, "it is damaged, or has been edited"),

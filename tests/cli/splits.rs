@@ -43,15 +43,15 @@ fn any_column_can_be_named_and_the_recordings_may_hold_it() {
     assert!(!keeps_people_apart(&named, &[]));
     assert!(keeps_people_apart(&named, &["--set", "data.group=dancer"]));
 
-    let own = Lab::with_takes(36);
+    let in_recordings = Lab::with_takes(36);
     for number in 0..36 {
         let text = take(number).replace('\n', &format!(",{}\n", number / 6));
-        own.write(
+        in_recordings.write(
             &format!("takes/{number:02}.csv"),
             text.replace(&format!("y,{}", number / 6), "y,subject"),
         );
     }
-    assert!(keeps_people_apart(&own, &[]));
+    assert!(keeps_people_apart(&in_recordings, &[]));
 }
 
 #[test]

@@ -21,8 +21,12 @@ fn age(lab: &Lab, stage: &str, days: u64) {
 }
 
 fn stages_of(paths: &Value) -> String {
-    let mut stages: Vec<_> =
-        paths.as_array().unwrap().iter().flat_map(|p| p.as_str()?.split('/').next()).collect();
+    let mut stages: Vec<_> = paths
+        .as_array()
+        .unwrap()
+        .iter()
+        .flat_map(|path| path.as_str()?.split('/').next())
+        .collect();
     stages.dedup();
     stages.join(" ")
 }
@@ -89,8 +93,8 @@ fn prune_by_size_takes_the_oldest_first_and_the_distances_last() {
         age(&lab, stage, days);
     }
     let before = lab.files("artifacts");
-    let all = lab.json(&["cache", "prune", "--max-size", "0", "--dry-run"]);
-    assert_eq!(stages_of(&all["removed"]), "ingest segment split gram train evaluate distance");
+    let dry_run = lab.json(&["cache", "prune", "--max-size", "0", "--dry-run"]);
+    assert_eq!(stages_of(&dry_run["removed"]), "ingest segment split gram train evaluate distance");
     assert_eq!(lab.files("artifacts"), before);
 
     let distances: usize = lab.artifacts("artifacts/distance").values().map(Vec::len).sum();

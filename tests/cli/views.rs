@@ -16,7 +16,7 @@ fn lab(manifest: &str) -> Lab {
 
 fn keys(report: &Value) -> Vec<&str> {
     let settings = report["chosen"][0]["settings"].as_object().into_iter().flatten();
-    settings.map(|own| own.0.as_str()).collect()
+    settings.map(|(key, _)| key.as_str()).collect()
 }
 
 #[test]
@@ -34,7 +34,7 @@ fn new_recordings_cost_only_their_own_pairs() {
 #[test]
 fn a_key_that_is_set_is_not_chosen() {
     let lab = lab(BARE);
-    let all = [
+    let every_key = [
         "distance.views",
         "distance.weights",
         "gram.sigma_scale",
@@ -42,7 +42,7 @@ fn a_key_that_is_set_is_not_chosen() {
         "model.sparsity",
         "model.beta",
     ];
-    assert_eq!(keys(&lab.run(&[])), all);
+    assert_eq!(keys(&lab.run(&[])), every_key);
     let set = lab.run(&[
         "--set",
         "distance.radius=5",
@@ -74,13 +74,13 @@ fn exported_settings_give_the_same_model_from_another_folder() {
 #[test]
 fn one_file_shares_every_view() {
     let lab = lab(BARE);
-    let own = lab.run(&[]);
+    let original = lab.run(&[]);
     lab.text(&["export", "study.toml", "distances", "all.parquet"]);
     lab.write("alone.toml", "[distance]\nimport = \"all.parquet\"\n[evaluate]\nrepeats = 1\n");
     let alone = lab.json(&["run", "alone.toml", "--artifacts", "alone"]);
     let beside = lab.run(&["--set", "distance.import=all.parquet", "--artifacts", "beside"]);
     for other in [alone, beside] {
-        assert_eq!((pairs_computed(&other), &other["results"]), (0, &own["results"]));
+        assert_eq!((pairs_computed(&other), &other["results"]), (0, &original["results"]));
     }
     assert!(lab.refusal(&["export", "study.toml", "distances", "all.npy"]).contains("--view"));
     // These takes are too short to be thinned.
@@ -118,11 +118,13 @@ fn test_recordings_sway_no_choice_and_skip_unused_views() {
 #[test]
 fn single_precision_is_close_cached_apart_and_kept_by_a_model() {
     let lab = Lab::with_takes(24);
-    let (exact, single) = (lab.matrix("distances", &[]), ["--set", "distance.precision=f32"]);
-    assert_eq!(crate::lab::pairs_computed(&lab.run(&single)), 276);
+    let exact = lab.matrix("distances", &[]);
+    let single = ["--set", "distance.precision=f32"];
+    assert_eq!(pairs_computed(&lab.run(&single)), 276);
     let errors = (lab.matrix("distances", &single) - &exact).abs();
     assert!(
-        errors.sum() > 0.0 && errors.iter().zip(&exact).all(|(error, own)| *error <= 1e-5 * own)
+        errors.sum() > 0.0
+            && errors.iter().zip(&exact).all(|(error, distance)| *error <= 1e-5 * distance)
     );
     assert_eq!(lab.json(&["cache", "verify", "--pairs", "1000"])["pairs_recomputed"], 552);
     lab.text(&[&["export", "study.toml", "model", "m.nnksc"], &single[..]].concat());
