@@ -1,3 +1,5 @@
+//! The kinds of signal that are made from a segment's values. All that sets one apart is here.
+
 use ndarray::{Array1, Array2, ArrayView2, Axis, CowArray, Ix2, Zip};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -21,6 +23,17 @@ pub enum Normalize {
 }
 
 impl Normalize {
+    /// The name of each kind, as a manifest gives it.
+    pub const NAMES: [(&str, Normalize); 7] = [
+        ("none", Self::None),
+        ("zscore", Self::ZScore),
+        ("derivative", Self::Derivative),
+        ("centred", Self::Centred),
+        ("direction", Self::Direction),
+        ("integral", Self::Integral),
+        ("spread", Self::Spread),
+    ];
+
     /// `values` is frames × channels, with at least one frame.
     pub fn apply(self, values: ArrayView2<'_, f64>) -> CowArray<'_, f64, Ix2> {
         match self {
@@ -28,41 +41,68 @@ impl Normalize {
             Self::ZScore => z_scores(values).into(),
             Self::Derivative => slopes(values).into(),
             Self::Centred => centred(values).into(),
-            Self::Direction => {
-                let mut slopes = slopes(values);
-                for mut frame in slopes.rows_mut() {
-                    let length = frame.iter().map(|own| own * own).sum::<f64>().sqrt();
-                    frame /= if length > 0.0 { length } else { 1.0 };
-                }
-                slopes.into()
-            }
-            Self::Spread => {
-                let mut channels = values.t().as_standard_layout().into_owned();
-                for mut channel in channels.rows_mut() {
-                    channel
-                        .as_slice_mut()
-                        .expect("it is row-major")
-                        .sort_unstable_by(f64::total_cmp);
-                }
-                channels.reversed_axes().into()
-            }
-            Self::Integral => {
-                let mut sums = z_scores(values);
-                sums.accumulate_axis_inplace(Axis(0), |before, own| *own += before);
-                z_scores(sums.view()).into()
-            }
+            Self::Direction => directions(values).into(),
+            Self::Spread => sorted(values).into(),
+            Self::Integral => integral(values).into(),
         }
     }
 
+    /// Like [`Self::apply`], but hands the series back if there is nothing to do.
+    pub(crate) fn apply_to(self, series: CowArray<'_, f64, Ix2>) -> CowArray<'_, f64, Ix2> {
+        if self == Self::None { series } else { self.apply(series.view()).into_owned().into() }
+    }
+
+    /// Whether it starts from z-scores, which have no origin and no wrap.
     pub(crate) fn is_scored(self) -> bool {
-        matches!(self, Self::ZScore | Self::Integral)
+        match self {
+            Self::ZScore | Self::Integral => true,
+            Self::None | Self::Centred | Self::Derivative | Self::Direction | Self::Spread => false,
+        }
+    }
+
+    /// Whether it must see every frame, before the segment is thinned.
+    pub(crate) fn precedes_thinning(self) -> bool {
+        match self {
+            // A fast tremor would otherwise be averaged away.
+            Self::Spread => true,
+            Self::None
+            | Self::ZScore
+            | Self::Centred
+            | Self::Derivative
+            | Self::Direction
+            | Self::Integral => false,
+        }
     }
 }
 
-/// Per frame, and one-sided at the ends.
+fn directions(values: ArrayView2<f64>) -> Array2<f64> {
+    let mut slopes = slopes(values);
+    for mut frame in slopes.rows_mut() {
+        let length = frame.iter().map(|slope| slope * slope).sum::<f64>().sqrt();
+        frame /= if length > 0.0 { length } else { 1.0 };
+    }
+    slopes
+}
+
+fn sorted(values: ArrayView2<f64>) -> Array2<f64> {
+    let mut channels = values.t().as_standard_layout().into_owned();
+    for mut channel in channels.rows_mut() {
+        channel.as_slice_mut().expect("it is row-major").sort_unstable_by(f64::total_cmp);
+    }
+    channels.reversed_axes()
+}
+
+fn integral(values: ArrayView2<f64>) -> Array2<f64> {
+    let mut sums = z_scores(values);
+    sums.accumulate_axis_inplace(Axis(0), |before, sum| *sum += before);
+    z_scores(sums.view())
+}
+
+/// Central differences per frame, which are one-sided at the ends.
 fn slopes(values: ArrayView2<f64>) -> Array2<f64> {
     Array2::from_shape_fn(values.dim(), |(frame, channel)| {
-        let (before, after) = (frame.saturating_sub(1), (frame + 1).min(values.nrows() - 1));
+        let before = frame.saturating_sub(1);
+        let after = (frame + 1).min(values.nrows() - 1);
         (values[[after, channel]] - values[[before, channel]]) / (after - before).max(1) as f64
     })
 }
@@ -76,8 +116,8 @@ fn centred(values: ArrayView2<f64>) -> Array2<f64> {
 
 fn z_scores(values: ArrayView2<f64>) -> Array2<f64> {
     let mut scores = centred(values);
-    let deviations = channel_means(scores.view(), |value| value * value);
-    scores /= &deviations.mapv(|square| if square > 0.0 { square.sqrt() } else { 1.0 });
+    let variances = channel_means(scores.view(), |value| value * value);
+    scores /= &variances.mapv(|variance| if variance > 0.0 { variance.sqrt() } else { 1.0 });
     scores
 }
 

@@ -8,7 +8,7 @@ use nnksc_core::{Channel, Kind};
 
 use crate::Normalize;
 
-/// It depends on nothing but the segment itself.
+/// How a segment becomes a series. The result depends on nothing but the segment itself.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Treatment {
     pub normalize: Normalize,
@@ -24,28 +24,26 @@ impl Treatment {
         values: ArrayView2<'a, f64>,
         channels: &[Channel],
     ) -> CowArray<'a, f64, Ix2> {
-        let (values, channels) =
-            (values.slice_move(s![.., self.columns(channels)]), &channels[self.columns(channels)]);
-        // z-scores have no origin and no wrap.
-        let is_plain =
-            self.normalize.is_scored() || channels.iter().all(|own| own.kind == Kind::Plain);
-        let mut series =
-            if is_plain { values.into() } else { CowArray::from(placed(values, channels)) };
-        // Sorted before it is thinned, or a fast tremor would be averaged away.
-        if self.normalize == Normalize::Spread {
-            series = self.normalize.apply(series.view()).into_owned().into();
-        }
-        series = thinned(series, self.frames.unwrap_or(usize::MAX));
-        match self.normalize {
-            Normalize::None | Normalize::Spread => series,
-            normalize => normalize.apply(series.view()).into_owned().into(),
+        let columns = self.columns(channels);
+        let values = values.slice_move(s![.., columns.clone()]);
+        let channels = &channels[columns];
+        let is_plain = self.normalize.is_scored()
+            || channels.iter().all(|channel| channel.kind == Kind::Plain);
+        let series =
+            if is_plain { values.into() } else { CowArray::from(embedded(values, channels)) };
+        let frames = self.frames.unwrap_or(usize::MAX);
+        if self.normalize.precedes_thinning() {
+            thinned(self.normalize.apply_to(series), frames)
+        } else {
+            self.normalize.apply_to(thinned(series, frames))
         }
     }
 
+    /// The number of columns in the series. An angle takes two, unless it is scored.
     pub fn width(self, channels: &[Channel]) -> usize {
-        let is_doubled = |own: &&Channel| !self.normalize.is_scored() && own.kind.turn().is_some();
-        self.columns(channels).len()
-            + channels[self.columns(channels)].iter().filter(is_doubled).count()
+        let channels = &channels[self.columns(channels)];
+        let angles = channels.iter().filter(|channel| channel.kind.turn().is_some());
+        channels.len() + if self.normalize.is_scored() { 0 } else { angles.count() }
     }
 
     fn columns(self, channels: &[Channel]) -> Range<usize> {
@@ -55,34 +53,39 @@ impl Treatment {
     }
 }
 
-/// Positions and headings are measured from the segment's own centre.
+/// Positions and headings are measured from the centre of the segment.
 pub fn recentred<'a>(values: ArrayView2<'a, f64>, channels: &[Channel]) -> CowArray<'a, f64, Ix2> {
     let mut moved = CowArray::from(values);
     for kind in [Kind::Position(0), Kind::Position(1), Kind::Position(2), Kind::Heading] {
-        let own = || (0..channels.len()).filter(|&column| channels[column].kind == kind);
-        let (sum, count) =
-            own().flat_map(|c| values.column(c)).fold((0.0, 0.0), |(sum, n), v| (sum + v, n + 1.0));
-        own().for_each(|column| moved.column_mut(column).mapv_inplace(|value| value - sum / count));
+        let columns = || (0..channels.len()).filter(|&column| channels[column].kind == kind);
+        let (sum, count) = columns()
+            .flat_map(|column| values.column(column))
+            .fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+        for column in columns() {
+            moved.column_mut(column).mapv_inplace(|value| value - sum / count);
+        }
     }
     moved
 }
 
-/// Recentred, and each angle becomes a point on a circle whose arcs are as long as the angles.
-fn placed(values: ArrayView2<f64>, channels: &[Channel]) -> Array2<f64> {
-    let shape = (values.nrows(), Treatment::default().width(channels));
-    let mut series = Vec::with_capacity(shape.0 * shape.1);
+/// Recentres the values, and makes each angle a point on a circle whose arcs are as long as the
+/// angles.
+fn embedded(values: ArrayView2<f64>, channels: &[Channel]) -> Array2<f64> {
+    let width = Treatment::default().width(channels);
+    let mut series = Vec::with_capacity(values.nrows() * width);
     for frame in recentred(values, channels).rows() {
         for (&value, channel) in frame.iter().zip(channels) {
             match channel.kind.turn() {
                 Some(turn) => {
-                    let (radius, (sine, cosine)) = (turn / TAU, libm::sincos(value * (TAU / turn)));
+                    let radius = turn / TAU;
+                    let (sine, cosine) = libm::sincos(value * (TAU / turn));
                     series.extend([radius * sine, radius * (1.0 - cosine)]);
                 }
                 None => series.push(value),
             }
         }
     }
-    Array2::from_shape_vec(shape, series).expect("each frame has that width")
+    Array2::from_shape_vec((values.nrows(), width), series).expect("each frame has that width")
 }
 
 /// The means of so many equal stretches, unless it has no more frames than that. Measured from
@@ -94,9 +97,11 @@ pub fn thinned(values: CowArray<f64, Ix2>, frames: usize) -> CowArray<f64, Ix2> 
     }
     let values = values.as_standard_layout();
     let values = values.as_slice().expect("it is row-major");
-    let (origin, mut sums) = (&values[..width], vec![0.0; frames * width]);
+    let origin = &values[..width];
+    let mut sums = vec![0.0; frames * width];
     // Time counts in units of one over `frames` of a frame, so each frame is in at most two stretches.
-    let (mut stretch, mut room) = (0, length);
+    let mut stretch = 0;
+    let mut room = length;
     for frame in values.chunks_exact(width) {
         let mut add = |stretch: usize, share: usize| {
             let terms = sums[stretch * width..].iter_mut().zip(frame).zip(origin);
@@ -107,11 +112,11 @@ pub fn thinned(values: CowArray<f64, Ix2>, frames: usize) -> CowArray<f64, Ix2> 
         if room < frames {
             add(stretch + 1, frames - room);
         }
-        (stretch, room) = if room <= frames {
-            (stretch + 1, length + room - frames)
-        } else {
-            (stretch, room - frames)
-        };
+        if room <= frames {
+            stretch += 1;
+            room += length;
+        }
+        room -= frames;
     }
     for sums in sums.chunks_exact_mut(width) {
         sums.iter_mut().zip(origin).for_each(|(sum, origin)| *sum = origin + *sum / length as f64);
@@ -127,10 +132,8 @@ mod tests {
 
     #[test]
     fn a_view_takes_its_channels_thins_them_and_then_normalises() {
-        let (values, channels) = (
-            array![[9.0, 0.0], [9.0, 3.0], [9.0, 6.0]],
-            [Channel::new("a", ""), Channel::new("b", "")],
-        );
+        let values = array![[9.0, 0.0], [9.0, 3.0], [9.0, 6.0]];
+        let channels = [Channel::new("a", ""), Channel::new("b", "")];
         let apply = |normalize, frames| {
             Treatment { normalize, frames, channels: Some((1, 2)) }
                 .apply(values.view(), &channels)

@@ -13,24 +13,30 @@ use rayon::prelude::*;
 use super::NOMINAL_RATE;
 use super::signal::{Signal, block_means, local_memory, mean_square, variance};
 
-/// The shortest segment, in seconds. With no rate, also in the signal's own measure of time.
+/// The length of the shortest segment, in seconds.
 const SHORTEST_SECONDS: f64 = 2.0;
+/// With no rate, the shortest segment lasts this many of the signal's memories.
 const SHORTEST_MEMORIES: f64 = 14.0;
-/// The rest count in moments, of which the shortest segment has this many.
-const SHORTEST: usize = 20;
+/// The signal is thinned so that the shortest segment has this many moments.
+const SHORTEST_MOMENTS: usize = 20;
+/// Moments within this many of each other are alike merely for being close in time.
 const NEIGHBOURS: usize = 10;
 /// Likeness falls off with the distance to the moment of this rank, so that small movements are
 /// told apart as finely as large ones.
 const RANK: usize = 25;
-/// Of the mean squared distance. Below it, differences are noise.
+/// Differences below this share of the mean squared distance are noise.
 const NOISE: f64 = 0.01;
+/// A cut must raise the total score by this much.
 const COST_OF_A_CUT: f64 = 0.4;
 /// Between long segments, the most that pairs across a cut may be alike, as a share of those beside it.
 const MOST_ALIKE: f64 = 0.8;
 /// Moments further apart are never compared, which keeps the time linear.
 const REACH: usize = 600;
-/// Of the typical channel's spread. One in the same unit that moves less is not blown up further.
+/// Among channels in one unit, none is scaled as if it had less than this share of the typical spread.
 const LEAST_SPREAD: f64 = 0.1;
+/// Among channels in several units, one with less than this share of that spread is constant.
+const ROUNDING_SPREAD: f64 = 1e-9;
+/// The likenesses of so many moments are worked out in parallel, and held in memory together.
 const MOMENTS_AT_ONCE: usize = 512;
 
 struct Moments {
@@ -38,6 +44,13 @@ struct Moments {
     channels: Vec<Vec<f32>>,
     /// One over each moment's width of likeness.
     sharpness: Vec<f32>,
+}
+
+/// Some pairs of moments.
+struct Pairs {
+    /// The sum of their likeness.
+    likeness: f64,
+    count: f64,
 }
 
 /// Segments that cover all the frames. `shortest` is in frames.
@@ -48,12 +61,15 @@ pub(super) fn find(
 ) -> Vec<Range<usize>> {
     let frames = signal.values.nrows();
     let guessed = || {
-        let own = SHORTEST_MEMORIES * local_memory(&standardised(signal.values.clone(), signal));
-        own.min(SHORTEST_SECONDS * NOMINAL_RATE)
+        let memory = local_memory(&standardised(signal.values.clone(), signal));
+        (SHORTEST_MEMORIES * memory).min(SHORTEST_SECONDS * NOMINAL_RATE)
     };
-    let shortest = shortest.map(|own| own as f64).or(rate.map(|rate| SHORTEST_SECONDS * rate));
-    let shortest = shortest.unwrap_or_else(guessed);
-    let size = (shortest / SHORTEST as f64).max(1.0);
+    let shortest = match (shortest, rate) {
+        (Some(frames), _) => frames as f64,
+        (None, Some(rate)) => SHORTEST_SECONDS * rate,
+        (None, None) => guessed(),
+    };
+    let size = (shortest / SHORTEST_MOMENTS as f64).max(1.0);
     // At a low rate a moment is one frame, and the shortest segment has fewer.
     let least = ((shortest / size).round() as usize).max(NEIGHBOURS / 2);
     let blocks = block_means(signal.values.view(), size);
@@ -69,7 +85,7 @@ pub(super) fn find(
 
 fn standardised(mut values: Array2<f64>, signal: &Signal) -> Array2<f64> {
     let typical = (variance(&values) / values.ncols() as f64).sqrt();
-    let least = if signal.has_one_unit { LEAST_SPREAD * typical } else { 1e-9 * typical };
+    let least = typical * if signal.has_one_unit { LEAST_SPREAD } else { ROUNDING_SPREAD };
     for mut channel in values.axis_iter_mut(Axis(1)) {
         channel /= mean_square(channel.view()).sqrt().max(least).max(f64::MIN_POSITIVE);
     }
@@ -78,40 +94,44 @@ fn standardised(mut values: Array2<f64>, signal: &Signal) -> Array2<f64> {
 
 /// Nearly exp(-x), in a form that the compiler can vectorise.
 fn decay(x: f32) -> f32 {
-    (0..6).fold(1.0 - x.min(16.0) / 64.0, |own, _| own * own)
+    (0..6).fold(1.0 - x.min(16.0) / 64.0, |power, _| power * power)
 }
 
 impl Moments {
     fn new(blocks: Array2<f64>) -> Self {
-        let (count, floor) = (blocks.nrows(), (NOISE * 6.0 * variance(&blocks)).max(1e-20) as f32);
-        let padded = |own: ArrayView1<f64>| {
-            [own[0]].iter().chain(own).chain(&[own[count - 1]]).map(|&value| value as f32).collect()
+        let count = blocks.nrows();
+        // Two moments of three blocks each are six variances apart on average.
+        let floor = (NOISE * 6.0 * variance(&blocks)).max(1e-20) as f32;
+        let padded = |channel: ArrayView1<f64>| {
+            let ends = [channel[0], channel[count - 1]];
+            ends[..1].iter().chain(channel).chain(&ends[1..]).map(|&value| value as f32).collect()
         };
         let mut moments = Self {
             channels: blocks.columns().into_iter().map(padded).collect(),
             sharpness: Vec::new(),
         };
-        let sharpness = (0..count).into_par_iter().map(|own| {
-            let first = own.saturating_sub(REACH / 2);
-            let mut distances = moments.distances(own, first..count.min(own + REACH / 2 + 1));
-            let steps = [own.saturating_sub(1), (own + 1).min(count - 1)]
+        let sharpness = (0..count).into_par_iter().map(|moment| {
+            let first = moment.saturating_sub(REACH / 2);
+            let mut distances = moments.distances(moment, first..count.min(moment + REACH / 2 + 1));
+            let steps = [moment.saturating_sub(1), (moment + 1).min(count - 1)]
                 .map(|other| distances[other - first]);
             // Two repetitions can be sampled half a step apart, and must still be alike.
             let half_step = (steps[0] + steps[1]) / 8.0;
             let rank = RANK.min(distances.len() / 2);
-            let ranked = *distances.select_nth_unstable_by_key(rank, |own| own.to_bits()).1;
+            let (_, ranked, _) =
+                distances.select_nth_unstable_by_key(rank, |distance| distance.to_bits());
             (ranked.max(half_step) + floor).sqrt().recip()
         });
         moments.sharpness = sharpness.collect();
         moments
     }
 
-    /// Squared.
-    fn distances(&self, own: usize, others: Range<usize>) -> Vec<f32> {
+    /// The squared distance from one moment to each of the others.
+    fn distances(&self, moment: usize, others: Range<usize>) -> Vec<f32> {
         let mut sums = vec![0.0; others.len()];
         for blocks in &self.channels {
-            let ([a, b, c], theirs) =
-                ([0, 1, 2].map(|part| blocks[own + part]), &blocks[others.start..]);
+            let [a, b, c] = [0, 1, 2].map(|part| blocks[moment + part]);
+            let theirs = &blocks[others.start..];
             for (((sum, x), y), z) in
                 sums.iter_mut().zip(theirs).zip(&theirs[1..]).zip(&theirs[2..])
             {
@@ -123,20 +143,20 @@ impl Moments {
 
     /// The likeness of `last` to each moment from `first` on that is before it and no neighbour.
     fn likeness_to_earlier(&self, last: usize, first: usize) -> Vec<f32> {
-        let mut all = self.distances(last, first..last.saturating_sub(NEIGHBOURS).max(first));
-        for (own, sharpness) in all.iter_mut().zip(&self.sharpness[first..]) {
-            *own = decay(*own * sharpness * self.sharpness[last]);
+        let mut row = self.distances(last, first..last.saturating_sub(NEIGHBOURS).max(first));
+        for (distance, sharpness) in row.iter_mut().zip(&self.sharpness[first..]) {
+            *distance = decay(*distance * sharpness * self.sharpness[last]);
         }
-        all
+        row
     }
 
-    /// Of all pairs in a stretch that are no neighbours: the sum of their likeness, and their number.
-    fn pairs(&self, stretch: Range<usize>) -> [f64; 2] {
+    /// Sums up all pairs in a stretch that are no neighbours.
+    fn pairs(&self, stretch: Range<usize>) -> Pairs {
         let sums = stretch
             .clone()
             .map(|last| self.likeness_to_earlier(last, stretch.start).iter().sum::<f32>());
         let apart = stretch.len().saturating_sub(NEIGHBOURS + 1) as f64;
-        [sums.map(f64::from).sum(), apart * (apart + 1.0) / 2.0]
+        Pairs { likeness: sums.map(f64::from).sum(), count: apart * (apart + 1.0) / 2.0 }
     }
 
     /// In a long activity the least drift pays for a cut, and one that outlasts the reach must have one.
@@ -144,18 +164,25 @@ impl Moments {
         if end - start <= REACH / 2 {
             return true;
         }
-        let (start, end) = (start.max(cut.saturating_sub(REACH / 2)), end.min(cut + REACH / 2));
-        let [before, after, all] = [start..cut, cut..end, start..end].map(|own| self.pairs(own));
-        let within = [0, 1].map(|part| before[part] + after[part]);
-        (all[0] - within[0]) * within[1] <= MOST_ALIKE * within[0] * (all[1] - within[1])
+        let start = start.max(cut.saturating_sub(REACH / 2));
+        let end = end.min(cut + REACH / 2);
+        let [before, after, whole] =
+            [start..cut, cut..end, start..end].map(|stretch| self.pairs(stretch));
+        let within =
+            Pairs { likeness: before.likeness + after.likeness, count: before.count + after.count };
+        let across =
+            Pairs { likeness: whole.likeness - within.likeness, count: whole.count - within.count };
+        across.likeness * within.count <= MOST_ALIKE * within.likeness * across.count
     }
 
+    /// The moments at which a new segment starts. No segment has fewer than `shortest`.
     fn cuts(&self, shortest: usize) -> Vec<usize> {
         let count = self.sharpness.len();
         // For each end, the best total up to there and where its last segment starts.
-        let (mut totals, mut starts) = (vec![f64::NEG_INFINITY; count + 1], vec![0; count + 1]);
+        let mut totals = vec![f64::NEG_INFINITY; count + 1];
+        let mut starts = vec![0; count + 1];
         totals[0] = 0.0;
-        // Of the pairs in the segment from each start to the present end, in both orders.
+        // The likeness of the pairs in the segment from each start to the present end, in both orders.
         let mut likeness_from = vec![0.0; count];
         let shares: Vec<_> = (0..=REACH).map(|length| 1.0 / length as f64).collect();
         for first in (0..count).step_by(MOMENTS_AT_ONCE) {
@@ -164,23 +191,32 @@ impl Moments {
                 .map(|end| self.likeness_to_earlier(end - 1, end.saturating_sub(REACH)))
                 .collect();
             for (end, row) in (first + 1..).zip(rows) {
-                let (earliest, mut sum) = (end.saturating_sub(REACH), 0.0);
-                for (from, &own) in likeness_from[earliest..].iter_mut().zip(&row).rev() {
-                    sum += 2.0 * f64::from(own);
+                let earliest = end.saturating_sub(REACH);
+                let mut sum = 0.0;
+                for (from, &likeness) in likeness_from[earliest..].iter_mut().zip(&row).rev() {
+                    sum += 2.0 * f64::from(likeness);
                     *from += sum;
                 }
-                let mut best = (f64::NEG_INFINITY, 0);
+                let mut best_total = f64::NEG_INFINITY;
+                let mut best_start = 0;
                 for start in earliest..(end + 1).saturating_sub(shortest) {
                     let total = totals[start] + likeness_from[start] * shares[end - start];
-                    best = if total >= best.0 { (total, start) } else { best };
+                    if total >= best_total {
+                        best_total = total;
+                        best_start = start;
+                    }
                 }
-                (totals[end], starts[end]) = (best.0 - COST_OF_A_CUT, best.1);
+                totals[end] = best_total - COST_OF_A_CUT;
+                starts[end] = best_start;
             }
         }
         let mut bounds: Vec<_> =
             std::iter::successors(Some(count), |&end| (end > 0).then(|| starts[end])).collect();
         bounds.reverse();
-        let cuts = bounds.par_windows(3).filter(|own| self.is_change(own[0], own[1], own[2]));
-        cuts.map(|own| own[1]).collect()
+        let changes = bounds.par_windows(3).filter_map(|bounds| {
+            let &[start, cut, end] = bounds else { return None };
+            self.is_change(start, cut, end).then_some(cut)
+        });
+        changes.collect()
     }
 }

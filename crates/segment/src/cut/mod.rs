@@ -25,9 +25,9 @@ pub enum Method {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Cutting {
     pub method: Method,
-    /// Of a window, or of the shortest segment between changes.
+    /// The length of a window, or of the shortest segment between changes.
     pub length: Option<Duration>,
-    /// From one window's start to the next.
+    /// The time from one window's start to the next.
     pub step: Option<Duration>,
     /// The rough length of a cycle.
     pub period: Option<Duration>,
@@ -38,39 +38,66 @@ pub struct Cutting {
 impl Cutting {
     /// The segments within `frames`, in order. There may be none.
     pub fn cut(&self, recording: &Recording, frames: Range<usize>) -> Result<Vec<Range<usize>>> {
-        let in_frames = |name: &str, duration: Option<Duration>| {
-            let Some(duration) = duration else { return Ok(None) };
-            let (problem, remedy) = match duration.frames(recording.timing.rate) {
-                Some(frames @ 1..) => return Ok(Some(frames)),
-                Some(_) => (
-                    "is shorter than a frame",
-                    "lengthen it, or check the rate with `nnksc inspect`",
-                ),
-                None => ("is in seconds, but the recording has no rate", "set data.rate"),
-            };
-            Err(Error::new(format!("segment.{name} {problem}"), remedy))
-        };
-        let (length, rate) = (in_frames("length", self.length)?, recording.timing.rate);
-        let windows = || {
+        let rate = recording.timing.rate;
+        let length = in_frames(self.length, rate, &LENGTH_PROBLEMS)?;
+        let windows = || -> Result<Vec<_>> {
             let length = length.unwrap_or(rate.unwrap_or(NOMINAL_RATE).round().max(2.0) as usize);
-            let starts = (0..(frames.len() + 1).saturating_sub(length))
-                .step_by(in_frames("step", self.step)?.unwrap_or(length));
+            let step = in_frames(self.step, rate, &STEP_PROBLEMS)?.unwrap_or(length);
+            let starts = (0..(frames.len() + 1).saturating_sub(length)).step_by(step);
             Ok(starts.map(|start| start..start + length).collect())
         };
         let pose =
             || signal::pose(recording.values.slice(s![frames.clone(), ..]), &recording.channels);
-        let found: Result<Vec<_>> = match self.method {
+        let segments: Vec<_> = match self.method {
             Method::Spans => return Ok(vec![frames]),
-            Method::Windows => windows(),
+            Method::Windows => windows()?,
             Method::Cycles => {
-                match cycles::find(&pose(), in_frames("period", self.period)?, rate) {
-                    none if none.is_empty() && self.falls_back_on_windows => windows(),
-                    cycles => Ok(cycles),
-                }
+                let period = in_frames(self.period, rate, &PERIOD_PROBLEMS)?;
+                let cycles = cycles::find(&pose(), period, rate);
+                if cycles.is_empty() && self.falls_back_on_windows { windows()? } else { cycles }
             }
-            Method::Changes => Ok(changes::find(&pose(), length, rate)),
+            Method::Changes => changes::find(&pose(), length, rate),
         };
-        Ok(found?.into_iter().map(|own| frames.start + own.start..frames.start + own.end).collect())
+        Ok(segments.into_iter().map(|segment| shifted(segment, frames.start)).collect())
+    }
+}
+
+fn shifted(frames: Range<usize>, by: usize) -> Range<usize> {
+    by + frames.start..by + frames.end
+}
+
+/// What is said of a setting that cannot be counted in frames.
+struct Problems {
+    too_short: &'static str,
+    no_rate: &'static str,
+}
+
+const LENGTH_PROBLEMS: Problems = Problems {
+    too_short: "segment.length is shorter than a frame",
+    no_rate: "segment.length is in seconds, but the recording has no rate",
+};
+const STEP_PROBLEMS: Problems = Problems {
+    too_short: "segment.step is shorter than a frame",
+    no_rate: "segment.step is in seconds, but the recording has no rate",
+};
+const PERIOD_PROBLEMS: Problems = Problems {
+    too_short: "segment.period is shorter than a frame",
+    no_rate: "segment.period is in seconds, but the recording has no rate",
+};
+
+fn in_frames(
+    setting: Option<Duration>,
+    rate: Option<f64>,
+    problems: &Problems,
+) -> Result<Option<usize>> {
+    let Some(duration) = setting else { return Ok(None) };
+    match duration.frames(rate) {
+        Some(0) => {
+            let remedy = "lengthen it, or check the rate with `nnksc inspect`";
+            Err(Error::new(problems.too_short, remedy))
+        }
+        Some(frames) => Ok(Some(frames)),
+        None => Err(Error::new(problems.no_rate, "set data.rate")),
     }
 }
 

@@ -5,9 +5,18 @@ use nnksc_core::{Channel, Kind};
 
 use crate::Treatment;
 
-/// Of markers. With so many, their shape moves even when their middle is held still.
+/// With so many markers, their shape moves even when their middle is held still.
 const CLUSTER: usize = 3;
+/// So many values stay in the cache while they are compared at every lag.
 const STRETCH: usize = 1024;
+/// So many sums side by side let the compiler use vectors.
+const LANES: usize = 16;
+/// [`local_memory`] refines its guess this many times.
+const REFINEMENTS: usize = 3;
+/// A stretch in which memory is measured lasts this many of the memories guessed so far.
+const MEMORIES_PER_STRETCH: f64 = 20.0;
+/// A stretch of fewer frames has too few lags to measure memory by.
+const SHORTEST_STRETCH: usize = 40;
 
 /// Frames × channels, each with mean 0.
 pub(super) struct Signal {
@@ -18,34 +27,39 @@ pub(super) struct Signal {
 
 /// The series without the way through the room, which neither repeats nor stays as it is.
 pub(super) fn pose(values: ArrayView2<f64>, channels: &[Channel]) -> Signal {
-    let travels = |own: &Channel| own.kind.is_position() || own.kind == Kind::Heading;
-    let travelling = channels.iter().filter(|own| travels(own)).count();
+    let travels = |channel: &Channel| channel.kind.is_position() || channel.kind == Kind::Heading;
+    let travelling = channels.iter().filter(|channel| travels(channel)).count();
     let is_cluster = travelling >= 3 * CLUSTER;
-    let kept = (0..channels.len())
-        .filter(|&c| is_cluster || 2 * travelling >= channels.len() || !travels(&channels[c]));
-    let kept: Vec<_> = kept.collect();
-    let mut values =
-        Array2::from_shape_fn((values.nrows(), kept.len()), |(f, c)| values[[f, kept[c]]]);
+    let keeps_all = is_cluster || 2 * travelling >= channels.len();
+    let kept: Vec<_> =
+        (0..channels.len()).filter(|&column| keeps_all || !travels(&channels[column])).collect();
+    let mut values = Array2::from_shape_fn((values.nrows(), kept.len()), |(frame, column)| {
+        values[[frame, kept[column]]]
+    });
     let channels: Vec<_> = kept.iter().map(|&column| channels[column].clone()).collect();
-    for axis in (0..3).filter(|_| is_cluster) {
-        let own: Vec<_> =
-            (0..channels.len()).filter(|&c| channels[c].kind == Kind::Position(axis)).collect();
-        let shapes = values
-            .rows()
-            .into_iter()
-            .map(|frame| own.iter().map(|&c| frame[c]).sum::<f64>() / own.len() as f64);
-        let middles: Vec<_> = shapes.collect();
-        for (mut frame, middle) in values.rows_mut().into_iter().zip(middles) {
-            own.iter().for_each(|&column| frame[column] -= middle);
-        }
+    if is_cluster {
+        hold_middle_still(&mut values, &channels);
     }
     let values = Treatment::default().apply(values.view(), &channels);
     let has_one_unit =
-        channels.iter().all(|own| !own.unit.is_empty() && own.unit == channels[0].unit);
+        channels.iter().all(|channel| !channel.unit.is_empty() && channel.unit == channels[0].unit);
     Signal { values: centred(values.view()), has_one_unit }
 }
 
-/// Measured from the first frame, a constant channel is exactly 0.
+/// Measures the positions in each frame from their middle.
+fn hold_middle_still(values: &mut Array2<f64>, channels: &[Channel]) {
+    for axis in 0..3 {
+        let is_along_axis = |&column: &usize| channels[column].kind == Kind::Position(axis);
+        let columns: Vec<_> = (0..channels.len()).filter(is_along_axis).collect();
+        for mut frame in values.rows_mut() {
+            let middle =
+                columns.iter().map(|&column| frame[column]).sum::<f64>() / columns.len() as f64;
+            columns.iter().for_each(|&column| frame[column] -= middle);
+        }
+    }
+}
+
+/// Gives each channel mean 0. Measured from the first frame, a constant channel is exactly 0.
 pub(super) fn centred(values: ArrayView2<f64>) -> Array2<f64> {
     let mut values = &values - &values.row(0);
     values -= &(values.sum_axis(Axis(0)) / values.nrows() as f64);
@@ -57,7 +71,7 @@ pub(super) fn block_means(values: ArrayView2<f64>, size: f64) -> Array2<f64> {
     let mut means = Array2::zeros(((values.nrows() as f64 / size) as usize, values.ncols()));
     for (block, mut mean) in means.rows_mut().into_iter().enumerate() {
         let [start, end] = [block, block + 1]
-            .map(|own| ((own as f64 * size).round() as usize).min(values.nrows()));
+            .map(|bound| ((bound as f64 * size).round() as usize).min(values.nrows()));
         values.slice(s![start..end, ..]).rows().into_iter().for_each(|frame| mean += &frame);
         mean /= (end - start) as f64;
     }
@@ -72,8 +86,8 @@ fn change_over(values: &Array2<f64>, lag: usize) -> f64 {
 
 /// [`change_over`] for every lag below `count`, a stretch at a time so that it stays in the cache.
 pub(super) fn changes_over(values: &Array2<f64>, count: usize) -> Vec<f64> {
-    let (flat, mut sums) =
-        (values.as_slice().expect("signals are stored by frame"), vec![0.0; count]);
+    let flat = values.as_slice().expect("signals are stored by frame");
+    let mut sums = vec![0.0; count];
     nnksc_core::vectorized(
         #[inline(always)]
         || {
@@ -90,14 +104,15 @@ pub(super) fn changes_over(values: &Array2<f64>, count: usize) -> Vec<f64> {
     sums.into_iter().enumerate().map(|(lag, sum)| sum / (values.nrows() - lag) as f64).collect()
 }
 
-/// Over the length of the shorter. Sums side by side let the compiler use vectors.
+/// The squared distance over the length of the shorter slice.
 #[inline(always)]
 fn squared_distance(a: &[f64], b: &[f64]) -> f64 {
     let length = a.len().min(b.len());
-    let ((a, a_rest), (b, b_rest)) = (a[..length].as_chunks::<16>(), b[..length].as_chunks::<16>());
-    let mut sums = [0.0; 16];
+    let (a, a_rest) = a[..length].as_chunks::<LANES>();
+    let (b, b_rest) = b[..length].as_chunks::<LANES>();
+    let mut sums = [0.0; LANES];
     for (a, b) in a.iter().zip(b) {
-        (0..16).for_each(|lane| sums[lane] += (a[lane] - b[lane]) * (a[lane] - b[lane]));
+        (0..LANES).for_each(|lane| sums[lane] += (a[lane] - b[lane]) * (a[lane] - b[lane]));
     }
     sums.iter().sum::<f64>()
         + a_rest.iter().zip(b_rest).map(|(a, b)| (a - b) * (a - b)).sum::<f64>()
@@ -112,29 +127,33 @@ pub(super) fn variance(values: &Array2<f64>) -> f64 {
     values.fold(0.0, |sum, value| sum + value * value) / values.nrows() as f64
 }
 
-/// The frames after which a signal has lost half its likeness to itself. It is the signal's own
-/// measure of time.
+/// The frames after which a signal has lost half its likeness to itself. It is the signal's
+/// natural measure of time.
 pub(super) fn memory(values: &Array2<f64>) -> f64 {
-    let (variance, mut before) = (variance(values), (0.0, 0.0));
+    let variance = variance(values);
+    let mut last_lag = 0.0;
+    let mut last_change = 0.0;
     let lags = std::iter::successors(Some(1), |lag| Some(lag + 1 + lag / 4));
     for lag in lags.take_while(|lag| 2 * lag < values.nrows()) {
         let change = change_over(values, lag);
         if change > variance {
-            return before.0
-                + (lag as f64 - before.0) * (variance - before.1) / (change - before.1);
+            return last_lag
+                + (lag as f64 - last_lag) * (variance - last_change) / (change - last_change);
         }
-        before = (lag as f64, change);
+        last_lag = lag as f64;
+        last_change = change;
     }
-    before.0.max(1.0)
+    last_lag.max(1.0)
 }
 
 /// The median of [`memory`] over short stretches, in which a change of activity does not count.
 pub(super) fn local_memory(values: &Array2<f64>) -> f64 {
-    (0..3).fold(memory(values), |guess, _| {
-        let length = ((20.0 * guess) as usize).max(40).min(values.nrows());
+    (0..REFINEMENTS).fold(memory(values), |guess, _| {
+        let length =
+            ((MEMORIES_PER_STRETCH * guess) as usize).max(SHORTEST_STRETCH).min(values.nrows());
         let stretches = values.exact_chunks((length, values.ncols())).into_iter();
-        let mut all: Vec<_> = stretches.map(|own| memory(&centred(own))).collect();
-        all.sort_by(f64::total_cmp);
-        (all[(all.len() - 1) / 2] + all[all.len() / 2]) / 2.0
+        let mut memories: Vec<_> = stretches.map(|stretch| memory(&centred(stretch))).collect();
+        memories.sort_by(f64::total_cmp);
+        (memories[(memories.len() - 1) / 2] + memories[memories.len() / 2]) / 2.0
     })
 }

@@ -8,10 +8,10 @@ use rand::RngExt;
 use super::{Cutting, Method};
 
 /// Two channels, as a function of the time, with a little noise.
-fn take(seconds: f64, rate: f64, at: impl Fn(f64) -> [f64; 2]) -> Recording {
+fn take(seconds: f64, rate: f64, signal: impl Fn(f64) -> [f64; 2]) -> Recording {
     let mut random = Seed(1).generator();
     let values = Array2::from_shape_fn(((seconds * rate) as usize, 2), |(frame, channel)| {
-        at(frame as f64 / rate)[channel] + random.random_range(-0.05..0.05)
+        signal(frame as f64 / rate)[channel] + random.random_range(-0.05..0.05)
     });
     let channels = vec![Channel::new("a", ""), Channel::new("b", "")];
     Recording { timing: Timing::even(Some(rate), 0.0), ..Recording::new("take", channels, values) }
@@ -21,7 +21,7 @@ fn cut(method: Method, take: &Recording) -> Vec<Range<usize>> {
     Cutting { method, ..Cutting::default() }.cut(take, 0..take.frames()).unwrap()
 }
 
-/// With a strong second harmonic, which must not pass for the period.
+/// A movement with a strong second harmonic, which must not pass for the period.
 fn stride(turns: f64) -> [f64; 2] {
     [(TAU * turns).sin(), 0.6 * (2.0 * TAU * turns).cos()]
 }
@@ -47,8 +47,9 @@ fn cycles_follow_a_changing_pace_in_one_phase() {
         let cycles = cut(Method::Cycles, &take(20.0, rate, |time| stride(turns(time))));
         assert!((17..=18).contains(&cycles.len()), "{} at {rate} Hz", cycles.len());
         assert!(cycles.windows(2).all(|pair| pair[0].end == pair[1].start));
-        let phases = cycles.iter().skip(1).map(|own| turns(own.start as f64 / rate).fract());
-        assert!(phases.into_iter().all(|own| (own - 0.75).abs() < 0.08), "at {rate} Hz");
+        let mut phases =
+            cycles.iter().skip(1).map(|cycle| turns(cycle.start as f64 / rate).fract());
+        assert!(phases.all(|phase| (phase - 0.75).abs() < 0.08), "at {rate} Hz");
     }
 }
 
@@ -62,22 +63,22 @@ fn cycles_leave_out_a_pause_and_are_found_under_a_change_of_posture() {
         );
     let cycles = cut(Method::Cycles, &paused);
     assert!(
-        cycles.len() >= 14 && cycles.iter().all(|own| own.end < 850 || own.start > 1150),
+        cycles.len() >= 14 && cycles.iter().all(|cycle| cycle.end < 850 || cycle.start > 1150),
         "{cycles:?}"
     );
 
     let clapping = take(10.0, 100.0, |time| [(3.0 * TAU * time).sin(), 30.0 * (time - 2.0).tanh()]);
     let cycles = cut(Method::Cycles, &clapping);
     assert!(
-        cycles.len() >= 20 && cycles.iter().all(|own| (25..42).contains(&own.len())),
+        cycles.len() >= 20 && cycles.iter().all(|cycle| (25..42).contains(&cycle.len())),
         "{cycles:?}"
     );
 }
 
 #[test]
 fn what_does_not_repeat_has_no_cycles() {
-    for at in [|_| [0.0; 2], |time: f64| [time, (-(time - 5.0).powi(2)).exp()]] {
-        let take = take(10.0, 100.0, at);
+    for signal in [|_| [0.0; 2], |time: f64| [time, (-(time - 5.0).powi(2)).exp()]] {
+        let take = take(10.0, 100.0, signal);
         assert_eq!(cut(Method::Cycles, &take), []);
         let otherwise =
             Cutting { method: Method::Cycles, falls_back_on_windows: true, ..Cutting::default() };
@@ -89,14 +90,14 @@ fn what_does_not_repeat_has_no_cycles() {
 fn changes_are_found_at_any_rate_and_only_where_there_are_some() {
     let activities = |time: f64| match time {
         ..7.0 => stride(time),
-        ..19.0 => stride(2.5 * time).map(|own| 0.4 * own),
+        ..19.0 => stride(2.5 * time).map(|value| 0.4 * value),
         ..24.0 => [1.0, -1.0],
         _ => stride(time),
     };
     for rate in [10.0, 120.0, 500.0] {
         let ends: Vec<_> = cut(Method::Changes, &take(32.0, rate, activities))
             .iter()
-            .map(|own| (own.end as f64 / rate).round())
+            .map(|segment| (segment.end as f64 / rate).round())
             .collect();
         assert_eq!(ends, [7.0, 19.0, 24.0, 32.0], "at {rate} Hz");
     }
@@ -119,7 +120,7 @@ fn any_short_or_constant_recording_can_be_cut() {
                 cut(Method::Cycles, &take)
                     .iter()
                     .chain(&changes)
-                    .all(|own| !own.is_empty() && own.end <= take.frames())
+                    .all(|segment| !segment.is_empty() && segment.end <= take.frames())
             );
         }
     }
