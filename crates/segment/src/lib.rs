@@ -2,8 +2,9 @@
 //! segment.
 //!
 //! No value of one recording enters another's. That is why a distance can be shared between
-//! splits, and between studies. A study as a whole settles only which channels it has, their
-//! units, its rate and its vertical axis.
+//! splits, and between studies. A study as a whole settles only its [`Standard`]: which channels it
+//! has, their units and kinds, its rate, and how the room is taken out. It settles that from its
+//! training recordings alone.
 //!
 //! ```
 //! use nnksc_core::{Channel, Recording};

@@ -3,99 +3,124 @@
 use std::collections::BTreeMap;
 use std::f64::consts::TAU;
 
-use nnksc_core::{Kind, Recording, some_of, vectors};
+use nnksc_core::{Channel, Kind, Recording, vectors};
 
-use super::Report;
+use super::Standard;
+use super::channels::without_person;
 
 const ANGLE_WORDS: [&str; 10] =
     ["angle", "yaw", "roll", "pitch", "heading", "azimuth", "euler", "rot", "orient", ".r"];
-/// Of a turn: how near both its ends a channel must come.
+const ANGLE_ENDINGS: [&str; 3] = ["_rx", "_ry", "_rz"];
+/// An angle that wraps comes within this share of a turn of both the turn's ends.
 const NEAR_THE_WRAP: f64 = 0.05;
+/// Rounding in a file can take an angle past an end by this share of a turn.
+const PAST_THE_WRAP: f64 = 1e-3;
 /// Exporters leave about 1e-15 in a joint that does not move, which z-scores would blow up.
 const ROUNDING: f64 = 1e-9;
+/// Four channels whose squares sum to within this of 1 in every frame are a quaternion.
+const QUATERNION_TOLERANCE: f64 = 0.05;
 
 /// A channel with no unit is an angle if it is named like one, and its values fill a turn from
 /// end to end. For any other, taking it as an angle would change next to nothing.
-pub(super) fn recognise(recordings: &mut [Recording], report: &mut Report) -> Vec<(String, Kind)> {
-    let mut ranges = BTreeMap::<String, (f64, f64)>::new();
-    for one in recordings.iter() {
-        let unknown = one
-            .channels
-            .iter()
-            .enumerate()
-            .filter(|own| own.1.kind == Kind::Plain && own.1.unit.is_empty());
-        for (column, channel) in unknown.filter(|own| is_named_as_angle(&own.1.name)) {
-            let range = ranges.entry(channel.name.clone()).or_insert((f64::NAN, f64::NAN));
-            *range =
-                one.values.column(column).fold(*range, |(low, high), &v| (low.min(v), high.max(v)));
+pub(super) fn recognise(recordings: &[Recording]) -> Vec<(String, Kind)> {
+    let mut ranges = BTreeMap::<&str, (f64, f64)>::new();
+    for recording in recordings {
+        for (column, channel) in recording.channels.iter().enumerate() {
+            if could_be_angle(channel) {
+                let range = ranges.entry(&channel.name).or_insert((f64::NAN, f64::NAN));
+                let values = recording.values.column(column);
+                *range =
+                    values.fold(*range, |(low, high), &value| (low.min(value), high.max(value)));
+            }
         }
     }
-    let kinds = ranges.into_iter().filter_map(|(name, (low, high))| {
-        let fills = |from: f64, turn: f64| {
-            [(low - from) / turn, (from + turn - high) / turn]
-                .iter()
-                .all(|own| (-1e-3..NEAR_THE_WRAP).contains(own))
-        };
-        let mut kinds = [(Kind::Degrees, 360.0), (Kind::Radians, TAU)].into_iter();
-        Some((name, kinds.find(|&(_, turn)| fills(-turn / 2.0, turn) || fills(0.0, turn))?.0))
-    });
-    let kinds: Vec<_> = kinds.collect();
-    if !kinds.is_empty() {
-        mark(recordings, &kinds);
-        report
-            .steps
-            .push(format!("{} as angles that wrap", some_of(kinds.iter().map(|own| &own.0))));
-    }
-    kinds
+    let ranges = ranges.into_iter();
+    ranges.filter_map(|(name, (low, high))| Some((name.to_owned(), kind_of(low, high)?))).collect()
 }
 
-pub(super) fn mark(recordings: &mut [Recording], kinds: &[(String, Kind)]) {
-    for channel in recordings.iter_mut().flat_map(|one| &mut one.channels) {
-        channel.kind =
-            kinds.iter().find(|own| own.0 == channel.name).map_or(channel.kind, |own| own.1);
+fn could_be_angle(channel: &Channel) -> bool {
+    if channel.kind != Kind::Plain || !channel.unit.is_empty() {
+        return false;
     }
-}
-
-fn is_named_as_angle(name: &str) -> bool {
-    let name = name.to_lowercase();
+    let name = channel.name.to_lowercase();
     ANGLE_WORDS.iter().any(|word| name.contains(word))
-        || ["_rx", "_ry", "_rz"].iter().any(|own| name.ends_with(own))
+        || ANGLE_ENDINGS.iter().any(|ending| name.ends_with(ending))
+}
+
+/// The kind of angle whose turn is filled by values from `low` to `high`.
+fn kind_of(low: f64, high: f64) -> Option<Kind> {
+    let fills = |from: f64, turn: f64| {
+        let margins = [(low - from) / turn, (from + turn - high) / turn];
+        margins.iter().all(|margin| (-PAST_THE_WRAP..NEAR_THE_WRAP).contains(margin))
+    };
+    let mut kinds = [(Kind::Degrees, 360.0), (Kind::Radians, TAU)].into_iter();
+    kinds.find(|&(_, turn)| fills(-turn / 2.0, turn) || fills(0.0, turn)).map(|(kind, _)| kind)
+}
+
+/// Gives the channels of these names these kinds.
+pub(super) fn mark(recording: &mut Recording, angles: &[(String, Kind)]) {
+    for channel in &mut recording.channels {
+        if let Some(&(_, kind)) = angles.iter().find(|(name, _)| *name == channel.name) {
+            channel.kind = kind;
+        }
+    }
+}
+
+/// Marks the angles that training recognised. Also marks a channel that wraps and is an angle of
+/// the standard, but has lost its unit or is named in another case or after another person.
+pub(super) fn mark_as_in(recording: &mut Recording, standard: &Standard) {
+    mark(recording, &standard.angles);
+    let known = || standard.channels.iter().filter(|channel| channel.kind.turn().is_some());
+    if known().next().is_none() {
+        return;
+    }
+    let mut wrapping = recognise(std::slice::from_ref(recording));
+    wrapping.retain(|(name, kind)| {
+        let name = without_person(name);
+        known().any(|channel| channel.kind == *kind && channel.name.eq_ignore_ascii_case(name))
+    });
+    mark(recording, &wrapping);
 }
 
 /// Angles run on past ±180°, and quaternions keep their sign, so that both can be interpolated.
-pub(super) fn make_continuous(one: &mut Recording) {
-    for (channel, values) in one.channels.iter().zip(one.values.columns_mut()) {
+pub(super) fn make_continuous(recording: &mut Recording) {
+    for (channel, values) in recording.channels.iter().zip(recording.values.columns_mut()) {
         if let Some(turn) = channel.kind.turn() {
             unwrap(values, turn);
         }
     }
-    if !one.names().any(|name| name.ends_with(['w', 'W'])) {
-        return;
+    if recording.names().any(|name| name.ends_with(['w', 'W'])) {
+        align_quaternion_signs(recording);
     }
-    for (_, columns) in vectors::<4>(&one.channels, |own| own.kind == Kind::Plain) {
-        let dot = |a: [f64; 4], b: [f64; 4]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
-        let lengths =
-            one.values.rows().into_iter().map(|frame| columns.map(|c| frame[c])).map(|q| dot(q, q));
-        if lengths.filter(|own| !own.is_nan()).any(|own| (own - 1.0).abs() > 0.05) {
+}
+
+fn align_quaternion_signs(Recording { channels, values, .. }: &mut Recording) {
+    let dot = |a: [f64; 4], b: [f64; 4]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
+    for (_, columns) in vectors::<4>(channels, |channel| channel.kind == Kind::Plain) {
+        let mut quaternions = values.rows().into_iter().map(|frame| columns.map(|c| frame[c]));
+        // A gap is NaN, and so is never too far from unit length.
+        if quaternions.any(|q| (dot(q, q) - 1.0).abs() > QUATERNION_TOLERANCE) {
             continue;
         }
         let mut last = [0.0, 0.0, 0.0, 1.0];
-        for mut frame in one.values.rows_mut() {
-            if dot(columns.map(|c| frame[c]), last) < 0.0 {
-                columns.iter().for_each(|&c| frame[c] = -frame[c]);
+        for mut frame in values.rows_mut() {
+            if dot(columns.map(|column| frame[column]), last) < 0.0 {
+                columns.iter().for_each(|&column| frame[column] = -frame[column]);
             }
-            last = Some(columns.map(|c| frame[c]))
-                .filter(|&own| !dot(own, own).is_nan())
-                .unwrap_or(last);
+            let quaternion = columns.map(|column| frame[column]);
+            if !dot(quaternion, quaternion).is_nan() {
+                last = quaternion;
+            }
         }
     }
 }
 
+/// Adds whole turns so that each value is as near as it can be to the one before.
 pub(super) fn unwrap<'a>(values: impl IntoIterator<Item = &'a mut f64>, turn: f64) {
     let mut last = None;
     for value in values.into_iter().filter(|value| !value.is_nan()) {
-        let own = if value.abs() < ROUNDING { 0.0 } else { *value };
-        *value = last.map_or(own, |last: f64| own - turn * ((own - last) / turn).round());
+        let angle = if value.abs() < ROUNDING { 0.0 } else { *value };
+        *value = last.map_or(angle, |last: f64| angle - turn * ((angle - last) / turn).round());
         last = Some(*value);
     }
 }

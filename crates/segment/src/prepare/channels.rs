@@ -1,38 +1,50 @@
-//! Chooses channels by their names, and matches them across recordings.
+//! Chooses channels by their names, and aligns them across the training recordings.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use nnksc_core::{Channel, Error, Kind, Pattern, Recording, Unit, count_of, some_of};
+use rayon::prelude::*;
 
-use super::{Fault, Preparation, Report, each};
+use super::fault::try_each;
+use super::{Fault, Preparation};
 
-/// Without the person in front, as in "Ann:LASI" or "mixamorig:Hips".
-pub(super) fn short(name: &str) -> &str {
-    name.rsplit_once(':')
-        .map(|own| own.1)
-        .filter(|own| own.starts_with(char::is_alphabetic))
-        .unwrap_or(name)
+/// The name without the person in front, as in "Ann:LASI" or "mixamorig:Hips".
+pub(super) fn without_person(name: &str) -> &str {
+    match name.rsplit_once(':') {
+        Some((_, rest)) if rest.starts_with(char::is_alphabetic) => rest,
+        _ => name,
+    }
+}
+
+/// The name without the unit at its end, if that is a unit that converts.
+pub(super) fn without_unit(channel: &Channel) -> &str {
+    if Unit::parse(&channel.unit).is_some() { channel.bare_name() } else { &channel.name }
+}
+
+/// The marker that a channel belongs to, or else the channel's name.
+pub(super) fn owner(channel: &Channel) -> &str {
+    channel.component().map_or(&channel.name, |(marker, _)| marker)
 }
 
 /// A marker's or a joint's name stands for all its channels.
 pub(super) fn matches(pattern: &Pattern, channel: &Channel) -> bool {
     let bare = channel.bare_name();
-    let owner = bare.rsplit_once('.').map(|own| own.0);
-    let point = channel.component().filter(|_| channel.kind.is_position()).map(|own| own.0);
-    let mut names = [Some(channel.name.as_str()), Some(bare), owner, point].into_iter().flatten();
-    names.any(|name| pattern.matches(name) || pattern.matches(short(name)))
+    let joint = bare.rsplit_once('.').map(|(joint, _)| joint);
+    let point = channel.component().filter(|_| channel.kind.is_position()).map(|(point, _)| point);
+    let mut names = [Some(channel.name.as_str()), Some(bare), joint, point].into_iter().flatten();
+    names.any(|name| pattern.matches(name) || pattern.matches(without_person(name)))
 }
 
-fn any_matches(patterns: &[Pattern], channel: &Channel) -> bool {
+pub(super) fn any_matches(patterns: &[Pattern], channel: &Channel) -> bool {
     patterns.iter().any(|pattern| matches(pattern, channel))
 }
 
-/// The first pattern that no channel answers to.
-fn unmatched(patterns: &[Pattern], recordings: &[Recording]) -> Option<Error> {
-    let is_used =
-        |own: &&Pattern| recordings.iter().flat_map(|one| &one.channels).any(|c| matches(own, c));
-    let unused = patterns.iter().find(|pattern| !is_used(pattern))?;
-    Some(Error::new(
+/// Refuses the first pattern that matches no channel of any recording.
+fn check_patterns(patterns: &[Pattern], recordings: &[Recording]) -> Result<(), Error> {
+    let channels = || recordings.iter().flat_map(|recording| &recording.channels);
+    let is_used = |pattern| channels().any(|channel| matches(pattern, channel));
+    let Some(unused) = patterns.iter().find(|&pattern| !is_used(pattern)) else { return Ok(()) };
+    Err(Error::new(
         format!(
             "\"{}\" matches none of the channels {}",
             unused.as_str(),
@@ -42,132 +54,162 @@ fn unmatched(patterns: &[Pattern], recordings: &[Recording]) -> Option<Error> {
     ))
 }
 
-/// For files that do not say what their channels are.
-pub(super) fn declare(settings: &Preparation, recordings: &mut [Recording]) -> Result<(), Fault> {
-    for (key, patterns) in [("angles", &settings.angles), ("positions", &settings.positions)] {
-        unmatched(patterns, recordings).map_or(Ok(()), |error| Err(Fault::Setting(key, error)))?;
-    }
-    let channels = recordings.iter_mut().flat_map(|one| &mut one.channels);
-    for channel in channels.filter(|channel| channel.kind == Kind::Plain) {
+/// Gives channels the kinds that the settings declare, where the file gives them none. Returns the
+/// first column that is declared a position but is no coordinate. Such a channel stays plain.
+pub(super) fn declare(settings: &Preparation, recording: &mut Recording) -> Option<usize> {
+    let mut misfit = None;
+    for (column, channel) in recording.channels.iter_mut().enumerate() {
+        if channel.kind != Kind::Plain {
+            continue;
+        }
         if any_matches(&settings.angles, channel) {
             channel.kind = Kind::Degrees;
         } else if any_matches(&settings.positions, channel) {
-            let Some((_, axis @ 0..3)) = channel.component() else {
-                let problem = format!("\"{}\" does not end in x, y or z", channel.name);
-                return Err(Fault::Setting(
-                    "positions",
-                    Error::new(problem, "name only coordinates"),
-                ));
-            };
-            channel.kind = Kind::Position(axis);
+            match channel.component() {
+                Some((_, axis @ 0..3)) => channel.kind = Kind::Position(axis),
+                _ => misfit = misfit.or(Some(column)),
+            }
+        }
+    }
+    misfit
+}
+
+/// Calls [`declare`] on each recording, and refuses settings that do not suit them.
+pub(super) fn declare_all(
+    settings: &Preparation,
+    recordings: &mut [Recording],
+) -> Result<(), Fault> {
+    for (setting, patterns) in [("angles", &settings.angles), ("positions", &settings.positions)] {
+        check_patterns(patterns, recordings).map_err(|error| Fault::Setting(setting, error))?;
+    }
+    for recording in recordings {
+        if let Some(column) = declare(settings, recording) {
+            let name = &recording.channels[column].name;
+            let problem = format!("\"{name}\" does not end in x, y or z");
+            return Err(Fault::Setting("positions", Error::new(problem, "name only coordinates")));
         }
     }
     Ok(())
 }
 
+/// Whether the channels that the file sets aside are left out.
+fn sets_aside(settings: &Preparation, channels: &[Channel]) -> bool {
+    settings.channels.is_empty() && !channels.iter().all(|channel| channel.is_aside)
+}
+
+/// The columns that the settings select, in order.
+pub(super) fn selected(settings: &Preparation, channels: &[Channel]) -> Vec<usize> {
+    let sets_aside = sets_aside(settings, channels);
+    let is_selected = |channel: &Channel| {
+        let is_wanted = match settings.channels.as_slice() {
+            [] => !(sets_aside && channel.is_aside),
+            patterns => any_matches(patterns, channel),
+        };
+        is_wanted && !any_matches(&settings.exclude, channel)
+    };
+    (0..channels.len()).filter(|&column| is_selected(&channels[column])).collect()
+}
+
+/// The names of these columns without person and unit, wherever that leaves them distinct. Files of
+/// two people, or in two units, then name their channels alike.
+pub(super) fn short_names<'a>(channels: &'a [Channel], columns: &[usize]) -> Vec<&'a str> {
+    let channels = || columns.iter().map(|&column| &channels[column]);
+    let mut names: Vec<_> =
+        channels().map(|channel| without_person(without_unit(channel))).collect();
+    if channels().zip(&names).all(|(channel, name)| channel.name.len() == name.len()) {
+        return names;
+    }
+    let mut uses = HashMap::<&str, usize>::new();
+    names.iter().for_each(|name| *uses.entry(name).or_default() += 1);
+    for (name, channel) in names.iter_mut().zip(channels()) {
+        if uses[name] > 1 {
+            *name = &channel.name;
+        }
+    }
+    names
+}
+
+/// Leaves the recordings with the selected channels, under their short names. Returns the markers
+/// and channels that were left out because their files set them aside.
 pub(super) fn choose(
     settings: &Preparation,
     recordings: &mut [Recording],
-    report: &mut Report,
-) -> Result<(), Fault> {
-    unmatched(&settings.channels, recordings)
-        .map_or(Ok(()), |error| Err(Fault::Setting("channels", error)))?;
-    if let Some(error) = unmatched(&settings.exclude, recordings) {
-        report.warnings.push(format!("prepare.exclude: {}", error.problem));
+    warnings: &mut Vec<String>,
+) -> Result<BTreeSet<String>, Fault> {
+    check_patterns(&settings.channels, recordings)
+        .map_err(|error| Fault::Setting("channels", error))?;
+    if let Err(error) = check_patterns(&settings.exclude, recordings) {
+        warnings.push(format!("prepare.exclude: {}", error.problem));
     }
-    let set_aside = each(recordings, |one| {
-        let sets_aside =
-            settings.channels.is_empty() && !one.channels.iter().all(|own| own.is_aside);
-        let is_wanted = |own: &Channel| match settings.channels.as_slice() {
-            [] => !(sets_aside && own.is_aside),
-            patterns => any_matches(patterns, own),
-        };
-        let aside = one.channels.iter().filter(|own| sets_aside && own.is_aside);
-        let aside: Vec<_> = aside.map(|own| owner(own).to_owned()).collect();
-        let kept = one
-            .channels
-            .iter()
-            .enumerate()
-            .filter(|own| is_wanted(own.1) && !any_matches(&settings.exclude, own.1));
-        let kept: Vec<_> = kept.map(|own| own.0).collect();
-        if kept.is_empty() {
-            return Err(Error::new(
-                "no channel is left",
-                "widen prepare.channels, or shorten prepare.exclude",
-            ));
-        }
-        one.select(&kept);
-        shorten_names(&mut one.channels);
-        Ok(aside)
-    })?;
-    let set_aside: BTreeSet<_> = set_aside.into_iter().flatten().collect();
-    if !set_aside.is_empty() {
-        report
-            .steps
-            .push(format!("without the stray markers or model outputs {}", some_of(set_aside)));
-    }
-    Ok(())
+    let set_aside = try_each(recordings, |recording| choose_in(settings, recording))?;
+    Ok(set_aside.into_iter().flatten().collect())
 }
 
-/// The marker that a channel belongs to, or else its own name.
-pub(super) fn owner(channel: &Channel) -> &str {
-    channel.component().map_or(&channel.name, |own| own.0)
+fn choose_in(settings: &Preparation, recording: &mut Recording) -> Result<Vec<String>, Error> {
+    let channels = &recording.channels;
+    let columns = selected(settings, channels);
+    if columns.is_empty() {
+        let remedy = "widen prepare.channels, or shorten prepare.exclude";
+        return Err(Error::new("no channel is left", remedy));
+    }
+    let sets_aside = sets_aside(settings, channels);
+    let set_aside = channels.iter().filter(|channel| sets_aside && channel.is_aside);
+    let set_aside = set_aside.map(|channel| owner(channel).to_owned()).collect();
+
+    let names = columns.iter().zip(short_names(channels, &columns));
+    let changed = names.filter(|&(&column, name)| channels[column].name != name);
+    let changed: Vec<_> = changed.map(|(&column, name)| (column, name.to_owned())).collect();
+    for (column, name) in changed {
+        recording.channels[column].name = name;
+    }
+    recording.select(&columns);
+    Ok(set_aside)
 }
 
-/// Files of two people, or in two units, then name their channels alike.
-fn shorten_names(channels: &mut [Channel]) {
-    let shortened = |own: &Channel| {
-        short(if Unit::parse(&own.unit).is_some() { own.bare_name() } else { &own.name }).to_owned()
-    };
-    if channels.iter().all(|own| own.unit.is_empty() && !own.name.contains(':')) {
-        return;
-    }
-    let mut uses = HashMap::<String, usize>::new();
-    channels.iter().for_each(|own| *uses.entry(shortened(own)).or_default() += 1);
-    for channel in channels {
-        let name = shortened(channel);
-        if uses[&name] == 1 {
-            channel.name = name;
-        }
-    }
-}
-
-/// With one fixed order, a recording's content is the same however its columns were saved and
-/// whichever file came first.
+/// Sorts the channels, and refuses recordings whose channels differ. With one fixed order, a
+/// recording's content is the same however its columns were saved and whichever file came first.
 pub(super) fn align(recordings: &mut [Recording]) -> Result<(), Fault> {
-    each(recordings, |one| {
-        let key = |&column: &usize| {
-            let name = one.channels[column].name.as_str();
-            (name.trim_end_matches(|c: char| c.is_ascii_digit()), name.len(), name)
-        };
-        let mut order: Vec<usize> = (0..one.channels.len()).collect();
-        order.sort_by_key(key);
-        one.select(&order);
+    recordings.par_iter_mut().for_each(sort);
+    if recordings.iter().all(|recording| recording.names().eq(recordings[0].names())) {
         Ok(())
-    })?;
-    if recordings.iter().all(|one| one.names().eq(recordings[0].names())) {
-        return Ok(());
+    } else {
+        Err(mismatch(recordings))
     }
-    // The recording that differs from most is to blame, which need not be the later one.
-    let names: Vec<Vec<_>> = recordings.iter().map(|one| one.names().collect()).collect();
+}
+
+/// Sorts the channels by name, with "c2" before "c10".
+fn sort(recording: &mut Recording) {
+    let mut order: Vec<usize> = (0..recording.channels.len()).collect();
+    order.sort_by_key(|&column| {
+        let name = recording.channels[column].name.as_str();
+        (name.trim_end_matches(|letter: char| letter.is_ascii_digit()), name.len(), name)
+    });
+    recording.select(&order);
+}
+
+/// Blames the recording that differs from most, which need not be the later one.
+fn mismatch(recordings: &[Recording]) -> Fault {
+    let layouts: Vec<Vec<_>> =
+        recordings.iter().map(|recording| recording.names().collect()).collect();
     let mut votes = HashMap::<_, usize>::new();
-    names.iter().for_each(|own| *votes.entry(own).or_default() += 1);
-    let usual = (0..names.len()).rev().max_by_key(|&at| votes[&names[at]]).unwrap_or(0);
-    let odd = names.iter().position(|own| *own != names[usual]).unwrap_or(0);
-    let differences = [("lacks", usual, odd), ("adds", odd, usual)].into_iter().filter_map(
-        |(verb, these, those)| {
-            let those: HashSet<_> = names[those].iter().collect();
-            let only: Vec<_> = names[these].iter().filter(|name| !those.contains(name)).collect();
-            (!only.is_empty()).then(|| format!("{verb} {}", some_of(only)))
-        },
-    );
+    layouts.iter().for_each(|layout| *votes.entry(layout).or_default() += 1);
+    let usual = (0..layouts.len()).rev().max_by_key(|&index| votes[&layouts[index]]).unwrap_or(0);
+    let odd = layouts.iter().position(|layout| *layout != layouts[usual]).unwrap_or(0);
+
+    let difference = |verb: &str, names: &[&str], others: &[&str]| {
+        let others: HashSet<_> = others.iter().collect();
+        let only: Vec<_> = names.iter().filter(|name| !others.contains(name)).collect();
+        (!only.is_empty()).then(|| format!("{verb} {}", some_of(only)))
+    };
+    let lacks = difference("lacks", &layouts[usual], &layouts[odd]);
+    let adds = difference("adds", &layouts[odd], &layouts[usual]);
     let problem = format!(
         "the channels differ from the {} of \"{}\": this recording {}",
-        count_of(names[usual].len(), "channel"),
+        count_of(layouts[usual].len(), "channel"),
         recordings[usual].id,
-        differences.collect::<Vec<_>>().join(" and "),
+        lacks.into_iter().chain(adds).collect::<Vec<_>>().join(" and "),
     );
     let remedy = "give every recording the same channel names, in any order, or choose the shared \
                   ones as prepare.channels; if this is the label table, name it as data.labels";
-    Err(Fault::Recording(odd, None, Error::new(problem, remedy)))
+    Fault::in_recording(odd, Error::new(problem, remedy))
 }

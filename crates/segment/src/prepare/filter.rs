@@ -2,21 +2,26 @@
 
 use std::f64::consts::{PI, SQRT_2};
 
-use ndarray::Array2;
+use ndarray::{Array2, azip};
 use nnksc_core::{Error, Kind, Recording, Result};
 
-pub(super) fn smooth(one: &mut Recording, cutoff: f64) -> Result<()> {
-    let Some(rate) = one.timing.rate else {
-        return Err(Error::new(
-            "prepare.smooth is in Hz, but the recording has no rate",
-            "set data.rate",
-        ));
+use super::Preparation;
+
+/// The filter settles within this many periods of its cutoff.
+const SETTLING_PERIODS: f64 = 3.0;
+
+/// Smooths the recording, if the settings name a cutoff.
+pub(super) fn smooth(settings: &Preparation, recording: &mut Recording) -> Result<()> {
+    let Some(cutoff) = settings.smooth else { return Ok(()) };
+    let Some(rate) = recording.timing.rate else {
+        let problem = "prepare.smooth is in Hz, but the recording has no rate";
+        return Err(Error::new(problem, "set data.rate"));
     };
     if cutoff >= rate / 2.0 {
         let problem = format!("a recording at {rate} Hz cannot be smoothed at {cutoff} Hz");
         return Err(Error::new(problem, "set prepare.smooth below half the rate"));
     }
-    low_pass(&mut one.values, cutoff / rate);
+    low_pass(&mut recording.values, cutoff / rate);
     Ok(())
 }
 
@@ -30,11 +35,12 @@ pub(super) fn low_pass(values: &mut Array2<f64>, cutoff: f64) {
         [2.0 * (warped * warped - 1.0) * scale, (1.0 - SQRT_2 * warped + warped * warped) * scale];
 
     // Each end is mirrored through its last point, for as long as the filter takes to settle.
-    let (last, width) = (values.nrows() - 1, values.ncols());
-    let padding = ((3.0 / cutoff) as usize).min(last);
+    let last = values.nrows() - 1;
+    let width = values.ncols();
+    let padding = ((SETTLING_PERIODS / cutoff) as usize).min(last);
     let mut padded = Vec::with_capacity((last + 1 + 2 * padding) * width);
     let mirrored = |end: usize, frame: usize| {
-        values.row(end).into_iter().zip(values.row(frame)).map(|(end, own)| end + (end - own))
+        values.row(end).into_iter().zip(values.row(frame)).map(|(end, value)| end + (end - value))
     };
     padded.extend((1..=padding).rev().flat_map(|frame| mirrored(0, frame)));
     padded.extend(values.iter());
@@ -59,29 +65,33 @@ pub(super) fn low_pass(values: &mut Array2<f64>, cutoff: f64) {
     values.iter_mut().zip(&padded[padding * width..]).for_each(|(value, smooth)| *value = *smooth);
 }
 
-/// Central differences, one-sided at the ends, per second or else per frame.
-pub(super) fn differentiate(one: &mut Recording) -> Result<()> {
-    let last = one.frames() - 1;
+/// Differentiates the recording as many times as the settings say.
+pub(super) fn differentiate(settings: &Preparation, recording: &mut Recording) -> Result<()> {
+    (0..settings.differentiate).try_for_each(|_| differentiate_once(recording))
+}
+
+/// Takes central differences, one-sided at the ends, per second or else per frame.
+fn differentiate_once(recording: &mut Recording) -> Result<()> {
+    let Recording { channels, values, timing, .. } = recording;
+    let last = values.nrows() - 1;
     if last == 0 {
         return Err(Error::new("a single frame cannot be differentiated", "remove this recording"));
     }
-    let mut slopes = Array2::zeros(one.values.dim());
+    let mut slopes = Array2::zeros(values.dim());
     for (frame, mut slope) in slopes.rows_mut().into_iter().enumerate() {
-        let (before, after) = (frame.saturating_sub(1), (frame + 1).min(last));
-        let times = one
-            .timing
-            .time_of(after)
-            .zip(one.timing.time_of(before))
-            .filter(|_| !one.timing.times.is_empty());
-        let step = times
-            .map_or((after - before) as f64 / one.timing.rate.unwrap_or(1.0), |own| own.0 - own.1);
-        ndarray::azip!((slope in &mut slope, a in one.values.row(after), b in one.values.row(before)) *slope = (a - b) / step);
+        let before = frame.saturating_sub(1);
+        let after = (frame + 1).min(last);
+        let step = match (timing.time_of(before), timing.time_of(after)) {
+            (Some(start), Some(end)) if !timing.times.is_empty() => end - start,
+            _ => (after - before) as f64 / timing.rate.unwrap_or(1.0),
+        };
+        azip!((slope in &mut slope, a in values.row(after), b in values.row(before)) *slope = (a - b) / step);
     }
-    one.values = slopes;
-    for channel in &mut one.channels {
+    *values = slopes;
+    for channel in channels {
         channel.kind = Kind::Plain;
         if !channel.unit.is_empty() {
-            channel.unit += if one.timing.rate.is_some() { "/s" } else { "/frame" };
+            channel.unit += if timing.rate.is_some() { "/s" } else { "/frame" };
         }
     }
     Ok(())

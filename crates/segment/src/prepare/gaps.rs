@@ -1,102 +1,94 @@
-//! Short gaps are bridged. A long one costs the study its marker, or else is refused.
+//! Short gaps are bridged. A long one in training costs the study its marker, or else is refused.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::ops::Range;
 
-use ndarray::{ArrayViewMut1, s};
+use ndarray::{ArrayView1, ArrayViewMut1, s};
 use nnksc_core::{Duration, Error, Recording, Timing, count_of, some_of};
 
 use super::channels::owner;
-use super::{Fault, Preparation, Report, each};
+use super::{Fault, Preparation, markers};
 
-/// For markers. A straight line over this long stays within a few centimetres of a walking foot.
-pub(super) const USUAL_GAP: Duration = Duration::Seconds(0.2);
+/// The longest gap in a marker that is bridged unasked. A straight line over this long stays within
+/// a few centimetres of a walking foot.
+const USUAL_GAP: Duration = Duration::Seconds(0.2);
+/// Stands in for [`USUAL_GAP`] where there is no rate.
 const USUAL_GAP_FRAMES: usize = 10;
 
-fn has_gaps(one: &Recording) -> bool {
-    one.values.fold(false, |any, value| any | value.is_nan())
+/// The longest gap that may be bridged.
+pub(super) fn longest(settings: &Preparation) -> Duration {
+    settings.max_gap.unwrap_or(USUAL_GAP)
 }
 
-/// People walk into the cameras' view and out again.
-pub(super) fn trim(recordings: &mut [Recording], report: &mut Report) -> Result<(), Fault> {
-    let trimmed = each(recordings, |one| {
-        let Some(frames) = in_view(one) else { return Ok(0) };
-        let times = one.timing.times.get(frames.clone()).unwrap_or_default().to_vec();
-        let start = one.timing.time_of(frames.start).unwrap_or_default();
-        let lost = one.frames() - frames.len();
-        one.replace_frames(
-            one.values.slice(s![frames, ..]).to_owned(),
-            Timing { start, times, ..one.timing },
-        );
-        Ok(lost)
-    })?;
-    if let trimmed @ 1.. = trimmed.into_iter().sum() {
-        report.steps.push(format!(
-            "without {} at the ends, in which most markers are hidden",
-            count_of(trimmed, "frame")
-        ));
-    }
-    Ok(())
+pub(super) fn has_gaps(recording: &Recording) -> bool {
+    recording.values.fold(false, |any, value| any | value.is_nan())
+}
+
+/// Cuts off the ends at which a person is outside the cameras' view. Gives the number of frames lost.
+pub(super) fn trim(recording: &mut Recording) -> usize {
+    let Some(frames) = in_view(recording) else { return 0 };
+    let times = recording.timing.times.get(frames.clone()).unwrap_or_default().to_vec();
+    let start = recording.timing.time_of(frames.start).unwrap_or_default();
+    let lost = recording.frames() - frames.len();
+    let values = recording.values.slice(s![frames, ..]).to_owned();
+    recording.replace_frames(values, Timing { start, times, ..recording.timing });
+    lost
 }
 
 /// An end at which most markers are hidden for long moves in to where nearly all are seen.
-fn in_view(one: &Recording) -> Option<Range<usize>> {
-    let longest =
-        USUAL_GAP.frames(one.timing.rate).filter(|_| one.has_markers() && has_gaps(one))?;
-    let seen = one.values.rows().into_iter().map(|frame| {
-        frame.iter().zip(&one.channels).filter(|own| !own.0.is_nan() && !own.1.is_aside).count()
-    });
-    let seen: Vec<_> = seen.collect();
+fn in_view(recording: &Recording) -> Option<Range<usize>> {
+    let longest = USUAL_GAP.frames(recording.timing.rate)?;
+    if !recording.has_markers() || !has_gaps(recording) {
+        return None;
+    }
+    let count_seen = |frame: ArrayView1<f64>| {
+        let values = frame.iter().zip(&recording.channels);
+        values.filter(|(value, channel)| !value.is_nan() && !channel.is_aside).count()
+    };
+    let seen: Vec<_> = recording.values.rows().into_iter().map(count_seen).collect();
     let most = *seen.iter().max()?;
-    let lost = |seen: &mut dyn Iterator<Item = &usize>| {
-        let before: Vec<_> = seen.take_while(|&&own| 10 * own < 9 * most).collect();
-        if before.iter().filter(|&&&own| 2 * own < most).count() > longest {
-            before.len()
-        } else {
-            0
-        }
+    let are_nearly_all = |count: usize| 10 * count >= 9 * most;
+    let are_under_half = |count: usize| 2 * count < most;
+    let lost = |from_end: &mut dyn Iterator<Item = &usize>| {
+        let edge: Vec<_> = from_end.copied().take_while(|&count| !are_nearly_all(count)).collect();
+        let mostly_hidden = edge.iter().filter(|&&count| are_under_half(count)).count();
+        if mostly_hidden > longest { edge.len() } else { 0 }
     };
     let frames = lost(&mut seen.iter())..seen.len() - lost(&mut seen.iter().rev());
     (frames.len() < seen.len()).then_some(frames)
 }
 
-pub(super) fn fill(
-    settings: &Preparation,
-    recordings: &mut [Recording],
-    report: &mut Report,
-) -> Result<(), Fault> {
-    let filled = each(recordings, |one| {
-        let longest = match settings.max_gap {
-            _ if !has_gaps(one) => return Ok(0),
-            Some(own) => own.frames(one.timing.rate).ok_or_else(|| {
-                Error::new(
-                    "prepare.max_gap is in seconds, but the recording has no rate",
-                    "set data.rate",
-                )
-            })?,
-            None if one.has_markers() => {
-                USUAL_GAP.frames(one.timing.rate).unwrap_or(USUAL_GAP_FRAMES)
-            }
-            None => return Ok(0),
-        };
-        Ok(one.values.columns_mut().into_iter().map(|channel| bridge(channel, longest)).sum())
-    })?;
-    if let filled @ 1.. = filled.into_iter().sum() {
-        let longest = settings.max_gap.unwrap_or(USUAL_GAP);
-        report.steps.push(format!("{} filled in gaps up to {longest}", count_of(filled, "value")));
+/// Bridges the short gaps of every channel. Gives the number of values filled.
+pub(super) fn bridge(settings: &Preparation, recording: &mut Recording) -> Result<usize, Error> {
+    if !has_gaps(recording) {
+        return Ok(0);
     }
-    Ok(())
+    let rate = recording.timing.rate;
+    let longest = match settings.max_gap {
+        Some(max_gap) => max_gap.frames(rate).ok_or_else(|| {
+            Error::new(
+                "prepare.max_gap is in seconds, but the recording has no rate",
+                "set data.rate",
+            )
+        })?,
+        None if recording.has_markers() => USUAL_GAP.frames(rate).unwrap_or(USUAL_GAP_FRAMES),
+        None => return Ok(0),
+    };
+    let channels = recording.values.columns_mut().into_iter();
+    Ok(channels.map(|values| bridge_channel(values, longest)).sum())
 }
 
-/// By a straight line or, at either end, by the nearest value. Gives the number of values filled.
-fn bridge(mut values: ArrayViewMut1<f64>, longest: usize) -> usize {
-    let (mut start, mut filled) = (0, 0);
+/// Fills by a straight line or, at either end, by the nearest value. Gives the number of values filled.
+fn bridge_channel(mut values: ArrayViewMut1<f64>, longest: usize) -> usize {
+    let mut start = 0;
+    let mut filled = 0;
     while start < values.len() {
-        let length = values.slice(s![start..]).iter().take_while(|value| value.is_nan()).count();
+        let length = gap_length(values.view(), start);
         if (1..=longest.min(values.len() - 1)).contains(&length) {
-            let (before, after) = (values.get(start.wrapping_sub(1)), values.get(start + length));
-            let [from, to] =
-                [before.or(after), after.or(before)].map(|own| *own.unwrap_or(&f64::NAN));
+            let before = values.get(start.wrapping_sub(1)).copied();
+            let after = values.get(start + length).copied();
+            let from = before.or(after).unwrap_or(f64::NAN);
+            let to = after.or(before).unwrap_or(f64::NAN);
             for step in 0..length {
                 values[start + step] = from + (to - from) * (step + 1) as f64 / (length + 1) as f64;
             }
@@ -108,64 +100,102 @@ fn bridge(mut values: ArrayViewMut1<f64>, longest: usize) -> usize {
     filled
 }
 
+fn gap_length(values: ArrayView1<f64>, start: usize) -> usize {
+    values.slice(s![start..]).iter().take_while(|value| value.is_nan()).count()
+}
+
 /// Leaves out the markers that some recording lacks or loses for long, unless most are such.
-pub(super) fn leave_out_hidden(recordings: &mut [Recording], report: &mut Report) {
-    let (mut whole, mut seen) = (BTreeMap::<String, usize>::new(), BTreeSet::new());
-    for one in recordings.iter() {
+pub(super) fn leave_out_hidden(recordings: &mut [Recording], warnings: &mut Vec<String>) {
+    // For each marker, the number of recordings that have it throughout.
+    let mut whole_in = BTreeMap::<String, usize>::new();
+    let mut ever_seen = BTreeSet::new();
+    for recording in recordings.iter() {
         let mut broken = HashSet::new();
-        for (channel, values) in one.channels.iter().zip(one.values.columns()) {
-            whole.entry(owner(channel).to_owned()).or_default();
-            broken.extend(values.iter().any(|value| value.is_nan()).then(|| owner(channel)));
-            seen.extend(
-                values.iter().any(|value| !value.is_nan()).then(|| owner(channel).to_owned()),
-            );
+        for (channel, values) in recording.channels.iter().zip(recording.values.columns()) {
+            if values.iter().any(|value| value.is_nan()) {
+                broken.insert(owner(channel));
+            }
+            if values.iter().any(|value| !value.is_nan()) {
+                ever_seen.insert(owner(channel).to_owned());
+            }
         }
-        for marker in one
-            .channels
-            .iter()
-            .map(owner)
-            .filter(|own| !broken.contains(own))
-            .collect::<HashSet<_>>()
-        {
-            *whole.entry(marker.to_owned()).or_default() += 1;
+        for marker in recording.channels.iter().map(owner).collect::<HashSet<_>>() {
+            *whole_in.entry(marker.to_owned()).or_default() +=
+                usize::from(!broken.contains(marker));
         }
     }
     let (kept, lost): (BTreeMap<_, _>, BTreeMap<_, _>) =
-        whole.into_iter().partition(|own| own.1 == recordings.len());
-    if lost.is_empty() || kept.is_empty() || 2 * kept.len() < seen.len() {
+        whole_in.into_iter().partition(|&(_, count)| count == recordings.len());
+    if lost.is_empty() || kept.is_empty() || 2 * kept.len() < ever_seen.len() {
         return;
     }
-    for one in recordings {
-        let columns =
-            (0..one.channels.len()).filter(|&c| kept.contains_key(owner(&one.channels[c])));
-        one.select(&columns.collect::<Vec<_>>());
+    for recording in recordings {
+        let is_kept = |&column: &usize| kept.contains_key(owner(&recording.channels[column]));
+        let columns: Vec<_> = (0..recording.channels.len()).filter(is_kept).collect();
+        recording.select(&columns);
     }
-    report.warnings.push(format!(
+    warnings.push(format!(
         "{} left out, being absent or hidden for longer than prepare.max_gap in some recording (prepare.long_gaps = \"recall\" fills such gaps): {}",
-        count_of(lost.len(), "marker") + if lost.len() == 1 { " is" } else { " are" },
+        markers::count_with_verb(lost.len()),
         some_of(lost.keys()),
     ));
 }
 
-pub(super) fn refuse(recordings: &[Recording]) -> Result<(), Fault> {
-    let Some((position, one)) = recordings.iter().enumerate().find(|own| has_gaps(own.1)) else {
-        return Ok(());
-    };
-    let (frame, column) =
-        one.values.indexed_iter().find(|own| own.1.is_nan()).map_or((0, 0), |own| own.0);
-    let length =
-        one.values.slice(s![frame.., column]).iter().take_while(|own| own.is_nan()).count();
-    let (name, frames) = (&one.channels[column].name, count_of(length, "frame"));
-    let error = Error::new(
-        format!("the value is missing, NaN or infinite for {frames}"),
-        match length == one.frames() {
-            true => format!("leave the channel out with prepare.exclude = [\"{name}\"]"),
-            false => format!(
-                "fill in the value, bridge such gaps with prepare.max_gap = \"{frames}\", or \
-                 leave the channel out with prepare.exclude"
-            ),
-        },
-    );
-    let frame = one.file_frame(frame);
-    Err(Fault::Recording(position, Some(frame), error.at_value(frame, name)))
+/// A run of missing values that nothing has filled.
+pub(super) struct Gap<'a> {
+    channel: &'a str,
+    /// The frame of the file at which it starts.
+    file_frame: usize,
+    pub length: usize,
+    is_whole_channel: bool,
+}
+
+impl<'a> Gap<'a> {
+    /// The earliest gap in any channel.
+    pub fn first(recording: &'a Recording) -> Option<Self> {
+        if !has_gaps(recording) {
+            return None;
+        }
+        let ((_, column), _) = recording.values.indexed_iter().find(|(_, value)| value.is_nan())?;
+        Self::in_column(recording, column)
+    }
+
+    /// The earliest gap in one channel.
+    pub fn in_column(recording: &'a Recording, column: usize) -> Option<Self> {
+        let values = recording.values.column(column);
+        let start = values.iter().position(|value| value.is_nan())?;
+        let length = gap_length(values, start);
+        Some(Self {
+            channel: &recording.channels[column].name,
+            file_frame: recording.file_frame(start),
+            length,
+            is_whole_channel: length == recording.frames(),
+        })
+    }
+
+    pub fn problem(&self) -> String {
+        format!("the value is missing, NaN or infinite for {}", count_of(self.length, "frame"))
+    }
+
+    pub fn remedy(&self) -> String {
+        if self.is_whole_channel {
+            return format!("leave the channel out with prepare.exclude = [\"{}\"]", self.channel);
+        }
+        format!(
+            "fill in the value, bridge such gaps with prepare.max_gap = \"{}\", or leave the \
+             channel out with prepare.exclude",
+            count_of(self.length, "frame")
+        )
+    }
+
+    /// A saved model keeps the settings that it was trained with.
+    pub fn remedy_after_training(&self) -> String {
+        format!("{}; after changing a setting, train again", self.remedy())
+    }
+
+    /// A fault at the start of the gap, in the recording of this index.
+    pub fn refusal(&self, index: usize, problem: String, remedy: String) -> Fault {
+        let error = Error::new(problem, remedy).at_value(self.file_frame, self.channel);
+        Fault::Recording(index, Some(self.file_frame), error)
+    }
 }

@@ -9,8 +9,8 @@ use super::rotation::{Rotation, Vector, sum};
 
 /// The joint that carries the body. Some programs put a fixed one above it.
 pub(super) fn root_of(Skeleton { joints, .. }: &Skeleton) -> usize {
-    let children = |parent| joints.iter().filter(|own| own.parent == Some(parent)).count();
-    let moves = |own: &Joint| own.translations.iter().all(Option::is_some);
+    let children = |parent| joints.iter().filter(|joint| joint.parent == Some(parent)).count();
+    let moves = |joint: &Joint| joint.translations.iter().all(Option::is_some);
     usize::from(children(0) == 1 && children(1) > 1 && moves(&joints[1]))
 }
 
@@ -21,10 +21,10 @@ pub(super) fn each_pose(
     values: ArrayView2<f64>,
     mut visit: impl FnMut(&[(Vector, Rotation)]),
 ) {
-    let radians: Vec<_> =
-        channels.iter().map(|own| own.kind.turn().map_or(1.0, |turn| TAU / turn)).collect();
+    let to_radians = |channel: &Channel| channel.kind.turn().map_or(1.0, |turn| TAU / turn);
+    let to_radians: Vec<_> = channels.iter().map(to_radians).collect();
     let axes = joints.iter().map(|joint| {
-        let turns = joint.axes.iter().filter(|own| own.1 != 0.0);
+        let turns = joint.axes.iter().filter(|&&(_, angle)| angle != 0.0);
         turns.map(|&(axis, angle)| Rotation::about(axis, angle)).reduce(Rotation::times)
     });
     let axes: Vec<_> = axes.collect();
@@ -32,16 +32,18 @@ pub(super) fn each_pose(
     for frame in values.rows() {
         pose.clear();
         for (joint, axes) in joints.iter().zip(&axes) {
-            let (from, parent) = joint.parent.map_or(([0.0; 3], Rotation::NONE), |own| pose[own]);
-            let offset = std::array::from_fn(|a| {
-                joint.translations[a].map_or(joint.offset[a], |c| frame[c])
+            let (origin, inherited) =
+                joint.parent.map_or(([0.0; 3], Rotation::IDENTITY), |parent| pose[parent]);
+            let offset = std::array::from_fn(|axis| {
+                joint.translations[axis].map_or(joint.offset[axis], |column| frame[column])
             });
-            let mut own = axes.map_or(parent, |axes| parent.times(axes));
+            let mut rotation = axes.map_or(inherited, |axes| inherited.times(axes));
             for &(axis, column) in &joint.rotations {
-                own = own.times_about(axis, frame[column] * radians[column]);
+                rotation = rotation.times_about(axis, frame[column] * to_radians[column]);
             }
-            let own = axes.map_or(own, |axes| own.times(axes.inverse()));
-            pose.push((sum(sum(from, parent.turn(offset)), own.turn(joint.tip)), own));
+            let rotation = axes.map_or(rotation, |axes| rotation.times(axes.inverse()));
+            let pivot = sum(origin, inherited.turn(offset));
+            pose.push((sum(pivot, rotation.turn(joint.tip)), rotation));
         }
         visit(&pose);
     }
@@ -54,23 +56,28 @@ pub(super) fn positions(
     channels: &[Channel],
     values: ArrayView2<f64>,
 ) -> (Array2<f64>, Vec<Rotation>) {
-    let shape = (values.nrows(), 3 * (skeleton.joints.len() - first));
-    let (mut positions, mut rotations) = (Vec::with_capacity(shape.0 * shape.1), Vec::new());
+    let frames = values.nrows();
+    let width = 3 * (skeleton.joints.len() - first);
+    let mut positions = Vec::with_capacity(frames * width);
+    let mut rotations = Vec::new();
     each_pose(&skeleton.joints, channels, values, |pose| {
-        positions
-            .extend(pose[first..].iter().flat_map(|own| own.0.map(|part| part * skeleton.scale)));
-        rotations.push(pose[first].1);
+        let points = pose[first..].iter().map(|(position, _)| position);
+        positions.extend(points.flat_map(|point| point.map(|part| part * skeleton.scale)));
+        let (_, rotation) = pose[first];
+        rotations.push(rotation);
     });
-    (Array2::from_shape_vec(shape, positions).expect("each joint gave three values"), rotations)
+    let positions = Array2::from_shape_vec((frames, width), positions);
+    (positions.expect("each joint gave three values"), rotations)
 }
 
+/// The channels of the values that [`positions`] gives.
 pub(super) fn position_channels(skeleton: &Skeleton, first: usize) -> Vec<Channel> {
     let channels =
         |joint: &Joint| [0, 1, 2].map(|axis| Channel::position(&joint.name, axis, skeleton.unit));
     skeleton.joints[first..].iter().flat_map(channels).collect()
 }
 
-/// The columns of each point among such positions.
+/// The columns of each point among the values that [`positions`] gives.
 pub(super) fn in_threes(columns: usize) -> Vec<[usize; 3]> {
     (0..columns / 3).map(|point| [0, 1, 2].map(|axis| 3 * point + axis)).collect()
 }

@@ -2,107 +2,141 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use nnksc_core::{Error, Recording, vectors};
+use nnksc_core::{Error, Recording, count_of, vectors};
 
-use super::channels::short;
+use super::channels::without_person;
 use super::rotation::{Vector, across, difference, sum};
+use super::track::Track;
 use super::{Fault, Preparation};
 
+/// Parts of the names that marker sets give to the pelvis and the shoulders.
 const TRUNK: [&str; 13] = [
     "asi", "psi", "ias", "ips", "hip", "pel", "sho", "acro", "fwt", "bwt", "troc", "ilia", "waist",
 ];
 /// Fewer pairs off the trunk may be two hands, which say nothing of where the body faces.
 const ENOUGH_PAIRS: usize = 3;
 
-/// The left one's name and the right one's, in small letters.
+/// The columns of a point's x, y and z.
+pub(super) type Marker = [usize; 3];
+/// The names of a left marker and its right twin, in small letters.
 pub(super) type Pair = [String; 2];
 
-/// Each marker's columns.
-pub(super) fn markers(one: &Recording) -> Vec<(&str, [usize; 3])> {
-    vectors(&one.channels, |own| own.kind.is_position())
+/// The markers with their names, in the order of those.
+pub(super) fn named(recording: &Recording) -> Vec<(&str, Marker)> {
+    vectors(&recording.channels, |channel| channel.kind.is_position())
 }
 
-/// The markers that have no gap.
-fn whole(one: &Recording) -> BTreeMap<String, [usize; 3]> {
-    let is_whole =
-        |columns: &[usize; 3]| columns.iter().all(|&c| !one.values.column(c).sum().is_nan());
-    markers(one).into_iter().filter(|own| is_whole(&own.1)).map(|own| (key(own.0), own.1)).collect()
+pub(super) fn columns(recording: &Recording) -> Vec<Marker> {
+    named(recording).into_iter().map(|(_, marker)| marker).collect()
 }
 
+pub(super) fn is_aside(recording: &Recording, [x, ..]: Marker) -> bool {
+    recording.channels[x].is_aside
+}
+
+/// "1 marker is", "2 markers are".
+pub(super) fn count_with_verb(count: usize) -> String {
+    count_of(count, "marker") + if count == 1 { " is" } else { " are" }
+}
+
+/// The markers that have no gap, each under its [`key`].
+fn whole(recording: &Recording) -> BTreeMap<String, Marker> {
+    let has_gap = |&column: &usize| recording.values.column(column).sum().is_nan();
+    let whole = named(recording).into_iter().filter(|(_, marker)| !marker.iter().any(has_gap));
+    whole.map(|(name, marker)| (key(name), marker)).collect()
+}
+
+/// A marker's name as a pair holds it.
 fn key(name: &str) -> String {
-    short(name).to_lowercase()
+    without_person(name).to_lowercase()
 }
 
-/// Those that every recording has throughout.
+/// The pairs that show where the body faces, of those that every recording has throughout.
 pub(super) fn body_pairs(
     settings: &Preparation,
     recordings: &[Recording],
 ) -> Result<Vec<Pair>, Fault> {
-    let names = recordings.iter().map(|one| whole(one).into_keys().collect::<BTreeSet<_>>());
-    if let Some(named) = &settings.heading {
-        for (position, own) in names.enumerate() {
-            if let Some(name) = named.iter().find(|name| !own.contains(&key(name))) {
+    let names_in_each =
+        recordings.iter().map(|recording| whole(recording).into_keys().collect::<BTreeSet<_>>());
+    if let Some(heading) = &settings.heading {
+        for (index, names) in names_in_each.enumerate() {
+            if let Some(name) = heading.iter().find(|name| !names.contains(&key(name))) {
                 let problem = format!(
                     "the marker \"{name}\" of prepare.heading is absent, or hidden for long"
                 );
                 let error = Error::new(problem, "name other markers, or raise prepare.max_gap");
-                return Err(Fault::Recording(position, None, error));
+                return Err(Fault::in_recording(index, error));
             }
         }
-        return Ok(vec![named.each_ref().map(|name| key(name))]);
+        return Ok(vec![heading.each_ref().map(|name| key(name))]);
     }
-    let shared = names.reduce(|all, own| &all & &own).unwrap_or_default();
-    let pairs = shared.iter().filter_map(|left| {
-        let twins = [
-            Some(left.replace("left", "right")),
-            left.strip_prefix('l').map(|rest| format!("r{rest}")),
-            left.strip_suffix('l').map(|rest| format!("{rest}r")),
-        ];
-        Some([
-            left.clone(),
-            twins.into_iter().flatten().find(|own| own != left && shared.contains(own))?,
-        ])
-    });
+    let shared = names_in_each.reduce(|shared, names| &shared & &names).unwrap_or_default();
+    let pairs = shared.iter().filter_map(|left| Some([left.clone(), right_twin(left, &shared)?]));
     let (trunk, others): (Vec<_>, Vec<_>) =
-        pairs.partition(|own| TRUNK.iter().any(|word| own[0].contains(word)));
+        pairs.partition(|[left, _]| TRUNK.iter().any(|word| left.contains(word)));
     Ok(if trunk.is_empty() && others.len() >= ENOUGH_PAIRS { others } else { trunk })
 }
 
-/// For a recording that had no say in the choice of the pairs.
-pub(super) fn check(one: &Recording, pairs: &[Pair]) -> Result<(), Error> {
-    let own = whole(one);
-    let Some(name) = pairs.iter().flatten().find(|name| !own.contains_key(*name)) else {
-        return Ok(());
-    };
+fn right_twin(left: &str, names: &BTreeSet<String>) -> Option<String> {
+    let twins = [
+        Some(left.replace("left", "right")),
+        left.strip_prefix('l').map(|rest| format!("r{rest}")),
+        left.strip_suffix('l').map(|rest| format!("{rest}r")),
+    ];
+    twins.into_iter().flatten().find(|twin| twin != left && names.contains(twin))
+}
+
+/// The names in the pairs that the recording lacks, or has only with a gap.
+fn wanting<'a>(recording: &Recording, pairs: &'a [Pair]) -> Vec<&'a String> {
+    if pairs.is_empty() {
+        return Vec::new();
+    }
+    let whole = whole(recording);
+    pairs.iter().flatten().filter(|name| !whole.contains_key(*name)).collect()
+}
+
+/// The markers whose gaps must be filled before the pairs can be used.
+pub(super) fn hidden_in_pairs(recording: &Recording, pairs: &[Pair]) -> Vec<Marker> {
+    let wanting = wanting(recording, pairs);
+    let hidden = named(recording).into_iter().filter(|(name, _)| wanting.contains(&&key(name)));
+    hidden.map(|(_, marker)| marker).collect()
+}
+
+/// Refuses a recording that had no say in the choice of the pairs, and does not have them throughout.
+pub(super) fn check(recording: &Recording, pairs: &[Pair]) -> Result<(), Error> {
+    let Some(&name) = wanting(recording, pairs).first() else { return Ok(()) };
     Err(Error::new(
         format!(
             "the marker \"{name}\", which shows where the body faces, is absent or hidden for long"
         ),
-        "label it in the file, or raise prepare.max_gap",
+        "label it in the file, or else name two other markers as prepare.heading, leave this one \
+         out with prepare.exclude and train again",
     ))
 }
 
-/// For each frame the middle of the left markers, and that of the right ones.
+/// For each frame, the middle of the left markers and that of the right ones.
 pub(super) fn sides<'a>(
-    one: &'a Recording,
+    recording: &'a Recording,
     pairs: &[Pair],
 ) -> impl Iterator<Item = [Vector; 2]> + use<'a> {
-    let columns = whole(one);
-    let pairs: Vec<_> =
-        pairs.iter().map(|pair| pair.each_ref().map(|name| columns[name])).collect();
-    one.values.rows().into_iter().map(move |frame| {
-        let all =
-            |side: usize| pairs.iter().map(|pair| pair[side].map(|c| frame[c])).fold([0.0; 3], sum);
-        [0, 1].map(|side| all(side).map(|own| own / pairs.len() as f64))
+    let whole = whole(recording);
+    let pairs: Vec<_> = pairs.iter().map(|pair| pair.each_ref().map(|name| whole[name])).collect();
+    recording.values.rows().into_iter().map(move |frame| {
+        [0, 1].map(|side| {
+            let points = pairs.iter().map(|pair| pair[side].map(|column| frame[column]));
+            points.fold([0.0; 3], sum).map(|total| total / pairs.len() as f64)
+        })
     })
 }
 
-/// For each frame the middle of the pairs, and the direction from their right to their left.
-pub(super) fn track(one: &Recording, pairs: &[Pair], up: usize) -> (Vec<Vector>, Vec<f64>) {
+/// Follows the middle of the pairs, and the direction from their right to their left.
+pub(super) fn track(recording: &Recording, pairs: &[Pair], up: usize) -> Track {
     let (a, b) = across(up);
-    let frames = sides(one, pairs).map(|[left, right]| {
+    let frames = sides(recording, pairs).map(|[left, right]| {
+        let middle = sum(left, right).map(|total| total / 2.0);
         let leftwards = difference(left, right);
-        (sum(left, right).map(|own| own / 2.0), libm::atan2(leftwards[b], leftwards[a]))
+        (middle, libm::atan2(leftwards[b], leftwards[a]))
     });
-    frames.unzip()
+    let (path, headings) = frames.unzip();
+    Track::new(path, headings, up)
 }

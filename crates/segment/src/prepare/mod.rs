@@ -1,13 +1,22 @@
 //! Makes the recordings of a study comparable.
+//!
+//! Each step works on one recording. `fit` takes the training recordings through the steps side by
+//! side, and settles a [`Standard`] on the way. `conform` takes any other recording through the
+//! same steps alone.
 
 mod angles;
 mod channels;
+mod conform;
+mod fault;
 mod figure;
 mod filter;
+mod fit;
 mod gaps;
 mod kinematics;
 mod markers;
+mod matching;
 mod recall;
+mod report;
 mod resample;
 mod root;
 mod rotation;
@@ -16,62 +25,56 @@ mod track;
 mod units;
 mod vertical;
 
+pub use fault::Fault;
 pub use figure::{Bone, Figure};
-pub use standard::{Body, Standard};
+pub use report::Report;
+pub use standard::{Body, Pose, Standard};
 
-use nnksc_core::{Duration, Error, OutOfRange, Pattern, Recording, Unit, count_of};
-use rayon::prelude::*;
+use std::ops::RangeInclusive;
 
-/// What is left out is decided by the kind of data.
+use nnksc_core::{Duration, Error, OutOfRange, Pattern, Recording, Unit};
+
+use report::Tally;
+
+/// The rates and cutoffs, in Hz, that some instrument could have.
+const FREQUENCIES: RangeInclusive<f64> = 1e-6..=1e9;
+
+/// The settings for preparing recordings. What is not set is decided by the kind of data.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Preparation {
+    /// The channels to keep. With none named, all are kept but those that a file sets aside.
     pub channels: Vec<Pattern>,
     pub exclude: Vec<Pattern>,
-    /// Channels that are angles in degrees, and ones that are coordinates in the room.
+    /// Channels that are angles in degrees.
     pub angles: Vec<Pattern>,
+    /// Channels that are coordinates in the room.
     pub positions: Vec<Pattern>,
+    /// The longest gap that is bridged by a straight line.
     pub max_gap: Option<Duration>,
-    /// Whether markers that are hidden for longer are recalled from the others.
+    /// Whether markers that are hidden for longer are recalled from the others. Outside training,
+    /// those that the standard needs always are.
     pub recalls: bool,
     pub skeleton: Option<Pose>,
+    /// Whether the body keeps its place and heading in the room.
     pub keeps_root: bool,
+    /// The vertical axis, from 0 to 2.
     pub up: Option<usize>,
     /// A marker on the body's left, and its twin on the right.
     pub heading: Option<[String; 2]>,
+    /// The units to convert to, each for the channels of its quantity.
     pub units: Vec<Unit>,
+    /// The frames per second to resample to.
     pub rate: Option<f64>,
     /// A low-pass filter's cutoff, in Hz.
     pub smooth: Option<f64>,
+    /// How many times the values are differentiated.
     pub differentiate: usize,
-}
-
-/// What stands for a skeleton's motion.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Pose {
-    Positions,
-    #[default]
-    Angles,
-}
-
-/// What was done, in words.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Report {
-    pub steps: Vec<String>,
-    pub warnings: Vec<String>,
-    pub standard: Standard,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Fault {
-    /// In a recording, and perhaps at one of its file's frames.
-    Recording(usize, Option<usize>, Error),
-    /// In the setting of this name.
-    Setting(&'static str, Error),
 }
 
 impl Preparation {
     pub fn check(&self) -> Result<(), OutOfRange> {
-        let is_frequency = |value: Option<f64>| value.is_none_or(|own| (1e-6..=1e9).contains(&own));
+        let is_frequency =
+            |setting: Option<f64>| setting.is_none_or(|hertz| FREQUENCIES.contains(&hertz));
         OutOfRange::check(&[
             ("rate", is_frequency(self.rate), "a number of frames per second above 0"),
             ("smooth", is_frequency(self.smooth), "a cutoff in Hz above 0"),
@@ -83,92 +86,38 @@ impl Preparation {
         ])
     }
 
-    /// Leaves the recordings with the same channels in the same order, at one rate and with no
-    /// gap. The first `training` of them choose the rate, the units and the vertical axis.
+    /// Calls [`Self::fit`] on the first `training` recordings, and [`Self::conform_all`] on the rest.
     pub fn apply(&self, recordings: &mut [Recording], training: usize) -> Result<Report, Fault> {
-        let mut report = Report::default();
-        channels::declare(self, recordings)?;
-        let angles = angles::recognise(recordings, &mut report);
-        self.close_gaps(recordings, &mut report)?;
-        let have_markers = recordings.iter().all(Recording::has_markers);
-        let body = root::find_body(self, recordings, training)?;
-        root::place(self, recordings, &body, &mut report)?;
-        channels::choose(self, recordings, &mut report)?;
-        if have_markers {
-            gaps::leave_out_hidden(recordings, &mut report);
+        let (training, test) = recordings.split_at_mut(training);
+        let mut report = self.fit(training)?;
+        match self.conform_all(test, &report.standard) {
+            Ok(test_report) => report.absorb(test_report),
+            Err(Fault::Recording(index, frame, error)) => {
+                return Err(Fault::Recording(training.len() + index, frame, error));
+            }
+            Err(fault) => return Err(fault),
         }
-        channels::align(recordings)?;
-        gaps::refuse(recordings)?;
-        let usual = |all: &[Recording], column| {
-            units::usual(&all[..training], column).or_else(|| units::usual(all, column))
-        };
-        units::convert(self, recordings, usual, &mut report)?;
-        let rate = self
-            .rate
-            .or(resample::median(&recordings[..training]))
-            .or(resample::median(recordings));
-        resample::to_rate(self, recordings, rate, &mut report)?;
-        report.standard = Standard { channels: recordings[0].channels.clone(), rate, angles, body };
-        self.filter(recordings, &mut report)?;
         Ok(report)
     }
 
-    fn close_gaps(&self, recordings: &mut [Recording], report: &mut Report) -> Result<(), Fault> {
-        recordings.par_iter_mut().for_each(angles::make_continuous);
-        gaps::trim(recordings, report)?;
-        gaps::fill(self, recordings, report)?;
-        if self.recalls {
-            recall_markers(recordings, report);
-        }
-        Ok(())
+    /// Calls [`Self::conform_all`] on one recording.
+    pub fn conform(&self, recording: &mut Recording, standard: &Standard) -> Result<Report, Fault> {
+        self.conform_all(std::slice::from_mut(recording), standard)
     }
 
     /// Bridges short gaps and recalls long ones, and changes nothing else.
     pub fn fill_markers(&self, recording: &mut Recording) -> Result<Report, Fault> {
-        let (mut report, all) = (Report::default(), std::slice::from_mut(recording));
-        channels::declare(self, all)?;
-        if !all[0].has_markers() {
+        channels::declare_all(self, std::slice::from_mut(recording))?;
+        if !recording.has_markers() {
             let remedy = "name their coordinates with --set prepare.positions='*'; `nnksc associate recall` completes other tables";
-            return Err(Fault::Recording(0, None, Error::new("it has no markers", remedy)));
+            return Err(Fault::in_recording(0, Error::new("it has no markers", remedy)));
         }
-        gaps::fill(self, all, &mut report)?;
-        recall_markers(all, &mut report);
-        Ok(report)
+        let bridged =
+            gaps::bridge(self, recording).map_err(|error| Fault::in_recording(0, error))?;
+        let recalled = recall::fill_all(recording, &[]);
+        let tally = Tally { bridged, recalled, ..Tally::default() };
+        Ok(Report { steps: tally.gap_steps(self), ..Report::default() })
     }
-
-    fn filter(&self, recordings: &mut [Recording], report: &mut Report) -> Result<(), Fault> {
-        if let Some(cutoff) = self.smooth {
-            each(recordings, |one| filter::smooth(one, cutoff))?;
-            report.steps.push(format!("smoothed at {cutoff} Hz"));
-        }
-        if self.differentiate > 0 {
-            each(recordings, |one| {
-                (0..self.differentiate).try_for_each(|_| filter::differentiate(one))
-            })?;
-            report.steps.push(["velocities", "accelerations"][self.differentiate - 1].to_owned());
-        }
-        Ok(())
-    }
-}
-
-fn recall_markers(recordings: &mut [Recording], report: &mut Report) {
-    if let filled @ 1.. =
-        recordings.par_iter_mut().filter(|one| one.has_markers()).map(recall::fill).sum()
-    {
-        report.steps.push(format!(
-            "{} of hidden markers recalled from the others",
-            count_of(filled, "value")
-        ));
-    }
-}
-
-/// The fault that is reported is the first recording's.
-fn each<T: Send>(
-    recordings: &mut [Recording],
-    work: impl Fn(&mut Recording) -> Result<T, Error> + Send + Sync,
-) -> Result<Vec<T>, Fault> {
-    let results = recordings.par_iter_mut().map(work).collect::<Vec<_>>().into_iter().enumerate();
-    results.map(|(at, result)| result.map_err(|error| Fault::Recording(at, None, error))).collect()
 }
 
 #[cfg(test)]

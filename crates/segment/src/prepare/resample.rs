@@ -1,105 +1,144 @@
 //! Brings recordings to one rate.
 
 use ndarray::{Array2, azip};
-use nnksc_core::{Error, Recording, Result, Timing, count_of};
+use nnksc_core::{Error, Recording, Result, Timing};
 
+use super::fault::try_each;
 use super::filter::low_pass;
-use super::gaps::USUAL_GAP;
-use super::{Fault, Preparation, Report, each};
+use super::{Fault, Preparation, gaps};
 
-/// Rates read from time columns differ by a little even on one device.
+/// Rates read from time columns differ by this share even on one device.
 const SAME_RATE_WITHIN: f64 = 0.05;
-/// Rates further apart than this have been misread.
+/// Rates further apart than this factor have been misread.
 const MAX_GROWTH: f64 = 100.0;
-/// Of the new rate. What is faster would fold back into slow movement.
+/// Movement faster than this share of the new rate would fold back into slow movement.
 const ANTI_ALIAS: f64 = 0.4;
+/// At or above this share of the old rate, too little folds back to be worth filtering.
+const FILTERED_BELOW: f64 = 0.8;
+/// A clock may always leave out this many frames, as jitter alone can make it seem to.
+const HARMLESS_SKIP: usize = 2;
+/// Keeps rounding from losing a last frame that falls exactly on the end.
+const FRAME_SLACK: f64 = 1e-6;
 
+/// The lower median of the rates that are stated.
 pub(super) fn median(recordings: &[Recording]) -> Option<f64> {
-    let mut rates: Vec<_> = recordings.iter().filter_map(|one| one.timing.rate).collect();
+    let mut rates: Vec<_> =
+        recordings.iter().filter_map(|recording| recording.timing.rate).collect();
     rates.sort_by(f64::total_cmp);
     rates.get(rates.len().saturating_sub(1) / 2).copied()
 }
 
-/// Unless the manifest names the rate, recordings that are near it stay as they are.
-pub(super) fn to_rate(
+/// Brings the training recordings to `rate`, and gives the number that were resampled. Those that
+/// state no rate are taken to have it, provided that all the others do.
+pub(super) fn unify(
     settings: &Preparation,
     recordings: &mut [Recording],
-    rate: Option<f64>,
-    report: &mut Report,
-) -> Result<(), Fault> {
-    let Some(rate) = rate else { return Ok(()) };
-    let differs = |one: &Recording| match (one.timing.rate, settings.rate) {
-        (Some(own), None) => (own / rate - 1.0).abs() > SAME_RATE_WITHIN,
-        (Some(own), Some(_)) => own != rate || !one.timing.times.is_empty(),
-        (None, _) => false,
-    };
-    let count = recordings.iter().filter(|one| differs(one)).count();
-    if let Some(unknown) = recordings.iter().position(|one| one.timing.rate.is_none()) {
+    rate: f64,
+    warnings: &mut Vec<String>,
+) -> Result<usize, Fault> {
+    let count = recordings.iter().filter(|recording| differs(settings, recording, rate)).count();
+    if let Some(unknown) = recordings.iter().position(|recording| recording.timing.rate.is_none()) {
         if count > 0 || settings.rate.is_some() {
-            let problem =
-                format!("the recording has no rate, so it cannot be brought to {rate} Hz");
-            return Err(Fault::Recording(
-                unknown,
-                None,
-                Error::new(problem, "give its frames per second as data.rate"),
-            ));
+            return Err(Fault::in_recording(unknown, no_rate_error(rate)));
         }
-        let id = &recordings[unknown].id;
-        report.warnings.push(format!("\"{id}\" states no rate, and is taken to be at the others' {rate} Hz; data.rate says otherwise"));
-        recordings.iter_mut().for_each(|one| one.timing.rate = one.timing.rate.or(Some(rate)));
+        warnings.push(no_rate_warning(&recordings[unknown], rate));
+        for recording in recordings.iter_mut() {
+            recording.timing.rate.get_or_insert(rate);
+        }
     }
-    if let Some((one, skip)) = recordings
-        .iter()
-        .filter(|one| !differs(one))
-        .find_map(|one| Some((one, long_skip(one, settings)?)))
-    {
-        report.warnings.push(format!(
-            "in \"{}\" {}, and the frames around that are taken as neighbours",
-            one.id, skip
-        ));
-    }
-    each(recordings, |one| if differs(one) { resample(one, rate, settings) } else { Ok(()) })?;
-    if count > 0 {
-        report.steps.push(format!("{} resampled to {rate} Hz", count_of(count, "recording")));
-    }
-    Ok(())
+    warnings
+        .extend(recordings.iter().find_map(|recording| skip_warning(settings, recording, rate)));
+    try_each(recordings, |recording| to_rate(settings, recording, rate))?;
+    Ok(count)
 }
 
-/// Where the clock leaves out more frames than a gap may have, in words.
-fn long_skip(one: &Recording, settings: &Preparation) -> Option<String> {
-    let (times, rate) = (&one.timing.times, one.timing.rate?);
-    let longest = settings.max_gap.unwrap_or(USUAL_GAP).frames(Some(rate))?.max(2) as f64;
-    let frame = times.windows(2).position(|pair| (pair[1] - pair[0]) * rate > longest + 1.5)?;
+pub(super) fn no_rate_error(rate: f64) -> Error {
+    let problem = format!("the recording has no rate, so it cannot be brought to {rate} Hz");
+    Error::new(problem, "give its frames per second as data.rate")
+}
+
+pub(super) fn no_rate_warning(Recording { id, .. }: &Recording, rate: f64) -> String {
+    format!(
+        "\"{id}\" states no rate, and is taken to be at the others' {rate} Hz; data.rate says otherwise"
+    )
+}
+
+/// Warns of a skip in the clock of a recording that will not be resampled.
+pub(super) fn skip_warning(
+    settings: &Preparation,
+    recording: &Recording,
+    rate: f64,
+) -> Option<String> {
+    if differs(settings, recording, rate) {
+        return None;
+    }
+    let skip = long_skip(settings, recording)?;
     Some(format!(
-        "the clock skips {:.2} s after frame {}",
-        times[frame + 1] - times[frame],
-        one.file_frame(frame) + 1
+        "in \"{}\" {skip}, and the frames around that are taken as neighbours",
+        recording.id
     ))
 }
 
-/// Along straight lines between the frames, at their own times.
-fn resample(one: &mut Recording, rate: f64, settings: &Preparation) -> Result<()> {
-    if let Some(skip) = long_skip(one, settings) {
+/// Resamples the recording if it needs that, and says whether it did.
+pub(super) fn to_rate(
+    settings: &Preparation,
+    recording: &mut Recording,
+    rate: f64,
+) -> Result<bool> {
+    if !differs(settings, recording, rate) {
+        return Ok(false);
+    }
+    if let Some(skip) = long_skip(settings, recording) {
         return Err(Error::new(skip, "to resample across that, raise prepare.max_gap"));
     }
-    let (own, last) = (one.timing.rate.unwrap_or(rate), one.frames() - 1);
+    resample(recording, rate)?;
+    Ok(true)
+}
+
+/// Unless the settings name the rate, a recording that is near it stays as it is.
+fn differs(settings: &Preparation, recording: &Recording, rate: f64) -> bool {
+    match (recording.timing.rate, settings.rate) {
+        (Some(stated), None) => (stated / rate - 1.0).abs() > SAME_RATE_WITHIN,
+        (Some(stated), Some(_)) => stated != rate || !recording.timing.times.is_empty(),
+        (None, _) => false,
+    }
+}
+
+/// Says in words where the clock leaves out more frames than a gap may have.
+fn long_skip(settings: &Preparation, recording: &Recording) -> Option<String> {
+    let times = &recording.timing.times;
+    let rate = recording.timing.rate?;
+    let longest = gaps::longest(settings).frames(Some(rate))?.max(HARMLESS_SKIP) as f64;
+    // A step is one frame longer than what it leaves out, and half a frame allows for rounding.
+    let frame = times.windows(2).position(|step| (step[1] - step[0]) * rate > longest + 1.5)?;
+    Some(format!(
+        "the clock skips {:.2} s after frame {}",
+        times[frame + 1] - times[frame],
+        recording.file_frame(frame) + 1
+    ))
+}
+
+/// Interpolates along straight lines between the frames, each at the time that it was taken.
+fn resample(recording: &mut Recording, rate: f64) -> Result<()> {
+    let Recording { values, timing, .. } = recording;
+    let old_rate = timing.rate.unwrap_or(rate);
+    let last = values.nrows() - 1;
     let since_start = |frame: usize| {
-        one.timing.times.get(frame).map_or(frame as f64 / own, |time| time - one.timing.start)
+        timing.times.get(frame).map_or(frame as f64 / old_rate, |time| time - timing.start)
     };
-    let frames = (since_start(last) * rate + 1e-6).floor() + 1.0;
-    if frames > MAX_GROWTH * one.frames() as f64 {
-        let problem =
-            format!("its rate of {own} Hz is more than {MAX_GROWTH} times below {rate} Hz");
+    let frames = (since_start(last) * rate + FRAME_SLACK).floor() + 1.0;
+    if frames > MAX_GROWTH * values.nrows() as f64 {
         return Err(Error::new(
-            problem,
+            format!("its rate of {old_rate} Hz is more than {MAX_GROWTH} times below {rate} Hz"),
             "name the unit of its time column, as in time_ms, or give its rate under [data.rates]",
         ));
     }
-    if rate < 0.8 * own {
-        low_pass(&mut one.values, ANTI_ALIAS * rate / own);
+    if rate < FILTERED_BELOW * old_rate {
+        low_pass(values, ANTI_ALIAS * rate / old_rate);
     }
-    let (mut values, mut before) = (Array2::zeros((frames as usize, one.values.ncols())), 0);
-    for (frame, mut row) in values.rows_mut().into_iter().enumerate() {
+    let mut resampled = Array2::zeros((frames as usize, values.ncols()));
+    let mut before = 0;
+    for (frame, mut row) in resampled.rows_mut().into_iter().enumerate() {
         let time = frame as f64 / rate;
         while before < last && since_start(before + 1) <= time {
             before += 1;
@@ -110,8 +149,9 @@ fn resample(one: &mut Recording, rate: f64, settings: &Preparation) -> Result<()
         } else {
             0.0
         };
-        azip!((own in &mut row, a in one.values.row(before), b in one.values.row(after)) *own = a + share * (b - a));
+        azip!((value in &mut row, a in values.row(before), b in values.row(after)) *value = a + share * (b - a));
     }
-    one.replace_frames(values, Timing::even(Some(rate), one.timing.start));
+    let timing = Timing::even(Some(rate), timing.start);
+    recording.replace_frames(resampled, timing);
     Ok(())
 }

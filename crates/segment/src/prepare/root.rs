@@ -6,226 +6,262 @@ use std::f64::consts::TAU;
 use ndarray::{Array2, Axis};
 use nnksc_core::{Channel, Error, Kind, Recording, Skeleton};
 
-use super::channels::{matches, short};
+use super::channels::{matches, without_person};
 use super::kinematics::{each_pose, in_threes, position_channels, positions, root_of};
-use super::markers;
+use super::markers::{self, Marker, Pair};
 use super::rotation::difference;
 use super::track::Track;
-use super::vertical::vote_for_up;
-use super::{Body, Fault, Pose, Preparation, Report, each};
+use super::vertical::{self, vote_for_up};
+use super::{Body, Fault, Pose, Preparation};
 
-pub(super) fn find_body(
-    settings: &Preparation,
-    recordings: &[Recording],
-    training: usize,
-) -> Result<Body, Fault> {
-    let pose = pose_of(settings, recordings)?;
-    let pairs = match recordings.iter().all(Recording::has_markers) && !settings.keeps_root {
-        true => markers::body_pairs(settings, recordings)?,
-        false => Vec::new(),
-    };
-    let up = if has_root(settings, recordings, &pairs) {
-        vote_for_up(&recordings[..training], &pairs)
+/// Ends the name of the channel that holds how far the root has turned.
+pub(super) const TURN_SUFFIX: &str = ".turn";
+/// Values are rounded to this many binary places of their size, which is about a billionth.
+const KEPT_BITS: i32 = 30;
+/// Stands in for a size of 0, which has no binary exponent.
+const LEAST_SIZE: f64 = 1e-30;
+
+/// What [`place`] took out of one recording or several.
+#[derive(Clone, Copy)]
+pub(super) struct Placement {
+    /// Whether some recording lost its root's place and heading.
+    has_root: bool,
+    /// Whether all have markers whose place in the room is not kept.
+    have_loose_markers: bool,
+    /// The vertical axis of the first.
+    up: usize,
+}
+
+impl Placement {
+    pub fn and(self, later: Self) -> Self {
+        Self {
+            has_root: self.has_root || later.has_root,
+            have_loose_markers: self.have_loose_markers && later.have_loose_markers,
+            up: self.up,
+        }
+    }
+
+    /// The step for the report, if anything was taken out.
+    pub fn step(self) -> Option<String> {
+        if self.has_root {
+            let up = ["x", "y", "z"][self.up];
+            Some(format!("without the root's place and heading ({up} is up)"))
+        } else if self.have_loose_markers {
+            Some("without the markers' place, but with their heading".to_owned())
+        } else {
+            None
+        }
+    }
+}
+
+/// Settles from the training recordings how the room is taken out.
+pub(super) fn find_body(settings: &Preparation, training: &[Recording]) -> Result<Body, Fault> {
+    let pose = pose_of(settings, training)?;
+    let pairs = if training.iter().all(Recording::has_markers) && !settings.keeps_root {
+        markers::body_pairs(settings, training)?
     } else {
-        1
+        Vec::new()
+    };
+    let up = if training.iter().any(|recording| has_root(settings, recording, &pairs)) {
+        vote_for_up(training, &pairs)
+    } else {
+        vertical::Y
     };
     Ok(Body { pose, up, pairs })
 }
 
-fn has_root(settings: &Preparation, recordings: &[Recording], pairs: &[markers::Pair]) -> bool {
-    !settings.keeps_root
-        && (!pairs.is_empty() || recordings.iter().any(|one| one.skeleton.is_some()))
+fn has_root(settings: &Preparation, recording: &Recording, pairs: &[Pair]) -> bool {
+    !settings.keeps_root && (!pairs.is_empty() || recording.skeleton.is_some())
 }
 
+/// Chooses positions, unless the settings name a channel that only the angles have.
+fn pose_of(settings: &Preparation, training: &[Recording]) -> Result<Pose, Fault> {
+    let has_bones = |recording: &Recording| {
+        recording.skeleton.as_ref().is_some_and(|skeleton| skeleton.has_bones)
+    };
+    let boneless = training.iter().position(|recording| !has_bones(recording));
+    match (settings.skeleton, boneless, &training[0].skeleton) {
+        (Some(Pose::Positions), Some(index), _) => {
+            let problem = "joint positions need a skeleton, as BVH and AMC files have";
+            Err(Fault::in_recording(index, Error::new(problem, "remove prepare.skeleton")))
+        }
+        (Some(pose), ..) => Ok(pose),
+        (None, None, Some(skeleton)) => {
+            let angles = &training[0].channels;
+            let positions = position_channels(skeleton, 0);
+            let names_an_angle = settings.channels.iter().chain(&settings.exclude).any(|pattern| {
+                let is_named = |channel| matches(pattern, channel);
+                angles.iter().any(is_named) && !positions.iter().any(is_named)
+            });
+            Ok(if names_an_angle { Pose::Angles } else { Pose::Positions })
+        }
+        _ => Ok(Pose::Angles),
+    }
+}
+
+/// Takes the room out of a recording, which must have a skeleton or else the body's pairs
+/// throughout. `root_name` is what a root among markers is called, once training has settled that.
 pub(super) fn place(
     settings: &Preparation,
-    recordings: &mut [Recording],
-    &Body { pose, up: usual_up, ref pairs }: &Body,
-    report: &mut Report,
-) -> Result<(), Fault> {
-    let have_markers = recordings.iter().all(Recording::has_markers);
-    let has_root = has_root(settings, recordings, pairs);
-    let up_of = |one: &Recording| settings.up.or(one.up).unwrap_or(usual_up);
-    if pose == Pose::Positions {
-        report.steps.push("joint positions".to_owned());
-    }
-    if has_root {
-        report.steps.push(format!(
-            "without the root's place and heading ({} is up)",
-            ["x", "y", "z"][up_of(&recordings[0])]
-        ));
-    } else if have_markers && !settings.keeps_root {
-        report.steps.push("without the markers' place, but with their heading".to_owned());
-    }
-    each(recordings, |one| {
-        let up = up_of(one);
-        match one.skeleton.take() {
-            Some(skeleton) if pose == Pose::Positions => {
-                to_positions(one, &skeleton, has_root.then_some(up))
-            }
-            Some(skeleton) if has_root => from_angles(one, &skeleton, up),
-            None if !pairs.is_empty() => {
-                markers::check(one, pairs)?;
-                from_markers(one, pairs, up)
-            }
-            _ => {}
+    recording: &mut Recording,
+    body: &Body,
+    root_name: Option<&str>,
+) -> Placement {
+    let has_root = has_root(settings, recording, &body.pairs);
+    let have_loose_markers = recording.has_markers() && !settings.keeps_root;
+    let up = settings.up.or(recording.up).unwrap_or(body.up);
+    match recording.skeleton.take() {
+        Some(skeleton) if body.pose == Pose::Positions => {
+            to_positions(recording, &skeleton, has_root.then_some(up))
         }
-        for channel in
-            one.channels.iter_mut().filter(|own| settings.keeps_root && own.kind.is_position())
-        {
+        Some(skeleton) if has_root => from_angles(recording, &skeleton, up),
+        None if !body.pairs.is_empty() => from_markers(recording, &body.pairs, up, root_name),
+        _ => {}
+    }
+    if settings.keeps_root {
+        for channel in recording.channels.iter_mut().filter(|channel| channel.kind.is_position()) {
             channel.kind = Kind::Plain;
         }
-        Ok(())
-    })
-    .map(drop)
+    }
+    Placement { has_root, have_loose_markers, up }
 }
 
-/// Positions, unless the manifest names a channel that only the angles have.
-fn pose_of(settings: &Preparation, recordings: &[Recording]) -> Result<Pose, Fault> {
-    let boned = |one: &Recording| one.skeleton.as_ref().is_some_and(|own| own.has_bones);
-    let lacking = recordings.iter().position(|one| !boned(one));
-    Ok(match (settings.skeleton, lacking, &recordings[0].skeleton) {
-        (Some(Pose::Positions), Some(lacking), _) => {
-            let error = Error::new(
-                "joint positions need a skeleton, as BVH and AMC files have",
-                "remove prepare.skeleton",
-            );
-            return Err(Fault::Recording(lacking, None, error));
-        }
-        (Some(pose), ..) => pose,
-        (None, None, Some(skeleton)) => {
-            let (angles, positions) = (&recordings[0].channels, position_channels(skeleton, 0));
-            let names =
-                |pattern, channels: &[Channel]| channels.iter().any(|own| matches(pattern, own));
-            let mut patterns = settings.channels.iter().chain(&settings.exclude);
-            if patterns.any(|own| names(own, angles) && !names(own, &positions)) {
-                Pose::Angles
-            } else {
-                Pose::Positions
-            }
-        }
-        _ => Pose::Angles,
-    })
-}
-
-/// With `up`, also takes the room out.
-fn to_positions(one: &mut Recording, skeleton: &Skeleton, up: Option<usize>) {
-    let root = up.map_or(0, |_| root_of(skeleton));
-    let (values, rotations) = positions(skeleton, root, &one.channels, one.values.view());
-    (one.values, one.channels) = (values, position_channels(skeleton, root));
+/// Replaces the skeleton's channels by its joints' positions. With `up`, also takes the room out.
+fn to_positions(recording: &mut Recording, skeleton: &Skeleton, up: Option<usize>) {
+    let root = if up.is_some() { root_of(skeleton) } else { 0 };
+    let (values, rotations) =
+        positions(skeleton, root, &recording.channels, recording.values.view());
+    recording.values = values;
+    recording.channels = position_channels(skeleton, root);
     let Some(up) = up else { return };
-    let path = one.values.rows().into_iter().map(|frame| [frame[0], frame[1], frame[2]]).collect();
-    let headings = rotations.iter().map(|own| own.heading(up)).collect();
-    one.select(&(3..one.channels.len()).collect::<Vec<_>>());
-    let points = in_threes(one.channels.len());
-    from_points(
-        one,
-        &points,
-        &skeleton.joints[root].name,
-        skeleton.unit,
-        Track::new(path, headings, up),
-    );
+
+    let path = recording.values.rows().into_iter().map(|frame| [frame[0], frame[1], frame[2]]);
+    let headings = rotations.iter().map(|rotation| rotation.heading(up));
+    let track = Track::new(path.collect(), headings.collect(), up);
+    recording.select(&Vec::from_iter(3..recording.channels.len()));
+    let points = in_threes(recording.channels.len());
+    from_points(recording, &points, &skeleton.joints[root].name, skeleton.unit, track);
 }
 
-fn from_markers(one: &mut Recording, pairs: &[markers::Pair], up: usize) {
-    let (path, headings) = markers::track(one, pairs, up);
-    let all = markers::markers(one);
-    let is_taken = all.iter().any(|own| short(own.0) == "root");
-    let points: Vec<_> = all.into_iter().map(|own| own.1).collect();
-    let unit = one.channels[points[0][0]].unit.clone();
-    from_points(
-        one,
-        &points,
-        if is_taken { "body root" } else { "root" },
-        &unit,
-        Track::new(path, headings, up),
-    );
+fn from_markers(recording: &mut Recording, pairs: &[Pair], up: usize, root_name: Option<&str>) {
+    let track = markers::track(recording, pairs, up);
+    let named = markers::named(recording);
+    let points: Vec<_> = named.iter().map(|&(_, marker)| marker).collect();
+    let called_root = named.iter().filter(|(name, _)| without_person(name) == "root");
+    let namesake_columns: Vec<_> = called_root.flat_map(|&(_, marker)| marker).collect();
+    let root = root_name.unwrap_or(if namesake_columns.is_empty() { "root" } else { "body root" });
+    if root == "root" {
+        // Training had no such marker, so it must not pass for the body's root.
+        for column in namesake_columns {
+            recording.channels[column].name += " (marker)";
+        }
+    }
+    let unit = recording.channels[points[0][0]].unit.clone();
+    from_points(recording, &points, root, &unit, track);
 }
 
-/// Adds the channels `root.x`, `.y`, `.z` and `.turn`.
-fn from_points(one: &mut Recording, points: &[[usize; 3]], root: &str, unit: &str, track: Track) {
-    let (mut squares, mut count) = (0.0, 0.0_f64);
-    for (frame, mut values) in one.values.rows_mut().into_iter().enumerate() {
-        let back = track.back(frame);
-        for point in points {
-            let own = back.turn(difference(point.map(|c| values[c]), track.path[frame]));
-            (0..3).for_each(|axis| values[point[axis]] = own[axis]);
-            if !one.channels[point[0]].is_aside && !own[0].is_nan() {
-                (squares, count) =
-                    (squares + own.iter().map(|part| part * part).sum::<f64>(), count + 1.0);
+/// Measures the points from the root, and adds the channels `root.x`, `.y`, `.z` and `.turn`.
+fn from_points(recording: &mut Recording, points: &[Marker], root: &str, unit: &str, track: Track) {
+    // A turn counts as the way that it moves a typical point.
+    let radius = to_body_axes(recording, points, &track);
+    let path = track.straightened();
+    let root_values =
+        Array2::from_shape_fn((recording.frames(), 4), |(frame, column)| match column {
+            0..3 => path[frame][column],
+            _ => track.turned(frame) * radius,
+        });
+
+    let width = recording.channels.len();
+    let mut values = Array2::zeros((recording.frames(), width + root_values.ncols()));
+    let (mut pose, mut added) = values.view_mut().split_at(Axis(1), width);
+    pose.assign(&recording.values);
+    added.assign(&root_values);
+    for column in points.iter().flatten().copied().chain(width..values.ncols()) {
+        values.column_mut(column).mapv_inplace(rounded(radius));
+    }
+    recording.values = values;
+
+    let channels = &mut recording.channels;
+    points.iter().flatten().for_each(|&column| channels[column].kind = Kind::Plain);
+    channels.extend([0, 1, 2].map(|axis| Channel::position(root, axis, unit)));
+    channels
+        .push(Channel { kind: Kind::Heading, ..Channel::new(root.to_owned() + TURN_SUFFIX, unit) });
+}
+
+/// Moves the points into the body's axes, and gives their root mean square distance from the root.
+fn to_body_axes(recording: &mut Recording, points: &[Marker], track: &Track) -> f64 {
+    let mut squares = 0.0;
+    let mut count = 0.0_f64;
+    for (frame, mut values) in recording.values.rows_mut().into_iter().enumerate() {
+        let to_body = track.to_body(frame);
+        for columns in points {
+            let in_room = columns.map(|column| values[column]);
+            let point = to_body.turn(difference(in_room, track.path[frame]));
+            (0..3).for_each(|axis| values[columns[axis]] = point[axis]);
+            if !recording.channels[columns[0]].is_aside && !point[0].is_nan() {
+                squares += point.iter().map(|part| part * part).sum::<f64>();
+                count += 1.0;
             }
         }
     }
-    // A turn counts as the way that it moves a typical point.
-    let radius = (squares / count.max(1.0)).sqrt();
-    let path = track.straightened();
-    let own = Array2::from_shape_fn((one.frames(), 4), |(frame, column)| {
-        path[frame]
-            .get(column)
-            .copied()
-            .unwrap_or((track.headings[frame] - track.headings[0]) * radius)
-    });
-    let mut values = Array2::zeros((one.frames(), one.channels.len() + 4));
-    let (mut pose, mut added) = values.view_mut().split_at(Axis(1), one.channels.len());
-    pose.assign(&one.values);
-    added.assign(&own);
-    let columns = points.iter().flatten().copied().chain(one.channels.len()..values.ncols());
-    columns.for_each(|column| values.column_mut(column).mapv_inplace(rounded(radius)));
-    one.values = values;
-    points.iter().flatten().for_each(|&column| one.channels[column].kind = Kind::Plain);
-    one.channels.extend([0, 1, 2].map(|axis| Channel::position(root, axis, unit)));
-    one.channels
-        .push(Channel { kind: Kind::Heading, ..Channel::new(format!("{root}.turn"), unit) });
+    (squares / count.max(1.0)).sqrt()
 }
 
 /// The root's channels keep their names. Its rotation about `up` becomes the turn, and the other
 /// two its lean.
-fn from_angles(one: &mut Recording, skeleton: &Skeleton, up: usize) {
-    let (above, root) =
-        (&skeleton.joints[..root_of(skeleton)], &skeleton.joints[root_of(skeleton)]);
-    let (mut path, mut rotations) = (Vec::new(), Vec::new());
-    each_pose(&skeleton.joints[..=above.len()], &one.channels, one.values.view(), |pose| {
-        path.push(pose[above.len()].0);
-        rotations.push(pose[above.len()].1);
+fn from_angles(recording: &mut Recording, skeleton: &Skeleton, up: usize) {
+    let Recording { channels, values, .. } = recording;
+    let root_index = root_of(skeleton);
+    let root = &skeleton.joints[root_index];
+    let mut path = Vec::new();
+    let mut rotations = Vec::new();
+    each_pose(&skeleton.joints[..=root_index], channels, values.view(), |pose| {
+        let (position, rotation) = pose[root_index];
+        path.push(position);
+        rotations.push(rotation);
     });
-    let track = Track::new(path, rotations.iter().map(|own| own.heading(up)).collect(), up);
+    let track =
+        Track::new(path, rotations.iter().map(|rotation| rotation.heading(up)).collect(), up);
+    let round = rounded(1.0);
+
     let path = track.straightened();
     for (axis, column) in (0..3).filter_map(|axis| Some((axis, root.translations[axis]?))) {
         // Where some are missing, the others cannot be turned.
         if root.translations.iter().all(Option::is_some) {
-            one.values
-                .column_mut(column)
-                .iter_mut()
-                .zip(&path)
-                .for_each(|(own, at)| *own = rounded(1.0)(at[axis]));
+            for (value, position) in values.column_mut(column).iter_mut().zip(&path) {
+                *value = round(position[axis]);
+            }
         }
-        one.channels[column].kind = Kind::Position(axis);
+        channels[column].kind = Kind::Position(axis);
     }
-    for &(axis, column) in
-        root.rotations.iter().filter(|own| root.rotations.len() == 3 || own.0 == up)
-    {
-        let unit = one.channels[column].kind.turn().unwrap_or(TAU) / TAU;
-        for (frame, value) in one.values.column_mut(column).iter_mut().enumerate() {
-            let lean = || track.back(frame).times(rotations[frame]).vector()[axis];
-            *value = rounded(1.0)(
-                unit * if axis == up { track.headings[frame] - track.headings[0] } else { lean() },
-            );
+
+    let turns_freely = root.rotations.len() == 3;
+    for &(axis, column) in root.rotations.iter().filter(|&&(axis, _)| turns_freely || axis == up) {
+        let per_radian = channels[column].kind.turn().unwrap_or(TAU) / TAU;
+        for (frame, value) in values.column_mut(column).iter_mut().enumerate() {
+            let radians = if axis == up {
+                track.turned(frame)
+            } else {
+                track.to_body(frame).times(rotations[frame]).vector()[axis]
+            };
+            *value = round(per_radian * radians);
         }
-        one.channels[column].kind = if axis == up { Kind::Heading } else { Kind::Plain };
+        channels[column].kind = if axis == up { Kind::Heading } else { Kind::Plain };
     }
-    for joint in above {
-        for column in
-            joint.translations.iter().flatten().chain(joint.rotations.iter().map(|own| &own.1))
-        {
-            one.values.column_mut(*column).fill(0.0);
-            one.channels[*column].kind = Kind::Plain;
+
+    // The root's channels now hold all that the joints above it did.
+    for joint in &skeleton.joints[..root_index] {
+        let translations = joint.translations.into_iter().flatten();
+        for column in translations.chain(joint.rotations.iter().map(|&(_, column)| column)) {
+            values.column_mut(column).fill(0.0);
+            channels[column].kind = Kind::Plain;
         }
     }
 }
 
-/// To a billionth of `size`. A point that is fixed in the body is then exactly constant, and
+/// Rounds to a billionth of `size`. A point that is fixed in the body is then exactly constant, and
 /// z-scores have no rounding error to blow up.
 fn rounded(size: f64) -> impl Fn(f64) -> f64 {
-    let step = libm::ldexp(1.0, libm::ilogb(size.max(1e-30)) - 30);
+    let step = libm::ldexp(1.0, libm::ilogb(size.max(LEAST_SIZE)) - KEPT_BITS);
     move |value| (value / step).round() * step
 }

@@ -1,4 +1,14 @@
+//! Vectors and rotations in three dimensions.
+
 use std::array::from_fn;
+
+/// A vector that reaches less far from another's line than this share of that one's length says
+/// nothing of the twist about that line.
+const LEAST_OFFSET: f64 = 0.01;
+/// Unit vectors with a shorter cross product than this are parallel.
+const PARALLEL: f64 = 1e-6;
+/// With a sine this near to 1 about x, the turns about z and y cannot be told apart.
+const GIMBAL_LOCK: f64 = 1e-12;
 
 pub type Vector = [f64; 3];
 
@@ -34,22 +44,23 @@ pub(super) fn cross(a: Vector, b: Vector) -> Vector {
     })
 }
 
-/// `None` for one that is no longer than `least`.
+/// The vector at length 1, or `None` if it is no longer than `least`.
 fn unit(vector: Vector, least: f64) -> Option<Vector> {
     let length = length(vector);
     (length > least).then(|| vector.map(|part| part / length))
 }
 
 impl Rotation {
-    pub const NONE: Self = Self([[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]]);
+    pub const IDENTITY: Self = Self([[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]]);
 
     pub fn about(axis: usize, radians: f64) -> Self {
-        Self::NONE.times_about(axis, radians)
+        Self::IDENTITY.times_about(axis, radians)
     }
 
     /// The product of `self` and a rotation about one axis.
     pub fn times_about(mut self, axis: usize, radians: f64) -> Self {
-        let ((a, b), (sine, cosine)) = (across(axis), libm::sincos(radians));
+        let (a, b) = across(axis);
+        let (sine, cosine) = libm::sincos(radians);
         for row in &mut self.0 {
             (row[a], row[b]) = (row[a] * cosine + row[b] * sine, row[b] * cosine - row[a] * sine);
         }
@@ -76,39 +87,41 @@ impl Rotation {
 
     /// The nearest rotation that takes the longest of some vectors to where it is seen and, of the
     /// others, the one furthest from its line as near as it can. Each is given at rest and as seen.
-    pub fn carrying(self, vectors: &[(Vector, Vector)]) -> Self {
-        let longest = |length: &dyn Fn(Vector) -> Vector| {
-            let square = |own: &&(Vector, Vector)| dot(length(own.0), length(own.0));
-            vectors
-                .iter()
-                .max_by(|a, b| square(a).total_cmp(&square(b)))
-                .copied()
-                .unwrap_or_default()
+    pub fn aligning(self, vectors: &[(Vector, Vector)]) -> Self {
+        let longest_by = |measure: &dyn Fn(Vector) -> Vector| {
+            let square = |&(rest, _): &(Vector, Vector)| dot(measure(rest), measure(rest));
+            let longest = vectors.iter().max_by(|a, b| square(a).total_cmp(&square(b)));
+            longest.copied().unwrap_or_default()
         };
-        let first = longest(&|own| own);
-        let Some((rest, seen)) = unit(first.0, 0.0).zip(unit(first.1, 0.0)) else { return self };
-        let (second, least) = (longest(&|own| cross(rest, own)), 0.01 * dot(first.0, rest));
-        let normals = unit(cross(rest, second.0), least).zip(unit(cross(seen, second.1), least));
+        let (first_rest, first_seen) = longest_by(&|vector| vector);
+        let Some((rest, seen)) = unit(first_rest, 0.0).zip(unit(first_seen, 0.0)) else {
+            return self;
+        };
+        let (second_rest, second_seen) = longest_by(&|vector| cross(rest, vector));
+        let least = LEAST_OFFSET * dot(first_rest, rest);
+        let normals =
+            unit(cross(rest, second_rest), least).zip(unit(cross(seen, second_seen), least));
         let (from, to) = normals.unwrap_or_else(|| {
-            let mut axes = [self.turn(rest)].into_iter().chain(Self::NONE.0);
-            let hinge = axes.find_map(|own| unit(cross(own, seen), 1e-6)).unwrap_or_default();
+            let mut axes = [self.turn(rest)].into_iter().chain(Self::IDENTITY.0);
+            let hinge = axes.find_map(|axis| unit(cross(axis, seen), PARALLEL)).unwrap_or_default();
             (self.inverse().turn(hinge), hinge)
         });
-        let frame = |along, across| Self([along, across, cross(along, across)]);
-        frame(seen, to).inverse().times(frame(rest, from))
+        let basis = |along, across| Self([along, across, cross(along, across)]);
+        basis(seen, to).inverse().times(basis(rest, from))
     }
 
     /// The radians about z, x and y whose product it is.
     pub fn about_z_x_y(self) -> Vector {
         let [top, middle, bottom] = self.0;
         let x = libm::asin(bottom[1].clamp(-1.0, 1.0));
-        match bottom[1].abs() < 1.0 - 1e-12 {
-            true => [libm::atan2(-top[1], middle[1]), x, libm::atan2(-bottom[0], bottom[2])],
-            false => [libm::atan2(middle[0], top[0]), x, 0.0],
+        if bottom[1].abs() < 1.0 - GIMBAL_LOCK {
+            [libm::atan2(-top[1], middle[1]), x, libm::atan2(-bottom[0], bottom[2])]
+        } else {
+            [libm::atan2(middle[0], top[0]), x, 0.0]
         }
     }
 
-    /// Its axis times its angle in radians.
+    /// The rotation's axis times its angle in radians.
     pub fn vector(self) -> Vector {
         let axis: Vector = from_fn(|axis| {
             let (a, b) = across(axis);

@@ -1,3 +1,5 @@
+//! The way that a body takes through the room.
+
 use std::f64::consts::TAU;
 
 use super::angles::unwrap;
@@ -6,7 +8,7 @@ use super::rotation::{Rotation, Vector, difference, sum};
 /// Where the root is in each frame, and where it faces.
 pub(super) struct Track {
     pub path: Vec<Vector>,
-    pub headings: Vec<f64>,
+    headings: Vec<f64>,
     up: usize,
 }
 
@@ -16,24 +18,27 @@ impl Track {
         Self { path, headings, up }
     }
 
-    /// From the room's axes to the body's.
-    pub fn back(&self, frame: usize) -> Rotation {
+    /// The rotation from the room's axes to the body's.
+    pub fn to_body(&self, frame: usize) -> Rotation {
         Rotation::about(self.up, -self.headings[frame])
     }
 
-    /// The sum of its steps, each in the body's axes: walking a circle is going forwards.
+    /// The radians by which the body has turned since the first frame.
+    pub fn turned(&self, frame: usize) -> f64 {
+        self.headings[frame] - self.headings[0]
+    }
+
+    /// The running sum of the steps, each in the body's axes: walking a circle is going forwards.
     pub fn straightened(&self) -> Vec<Vector> {
         let steps = (1..self.path.len()).map(|frame| {
             let heading = (self.headings[frame - 1] + self.headings[frame]) / 2.0;
-            Rotation::about(self.up, -heading)
-                .turn(difference(self.path[frame], self.path[frame - 1]))
+            let step = difference(self.path[frame], self.path[frame - 1]);
+            Rotation::about(self.up, -heading).turn(step)
         });
-        let steps = std::iter::once([0.0; 3]).chain(steps);
-        steps
-            .scan([0.0; 3], |at, step| {
-                *at = sum(*at, step);
-                Some(*at)
-            })
-            .collect()
+        let positions = std::iter::once([0.0; 3]).chain(steps).scan([0.0; 3], |position, step| {
+            *position = sum(*position, step);
+            Some(*position)
+        });
+        positions.collect()
     }
 }

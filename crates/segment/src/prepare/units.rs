@@ -1,75 +1,75 @@
-//! Gives each channel one unit and one kind in all recordings, which have been aligned.
+//! Gives each channel one unit and one kind.
 
 use std::collections::BTreeSet;
 
 use nnksc_core::{Channel, Error, Kind, Recording, Unit};
 
-use super::{Fault, Preparation, Report};
+use super::{Fault, Preparation};
 
-pub(super) fn convert(
+/// Settles each channel's unit and kind among recordings that have been aligned. Returns the units
+/// that some values were converted to.
+pub(super) fn unify(
     settings: &Preparation,
     recordings: &mut [Recording],
-    usual_of: impl Fn(&[Recording], usize) -> Option<Unit>,
-    report: &mut Report,
-) -> Result<(), Fault> {
-    let (mut converted, mut unused) = (BTreeSet::new(), settings.units.clone());
+) -> Result<BTreeSet<&'static str>, Fault> {
+    let mut converted = BTreeSet::new();
+    let mut unused = settings.units.clone();
     for column in 0..recordings[0].channels.len() {
-        let usual = usual_of(recordings, column);
-        let named = settings
-            .units
-            .iter()
-            .find(|own| Some(own.quantity) == usual.map(|usual| usual.quantity));
-        unused.retain(|own| Some(own) != named);
-        let (target, mut kind) = (named.copied().or(usual), Kind::Plain);
-        for (position, one) in recordings.iter_mut().enumerate() {
-            let channel = &mut one.channels[column];
-            // A file that states no unit is taken to be like the others.
-            if let Some((own, target)) = Unit::parse(&channel.unit).or(usual).zip(target) {
-                if own.quantity != target.quantity {
-                    let problem = format!(
-                        "\"{}\" is in {}, but in {} elsewhere",
-                        channel.name, own.name, target.name
-                    );
-                    return Err(Fault::Recording(
-                        position,
-                        None,
-                        Error::new(problem, "correct the unit, or rename the channel"),
-                    ));
-                }
-                if own != target {
-                    one.values
-                        .column_mut(column)
-                        .mapv_inplace(|value| value * (own.size / target.size));
-                    converted.insert(target.name);
-                }
-                channel.unit = target.name.to_owned();
-                if channel.kind.turn().is_some() {
-                    channel.kind = Some(Channel::new("", target.name).kind)
-                        .filter(|own| own.turn().is_some())
-                        .unwrap_or(channel.kind);
-                }
+        if let Some(usual) = usual(recordings, column) {
+            let named = settings.units.iter().find(|unit| unit.quantity == usual.quantity);
+            unused.retain(|unit| Some(unit) != named);
+            let target = named.copied().unwrap_or(usual);
+            for (index, recording) in recordings.iter_mut().enumerate() {
+                // A file that states no unit is taken to be like the others.
+                let source = Unit::parse(&recording.channels[column].unit).unwrap_or(usual);
+                let is_converted = convert(recording, column, source, target)
+                    .map_err(|error| Fault::in_recording(index, error))?;
+                converted.extend(is_converted.then_some(target.name));
             }
-            kind = if kind == Kind::Plain { channel.kind } else { kind };
         }
-        recordings.iter_mut().for_each(|one| one.channels[column].kind = kind);
+        let mut kinds = recordings.iter().map(|recording| recording.channels[column].kind);
+        let kind = kinds.find(|&kind| kind != Kind::Plain).unwrap_or(Kind::Plain);
+        recordings.iter_mut().for_each(|recording| recording.channels[column].kind = kind);
     }
     if let Some(unit) = unused.first() {
         let problem = format!("no channel states a unit that converts to {}", unit.name);
-        return Err(Fault::Setting(
-            "units",
-            Error::new(problem, "remove it; `nnksc inspect FILE` shows the units"),
-        ));
+        let remedy = "remove it; `nnksc inspect FILE` shows the units";
+        return Err(Fault::Setting("units", Error::new(problem, remedy)));
     }
-    if !converted.is_empty() {
-        report.steps.push(format!("converted to {}", Vec::from_iter(converted).join(" and ")));
-    }
-    Ok(())
+    Ok(converted)
 }
 
-/// The one in the middle by size, which is the commonest where most agree.
-pub(super) fn usual(recordings: &[Recording], column: usize) -> Option<Unit> {
-    let mut units: Vec<_> =
-        recordings.iter().filter_map(|one| Unit::parse(&one.channels[column].unit)).collect();
+/// Converts one channel from `source` to `target`, and says whether its values changed.
+pub(super) fn convert(
+    recording: &mut Recording,
+    column: usize,
+    source: Unit,
+    target: Unit,
+) -> Result<bool, Error> {
+    let channel = &mut recording.channels[column];
+    if source.quantity != target.quantity {
+        let problem =
+            format!("\"{}\" is in {}, but in {} elsewhere", channel.name, source.name, target.name);
+        return Err(Error::new(problem, "correct the unit, or rename the channel"));
+    }
+    if source != target {
+        let factor = source.size / target.size;
+        recording.values.column_mut(column).mapv_inplace(|value| value * factor);
+    }
+    target.name.clone_into(&mut channel.unit);
+    if channel.kind.turn().is_some() {
+        let kind = Channel::new("", target.name).kind;
+        if kind.turn().is_some() {
+            channel.kind = kind;
+        }
+    }
+    Ok(source != target)
+}
+
+/// The median by size of the units that are stated, which is the commonest where most agree.
+fn usual(recordings: &[Recording], column: usize) -> Option<Unit> {
+    let stated = recordings.iter().map(|recording| &recording.channels[column].unit);
+    let mut units: Vec<_> = stated.filter_map(|unit| Unit::parse(unit)).collect();
     units.sort_by(|a, b| a.size.total_cmp(&b.size));
     units.get(units.len() / 2).copied()
 }

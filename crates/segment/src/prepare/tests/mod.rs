@@ -1,3 +1,5 @@
+mod conforming;
+
 use std::f64::consts::TAU;
 
 use ndarray::{Array2, array};
@@ -17,7 +19,7 @@ fn recording(channels: &[(&str, &str)], values: Array2<f64>, rate: f64) -> Recor
 fn sine(hertz: f64, rate: f64, frames: usize) -> Recording {
     recording(
         &[("a", "")],
-        Array2::from_shape_fn((frames, 1), |(f, _)| (TAU * hertz * f as f64 / rate).sin()),
+        Array2::from_shape_fn((frames, 1), |(frame, _)| (TAU * hertz * frame as f64 / rate).sin()),
         rate,
     )
 }
@@ -26,8 +28,9 @@ fn sine(hertz: f64, rate: f64, frames: usize) -> Recording {
 fn markers(names: &[&str], frames: usize, place: impl Fn(f64, usize) -> [f64; 3]) -> Recording {
     let channels =
         names.iter().flat_map(|name| [0, 1, 2].map(|axis| Channel::position(name, axis, "mm")));
-    let values =
-        Array2::from_shape_fn((frames, 3 * names.len()), |(f, c)| place(f as f64, c / 3)[c % 3]);
+    let values = Array2::from_shape_fn((frames, 3 * names.len()), |(frame, column)| {
+        place(frame as f64, column / 3)[column % 3]
+    });
     Recording { channels: channels.collect(), ..recording(&[], values, 100.0) }
 }
 
@@ -36,12 +39,12 @@ fn prepared<const N: usize>(
     settings: &Preparation,
     mut recordings: [Recording; N],
 ) -> [Recording; N] {
-    settings.apply(&mut recordings, N).unwrap();
+    settings.fit(&mut recordings).unwrap();
     recordings
 }
 
 fn fault(settings: &Preparation, recordings: &mut [Recording]) -> String {
-    match settings.apply(recordings, recordings.len()).unwrap_err() {
+    match settings.fit(recordings).unwrap_err() {
         Fault::Recording(position, _, error) => format!("{position}: {error}"),
         Fault::Setting(key, error) => format!("{key}: {error}"),
     }
@@ -49,10 +52,10 @@ fn fault(settings: &Preparation, recordings: &mut [Recording]) -> String {
 
 /// The largest difference between two recordings, as DTW sees them.
 fn apart([a, b]: &[Recording; 2], normalize: Normalize) -> f64 {
-    let [a, b] = [a, b].map(|one| {
-        Treatment { normalize, ..Treatment::default() }.apply(one.values.view(), &one.channels)
+    let [a, b] = [a, b].map(|take| {
+        Treatment { normalize, ..Treatment::default() }.apply(take.values.view(), &take.channels)
     });
-    (&a - &b).fold(0.0, |most: f64, own| most.max(own.abs()))
+    (&a - &b).fold(0.0, |most: f64, difference| most.max(difference.abs()))
 }
 
 fn patterns(texts: &[&str]) -> Vec<Pattern> {
@@ -65,9 +68,9 @@ fn channels_are_matched_by_name_across_people_and_units() {
         recording(&[("Ann:c10", ""), ("c2 (mm)", "mm")], array![[1.0, 2000.0]], 1.0),
         recording(&[("c2 (m)", "m"), ("Bob:c10", "")], array![[2.0, 1.0]], 1.0),
     ];
-    for one in prepared(&Preparation::default(), takes.clone()) {
+    for take in prepared(&Preparation::default(), takes.clone()) {
         assert_eq!(
-            (one.names().collect::<Vec<_>>(), &one.values),
+            (take.names().collect::<Vec<_>>(), &take.values),
             (vec!["c2", "c10"], &array![[2.0, 1.0]])
         );
     }
@@ -77,7 +80,7 @@ fn channels_are_matched_by_name_across_people_and_units() {
         ..Default::default()
     };
     assert!(
-        prepared(&in_cm, takes.clone()).iter().all(|one| (one.values.sum() - 200.0).abs() < 1e-9)
+        prepared(&in_cm, takes.clone()).iter().all(|take| (take.values.sum() - 200.0).abs() < 1e-9)
     );
 
     let odd = recording(&[("c2", ""), ("z", "")], array![[2.0, 1.0]], 1.0);
@@ -95,10 +98,10 @@ fn an_angle_is_interpolated_the_short_way_round() {
     let settings = Preparation { max_gap: Some(Duration::Frames(1.0)), ..Default::default() };
     // The second says no unit, but is named like an angle and fills a turn.
     for channel in [("a", "deg"), ("yaw", "")] {
-        let [one] =
+        let [take] =
             prepared(&settings, [recording(&[channel], array![[178.0], [NAN], [-178.0]], 1.0)]);
         assert_eq!(
-            (one.values, one.channels[0].kind),
+            (take.values, take.channels[0].kind),
             (array![[178.0], [180.0], [182.0]], Kind::Degrees)
         );
     }
@@ -120,11 +123,11 @@ fn a_quaternion_and_its_negative_are_one_rotation() {
 #[test]
 fn a_marker_is_bridged_left_out_or_refused_by_how_long_it_is_hidden() {
     let hidden = |frames: std::ops::Range<f64>, which: &[usize]| {
-        markers(&["A", "B", "C"], 100, |f, m| {
-            if which.contains(&m) && frames.contains(&f) {
+        markers(&["A", "B", "C"], 100, |frame, marker| {
+            if which.contains(&marker) && frames.contains(&frame) {
                 [NAN; 3]
             } else {
-                [f, 5.0, 7.0 + m as f64]
+                [frame, 5.0, 7.0 + marker as f64]
             }
         })
     };
@@ -179,13 +182,13 @@ fn arm(frames: Array2<f64>) -> Recording {
 #[test]
 fn a_joint_turns_in_the_order_of_its_own_channels_and_about_its_own_axes() {
     let elbow = |edit: fn(&mut Vec<Joint>)| {
-        let mut one = arm(array![[0.0, 0.0, 0.0, 0.0, 90.0, 90.0]]);
-        edit(&mut one.skeleton.as_mut().unwrap().joints);
-        let [one] = prepared(
+        let mut take = arm(array![[0.0, 0.0, 0.0, 0.0, 90.0, 90.0]]);
+        edit(&mut take.skeleton.as_mut().unwrap().joints);
+        let [take] = prepared(
             &Preparation { keeps_root: true, channels: patterns(&["elbow"]), ..Default::default() },
-            [one],
+            [take],
         );
-        one.values.iter().map(|own| (own * 1e9).round() / 1e9).collect::<Vec<_>>()
+        take.values.iter().map(|value| (value * 1e9).round() / 1e9).collect::<Vec<_>>()
     };
     assert_eq!(elbow(|joints| joints[0].rotations = vec![(2, 4), (0, 5), (1, 3)]), [0.0, 0.0, 1.0]);
     assert_eq!(
@@ -203,11 +206,11 @@ fn a_joint_turns_in_the_order_of_its_own_channels_and_about_its_own_axes() {
 fn where_a_skeleton_stands_and_faces_changes_nothing_but_how_it_moves_does() {
     let take = |heading: f64, from: [f64; 3], speed: f64| {
         arm(Array2::from_shape_fn((50, 6), |(frame, column)| {
-            let at = sum(
+            let hip = sum(
                 from,
                 Rotation::about(1, heading.to_radians()).turn([0.0, 1.0, speed * frame as f64]),
             );
-            [at[0], at[1], at[2], heading + frame as f64, 20.0, 2.0 * frame as f64][column]
+            [hip[0], hip[1], hip[2], heading + frame as f64, 20.0, 2.0 * frame as f64][column]
         }))
     };
     for skeleton in [None, Some(Pose::Angles)] {
@@ -238,15 +241,17 @@ fn where_a_skeleton_stands_and_faces_changes_nothing_but_how_it_moves_does() {
 fn markers_lose_their_place_and_with_a_trunk_also_their_heading() {
     let take = |names: &[&str], up: usize, heading: f64, shift: f64| {
         markers(names, 30, |frame, marker| {
-            let mut own = [[100.0, 0.0, 0.0], [-100.0, 0.0, 0.0], [frame, 0.0, 0.0]][marker];
-            (own[up], own[3 - up]) = ([900.0, 900.0, 1700.0][marker], 5.0 * frame);
+            let mut point = [[100.0, 0.0, 0.0], [-100.0, 0.0, 0.0], [frame, 0.0, 0.0]][marker];
+            point[up] = [900.0, 900.0, 1700.0][marker];
+            point[3 - up] = 5.0 * frame;
             let mut shift = [shift; 3];
             shift[up] = 0.0;
-            sum(shift, Rotation::about(up, heading).turn(own))
+            sum(shift, Rotation::about(up, heading).turn(point))
         })
     };
-    let (trunk, wand, settings) =
-        (["L.ASIS", "R.ASIS", "Head"], ["A", "B", "C"], Preparation::default());
+    let trunk = ["L.ASIS", "R.ASIS", "Head"];
+    let wand = ["A", "B", "C"];
+    let settings = Preparation::default();
     let distance = |settings, names: &[&str], up, heading| {
         apart(
             &prepared(settings, [take(names, up, 0.0, 0.0), take(names, up, heading, 3000.0)]),
@@ -261,7 +266,7 @@ fn markers_lose_their_place_and_with_a_trunk_also_their_heading() {
     let reach = markers(&trunk, 5, |_, marker| {
         [[0.0, 100.0, 900.0], [0.0, -100.0, 900.0], [0.0, 700.0, 1000.0]][marker]
     });
-    assert!(settings.apply(&mut [reach], 1).unwrap().steps[0].contains("z is up"));
+    assert!(settings.fit(&mut [reach]).unwrap().steps[0].contains("z is up"));
     let named = Preparation { heading: Some(["A".into(), "B".into()]), ..Default::default() };
     assert!(distance(&named, &wand, 2, 2.0) < 1e-5);
 }
@@ -277,7 +282,7 @@ fn rates_are_brought_to_the_median_without_folding_fast_movement_back() {
         (Some(60.0), 60, 121)
     );
     assert!(apart(&[slow, fast], Normalize::None) < 1e-3);
-    assert!(hum.values.iter().skip(5).take(110).all(|own| own.abs() < 0.03));
+    assert!(hum.values.iter().skip(5).take(110).all(|value| value.abs() < 0.03));
 
     let unknown = Recording { timing: Timing::default(), ..sine(1.0, 60.0, 9) };
     assert!(
@@ -289,8 +294,8 @@ fn rates_are_brought_to_the_median_without_folding_fast_movement_back() {
 #[test]
 fn smoothing_halves_the_cutoff_and_differentiating_gives_the_slope() {
     let height = |settings: &Preparation, hertz| {
-        let [one] = prepared(settings, [sine(hertz, 200.0, 801)]);
-        one.values.iter().skip(200).take(400).fold(0.0, |most: f64, own| most.max(*own))
+        let [take] = prepared(settings, [sine(hertz, 200.0, 801)]);
+        take.values.iter().skip(200).take(400).fold(0.0, |most: f64, value| most.max(*value))
     };
     let smooth = Preparation { smooth: Some(5.0), ..Default::default() };
     assert!(

@@ -1,0 +1,291 @@
+//! Holds test recordings, and new ones, to the standard that training settled.
+
+use ndarray::Array2;
+use nnksc_core::{Error, Kind, Recording, Timing, Unit, count_of, some_of};
+use rayon::prelude::*;
+
+use super::gaps::Gap;
+use super::markers::{self, Marker};
+use super::matching::Matcher;
+use super::report::{Tally, Warnings};
+use super::root::Placement;
+use super::{Fault, Preparation, Report, Standard};
+use super::{angles, channels, filter, gaps, recall, resample, root, units};
+
+/// Tells a step that was done here from the same step in training, once the reports are merged.
+const STEP_SUFFIX: &str = " (test data)";
+
+impl Preparation {
+    /// Gives each recording the standard's channels, units and rate, as [`Self::fit`] did for the
+    /// training recordings. What becomes of one does not depend on the others.
+    ///
+    /// Channels that the standard lacks are dropped. A marker that it needs is recalled from the
+    /// others where it is hidden. A fault is always a [`Fault::Recording`], and the first
+    /// recording's.
+    pub fn conform_all(
+        &self,
+        recordings: &mut [Recording],
+        standard: &Standard,
+    ) -> Result<Report, Fault> {
+        if recordings.is_empty() {
+            return Ok(Report::default());
+        }
+        let conformer = Conformer::new(self, standard);
+        let logs = recordings.par_iter_mut().enumerate().try_fold(
+            Log::default,
+            |mut log, (index, recording)| {
+                conformer.conform(index, recording, &mut log).map(|()| log)
+            },
+        );
+        // `try_reduce` would give whichever fault a thread met first.
+        let log = logs.reduce(|| Ok(Log::default()), |earlier, later| Ok(earlier?.and(later?)))?;
+        Ok(Report {
+            steps: log.tally.steps(self, standard, STEP_SUFFIX),
+            warnings: log.warnings.into_lines(),
+            ..Report::default()
+        })
+    }
+}
+
+/// What there is to report about a run of recordings.
+#[derive(Default)]
+struct Log {
+    tally: Tally,
+    warnings: Warnings,
+}
+
+impl Log {
+    fn and(mut self, later: Self) -> Self {
+        self.tally.add(later.tally);
+        self.warnings.add(later.warnings);
+        self
+    }
+}
+
+/// The settings and the standard, with what is worked out from them once for a whole batch.
+struct Conformer<'a> {
+    settings: &'a Preparation,
+    standard: &'a Standard,
+    matcher: Matcher<'a>,
+    /// The unit of each of the standard's channels, where it has one that converts.
+    units: Vec<Option<Unit>>,
+    /// What the standard calls the body's root.
+    root_name: Option<&'a str>,
+}
+
+impl<'a> Conformer<'a> {
+    fn new(settings: &'a Preparation, standard: &'a Standard) -> Self {
+        let turn = standard.channels.iter().find(|channel| channel.kind == Kind::Heading);
+        Self {
+            settings,
+            standard,
+            matcher: Matcher::new(settings, &standard.channels),
+            units: standard.channels.iter().map(|channel| Unit::parse(&channel.unit)).collect(),
+            root_name: turn.and_then(|channel| channel.name.strip_suffix(root::TURN_SUFFIX)),
+        }
+    }
+
+    /// The steps are in the order of [`Preparation::fit`]. Other channels are dropped as late as
+    /// there, since they take part in trimming, in recall and in the measure of a turn.
+    fn conform(&self, index: usize, recording: &mut Recording, log: &mut Log) -> Result<(), Fault> {
+        let Self { settings, standard, .. } = *self;
+        let fault = |error| Fault::in_recording(index, error);
+        let mut tally = Tally::default();
+
+        channels::declare(settings, recording);
+        angles::mark_as_in(recording, standard);
+        angles::make_continuous(recording);
+
+        // Without a rate, the frames that are left could not be traced back to the file's.
+        if standard.rate.is_some() {
+            tally.trimmed = gaps::trim(recording);
+        }
+        // A failure to bridge only counts if it leaves a gap in a channel of the standard.
+        let bridged = gaps::bridge(settings, recording);
+        tally.bridged = *bridged.as_ref().unwrap_or(&0);
+        tally.recalled = self.recall(index, recording, &mut log.warnings)?;
+
+        tally.placement = Some(self.place(recording).map_err(fault)?);
+        self.pick_channels(recording, &mut log.warnings).map_err(fault)?;
+        if let Some(gap) = Gap::first(recording) {
+            bridged.map_err(fault)?;
+            return Err(gap.refusal(index, gap.problem(), gap.remedy_after_training()));
+        }
+        self.convert_units(recording, log).map_err(fault)?;
+        tally.resampled = self.resample(recording, &mut log.warnings).map_err(fault)?.into();
+
+        filter::smooth(settings, recording).map_err(fault)?;
+        filter::differentiate(settings, recording).map_err(fault)?;
+        log.tally.add(tally);
+        Ok(())
+    }
+
+    fn place(&self, recording: &mut Recording) -> Result<Placement, Error> {
+        self.check_pairs(recording)?;
+        Ok(root::place(self.settings, recording, &self.standard.body, self.root_name))
+    }
+
+    fn check_pairs(&self, recording: &Recording) -> Result<(), Error> {
+        match recording.skeleton {
+            Some(_) => Ok(()),
+            None => markers::check(recording, &self.standard.body.pairs),
+        }
+    }
+
+    /// Fills the hidden markers that the standard needs, and all others if the settings say so.
+    /// Gives the number of values filled.
+    fn recall(
+        &self,
+        index: usize,
+        recording: &mut Recording,
+        warnings: &mut Warnings,
+    ) -> Result<usize, Fault> {
+        if !recording.has_markers() || !gaps::has_gaps(recording) {
+            return Ok(0);
+        }
+        let fault = |error| Fault::in_recording(index, error);
+        let needed = self.needed_hidden_markers(recording).map_err(fault)?;
+        let recalled = if self.settings.recalls {
+            recall::fill_all(recording, &needed)
+        } else {
+            recall::fill(recording, &needed)
+        };
+        self.check_pairs(recording).map_err(fault)?;
+
+        let name_of = |&[x, ..]: &Marker| channels::owner(&recording.channels[x]);
+        for marker in &needed {
+            if let Some(gap) = marker.iter().find_map(|&column| Gap::in_column(recording, column)) {
+                let name = name_of(marker);
+                let problem = format!(
+                    "the marker \"{name}\" is hidden for {}, and cannot be recalled from the others",
+                    count_of(gap.length, "frame")
+                );
+                let remedy = "fill it in the file, or leave the marker out with prepare.exclude \
+                              and train again";
+                return Err(gap.refusal(index, problem, remedy.to_owned()));
+            }
+        }
+        if !needed.is_empty() {
+            warnings.push(|| {
+                format!(
+                    "in \"{}\", {} hidden for longer than prepare.max_gap, and recalled from the others: {}",
+                    recording.id,
+                    markers::count_with_verb(needed.len()),
+                    some_of(needed.iter().map(name_of)),
+                )
+            });
+        }
+        Ok(recalled)
+    }
+
+    /// The markers with gaps that the standard's channels or its heading are made from.
+    fn needed_hidden_markers(&self, recording: &Recording) -> Result<Vec<Marker>, Error> {
+        // Placing changes the channels, and leaves the markers in their columns. So one blank
+        // frame shows which of them will be picked.
+        let width = recording.channels.len();
+        let mut blank = Recording::new("", recording.channels.clone(), Array2::zeros((1, width)));
+        self.place(&mut blank)?;
+        let picked = self.matcher.find(&blank.channels)?.columns;
+
+        let pairs = &self.standard.body.pairs;
+        let for_heading = markers::hidden_in_pairs(recording, pairs);
+        let has_gap = |&column: &usize| Gap::in_column(recording, column).is_some();
+        let is_picked = |column: &usize| picked.contains(column);
+        let spoils_a_channel = |marker: &Marker| {
+            if pairs.is_empty() {
+                marker.iter().any(|column| is_picked(column) && has_gap(column))
+            } else {
+                // Turning a point mixes its coordinates.
+                marker.iter().any(is_picked) && marker.iter().any(has_gap)
+            }
+        };
+        let markers = markers::columns(recording).into_iter();
+        Ok(markers
+            .filter(|marker| for_heading.contains(marker) || spoils_a_channel(marker))
+            .collect())
+    }
+
+    /// Leaves the standard's channels in its order, under its names.
+    fn pick_channels(
+        &self,
+        recording: &mut Recording,
+        warnings: &mut Warnings,
+    ) -> Result<(), Error> {
+        let wanted = &self.standard.channels;
+        let found = self.matcher.find(&recording.channels)?;
+        // Nothing but their places says that the first of such channels are the right ones.
+        if found.selected > wanted.len() && recording.names().all(|name| name.starts_with("dim_")) {
+            warnings.push(|| {
+                format!(
+                    "\"{}\" has {} with no names, and the model has {}: the rest are dropped",
+                    recording.id,
+                    count_of(found.selected, "channel"),
+                    wanted.len(),
+                )
+            });
+        }
+        recording.select(&found.columns);
+        for (channel, model) in recording.channels.iter_mut().zip(wanted) {
+            channel.name.clone_from(&model.name);
+        }
+        Ok(())
+    }
+
+    /// Gives each channel the standard's unit and kind.
+    fn convert_units(&self, recording: &mut Recording, log: &mut Log) -> Result<(), Error> {
+        let mut guessed = None;
+        for (column, (model, &unit)) in self.standard.channels.iter().zip(&self.units).enumerate() {
+            let stated = Unit::parse(&recording.channels[column].unit);
+            if let Some(target) = unit {
+                // The standard has the unit that training was converted to, not that of its files.
+                if stated.is_none() && self.settings.units.contains(&target) {
+                    guessed.get_or_insert((&model.name, target.name));
+                }
+                if units::convert(recording, column, stated.unwrap_or(target), target)? {
+                    log.tally.units.insert(target.name);
+                }
+            } else if stated.is_some() {
+                recording.channels[column].unit.clone_from(&model.unit);
+            }
+            recording.channels[column].kind = model.kind;
+        }
+        if let Some((channel, unit)) = guessed {
+            log.warnings.push(|| {
+                format!(
+                    "\"{}\" states no unit for \"{channel}\", which is taken to be in {unit} already, as prepare.units asks; if it is not, state its unit in the file",
+                    recording.id
+                )
+            });
+        }
+        Ok(())
+    }
+
+    /// Brings the recording to the standard's rate, and says whether that took resampling.
+    fn resample(&self, recording: &mut Recording, warnings: &mut Warnings) -> Result<bool, Error> {
+        let Some(rate) = self.standard.rate else {
+            if let Some(stated) = recording.timing.rate {
+                // Lengths and slopes were in frames in training, and must stay so.
+                recording.timing = Timing::default();
+                recording.original = None;
+                warnings.push(|| {
+                    format!(
+                        "the {stated} Hz of \"{}\" are ignored, as no training recording states a rate",
+                        recording.id
+                    )
+                });
+            }
+            return Ok(false);
+        };
+        if recording.timing.rate.is_none() {
+            if self.settings.rate.is_some() {
+                return Err(resample::no_rate_error(rate));
+            }
+            recording.timing.rate = Some(rate);
+            warnings.push(|| resample::no_rate_warning(recording, rate));
+        }
+        if let Some(warning) = resample::skip_warning(self.settings, recording, rate) {
+            warnings.push(|| warning);
+        }
+        resample::to_rate(self.settings, recording, rate)
+    }
+}

@@ -1,0 +1,71 @@
+//! Prepares the training recordings, which settle the standard among themselves.
+
+use nnksc_core::Recording;
+use rayon::prelude::*;
+
+use super::fault::try_each;
+use super::gaps::Gap;
+use super::report::Tally;
+use super::root::Placement;
+use super::{Fault, Preparation, Report, Standard};
+use super::{angles, channels, filter, gaps, recall, resample, root, units};
+
+impl Preparation {
+    /// Leaves the recordings with the same channels in the same order, at one rate and with no
+    /// gap. The report's standard holds all that they settled.
+    ///
+    /// # Panics
+    /// If there is no recording.
+    pub fn fit(&self, training: &mut [Recording]) -> Result<Report, Fault> {
+        assert!(!training.is_empty(), "a standard is settled by at least one recording");
+        let mut tally = Tally::default();
+        let mut warnings = Vec::new();
+
+        channels::declare_all(self, training)?;
+        let angles = angles::recognise(training);
+        training.par_iter_mut().for_each(|recording| {
+            angles::mark(recording, &angles);
+            angles::make_continuous(recording);
+        });
+
+        tally.trimmed = training.par_iter_mut().map(gaps::trim).sum();
+        tally.bridged = try_each(training, |recording| gaps::bridge(self, recording))?.iter().sum();
+        if self.recalls {
+            let counts = training.par_iter_mut().map(|recording| recall::fill_all(recording, &[]));
+            tally.recalled = counts.sum();
+        }
+
+        let have_markers = training.iter().all(Recording::has_markers);
+        let body = root::find_body(self, training)?;
+        let placements =
+            training.par_iter_mut().map(|recording| root::place(self, recording, &body, None));
+        tally.placement = placements.reduce_with(Placement::and);
+
+        tally.set_aside = channels::choose(self, training, &mut warnings)?;
+        if have_markers {
+            gaps::leave_out_hidden(training, &mut warnings);
+        }
+        channels::align(training)?;
+        refuse_gaps(training)?;
+        tally.units = units::unify(self, training)?;
+
+        let rate = self.rate.or_else(|| resample::median(training));
+        if let Some(rate) = rate {
+            tally.resampled = resample::unify(self, training, rate, &mut warnings)?;
+        }
+
+        let standard = Standard { channels: training[0].channels.clone(), rate, angles, body };
+        try_each(training, |recording| filter::smooth(self, recording))?;
+        try_each(training, |recording| filter::differentiate(self, recording))?;
+        Ok(Report { steps: tally.steps(self, &standard, ""), warnings, standard })
+    }
+}
+
+fn refuse_gaps(training: &[Recording]) -> Result<(), Fault> {
+    for (index, recording) in training.iter().enumerate() {
+        if let Some(gap) = Gap::first(recording) {
+            return Err(gap.refusal(index, gap.problem(), gap.remedy()));
+        }
+    }
+    Ok(())
+}

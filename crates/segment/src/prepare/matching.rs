@@ -1,0 +1,103 @@
+//! Finds the channels of a standard among those of a recording.
+
+use std::collections::HashMap;
+
+use nnksc_core::{Channel, Error, Result, Unit, some_of};
+
+use super::Preparation;
+use super::channels::{self, without_person, without_unit};
+
+pub(super) struct Matcher<'a> {
+    settings: &'a Preparation,
+    wanted: &'a [Channel],
+    /// The places in `wanted` of each name.
+    places: HashMap<&'a str, Vec<usize>>,
+}
+
+pub(super) struct Match {
+    /// The recording's column for each wanted channel.
+    pub columns: Vec<usize>,
+    /// The number of the recording's channels that the settings select.
+    pub selected: usize,
+}
+
+impl<'a> Matcher<'a> {
+    pub fn new(settings: &'a Preparation, wanted: &'a [Channel]) -> Self {
+        let mut places = HashMap::<_, Vec<_>>::new();
+        for (place, channel) in wanted.iter().enumerate() {
+            places.entry(channel.name.as_str()).or_default().push(place);
+        }
+        Self { settings, wanted, places }
+    }
+
+    /// Goes first by the names that training would have given the channels, and then by others.
+    pub fn find(&self, channels: &[Channel]) -> Result<Match> {
+        let selected = channels::selected(self.settings, channels);
+        let mut columns = vec![None; self.wanted.len()];
+        for (&column, name) in selected.iter().zip(channels::short_names(channels, &selected)) {
+            let mut places = self.places.get(name).into_iter().flatten();
+            if let Some(&place) = places.find(|&&place| columns[place].is_none()) {
+                columns[place] = Some(column);
+            }
+        }
+        if columns.contains(&None) {
+            self.find_by_aliases(channels, &selected, &mut columns);
+        }
+        match columns.iter().copied().collect() {
+            Some(columns) => Ok(Match { columns, selected: selected.len() }),
+            None => Err(self.lacking(channels, &columns)),
+        }
+    }
+
+    /// A name in another case, or with another unit or person, will do if only one channel that
+    /// is still free has it and measures the same quantity.
+    fn find_by_aliases(
+        &self,
+        channels: &[Channel],
+        selected: &[usize],
+        columns: &mut [Option<usize>],
+    ) {
+        let mut aliases = Vec::new();
+        for (column, channel) in channels.iter().enumerate() {
+            let name = without_unit(channel);
+            if selected.contains(&column) {
+                aliases.push((column, [name, without_person(name)]));
+            } else if !channels::any_matches(&self.settings.exclude, channel) {
+                // The settings may have passed it over for being another person's.
+                aliases.push((column, [name, name]));
+            }
+        }
+        for (place, wanted) in self.wanted.iter().enumerate() {
+            if columns[place].is_some() {
+                continue;
+            }
+            let name = without_unit(wanted);
+            let fitting = aliases.iter().filter(|(column, names)| {
+                names.iter().any(|alias| alias.eq_ignore_ascii_case(name))
+                    && !columns.contains(&Some(*column))
+                    && could_convert(&channels[*column], wanted)
+            });
+            if let [&(column, _)] = fitting.collect::<Vec<_>>()[..] {
+                columns[place] = Some(column);
+            }
+        }
+    }
+
+    fn lacking(&self, channels: &[Channel], columns: &[Option<usize>]) -> Error {
+        let lacking = self.wanted.iter().zip(columns).filter(|(_, column)| column.is_none());
+        Error::new(
+            format!(
+                "it lacks the model's {}, and has {}",
+                some_of(lacking.map(|(channel, _)| &channel.name)),
+                some_of(channels.iter().map(|channel| &channel.name)),
+            ),
+            "name the channels as in the training files (`nnksc inspect MODEL` lists them), in any \
+             order, or leave these out with prepare.exclude and train again",
+        )
+    }
+}
+
+fn could_convert(channel: &Channel, wanted: &Channel) -> bool {
+    let units = Unit::parse(&channel.unit).zip(Unit::parse(&wanted.unit));
+    units.is_none_or(|(stated, target)| stated.quantity == target.quantity)
+}
