@@ -19,9 +19,9 @@ impl Preparation {
     /// Gives each recording the standard's channels, units and rate, as [`Self::fit`] did for the
     /// training recordings. What becomes of one does not depend on the others.
     ///
-    /// Channels that the standard lacks are dropped. A marker that it needs is recalled from the
-    /// others where it is hidden. A fault is always a [`Fault::Recording`], and the first
-    /// recording's.
+    /// Channels that the standard lacks are dropped, unless they have no names to tell them by. A
+    /// marker that it needs is recalled from the others where it is hidden. A fault is always a
+    /// [`Fault::Recording`], and the first recording's.
     pub fn conform_all(
         &self,
         recordings: &mut [Recording],
@@ -69,6 +69,8 @@ struct Conformer<'a> {
     matcher: Matcher<'a>,
     /// The unit of each of the standard's channels, where it has one that converts.
     units: Vec<Option<Unit>>,
+    /// The unit that each of those channels is taken to be in, where a file states none.
+    unstated_units: Vec<Option<Unit>>,
     /// What the standard calls the body's root.
     root_name: Option<&'a str>,
 }
@@ -81,6 +83,7 @@ impl<'a> Conformer<'a> {
             standard,
             matcher: Matcher::new(settings, &standard.channels),
             units: standard.channels.iter().map(|channel| Unit::parse(&channel.unit)).collect(),
+            unstated_units: standard.unstated_units.iter().map(|name| Unit::parse(name)).collect(),
             root_name: turn.and_then(|channel| channel.name.strip_suffix(root::TURN_SUFFIX)),
         }
     }
@@ -106,7 +109,7 @@ impl<'a> Conformer<'a> {
         tally.recalled = self.recall(index, recording, &mut log.warnings)?;
 
         tally.placement = Some(self.place(recording).map_err(fault)?);
-        self.pick_channels(recording, &mut log.warnings).map_err(fault)?;
+        self.pick_channels(recording).map_err(fault)?;
         if let Some(gap) = Gap::first(recording) {
             bridged.map_err(fault)?;
             return Err(gap.refusal(index, gap.problem(), gap.remedy_after_training()));
@@ -185,7 +188,7 @@ impl<'a> Conformer<'a> {
         let width = recording.channels.len();
         let mut blank = Recording::new("", recording.channels.clone(), Array2::zeros((1, width)));
         self.place(&mut blank)?;
-        let picked = self.matcher.find(&blank.channels)?.columns;
+        let picked = self.matcher.find(&blank.channels)?;
 
         let pairs = &self.standard.body.pairs;
         let for_heading = markers::hidden_in_pairs(recording, pairs);
@@ -206,26 +209,10 @@ impl<'a> Conformer<'a> {
     }
 
     /// Leaves the standard's channels in its order, under its names.
-    fn pick_channels(
-        &self,
-        recording: &mut Recording,
-        warnings: &mut Warnings,
-    ) -> Result<(), Error> {
-        let wanted = &self.standard.channels;
-        let found = self.matcher.find(&recording.channels)?;
-        // Nothing but their places says that the first of such channels are the right ones.
-        if found.selected > wanted.len() && recording.names().all(|name| name.starts_with("dim_")) {
-            warnings.push(|| {
-                format!(
-                    "\"{}\" has {} with no names, and the model has {}: the rest are dropped",
-                    recording.id,
-                    count_of(found.selected, "channel"),
-                    wanted.len(),
-                )
-            });
-        }
-        recording.select(&found.columns);
-        for (channel, model) in recording.channels.iter_mut().zip(wanted) {
+    fn pick_channels(&self, recording: &mut Recording) -> Result<(), Error> {
+        let columns = self.matcher.find(&recording.channels)?;
+        recording.select(&columns);
+        for (channel, model) in recording.channels.iter_mut().zip(&self.standard.channels) {
             channel.name.clone_from(&model.name);
         }
         Ok(())
@@ -237,11 +224,12 @@ impl<'a> Conformer<'a> {
         for (column, (model, &unit)) in self.standard.channels.iter().zip(&self.units).enumerate() {
             let stated = Unit::parse(&recording.channels[column].unit);
             if let Some(target) = unit {
-                // The standard has the unit that training was converted to, not that of its files.
-                if stated.is_none() && self.settings.units.contains(&target) {
+                let source = stated.or(self.unstated_units.get(column).copied().flatten());
+                // An older model has the unit that training was converted to, not that of its files.
+                if source.is_none() && self.settings.units.contains(&target) {
                     guessed.get_or_insert((&model.name, target.name));
                 }
-                if units::convert(recording, column, stated.unwrap_or(target), target)? {
+                if units::convert(recording, column, source.unwrap_or(target), target)? {
                     log.tally.units.insert(target.name);
                 }
             } else if stated.is_some() {

@@ -47,14 +47,16 @@ impl Preparation {
         }
         channels::align(training)?;
         refuse_gaps(training)?;
-        tally.units = units::unify(self, training)?;
+        let units::Unified { unstated_units, converted_to } = units::unify(self, training)?;
+        tally.units = converted_to;
 
         let rate = self.rate.or_else(|| resample::median(training));
         if let Some(rate) = rate {
             tally.resampled = resample::unify(self, training, rate, &mut warnings)?;
         }
 
-        let standard = Standard { channels: training[0].channels.clone(), rate, angles, body };
+        let channels = training[0].channels.clone();
+        let standard = Standard { channels, unstated_units, rate, angles, body };
         try_each(training, |recording| filter::smooth(self, recording))?;
         try_each(training, |recording| filter::differentiate(self, recording))?;
         Ok(Report { steps: tally.steps(self, &standard, ""), warnings, standard })

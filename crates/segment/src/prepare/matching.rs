@@ -2,23 +2,19 @@
 
 use std::collections::HashMap;
 
-use nnksc_core::{Channel, Error, Result, Unit, some_of};
+use nnksc_core::{Channel, Error, Result, Unit, count_of, some_of};
 
 use super::Preparation;
 use super::channels::{self, without_person, without_unit};
+
+/// How a reader begins the name of a channel that its file does not name.
+const UNNAMED_PREFIX: &str = "dim_";
 
 pub(super) struct Matcher<'a> {
     settings: &'a Preparation,
     wanted: &'a [Channel],
     /// The places in `wanted` of each name.
     places: HashMap<&'a str, Vec<usize>>,
-}
-
-pub(super) struct Match {
-    /// The recording's column for each wanted channel.
-    pub columns: Vec<usize>,
-    /// The number of the recording's channels that the settings select.
-    pub selected: usize,
 }
 
 impl<'a> Matcher<'a> {
@@ -30,8 +26,9 @@ impl<'a> Matcher<'a> {
         Self { settings, wanted, places }
     }
 
-    /// Goes first by the names that training would have given the channels, and then by others.
-    pub fn find(&self, channels: &[Channel]) -> Result<Match> {
+    /// The recording's column for each wanted channel. Goes first by the names that training would
+    /// have given the channels, and then by others.
+    pub fn find(&self, channels: &[Channel]) -> Result<Vec<usize>> {
         let selected = channels::selected(self.settings, channels);
         let mut columns = vec![None; self.wanted.len()];
         for (&column, name) in selected.iter().zip(channels::short_names(channels, &selected)) {
@@ -43,10 +40,26 @@ impl<'a> Matcher<'a> {
         if columns.contains(&None) {
             self.find_by_aliases(channels, &selected, &mut columns);
         }
-        match columns.iter().copied().collect() {
-            Some(columns) => Ok(Match { columns, selected: selected.len() }),
-            None => Err(self.lacking(channels, &columns)),
+        let Some(found) = columns.iter().copied().collect() else {
+            return Err(self.lacking(channels, &columns));
+        };
+        self.refuse_unnamed_surplus(channels, &selected)?;
+        Ok(found)
+    }
+
+    /// Among channels with no names, nothing says which are the ones too many.
+    fn refuse_unnamed_surplus(&self, channels: &[Channel], selected: &[usize]) -> Result<()> {
+        let is_unnamed = |&column: &usize| channels[column].name.starts_with(UNNAMED_PREFIX);
+        if selected.len() <= self.wanted.len() || !selected.iter().all(is_unnamed) {
+            return Ok(());
         }
+        let problem = format!(
+            "it has {} with no names, and the model has {}",
+            count_of(selected.len(), "channel"),
+            self.wanted.len(),
+        );
+        let remedy = "name the channels as `nnksc inspect MODEL` lists them, in any order";
+        Err(Error::new(problem, remedy))
     }
 
     /// A name in another case, or with another unit or person, will do if only one channel that

@@ -86,25 +86,6 @@ impl Preparation {
         ])
     }
 
-    /// Calls [`Self::fit`] on the first `training` recordings, and [`Self::conform_all`] on the rest.
-    pub fn apply(&self, recordings: &mut [Recording], training: usize) -> Result<Report, Fault> {
-        let (training, test) = recordings.split_at_mut(training);
-        let mut report = self.fit(training)?;
-        match self.conform_all(test, &report.standard) {
-            Ok(test_report) => report.absorb(test_report),
-            Err(Fault::Recording(index, frame, error)) => {
-                return Err(Fault::Recording(training.len() + index, frame, error));
-            }
-            Err(fault) => return Err(fault),
-        }
-        Ok(report)
-    }
-
-    /// Calls [`Self::conform_all`] on one recording.
-    pub fn conform(&self, recording: &mut Recording, standard: &Standard) -> Result<Report, Fault> {
-        self.conform_all(std::slice::from_mut(recording), standard)
-    }
-
     /// Bridges short gaps and recalls long ones, and changes nothing else.
     pub fn fill_markers(&self, recording: &mut Recording) -> Result<Report, Fault> {
         channels::declare_all(self, std::slice::from_mut(recording))?;

@@ -6,6 +6,10 @@ use nnksc_core::{Channel, Kind};
 pub struct Standard {
     /// The channels in their order, before any differentiation.
     pub channels: Vec<Channel>,
+    /// For each channel, the unit that a file is taken to be in if it states none: the usual one
+    /// in the training files, before any conversion. It is empty where they state none. The list
+    /// itself is empty in a model that was stored without it.
+    pub unstated_units: Vec<String>,
     pub rate: Option<f64>,
     /// Channels that were taken as angles by their names and values.
     pub angles: Vec<(String, Kind)>,

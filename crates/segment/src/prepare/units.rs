@@ -6,16 +6,26 @@ use nnksc_core::{Channel, Error, Kind, Recording, Unit};
 
 use super::{Fault, Preparation};
 
-/// Settles each channel's unit and kind among recordings that have been aligned. Returns the units
-/// that some values were converted to.
+/// What [`unify`] settled and did.
+pub(super) struct Unified {
+    /// For each channel, the name of the usual unit in the files, or nothing.
+    pub unstated_units: Vec<String>,
+    /// The units that some values were converted to.
+    pub converted_to: BTreeSet<&'static str>,
+}
+
+/// Settles each channel's unit and kind among recordings that have been aligned.
 pub(super) fn unify(
     settings: &Preparation,
     recordings: &mut [Recording],
-) -> Result<BTreeSet<&'static str>, Fault> {
-    let mut converted = BTreeSet::new();
+) -> Result<Unified, Fault> {
+    let mut unstated_units = Vec::new();
+    let mut converted_to = BTreeSet::new();
     let mut unused = settings.units.clone();
     for column in 0..recordings[0].channels.len() {
-        if let Some(usual) = usual(recordings, column) {
+        let usual = usual(recordings, column);
+        unstated_units.push(usual.map_or("", |unit| unit.name).to_owned());
+        if let Some(usual) = usual {
             let named = settings.units.iter().find(|unit| unit.quantity == usual.quantity);
             unused.retain(|unit| Some(unit) != named);
             let target = named.copied().unwrap_or(usual);
@@ -24,7 +34,7 @@ pub(super) fn unify(
                 let source = Unit::parse(&recording.channels[column].unit).unwrap_or(usual);
                 let is_converted = convert(recording, column, source, target)
                     .map_err(|error| Fault::in_recording(index, error))?;
-                converted.extend(is_converted.then_some(target.name));
+                converted_to.extend(is_converted.then_some(target.name));
             }
         }
         let mut kinds = recordings.iter().map(|recording| recording.channels[column].kind);
@@ -36,7 +46,7 @@ pub(super) fn unify(
         let remedy = "remove it; `nnksc inspect FILE` shows the units";
         return Err(Fault::Setting("units", Error::new(problem, remedy)));
     }
-    Ok(converted)
+    Ok(Unified { unstated_units, converted_to })
 }
 
 /// Converts one channel from `source` to `target`, and says whether its values changed.

@@ -289,13 +289,28 @@ fn other_channels_and_idle_patterns_are_no_fault() {
     let (take, _) =
         conformed(&settings, &standard, Recording { timing: Timing::default(), ..take });
     assert_eq!((take.channels, take.values), (standard.channels, array![[2000.0]]));
+}
 
+#[test]
+fn surplus_channels_with_no_names_are_refused_unless_the_settings_drop_them() {
+    let unnamed = |count| table(&[("dim_0", ""), ("dim_1", ""), ("dim_2", "")][..count], 1.0);
     let settings = Preparation::default();
-    let standard = standard_of(&settings, [table(&[("dim_0", "")], 1.0)]);
-    let (take, report) =
-        conformed(&settings, &standard, table(&[("dim_0", ""), ("dim_1", "")], 1.0));
+    let standard = standard_of(&settings, [unnamed(1)]);
+    let (_, error) = refusal(&settings, &standard, &mut [unnamed(2)]);
+    assert_eq!(error.problem, "it has 2 channels with no names, and the model has 1");
+
+    let choosing = Preparation { channels: patterns(&["dim_1"]), ..Default::default() };
+    let excluding = Preparation { exclude: patterns(&["dim_0"]), ..Default::default() };
+    assert_copies_conform(&choosing, &[unnamed(3)]);
+    assert_copies_conform(&excluding, &[unnamed(3)]);
+
+    let standard = standard_of(&choosing, [unnamed(2)]);
+    let (take, _) = conformed(&choosing, &standard, unnamed(3));
     assert_eq!(take.channels, standard.channels);
-    assert!(report.warnings[0].contains("2 channels with no names"));
+
+    let standard = standard_of(&excluding, [unnamed(2)]);
+    let (_, error) = refusal(&excluding, &standard, &mut [unnamed(3)]);
+    assert_eq!(error.problem, "it has 2 channels with no names, and the model has 1");
 }
 
 #[test]
@@ -333,10 +348,24 @@ fn test_recordings_take_the_units_and_the_rate_of_training() {
         standard_of(&settings, [Recording { timing: Timing::default(), ..sine(1.0, 60.0, 9) }]);
     let (take, _) = conformed(&settings, &bare, in_unit("m", 120.0, 9));
     assert_eq!((take.channels, take.timing.rate), (bare.channels, None));
+}
 
+#[test]
+fn a_file_that_states_no_unit_is_in_that_of_the_training_files() {
     let in_cm = Preparation { units: vec![Unit::parse("cm").unwrap()], ..Default::default() };
-    let standard = standard_of(&in_cm, [in_unit("mm", 60.0, 9)]);
-    let (_, report) = conformed(&in_cm, &standard, in_unit("", 60.0, 9));
+    let in_unit = |unit| recording(&[("a", unit), ("b", "")], array![[250.0, 7.0]], 1.0);
+    let standard = standard_of(&in_cm, [in_unit("mm")]);
+    assert_eq!(standard.unstated_units, ["mm", ""]);
+    let (take, report) = conformed(&in_cm, &standard, in_unit(""));
+    assert!((take.values[[0, 0]] - 25.0).abs() < 1e-12, "{}", take.values);
+    assert_eq!((take.values[[0, 1]], &take.channels), (7.0, &standard.channels));
+    assert!(report.warnings.is_empty());
+    assert_copies_conform(&in_cm, &[in_unit("mm"), in_unit("")]);
+
+    // A model that was stored without these units can only guess, and says so.
+    let older = Standard { unstated_units: Vec::new(), ..standard };
+    let (take, report) = conformed(&in_cm, &older, in_unit(""));
+    assert_eq!(take.values, array![[250.0, 7.0]]);
     assert!(report.warnings[0].contains("states no unit for \"a\""));
 }
 
