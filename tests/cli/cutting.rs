@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::f64::consts::TAU;
 
 use crate::c3d_writer::{INTEL, c3d};
-use crate::lab::{Lab, figure, fresh_stages, pairs_computed};
+use crate::lab::{Lab, figure, fresh_stages, pairs_computed, sets};
 
 /// Takes of 16 s at 50 Hz: slow circles, and then quick shaking. `segments.csv` says so.
 pub fn long_takes(count: usize) -> Lab {
@@ -30,10 +30,6 @@ pub fn long_takes(count: usize) -> Lab {
     lab.write("segments.csv", table);
     lab.write("study.toml", "[data]\npath = \"takes\"\n[model]\nrestarts = 1\n[evaluate]\nrepeats = 3\n[segment]\ntable = \"segments.csv\"\n");
     lab
-}
-
-fn sets<'a>(keys: &[&'a str]) -> Vec<&'a str> {
-    keys.iter().flat_map(|key| ["--set", key]).collect()
 }
 
 /// A row of the exported segments.

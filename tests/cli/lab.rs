@@ -215,3 +215,20 @@ pub fn column(rows: &Value, name: &str) -> Vec<Value> {
 pub fn figure(report: &Value, name: &str) -> f64 {
     report["results"][0][name].as_f64().unwrap()
 }
+
+/// Puts `--set` before each assignment.
+pub fn sets<'a>(keys: &[&'a str]) -> Vec<&'a str> {
+    keys.iter().flat_map(|key| ["--set", key]).collect()
+}
+
+/// Every key of the manifest, by the schema.
+pub fn manifest_keys() -> Vec<String> {
+    let schema = fs::read_to_string(shipped("docs/manifest.schema.json")).unwrap();
+    let schema: Value = serde_json::from_str(&schema).unwrap();
+    let mut keys = vec!["preset".to_owned()];
+    for (section, contents) in schema["properties"].as_object().unwrap() {
+        let names = contents["properties"].as_object().into_iter().flat_map(|names| names.keys());
+        keys.extend(names.map(|name| format!("{section}.{name}")));
+    }
+    keys
+}

@@ -1,6 +1,6 @@
 use serde_json::Value;
 
-use crate::lab::{Lab, column, fresh_stages, take};
+use crate::lab::{Lab, column, figure, fresh_stages, take};
 
 /// All that must not depend on the test recordings.
 #[derive(PartialEq)]
@@ -70,4 +70,89 @@ fn a_test_recording_and_its_label_change_no_trained_artifact_and_no_ranking() {
     let reused = lab.json(&["sweep", "study.toml", "--artifacts", "before"]);
     assert_eq!(fresh_stages(&reused), "ingest segment distance evaluate");
     assert_eq!(column(&reused["results"], "accuracy"), accuracy_after);
+}
+
+/// How one file of [`walk`] is written.
+#[derive(Clone, Copy)]
+struct Style {
+    /// The greatest `yaw`. At 178 it fills a turn, as an angle that wraps would.
+    yaw: f64,
+    /// Whether the toe is hidden for longer than is bridged.
+    hides_toe: bool,
+    /// The unit of the markers, and its size in mm.
+    unit: (&'static str, f64),
+    rate: f64,
+    /// It multiplies how much everything moves.
+    vigour: f64,
+}
+
+const USUAL: Style =
+    Style { yaw: 150.0, hides_toe: false, unit: ("mm", 1.0), rate: 60.0, vigour: 1.0 };
+const MARKERS: [&str; 6] = ["LASI", "RASI", "LPSI", "RPSI", "HEEL", "TOE"];
+
+/// Two seconds of a body that sways. In odd takes the foot lifts higher.
+fn walk(take: usize, style: Style) -> String {
+    let (unit, size) = style.unit;
+    let names = MARKERS
+        .iter()
+        .flat_map(|name| ["x", "y", "z"].map(|axis| format!("{name}.{axis} ({unit})")));
+    let mut text = format!("time,yaw,{}\n", Vec::from_iter(names).join(","));
+    for frame in 0..(2.0 * style.rate) as usize {
+        let time = frame as f64 / style.rate;
+        let sway = style.vigour * (6.0 * time + 0.1 * take as f64).sin();
+        let lift = (40.0 + 80.0 * (take % 2) as f64 + take as f64) * sway * sway;
+        let points = [
+            [100.0, 120.0, 900.0],
+            [100.0, -120.0, 900.0],
+            [-80.0, 50.0, 920.0],
+            [-80.0, -50.0, 920.0],
+            [200.0 * sway, 90.0, 50.0 + lift],
+            [200.0 * sway + 180.0, 90.0, 30.0 + lift],
+        ];
+        let is_hidden =
+            |marker: usize| style.hides_toe && marker == 5 && (0.7..1.0).contains(&time);
+        let cells = points.iter().enumerate().flat_map(|(marker, point)| {
+            point.map(|value| match is_hidden(marker) {
+                true => String::new(),
+                false => format!("{:.6}", (value + 10.0 * sway) / size),
+            })
+        });
+        let yaw = style.yaw * (3.0 * time).sin();
+        text += &format!("{time},{yaw:.3},{}\n", Vec::from_iter(cells).join(","));
+    }
+    text
+}
+
+/// A fixed split in which most files are for testing, so that they would win any vote.
+fn lab_of_walks(test_style: Style) -> Lab {
+    let lab = Lab::empty();
+    lab.write(
+        "study.toml",
+        "data = { train = 'train', test = 'test' }\nprepare.positions = ['*SI', 'HEEL', 'TOE']",
+    );
+    for take in 0..18 {
+        let (side, style) = if take < 8 { ("train", USUAL) } else { ("test", test_style) };
+        lab.write(&format!("{side}/{}/{take}.csv", ["low", "high"][take % 2]), walk(take, style));
+    }
+    lab
+}
+
+#[test]
+fn nothing_in_the_test_files_changes_the_model() {
+    let model_of = |lab: &Lab| {
+        lab.text(&["export", "study.toml", "model", "m.nnksc"]);
+        lab.files("m.nnksc").into_values().next().unwrap()
+    };
+    let expected = model_of(&lab_of_walks(USUAL));
+    for (change, style) in [
+        ("values", Style { vigour: 1.1, ..USUAL }),
+        ("angles", Style { yaw: 178.0, ..USUAL }),
+        ("gaps", Style { hides_toe: true, ..USUAL }),
+        ("units", Style { unit: ("m", 1000.0), ..USUAL }),
+        ("rates", Style { rate: 200.0, ..USUAL }),
+    ] {
+        let lab = lab_of_walks(style);
+        assert!(model_of(&lab) == expected, "{change}");
+        assert_eq!(figure(&lab.run(&[]), "accuracy"), 1.0, "{change}");
+    }
 }

@@ -1,5 +1,6 @@
 //! Drives the `nnksc` binary as a user would.
 
+mod agreement;
 mod association;
 mod awkward;
 mod bad_input;
@@ -27,8 +28,10 @@ mod reporting;
 mod results;
 mod s3;
 mod scaling;
+mod settings;
 mod sharing;
 mod splits;
+mod structure;
 mod sweep;
 mod upkeep;
 mod views;

@@ -139,3 +139,34 @@ fn a_sigma_that_makes_the_kernel_the_identity_is_refused() {
         "{message}"
     );
 }
+
+/// If this fails after a change to the default model, raise the `REVISION` of each stage whose
+/// output has changed, and then pin the new figures.
+#[test]
+fn the_figures_of_the_default_model_are_pinned() {
+    let manifest = shipped("pipelines/japanese-vowels.toml");
+    let report = Lab::empty().json(&["run", &manifest]);
+    let names = [
+        "sigma",
+        "negative_eigenvalue_share",
+        "tune_reconstruction_error",
+        "reconstruction_error",
+        "atoms",
+        "atoms_per_code",
+        "accuracy",
+    ];
+    let found = names.map(|name| figure(&report, name));
+    let pinned = [1.961974, 0.001197409, 0.2316211, 0.212902, 135.0, 6.535135, 0.9783784];
+    assert!(found.iter().zip(pinned).all(|(a, b)| (a - b).abs() < 1e-4 * b), "{found:?}");
+    assert_eq!(report["data"]["views"].as_array().unwrap().len(), 45);
+}
+
+/// Long recordings are thinned, and many get landmarks. Neither happens to the vowels.
+#[test]
+fn the_figures_of_the_default_model_on_long_recordings_and_landmarks_are_pinned() {
+    let lab = crate::cutting::long_takes(12);
+    let report = lab.run(&["--set", "gram.landmarks=10"]);
+    let found = ["sigma", "reconstruction_error", "atoms"].map(|name| figure(&report, name));
+    let pinned = [1.622821, 0.05227558, 5.0];
+    assert!(found.iter().zip(pinned).all(|(a, b)| (a - b).abs() < 1e-4 * b), "{found:?}");
+}

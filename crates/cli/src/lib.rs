@@ -19,33 +19,39 @@
 //! ```
 
 mod args;
-mod associate;
 mod commands;
+mod host;
 mod panics;
 mod render;
+mod session;
 #[cfg(unix)]
 mod signals;
 mod terminal;
 
-pub use commands::Host;
+pub use host::Host;
 
 use std::ffi::OsString;
 
 use nnksc_core::{Error, Progress, Result};
 
 use args::Cli;
-use commands::Session;
-use terminal::{Terminal, printable};
+use host::printable;
+use session::Session;
+use terminal::Terminal;
+
+const EXIT_ON_ERROR: u8 = 1;
+/// Rust gives this code to any program that panics.
+const EXIT_ON_PANIC: u8 = 101;
 
 /// Takes over a process that has started no thread, and gives its exit code. The first argument is its name.
 pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
-    let cli = Cli::from_arguments(arguments).unwrap_or_else(|wrong| wrong.exit());
+    let cli = Cli::from_arguments(arguments).unwrap_or_else(|error| error.exit());
     let terminal = Terminal::default();
     let result = panics::caught(|| {
         set_threads(cli.threads)?;
         #[cfg(unix)]
         signals::watch();
-        Session { json: cli.json, terminal: &terminal }.execute(cli.command)
+        commands::execute(&Session { json: cli.json, host: &terminal }, cli.command)
     });
     terminal.finish();
     match result {
@@ -53,25 +59,23 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Ok(Err(error)) => {
             terminal.say(&format!("error: {}", printable(&error.to_string())));
             terminal.say(&format!("  hint: {}", printable(&error.remedy)));
-            1
+            EXIT_ON_ERROR
         }
         Err(panic) => {
             terminal.say(&format!("nnksc has a bug, which is worth reporting: it {panic}"));
-            101
+            EXIT_ON_PANIC
         }
     }
 }
 
 /// Runs one command on the caller's threads.
 pub fn execute(arguments: impl IntoIterator<Item = OsString>, host: &dyn Host) -> Result<()> {
-    let cli = Cli::from_arguments(arguments).map_err(|wrong| {
-        let text = wrong.to_string();
-        Error::new(
-            text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: "),
-            "`nnksc help` lists the options",
-        )
+    let cli = Cli::from_arguments(arguments).map_err(|error| {
+        let text = error.to_string();
+        let first_paragraph = text.split("\n\n").next().unwrap_or_default();
+        Error::new(first_paragraph.trim_start_matches("error: "), "`nnksc help` lists the options")
     })?;
-    Session { json: cli.json, terminal: host }.execute(cli.command)
+    commands::execute(&Session { json: cli.json, host }, cli.command)
 }
 
 #[expect(unsafe_code, reason = "polars takes the size of its own pool from the environment alone")]

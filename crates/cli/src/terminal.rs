@@ -8,16 +8,18 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressStyle};
 use nnksc_core::{Error, Progress, Result};
 
-use crate::Host;
+use crate::host::{Host, printable};
 
 const TEMPLATE: &str = "{prefix:>8} [{bar:32}] {percent:>3}%  {eta} left";
-/// For a download whose size the server does not give.
+/// The template for a download whose size the server does not give.
 const OPEN_ENDED: &str = "{prefix:>8} {decimal_bytes}";
+/// The bar is redrawn this often, since one eigendecomposition can take minutes without a step.
+const TICK: Duration = Duration::from_millis(200);
 
 #[derive(Default)]
 pub struct Terminal {
     bar: RwLock<Option<ProgressBar>>,
-    /// The points of a sweep would each give the same warning.
+    /// The warnings so far. The points of a sweep would each give the same one.
     warned: Mutex<HashSet<String>>,
 }
 
@@ -64,8 +66,7 @@ impl Progress for Terminal {
             .with_style(style.progress_chars("=> "))
             .with_prefix(task.to_owned());
         if !bar.is_hidden() {
-            // One eigendecomposition can take minutes without a step.
-            bar.enable_steady_tick(Duration::from_millis(200));
+            bar.enable_steady_tick(TICK);
             self.replace_bar(Some(bar));
         }
     }
@@ -85,11 +86,4 @@ impl Progress for Terminal {
             self.say(&format!("warning: {}", printable(message)));
         }
     }
-}
-
-/// Users' text with its control characters spelled out, so that it cannot steer the terminal.
-pub fn printable(text: &str) -> String {
-    let spell =
-        |c: char| if c.is_control() { c.escape_default().to_string() } else { c.to_string() };
-    text.chars().map(spell).collect()
 }

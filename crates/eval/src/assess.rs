@@ -1,5 +1,6 @@
 //! Scores a finished dictionary on its test rows.
 
+use ndarray::Array2;
 use nnksc_coding::{Classifier, Code, Params, Sparse, reconstruction_error};
 
 use crate::metrics::{Extremes, accuracy, class_sparsity, dictionary_sparseness, mean_length};
@@ -38,6 +39,17 @@ pub struct Assessment {
     pub predicted: Vec<Option<usize>>,
     /// Each sample's residual. Empty for a method that reconstructs nothing.
     pub residuals: Vec<f64>,
+}
+
+impl Assessment {
+    /// The codes as a matrix, with a row for each sample and `width` columns.
+    pub fn dense_codes(&self) -> Array2<f64> {
+        let mut weights = Array2::zeros((self.codes.len(), self.width));
+        for (sample, code) in self.codes.iter().enumerate() {
+            code.iter().for_each(|&(position, weight)| weights[[sample, position]] = weight);
+        }
+        weights
+    }
 }
 
 /// Scores a dictionary on the `test` rows. `set` holds the rows that the dictionary is made of.

@@ -4,92 +4,136 @@ use std::path::Path;
 
 use nnksc_core::{Block, Error, Result};
 use nnksc_segment::Treatment;
+use nnksc_study::{Imported, Ingested, Recordings, Samples, Source, Study};
 
 use crate::stage::Stage;
-use crate::stages::distance::Views;
-use crate::study::Study;
 
 const NUMBER: u64 = size_of::<f64>() as u64;
-/// The program, its threads and the tiles in flight.
+/// The program, its threads and the tiles in flight take about this much.
 const BASE_MEMORY: u64 = 40_000_000;
-/// A file's footer and header, apart from what it lists.
+/// A sample's id, channels and bookkeeping take about this much.
+const MEMORY_PER_SAMPLE: u64 = 1_000;
+/// A file's footer and header take about this much, apart from what they list.
 const FILE_OVERHEAD: u64 = 1_500;
-/// Square matrices over the training rows that are alive at once, the eigensolver's included.
+/// A stored pair takes its number, and a share of its tile's header.
+const BYTES_PER_TEN_PAIRS: u64 = 82;
+/// So many square matrices over the training rows are alive at once, the eigensolver's included.
 const SQUARES_PER_FOLD: u64 = 6;
 
-pub(crate) struct Resources {
+/// The sizes of a study, as far as its phase knows them.
+#[derive(Clone, Default)]
+pub struct Resources {
+    /// The numbers in the recordings, or in an imported matrix.
     values: u64,
+    /// The numbers in the samples as DTW sees them.
     series_values: u64,
-    segments: u64,
-    series: usize,
+    samples: u64,
+    distinct_series: usize,
     views: u64,
-    /// That each view holds in memory.
-    pairs: u64,
-    folds: u64,
+    /// The pairs that each view holds in memory.
+    held_pairs: u64,
+    folds: usize,
+    /// The fitted rows of the largest fold.
     fitted: u64,
-    /// Every sample against one fold's landmarks.
+    /// The distances from every sample to one fold's landmarks.
     against_landmarks: u64,
     machine_memory: Option<u64>,
-    /// How many folds may be worked on together.
-    pub folds_at_once: usize,
 }
 
 impl Resources {
-    pub fn estimate(study: &Study, distances: &Views) -> Self {
-        let entries = &study.ingested.entries;
-        let values = match &study.imported {
-            Some(imported) => Block::pairs_among(imported.members.len()),
-            None => entries.iter().map(|entry| entry.recording.values.len()).sum(),
-        };
-        // Windows that overlap, and angles, make the series larger than the recordings.
-        let frames: usize = study.segments.iter().map(|own| own.end - own.start).sum();
-        let mut resources = Self {
+    fn of_sizes(values: usize, samples: usize) -> Self {
+        Self {
             values: values as u64,
-            series_values: (frames * Treatment::default().width(study.channels())).max(values)
-                as u64,
-            segments: entries.len().max(study.len()) as u64,
-            series: distances.each[0].series_count(),
-            pairs: distances.each[0].held_pairs() as u64,
-            views: study.views.len() as u64,
-            folds: study.folds.len() as u64,
-            fitted: study.folds.iter().map(|fold| fold.fitted.len() as u64).max().unwrap_or(0),
-            against_landmarks: (study.len() * study.landmarks.unwrap_or(0)) as u64,
+            series_values: values as u64,
+            samples: samples as u64,
+            distinct_series: samples,
             machine_memory: machine_memory(),
-            folds_at_once: 1,
-        };
-        let spare = resources.machine_memory.unwrap_or(0) / 2;
-        let spare = spare.saturating_sub(resources.matrix_memory());
-        resources.folds_at_once = (spare / resources.fold_memory().max(1)).max(1) as usize;
-        resources
-    }
-
-    /// The peak while a stage runs.
-    pub fn memory(&self, stage: Stage) -> u64 {
-        match stage {
-            Stage::Ingest | Stage::Segment | Stage::Distance | Stage::Split => {
-                // The text, the recordings, and a copy that is being normalised or written.
-                BASE_MEMORY
-                    + NUMBER * (2 * self.values + self.series_values)
-                    + 1_000 * self.segments
-            }
-            Stage::Gram | Stage::Train | Stage::Evaluate => {
-                let together = self.folds_at_once.min(rayon::current_num_threads()) as u64;
-                self.matrix_memory() + self.fold_memory() * together.min(self.folds)
-            }
+            ..Self::default()
         }
     }
 
+    fn of_matrix(imported: &Imported) -> Self {
+        Self::of_sizes(Block::pairs_among(imported.members.len()), imported.members.len())
+    }
+
+    fn of_recordings(Recordings { entries, .. }: &Recordings) -> Self {
+        Self::of_sizes(
+            entries.iter().map(|entry| entry.recording.values.len()).sum(),
+            entries.len(),
+        )
+    }
+
+    pub(crate) fn of_ingested(ingested: &Ingested) -> Self {
+        match ingested {
+            Ingested::Recordings { recordings, .. } => Self::of_recordings(recordings),
+            Ingested::Matrix(imported) => Self::of_matrix(imported),
+        }
+    }
+
+    pub(crate) fn of_samples(samples: &Samples) -> Self {
+        let views = samples.views.names.len() as u64;
+        let cut = match &samples.source {
+            Source::Matrix(imported) => return Self { views, ..Self::of_matrix(imported) },
+            Source::Recordings(cut) => cut,
+        };
+        let resources = Self::of_recordings(cut.recordings());
+        // Windows that overlap, and angles, make the series larger than the recordings.
+        let frames: usize = cut.samples.iter().map(|sample| sample.segment.frames.len()).sum();
+        let series_values = frames * Treatment::default().width(samples.channels());
+        Self {
+            series_values: resources.values.max(series_values as u64),
+            samples: resources.samples.max(cut.samples.len() as u64),
+            views,
+            ..resources
+        }
+    }
+
+    pub(crate) fn of_study(study: &Study) -> Self {
+        Self {
+            folds: study.folds.len(),
+            fitted: study.folds.iter().map(|fold| fold.fitted.len() as u64).max().unwrap_or(0),
+            against_landmarks: (study.samples.count() * study.landmarks.unwrap_or(0)) as u64,
+            ..Self::of_samples(&study.samples)
+        }
+    }
+
+    pub(crate) fn with_distances(self, distinct_series: usize, held_pairs: usize) -> Self {
+        Self { distinct_series, held_pairs: held_pairs as u64, ..self }
+    }
+
+    pub(crate) fn folds(&self) -> usize {
+        self.folds
+    }
+
+    /// How many folds may be worked on together, within half of the machine's memory.
+    pub(crate) fn folds_at_once(&self) -> usize {
+        let spare = (self.machine_memory.unwrap_or(0) / 2).saturating_sub(self.matrix_memory());
+        (spare / self.fold_memory().max(1)).max(1) as usize
+    }
+
+    /// The peak while a stage runs.
+    pub(crate) fn memory(&self, stage: Stage) -> u64 {
+        if stage < Stage::Gram {
+            // The text, the recordings, and a copy that is being normalised or written.
+            let numbers = 2 * self.values + self.series_values;
+            return BASE_MEMORY + NUMBER * numbers + MEMORY_PER_SAMPLE * self.samples;
+        }
+        let together = self.folds_at_once().min(rayon::current_num_threads()).min(self.folds);
+        self.matrix_memory() + self.fold_memory() * together as u64
+    }
+
     /// What `parts` new artifacts of a stage take. For distances a part is a pair.
-    pub fn disk(&self, stage: Stage, parts: usize) -> u64 {
+    pub(crate) fn disk(&self, stage: Stage, parts: usize) -> u64 {
+        // The factors are the bytes that a row takes in the stage's JSON header.
         let contents = match stage {
-            Stage::Distance => return parts as u64 * 82 / 10,
-            Stage::Ingest => NUMBER * self.values + 150 * self.segments,
-            Stage::Segment => 90 * self.segments,
-            Stage::Split => 5 * self.segments * self.folds,
+            Stage::Distance => return parts as u64 * BYTES_PER_TEN_PAIRS / 10,
+            Stage::Ingest => NUMBER * self.values + 150 * self.samples,
+            Stage::Segment => 90 * self.samples,
+            Stage::Split => 5 * self.samples * self.folds as u64,
             // Rarely are more than half of the eigenvectors clipped.
             Stage::Gram => NUMBER * self.fitted * self.fitted / 2,
             Stage::Train => 30 * self.fitted,
-            Stage::Evaluate => 0,
+            _ => 0,
         };
         parts as u64 * (FILE_OVERHEAD + contents)
     }
@@ -99,33 +143,32 @@ impl Resources {
         self.matrix_memory() + if is_whole { self.square_bytes() } else { 0 }
     }
 
+    /// The size of the square matrices of all views.
     pub fn square_bytes(&self) -> u64 {
-        NUMBER * self.views * self.segments * self.segments
+        NUMBER * self.views * self.samples * self.samples
     }
 
-    pub fn check_fits(&self, memory: u64) -> Result<()> {
-        match self.machine_memory {
-            Some(available) if memory > available => Err(Error::new(
-                format!(
-                    "{} recordings ({} pairs, {} on disk) need about {} of memory, and this machine has {}",
-                    self.segments,
-                    Block::pairs_among(self.series),
-                    format_bytes(self.disk(
-                        Stage::Distance,
-                        self.views as usize * Block::pairs_among(self.series)
-                    )),
-                    format_bytes(memory),
-                    format_bytes(available),
-                ),
-                "use fewer recordings or a larger machine; `run --until distance` needs little memory",
-            )),
-            _ => Ok(()),
-        }
+    /// Refuses a need of `memory` that this machine cannot meet. `manifest` is the fault's place.
+    pub fn check_fits(&self, memory: u64, manifest: &Path) -> Result<()> {
+        let Some(available) = self.machine_memory.filter(|&available| memory > available) else {
+            return Ok(());
+        };
+        let pairs = Block::pairs_among(self.distinct_series);
+        let problem = format!(
+            "{} recordings ({pairs} pairs, {} on disk) need about {} of memory, and this machine has {}",
+            self.samples,
+            format_bytes(self.disk(Stage::Distance, self.views as usize * pairs)),
+            format_bytes(memory),
+            format_bytes(available),
+        );
+        let remedy =
+            "use fewer recordings or a larger machine; `run --until distance` needs little memory";
+        Err(Error::new(problem, remedy).in_file(manifest))
     }
 
     fn matrix_memory(&self) -> u64 {
         self.memory(Stage::Distance)
-            + NUMBER * (self.views * self.pairs + 2 * self.against_landmarks)
+            + NUMBER * (self.views * self.held_pairs + 2 * self.against_landmarks)
     }
 
     fn fold_memory(&self) -> u64 {
@@ -133,10 +176,17 @@ impl Resources {
     }
 }
 
-/// `path` need not exist yet. Where the free space cannot be told, the write itself will.
-pub(crate) fn check_room(path: &Path, bytes: u64, remedy: &str) -> Result<()> {
-    let folders = path.ancestors().chain([Path::new(".")]);
-    match folders.into_iter().find_map(|folder| fs4::available_space(folder).ok()) {
+/// For a study that is fitted in memory, with no cache.
+pub fn check_study_fits(study: &Study) -> Result<()> {
+    let pairs = Block::pairs_among(study.folds[0].fitted.len());
+    let resources = Resources::of_study(study).with_distances(study.samples.count(), pairs);
+    resources.check_fits(resources.memory(Stage::Train), &study.manifest().path)
+}
+
+/// `path` need not exist yet. Where the free space cannot be told, the write itself will tell.
+pub fn check_room(path: &Path, bytes: u64, remedy: &str) -> Result<()> {
+    let mut folders = path.ancestors().chain([Path::new(".")]);
+    match folders.find_map(|folder| fs4::available_space(folder).ok()) {
         Some(free) if bytes > free => {
             let (bytes, free) = (format_bytes(bytes), format_bytes(free));
             let problem = format!("about {bytes} of disk space are needed, and {free} are free");

@@ -11,14 +11,15 @@ macro_rules! figures {
         #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
         pub struct Figures {
             $($(#[$doc])* pub $name: Option<f64>,)*
-            /// Over several splits: whether all did.
+            /// Whether training converged, on every split if there are several.
             pub converged: bool,
         }
 
         impl Figures {
             fn mean(splits: &[Self]) -> Self {
                 Self {
-                    $($name: Spread::of(splits.iter().filter_map(|s| s.$name)).map(|s| s.mean),)*
+                    $($name: Spread::of(splits.iter().filter_map(|split| split.$name))
+                        .map(|spread| spread.mean),)*
                     converged: splits.iter().all(|split| split.converged),
                 }
             }
@@ -28,10 +29,10 @@ macro_rules! figures {
 
 figures! {
     accuracy,
-    /// Of the test rows.
+    /// The error on the test rows.
     reconstruction_error,
     train_reconstruction_error,
-    /// Counts training codes, which have seen the labels.
+    /// This and `worst_sp` count training codes, which have seen the labels.
     best_sp,
     worst_sp,
     test_best_sp,
@@ -52,7 +53,7 @@ figures! {
 
 impl Figures {
     /// `map` is the Gram map of a method that has one.
-    pub(crate) fn new(scores: &Scores, map: Option<&GramMap>) -> Self {
+    pub fn new(scores: &Scores, map: Option<&GramMap>) -> Self {
         let best = |figure: Option<Extremes>| figure.map(|figure| figure.best);
         let worst = |figure: Option<Extremes>| figure.map(|figure| figure.worst);
         let count = |count: Option<usize>| count.map(|count| count as f64);
@@ -80,7 +81,7 @@ impl Figures {
         }
     }
 
-    pub(crate) fn tune_score(&self) -> TuneScore {
+    pub fn tune_score(&self) -> TuneScore {
         TuneScore {
             accuracy: self.tune_accuracy,
             reconstruction_error: self.tune_reconstruction_error,
@@ -89,11 +90,13 @@ impl Figures {
 }
 
 /// One method's figures on each split.
-pub(crate) struct Series {
+#[derive(Clone, Debug)]
+pub struct Series {
     pub method: &'static str,
     pub splits: Vec<Figures>,
 }
 
+/// One method's figures, summarised over the splits.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct ResultRow {
     pub method: &'static str,

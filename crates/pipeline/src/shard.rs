@@ -2,15 +2,16 @@
 
 use std::str::FromStr;
 
+use nnksc_config::Grid;
 use nnksc_core::Block;
 
-const MOST: usize = 100_000;
-/// A block that two shards would share is halved, until it is no more than one part in this of a share.
-const FINE: u128 = 128;
+const MAX_SHARDS: usize = 100_000;
+/// A block that two shards would share is halved, until so many of it fit in one shard's work.
+const BLOCKS_PER_SHARE: u128 = 128;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shard {
-    /// From 0.
+    /// The shard's position, counted from 0.
     pub(crate) index: usize,
     pub(crate) count: usize,
 }
@@ -18,11 +19,12 @@ pub struct Shard {
 impl FromStr for Shard {
     type Err = &'static str;
 
-    /// 0/N is N/N, so that I may count from 0 or from 1.
+    /// Reads "I/N". 0/N is N/N, so that I may count from 0 or from 1.
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        match text.split_once('/').map(|(a, b)| (a.trim().parse::<usize>(), b.trim().parse())) {
-            Some((Ok(index), Ok(count @ 1..=MOST))) if index <= count => {
-                Ok(Self { index: (index + count - 1) % count, count })
+        let parse = |number: &str| number.trim().parse::<usize>();
+        match text.split_once('/').map(|(number, count)| (parse(number), parse(count))) {
+            Some((Ok(number), Ok(count @ 1..=MAX_SHARDS))) if number <= count => {
+                Ok(Self { index: (number + count - 1) % count, count })
             }
             _ => Err("write I/N, as in 3/8, with I from 1 to N and N up to 100000"),
         }
@@ -30,56 +32,73 @@ impl FromStr for Shard {
 }
 
 impl Shard {
-    /// Of the points of a grid. They are dealt diagonally, so that no shard gets one value of a key alone.
-    pub(crate) fn has(self, point: usize) -> bool {
-        (point + point / self.count) % self.count == self.index
+    /// This shard's points of a grid, if it gets any.
+    pub fn points_of(self, grid: Grid) -> Option<Grid> {
+        let numbered = grid.points.into_iter().enumerate();
+        let dealt = numbered.filter(|&(number, _)| self.has_point(number));
+        let mut points: Vec<_> = dealt.map(|(_, point)| point).collect();
+        // Where the points differ in their distances, the shards then begin with different ones.
+        let first = points.len() * self.index / self.count;
+        points.rotate_left(first);
+        (!points.is_empty()).then_some(Grid { points })
     }
 
-    /// Its part of some blocks, which has an equal share of their cells.
-    pub(crate) fn share(
+    /// Points are dealt diagonally, so that no shard gets only one value of a key.
+    fn has_point(self, number: usize) -> bool {
+        (number + number / self.count) % self.count == self.index
+    }
+
+    /// This shard's part of some blocks, which has an equal share of their DTW cells.
+    pub(crate) fn blocks_of(
         self,
         mut blocks: Vec<Block>,
         length: impl Fn(usize) -> usize,
     ) -> Vec<Block> {
-        let cells = |block: &Block| {
-            let sum = |side: &[usize], power| {
-                side.iter().map(|&own| (length(own) as u128).pow(power)).sum::<u128>()
-            };
-            match block {
-                Block::Rectangle { rows, columns } => sum(rows, 1) * sum(columns, 1),
-                Block::Triangle(members) => (sum(members, 1).pow(2) - sum(members, 2)) / 2,
-            }
-        };
-        let (all, count) = (blocks.iter().map(cells).sum::<u128>(), self.count as u128);
-        let (owner, own) = (|cell: u128| cell * count / all, self.index as u128);
-        let (mut share, mut dealt) = (Vec::new(), 0);
+        let total_cells: u128 = blocks.iter().map(|block| cell_count(block, &length)).sum();
+        let (index, count) = (self.index as u128, self.count as u128);
+        let owner_of = |cell: u128| cell * count / total_cells;
+        let mut share = Vec::new();
+        let mut dealt_cells = 0;
         while let Some(block) = blocks.pop() {
-            let size = cells(&block);
-            if size == 0 {
+            let cells = cell_count(&block, &length);
+            if cells == 0 {
                 continue;
             }
-            let owners = owner(dealt)..=owner(dealt + size - 1);
-            if owners.start() < owners.end()
-                && owners.contains(&own)
-                && size * count * FINE > all
-                && block.pair_count() > 1
-            {
+            let owners = owner_of(dealt_cells)..=owner_of(dealt_cells + cells - 1);
+            let is_shared = owners.start() < owners.end() && owners.contains(&index);
+            let is_large = cells * count * BLOCKS_PER_SHARE > total_cells && block.pair_count() > 1;
+            if is_shared && is_large {
                 blocks.extend(halved(block, &length));
                 continue;
             }
-            share.extend((owner(dealt + size / 2) == own).then_some(block));
-            dealt += size;
+            if owner_of(dealt_cells + cells / 2) == index {
+                share.push(block);
+            }
+            dealt_cells += cells;
         }
         share
     }
 }
 
-/// Each half takes every other series by length. Its pairs, and its cells within any band, are then in
-/// proportion to its cells.
+/// The product of the two series' lengths, summed over the block's pairs.
+fn cell_count(block: &Block, length: impl Fn(usize) -> usize) -> u128 {
+    let sum_of_powers = |side: &[usize], power| -> u128 {
+        side.iter().map(|&series| (length(series) as u128).pow(power)).sum()
+    };
+    match block {
+        Block::Rectangle { rows, columns } => sum_of_powers(rows, 1) * sum_of_powers(columns, 1),
+        Block::Triangle(members) => {
+            (sum_of_powers(members, 1).pow(2) - sum_of_powers(members, 2)) / 2
+        }
+    }
+}
+
+/// Each half takes every other series by length. Its pairs, and its cells within any band, are then
+/// in proportion to its cells.
 fn halved(block: Block, length: impl Fn(usize) -> usize) -> Vec<Block> {
-    let halves = |mut series: Vec<usize>| {
-        series.sort_by_key(|&own| length(own));
-        [0, 1].map(|first| Vec::from_iter(series.iter().copied().skip(first).step_by(2)))
+    let halves = |mut side: Vec<usize>| {
+        side.sort_by_key(|&series| length(series));
+        [0, 1].map(|first| Vec::from_iter(side.iter().copied().skip(first).step_by(2)))
     };
     match block {
         Block::Triangle(members) => {
@@ -102,32 +121,36 @@ fn halved(block: Block, length: impl Fn(usize) -> usize) -> Vec<Block> {
 mod tests {
     use super::*;
 
+    fn length(series: usize) -> usize {
+        10 + series * 37 % 290
+    }
+
+    fn sorted_pairs(blocks: &[Block]) -> Vec<(usize, usize)> {
+        let pairs = blocks.iter().flat_map(Block::pairs).map(|(a, b)| (a.max(b), a.min(b)));
+        let mut pairs: Vec<_> = pairs.collect();
+        pairs.sort_unstable();
+        pairs
+    }
+
+    fn work(blocks: &[Block]) -> usize {
+        blocks.iter().flat_map(Block::pairs).map(|(a, b)| length(a) * length(b)).sum()
+    }
+
     #[test]
     fn shards_hold_each_pair_once_and_equal_work() {
-        let length = |series: usize| 10 + series * 37 % 290;
+        let fresh = vec![Block::Triangle((0..120).collect())];
         let grown = vec![
             Block::Rectangle { rows: vec![0, 1, 2], columns: (3..700).collect() },
             Block::Triangle(vec![0, 1, 2]),
         ];
-        for blocks in [vec![Block::Triangle((0..120).collect())], grown] {
+        for blocks in [fresh, grown] {
             for count in [1, 2, 3, 4, 7, 16] {
-                let pairs_of = |blocks: &[Block]| {
-                    Vec::from_iter(
-                        blocks.iter().flat_map(Block::pairs).map(|(a, b)| (a.max(b), a.min(b))),
-                    )
-                };
-                let shares =
-                    Vec::from_iter((0..count).map(|index| {
-                        pairs_of(&Shard { index, count }.share(blocks.clone(), length))
-                    }));
-                let work = shares
-                    .iter()
-                    .map(|own| own.iter().map(|&(a, b)| length(a) * length(b)).sum::<usize>());
-                assert!(work.clone().max().unwrap() * 100 <= work.min().unwrap() * 103, "{count}");
-                let (mut found, mut expected) = (shares.concat(), pairs_of(&blocks));
-                found.sort_unstable();
-                expected.sort_unstable();
-                assert_eq!(found, expected);
+                let share_of = |index| Shard { index, count }.blocks_of(blocks.clone(), length);
+                let shares: Vec<_> = (0..count).map(share_of).collect();
+                let most = shares.iter().map(|share| work(share)).max().unwrap();
+                let least = shares.iter().map(|share| work(share)).min().unwrap();
+                assert!(most * 100 <= least * 103, "{count}");
+                assert_eq!(sorted_pairs(&shares.concat()), sorted_pairs(&blocks));
             }
         }
     }

@@ -1,5 +1,8 @@
+//! The stages, and the account of what each did.
+
 use std::collections::BTreeMap;
 use std::fmt;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
@@ -27,11 +30,19 @@ impl Stage {
         Self::Evaluate,
     ];
 
+    /// The names of the cache's folders, in the order of [`Self::ALL`].
     pub(crate) const NAMES: [&str; 7] =
         ["ingest", "segment", "distance", "split", "gram", "train", "evaluate"];
 
     pub fn name(self) -> &'static str {
-        Self::NAMES[self as usize]
+        let mut stages = Self::ALL.into_iter().zip(Self::NAMES);
+        let (_, name) = stages.find(|&(stage, _)| stage == self).expect("every stage is listed");
+        name
+    }
+
+    /// The folders that a cache keeps its artifacts in. No recording is taken from them.
+    pub fn folders(cache: &Path) -> Vec<PathBuf> {
+        Self::NAMES.iter().map(|name| cache.join(name)).collect()
     }
 
     /// Whether its artifacts hold recordings, or a model that is made of them.
@@ -61,7 +72,7 @@ pub enum Status {
     Cached,
     /// Some part of the stage was computed.
     Computed,
-    /// Only in a plan.
+    /// Only a plan has this status.
     WouldRun,
 }
 
@@ -71,7 +82,7 @@ pub struct StageReport {
     pub status: Status,
     pub seconds: f64,
     pub pairs_computed: usize,
-    /// For `train`, the trainings. For `distance`, the tiles.
+    /// The artifacts of `train` are trainings, and those of `distance` are tiles.
     pub artifacts_computed: usize,
     /// Each baseline's own share of `evaluate`, summed over the threads.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]

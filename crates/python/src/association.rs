@@ -3,12 +3,14 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use nnksc_pipeline::{AssociationModel, Manifest};
+use nnksc_commands::AssociationModel;
+use nnksc_config::Manifest;
 use numpy::{IntoPyArray, PyArray1, PyArray2};
 use pyo3::prelude::*;
 
 use crate::arrays;
-use crate::work::{detached, overrides};
+use crate::settings::EstimatorSettings;
+use crate::work::detached;
 
 #[pyclass(frozen, module = "nnksc._native")]
 pub struct Associator(Arc<AssociationModel>);
@@ -24,19 +26,21 @@ impl Associator {
     fn fit(
         table: &Bound<PyAny>,
         columns: Vec<String>,
-        settings: Vec<String>,
+        settings: EstimatorSettings,
         threads: Option<usize>,
     ) -> PyResult<Self> {
-        let (values, overrides) = (arrays::matrix(table)?, overrides(&settings)?);
-        detached(table.py(), threads, move |_| {
+        let values = arrays::matrix(table)?;
+        let overrides = settings.overrides()?;
+        let model = detached(table.py(), threads, move |_| {
             AssociationModel::fit(values.view(), columns, &overrides)
-        })
-        .map(|own| Self(own.into()))
+        })?;
+        Ok(Self(model.into()))
     }
 
     #[staticmethod]
     fn load(py: Python, path: PathBuf) -> PyResult<Self> {
-        detached(py, Some(1), move |_| AssociationModel::read(&path)).map(|own| Self(own.into()))
+        let model = detached(py, Some(1), move |_| AssociationModel::read(&path))?;
+        Ok(Self(model.into()))
     }
 
     fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {
@@ -44,35 +48,38 @@ impl Associator {
         detached(py, Some(1), move |_| model.save(&path))
     }
 
-    /// As JSON.
+    /// Gives what `inspect` says of the model, as JSON.
     fn summary(&self) -> String {
         serde_json::to_string(&self.0.summary()).expect("it has text keys")
     }
 
-    /// The potentials, and their ranks.
+    /// Gives the rows' potentials, and their ranks.
     fn score<'py>(
         &self,
         table: &Bound<'py, PyAny>,
         threads: Option<usize>,
     ) -> PyResult<[Bound<'py, PyArray1<f64>>; 2]> {
-        let (values, model) = (arrays::matrix(table)?, Arc::clone(&self.0));
-        Ok(detached(table.py(), threads, move |_| Ok(model.score(values.view())))?
-            .map(|own| own.into_pyarray(table.py())))
+        let values = arrays::matrix(table)?;
+        let model = Arc::clone(&self.0);
+        let scores = detached(table.py(), threads, move |_| Ok(model.score(values.view())))?;
+        Ok(scores.map(|column| column.into_pyarray(table.py())))
     }
 
     fn recall<'py>(
         &self,
         table: &Bound<'py, PyAny>,
-        settings: Vec<String>,
+        settings: EstimatorSettings,
         threads: Option<usize>,
     ) -> PyResult<Bound<'py, PyArray2<f64>>> {
-        let (values, model, overrides) =
-            (arrays::matrix(table)?, Arc::clone(&self.0), overrides(&settings)?);
+        let values = arrays::matrix(table)?;
+        let overrides = settings.overrides()?;
+        let model = Arc::clone(&self.0);
         let recalled = detached(table.py(), threads, move |_| {
-            match AssociationModel::bare_row(values.view()) {
-                Some((row, error)) => Err(error.at(format_args!("X[{row}]"))),
-                None => Ok(model.associator.recall(values.view(), Manifest::start_of(&overrides)?)),
+            if let Some((row, error)) = AssociationModel::bare_row(values.view()) {
+                return Err(error.at(format_args!("X[{row}]")));
             }
+            let start = Manifest::of_overrides(&overrides)?.association.start;
+            Ok(model.recall(values.view(), start))
         })?;
         Ok(recalled.into_pyarray(table.py()))
     }

@@ -1,19 +1,17 @@
-//! Matrices of distances: computed, and read from a shared file.
-
-use std::path::PathBuf;
+//! Matrices of DTW distances among Python's arrays.
 
 use ndarray::ArrayView2;
+use nnksc_config::Manifest;
 use nnksc_core::{Channel, DistanceRows, Error, Progress, Result, Silent, count_of};
-use nnksc_dtw::{Level, Settings};
-use nnksc_pipeline::{Manifest, Override};
+use nnksc_dtw::Level;
+use nnksc_estimator::View;
 use nnksc_segment::Treatment;
-use nnksc_store::{Member, SharedMatrix};
 use numpy::{IntoPyArray, PyArray2};
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
 
-use crate::arrays::{self, Case};
-use crate::work::{detached, overrides, raised};
+use crate::cases::{Case, each_case};
+use crate::settings::parameter;
+use crate::work::{detached, raised};
 
 /// The DTW distances d, not d², from each case of X to each of Y, or among those of X.
 ///
@@ -32,71 +30,74 @@ pub fn dtw_matrix<'py>(
     precision: Option<&Bound<'py, PyAny>>,
     threads: Option<usize>,
 ) -> PyResult<Bound<'py, PyArray2<f64>>> {
-    let keys = [
+    let view = view_of([
         ("radius", radius),
         ("warping", warping),
         ("normalize", normalize),
         ("precision", precision),
-    ]
-    .into_iter();
-    let keys: Vec<_> =
-        keys.filter_map(|(key, value)| Some(format!("distance.{key}={}", value?))).collect();
-    let keys: Vec<Override> = overrides(&keys)?;
-    let view = if keys.is_empty() {
-        Default::default()
-    } else {
-        Manifest::view_of(&keys).map_err(raised)?
-    };
+    ])?;
 
-    let mut all = Packed::default();
-    let count = all.add("X", X)?;
-    let rows = Y.map(|own| all.add("Y", own).map(|_| count)).transpose()?;
+    let mut packed = Packed::default();
+    packed.add("X", X)?;
+    if let Some(columns) = Y {
+        packed.first_column = Some(packed.frames.len());
+        packed.add("Y", columns)?;
+    }
 
-    let frames = |some: &[usize]| some.iter().sum::<usize>() as u64;
-    let cells =
-        frames(&all.frames[..count]).saturating_mul(frames(&all.frames[rows.unwrap_or(0)..]));
-    let distances = match nnksc_dtw::is_quick(cells, all.channels) {
-        true => compute(&all, rows, view, &Silent).map_err(raised)?,
-        false => detached(X.py(), threads, move |watcher| compute(&all, rows, view, watcher))?,
+    let distances = match nnksc_dtw::is_quick(packed.cells(), packed.channels) {
+        true => packed.distances(view, &Silent).map_err(raised)?,
+        false => detached(X.py(), threads, move |watcher| packed.distances(view, watcher))?,
     };
     Ok(distances.into_array().into_pyarray(X.py()))
+}
+
+fn view_of(options: [(&str, Option<&Bound<PyAny>>); 4]) -> PyResult<View> {
+    let given =
+        options.into_iter().filter_map(|(name, value)| Some(parameter(name, &value?.to_string())));
+    let overrides = given.collect::<PyResult<Vec<_>>>()?;
+    // Resolving the settings takes longer than comparing a short pair.
+    if overrides.is_empty() {
+        return Ok(View::default());
+    }
+    Ok(Manifest::of_overrides(&overrides).map_err(raised)?.estimator.single_view())
 }
 
 /// Series end to end, as a short one takes longer to allocate than to compare.
 #[derive(Default)]
 struct Packed {
     values: Vec<f64>,
+    /// The length of each series.
     frames: Vec<usize>,
     channels: usize,
+    /// The series before this one are rows, and the rest are columns. Without it, each is both.
+    first_column: Option<usize>,
 }
 
 impl Packed {
-    /// Says how many cases there were.
-    fn add(&mut self, name: &str, cases: &Bound<PyAny>) -> PyResult<usize> {
+    fn add(&mut self, name: &str, cases: &Bound<PyAny>) -> PyResult<()> {
         let before = self.frames.len();
-        arrays::each_case(name, cases, |case| {
-            let at = self.frames.len() - before;
-            self.push(case).map_err(|error| raised(error.at(format_args!("{name}[{at}]"))))
-        })?;
-        Ok(self.frames.len() - before)
+        each_case(name, cases, |case| {
+            let position = self.frames.len() - before;
+            self.push(case).map_err(|error| raised(error.at(format_args!("{name}[{position}]"))))
+        })
     }
 
     fn push(&mut self, case: Case) -> Result<()> {
         let start = self.values.len();
         let (frames, channels) = match case {
-            Case::Array(own) => {
-                own.append_to(&mut self.values);
-                own.shape
+            Case::Array(array) => {
+                array.append_to(&mut self.values);
+                (array.frames, array.channels)
             }
-            Case::Recording(own) => {
-                self.values.extend(&own.0.values);
-                own.0.values.dim()
+            Case::Recording(recording) => {
+                self.values.extend(&recording.values);
+                recording.values.dim()
             }
         };
         if !self.frames.is_empty() && channels != self.channels {
-            let (own, first) = (count_of(channels, "channel"), self.channels);
+            let count = count_of(channels, "channel");
             return Err(Error::new(
-                format!("it has {own}, and the first case has {first}"),
+                format!("it has {count}, and the first case has {}", self.channels),
                 "give each case as (channels, frames)",
             ));
         }
@@ -118,58 +119,33 @@ impl Packed {
             self.view(start, frames)
         })
     }
-}
 
-fn compute(
-    all: &Packed,
-    rows: Option<usize>,
-    (treatment, settings): (Treatment, Settings),
-    progress: &dyn Progress,
-) -> Result<DistanceRows> {
-    let count = all.frames.len();
-    nnksc_pipeline::check_matrix_fits(rows.unwrap_or(count), count - rows.unwrap_or(0))?;
-    let treated: Vec<_>;
-    let series: Vec<_> = if treatment == Treatment::default() {
-        all.views().collect()
-    } else {
-        let channels = vec![Channel::default(); all.channels];
-        treated = all.views().map(|own| treatment.apply(own, &channels)).collect();
-        treated.iter().map(|own| own.view()).collect()
-    };
-    nnksc_dtw::matrix(&series, rows, settings, Level::fastest(), progress)
-}
-
-#[pyfunction]
-pub fn read_matrix(py: Python<'_>, path: PathBuf) -> PyResult<Bound<'_, PyDict>> {
-    let (about, members, squares) = detached(py, None, move |_| {
-        std::fs::File::open(&path).map_err(|cause| Error::unreadable(&path, cause))?;
-        let other = || {
-            Error::new(
-                "this file is not an nnksc matrix",
-                "make one with `nnksc export MANIFEST distances out.parquet`",
-            )
-            .in_file(&path)
-        };
-        let SharedMatrix { about, members, distances } =
-            SharedMatrix::read(&path)?.ok_or_else(other)?;
-        let all = Vec::from_iter(0..members.len());
-        Ok((
-            about,
-            members,
-            Vec::from_iter(distances.into_iter().map(|own| own.select(&all, &all).into_array())),
-        ))
-    })?;
-    let (found, views) = (PyDict::new(py), PyDict::new(py));
-    for (at, square) in squares.into_iter().enumerate() {
-        views.set_item(about.views.get(at).map_or("", |own| &own.0), square.into_pyarray(py))?;
+    /// The lengths of the rows' series, and of the columns'.
+    fn sides(&self) -> (&[usize], &[usize]) {
+        match self.first_column {
+            Some(first) => self.frames.split_at(first),
+            None => (&self.frames, &self.frames),
+        }
     }
-    let column =
-        |value: fn(&Member) -> Option<&String>| members.iter().map(value).collect::<Vec<_>>();
-    found.set_item("views", views)?;
-    found.set_item("settings", about.dtw.as_ref().map(|own| own.settings()))?;
-    found.set_item("ids", column(|own| Some(&own.id)))?;
-    found.set_item("labels", column(|own| own.label.as_ref()))?;
-    found.set_item("groups", column(|own| own.group.as_ref()))?;
-    found.set_item("split", column(|own| own.split.as_ref()))?;
-    Ok(found)
+
+    /// How many pairs of frames there are to compare.
+    fn cells(&self) -> u64 {
+        let total = |frames: &[usize]| frames.iter().sum::<usize>() as u64;
+        let (rows, columns) = self.sides();
+        total(rows).saturating_mul(total(columns))
+    }
+
+    fn distances(&self, view: View, progress: &dyn Progress) -> Result<DistanceRows> {
+        let (rows, columns) = self.sides();
+        nnksc_pipeline::check_matrix_fits(rows.len(), columns.len())?;
+        let treated: Vec<_>;
+        let series: Vec<_> = if view.treatment == Treatment::default() {
+            self.views().collect()
+        } else {
+            let channels = vec![Channel::default(); self.channels];
+            treated = self.views().map(|values| view.treatment.apply(values, &channels)).collect();
+            treated.iter().map(|series| series.view()).collect()
+        };
+        nnksc_dtw::matrix(&series, self.first_column, view.dtw, Level::fastest(), progress)
+    }
 }

@@ -2,10 +2,14 @@
 
 mod arrays;
 mod association;
+mod cases;
 mod commands;
 mod distances;
 mod model;
+mod pickle;
 mod recording;
+mod settings;
+mod shared_matrix;
 mod work;
 
 use pyo3::prelude::*;
@@ -20,11 +24,13 @@ mod _native {
     #[pymodule_export]
     use crate::commands::{execute, main};
     #[pymodule_export]
-    use crate::distances::{dtw_matrix, read_matrix};
+    use crate::distances::dtw_matrix;
     #[pymodule_export]
     use crate::model::Model;
     #[pymodule_export]
     use crate::recording::{Recording, read};
+    #[pymodule_export]
+    use crate::shared_matrix::read_matrix;
     #[pymodule_export]
     use crate::work::{Error, NNKSCWarning};
 

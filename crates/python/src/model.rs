@@ -4,38 +4,138 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use ndarray::{Array1, Array2};
+use nnksc_commands::{InferredCase, ModelSummary, TrainingCases};
+use nnksc_estimator::{Estimator, Explainer, USUAL_REFUSAL};
 use nnksc_model::{Explanation, Inference};
-use nnksc_pipeline::{Cases, Judge, Lesson, ModelSummary, Options, SavedModel, USUAL_REFUSAL};
+use nnksc_modelfile::ModelFile;
+use nnksc_pipeline::Options;
+use nnksc_study::Cases;
 use numpy::{IntoPyArray, PyArray2};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use rayon::prelude::*;
 
 use crate::arrays;
-use crate::work::{detached, overrides};
+use crate::cases::{Case, each_case};
+use crate::settings::EstimatorSettings;
+use crate::work::detached;
 
 #[pyclass(frozen, module = "nnksc._native")]
-pub struct Model(Arc<SavedModel>);
+pub struct Model(Arc<ModelFile>);
 
 /// X, and whether it holds distances.
 type Given<'py> = (Bound<'py, PyAny>, bool);
 
-fn cases((given, are_distances): Given) -> PyResult<Cases> {
-    let given = &given;
-    if are_distances {
-        return arrays::matrix(given).map(Cases::Distances);
+#[pymethods]
+impl Model {
+    #[staticmethod]
+    fn fit(
+        py: Python,
+        given: Given,
+        labels: Option<Vec<String>>,
+        groups: Option<Vec<String>>,
+        settings: EstimatorSettings,
+        artifacts: Option<PathBuf>,
+        threads: Option<usize>,
+    ) -> PyResult<Self> {
+        let overrides = settings.overrides()?;
+        let training = TrainingCases { cases: cases_of(given)?, labels, groups };
+        let cache = artifacts.map(Options::new);
+        let file = detached(py, threads, move |watcher| {
+            nnksc_commands::fit_cases(training, &overrides, cache.as_ref(), watcher)
+        })?;
+        Ok(Self(file.into()))
     }
-    let mut all = Vec::new();
-    arrays::each_case("X", given, |case| {
-        all.push(match case {
-            arrays::Case::Array(own) => {
-                nnksc_ingest::unnamed(all.len().to_string(), own.to_array())
+
+    #[staticmethod]
+    fn load(py: Python, path: PathBuf) -> PyResult<Self> {
+        let file = detached(py, Some(1), move |_| ModelFile::read(&path))?;
+        Ok(Self(file.into()))
+    }
+
+    fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {
+        let file = Arc::clone(&self.0);
+        detached(py, Some(1), move |_| nnksc_commands::save_model(&file, &path))
+    }
+
+    /// Gives what `inspect` says of the model, as JSON.
+    fn summary(&self) -> String {
+        serde_json::to_string(&ModelSummary::of(&self.0)).expect("it has text keys")
+    }
+
+    /// The names of the classes. A model without labels has none.
+    fn classes(&self) -> &[String] {
+        self.0.estimator.model.labels.as_ref().map_or(&[], |labels| labels.names())
+    }
+
+    fn atom_classes(&self) -> Vec<usize> {
+        self.0.estimator.atom_classes().unwrap_or_default()
+    }
+
+    /// Gives atoms × references.
+    fn atoms<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray2<f64>> {
+        let Estimator { model, ids, .. } = &self.0.estimator;
+        dense(model.dictionary.atoms.iter(), ids.len()).into_pyarray(py)
+    }
+
+    /// Gives each atom's motion as channels × frames. A model of distances has none.
+    fn prototypes<'py>(
+        &self,
+        py: Python<'py>,
+        threads: Option<usize>,
+    ) -> PyResult<Option<Vec<Bound<'py, PyArray2<f64>>>>> {
+        let file = Arc::clone(&self.0);
+        let motions = detached(py, threads, move |_| {
+            let explainer = Explainer::new(&file.estimator);
+            let motion = |atom| Some(explainer.prototype(atom)?.values.t().to_owned());
+            let atoms = 0..file.estimator.model.dictionary.atoms.len();
+            Ok(atoms.into_par_iter().map(motion).collect::<Option<Vec<_>>>())
+        })?;
+        let to_python = |motion: Array2<f64>| motion.into_pyarray(py);
+        Ok(motions.map(|motions| motions.into_iter().map(to_python).collect()))
+    }
+
+    /// Only with `explains` are the cases checked for being unknown, and compared with prototypes.
+    fn infer<'py>(
+        &self,
+        py: Python<'py>,
+        given: Given<'py>,
+        explains: bool,
+        refuse: Option<f64>,
+        threads: Option<usize>,
+    ) -> PyResult<Bound<'py, PyDict>> {
+        let cases = cases_of(given)?;
+        let file = Arc::clone(&self.0);
+        let (inferences, findings) = detached(py, threads, move |watcher| {
+            let cases = nnksc_commands::infer_cases(&file, cases, watcher)?;
+            let refusal = refuse.unwrap_or(USUAL_REFUSAL);
+            let findings = explains.then(|| Findings::of(&file.estimator, &cases, refusal));
+            Ok((Vec::from_iter(cases.into_iter().map(|case| case.inference)), findings))
+        })?;
+        let answer = inferences_as_dict(py, &self.0.estimator, &inferences)?;
+        if let Some(Findings { unknown, differences }) = findings {
+            answer.set_item("unknown", unknown)?;
+            answer.set_item("differences", differences)?;
+        }
+        Ok(answer)
+    }
+}
+
+fn cases_of((given, are_distances): Given) -> PyResult<Cases> {
+    if are_distances {
+        return arrays::matrix(&given).map(Cases::Distances);
+    }
+    let mut recordings = Vec::new();
+    each_case("X", &given, |case| {
+        recordings.push(match case {
+            Case::Array(array) => {
+                nnksc_ingest::unnamed(recordings.len().to_string(), array.to_array())
             }
-            arrays::Case::Recording(own) => own.0.clone(),
+            Case::Recording(recording) => recording.clone(),
         });
         Ok(())
     })?;
-    Ok(Cases::Recordings(all))
+    Ok(Cases::Recordings(recordings))
 }
 
 fn dense<'a>(
@@ -43,131 +143,68 @@ fn dense<'a>(
     width: usize,
 ) -> Array2<f64> {
     let mut values = Array2::zeros((rows.len(), width));
-    rows.enumerate()
-        .for_each(|(row, own)| own.iter().for_each(|&(at, weight)| values[[row, at]] = weight));
+    for (row, weights) in rows.enumerate() {
+        for &(column, weight) in weights {
+            values[[row, column]] = weight;
+        }
+    }
     values
 }
 
-#[pymethods]
-impl Model {
-    #[staticmethod]
-    fn fit(
-        given: Given,
-        labels: Option<Vec<String>>,
-        groups: Option<Vec<String>>,
-        settings: Vec<String>,
-        artifacts: Option<PathBuf>,
-        threads: Option<usize>,
-    ) -> PyResult<Self> {
-        let (py, overrides) = (given.0.py(), overrides(&settings)?);
-        let lesson = Lesson { cases: cases(given)?, labels, groups };
-        let scratch = artifacts.is_none().then(tempfile::tempdir).transpose()?;
-        let fitted = detached(py, threads, move |watcher| {
-            let folder =
-                artifacts.or(scratch.as_ref().map(|own| own.path().to_owned())).unwrap_or_default();
-            SavedModel::fit(lesson, &overrides, &Options::new(folder), watcher)
-        });
-        fitted.map(|own| Self(own.into()))
-    }
+fn inferences_as_dict<'py>(
+    py: Python<'py>,
+    Estimator { model, .. }: &Estimator,
+    inferences: &[Inference],
+) -> PyResult<Bound<'py, PyDict>> {
+    let column = |figure: fn(&Inference) -> f64| {
+        Array1::from_iter(inferences.iter().map(figure)).into_pyarray(py)
+    };
+    let codes = inferences.iter().map(|inference| &inference.code.weights);
+    let classes: Option<Vec<_>> = inferences.iter().map(|inference| inference.class).collect();
 
-    #[staticmethod]
-    fn load(py: Python, path: PathBuf) -> PyResult<Self> {
-        detached(py, Some(1), move |_| SavedModel::read(&path)).map(|own| Self(own.into()))
-    }
+    let dict = PyDict::new(py);
+    dict.set_item("codes", dense(codes, model.dictionary.atoms.len()).into_pyarray(py))?;
+    dict.set_item("residuals", column(|inference| inference.code.residual))?;
+    dict.set_item("novelties", column(|inference| inference.novelty))?;
+    dict.set_item("margins", column(|inference| inference.margin.unwrap_or(f64::NAN)))?;
+    dict.set_item("classes", classes)?;
+    dict.set_item("shares", model.class_shares(inferences).into_pyarray(py))?;
+    Ok(dict)
+}
 
-    fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {
-        let saved = Arc::clone(&self.0);
-        detached(py, Some(1), move |_| saved.save(&path))
-    }
+/// For each case, why it is unknown, and how it differs from its leading atom's prototype.
+struct Findings {
+    unknown: Vec<Option<String>>,
+    differences: Vec<Option<Differences>>,
+}
 
-    /// As JSON.
-    fn summary(&self) -> String {
-        serde_json::to_string(&ModelSummary::of(&self.0)).expect("it has text keys")
-    }
-
-    /// Empty without labels, as are the atoms'.
-    fn classes(&self) -> &[String] {
-        self.0.model.labels.as_ref().map_or(&[], |own| own.names())
-    }
-
-    fn atom_classes(&self) -> Vec<usize> {
-        self.0.model.labels.iter().flat_map(|own| self.0.model.dictionary.classes(own)).collect()
-    }
-
-    /// Atoms × references.
-    fn atoms<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray2<f64>> {
-        dense(self.0.model.dictionary.atoms.iter(), self.0.ids.len()).into_pyarray(py)
-    }
-
-    fn prototypes<'py>(
-        &self,
-        py: Python<'py>,
-        threads: Option<usize>,
-    ) -> PyResult<Option<Vec<Bound<'py, PyArray2<f64>>>>> {
-        let saved = Arc::clone(&self.0);
-        let all = detached(py, threads, move |_| {
-            let (judge, atoms) = (Judge::new(&saved), 0..saved.model.dictionary.atoms.len());
-            Ok(atoms
-                .into_par_iter()
-                .map(|atom| Some(judge.prototype(atom)?.values.t().to_owned()))
-                .collect::<Option<Vec<_>>>())
-        })?;
-        Ok(all.map(|all| all.into_iter().map(|own| own.into_pyarray(py)).collect()))
-    }
-
-    /// Only with `explains` are the cases judged, and compared with the prototypes.
-    fn ask<'py>(
-        &self,
-        given: Given<'py>,
-        explains: bool,
-        refuse: Option<f64>,
-        threads: Option<usize>,
-    ) -> PyResult<Bound<'py, PyDict>> {
-        let (py, cases, saved) = (given.0.py(), cases(given)?, Arc::clone(&self.0));
-        let (readings, findings) = detached(py, threads, move |watcher| {
-            let (asked, judge) = (saved.ask(cases, watcher)?, explains.then(|| Judge::new(&saved)));
-            let findings = asked.par_iter().filter_map(|(values, reading)| {
-                let judge = judge.as_ref()?;
-                Some((
-                    judge.doubt(values.view(), reading, refuse.unwrap_or(USUAL_REFUSAL)),
-                    judge.explain(values.view(), reading),
-                ))
-            });
-            let findings: Vec<_> = findings.collect();
-            Ok((Vec::from_iter(asked.into_iter().map(|own| own.1)), findings))
-        })?;
-        let (found, model) = (PyDict::new(py), &self.0.model);
-        let each = |figure: fn(&Inference) -> f64| {
-            Array1::from_iter(readings.iter().map(figure)).into_pyarray(py)
+impl Findings {
+    fn of(estimator: &Estimator, cases: &[InferredCase], refusal: f64) -> Self {
+        let explainer = Explainer::new(estimator);
+        let examine = |InferredCase { values, inference }: &InferredCase| {
+            let unknown = explainer.why_unknown(values.view(), inference, refusal);
+            (unknown, explainer.explain(values.view(), inference).map(Differences))
         };
-        found.set_item(
-            "codes",
-            dense(readings.iter().map(|own| &own.code.weights), model.dictionary.atoms.len())
-                .into_pyarray(py),
-        )?;
-        found.set_item("residuals", each(|own| own.code.residual))?;
-        found.set_item("novelties", each(|own| own.novelty))?;
-        found.set_item("margins", each(|own| own.margin.unwrap_or(f64::NAN)))?;
-        found.set_item(
-            "classes",
-            readings.iter().map(|own| own.class).collect::<Option<Vec<_>>>(),
-        )?;
-        found.set_item("shares", model.class_shares(&readings).into_pyarray(py))?;
-        let (unknown, explanations): (Vec<_>, Vec<_>) = findings.into_iter().unzip();
-        let differences = explanations.into_iter().map(|own| {
-            own.map(|Explanation { path, channels, phases }| {
-                let path = Array2::from_shape_fn((path.len(), 2), |(at, side)| {
-                    [path[at].0, path[at].1][side] as i64
-                });
-                (
-                    channels,
-                    Vec::from_iter(phases.into_iter().map(|own| own.1)),
-                    path.into_pyarray(py),
-                )
-            })
-        });
-        found.set_item("unknown", unknown)?;
-        found.set_item("differences", differences.collect::<Vec<_>>())?;
-        Ok(found)
+        let (unknown, differences) = cases.par_iter().map(examine).unzip();
+        Self { unknown, differences }
+    }
+}
+
+/// Python gets it as a dict.
+struct Differences(Explanation);
+
+impl<'py> IntoPyObject<'py> for Differences {
+    type Target = PyDict;
+    type Output = Bound<'py, PyDict>;
+    type Error = PyErr;
+
+    fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
+        let Explanation { path, channels, phases } = self.0;
+        let path = path.into_iter().map(|(case, prototype)| [case as i64, prototype as i64]);
+        let dict = PyDict::new(py);
+        dict.set_item("channels", channels)?;
+        dict.set_item("phases", Vec::from_iter(phases.into_iter().map(|(_end, share)| share)))?;
+        dict.set_item("path", Array2::from(Vec::from_iter(path)).into_pyarray(py))?;
+        Ok(dict)
     }
 }

@@ -7,12 +7,14 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use nnksc_core::{Progress, Result};
-use nnksc_pipeline::Override;
 use pyo3::create_exception;
 use pyo3::exceptions::{PyRuntimeError, PyUserWarning, PyValueError};
 use pyo3::prelude::*;
 
-const PATIENCE: Duration = Duration::from_millis(50);
+/// Ctrl-C is looked for this often, which feels immediate.
+const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
+/// A warning names the user's line, which is usually two calls above the native one.
+const WARNING_STACK_LEVEL: i32 = 3;
 
 create_exception!(
     nnksc,
@@ -26,11 +28,7 @@ pub fn raised(error: nnksc_core::Error) -> PyErr {
     Error::new_err(format!("{error}\n  hint: {}", error.remedy))
 }
 
-/// Each is `KEY=VALUE`.
-pub fn overrides(settings: &[String]) -> PyResult<Vec<Override>> {
-    settings.iter().map(|own| own.parse().map_err(Error::new_err)).collect()
-}
-
+/// Gathers a call's warnings and output, and tells it when Python has stopped waiting.
 #[derive(Default)]
 pub struct Watcher {
     is_abandoned: AtomicBool,
@@ -41,7 +39,7 @@ pub struct Watcher {
 impl Progress for Watcher {
     fn warn(&self, message: &str) {
         let mut warnings = self.warnings.lock().unwrap_or_else(PoisonError::into_inner);
-        if warnings.iter().all(|own| own != message) {
+        if warnings.iter().all(|warning| warning != message) {
             warnings.push(message.to_owned());
         }
     }
@@ -68,12 +66,13 @@ pub fn detached<T: Send + 'static>(
     let pool = pool.map_err(|cause| {
         PyRuntimeError::new_err(format!("the threads cannot be started: {cause}"))
     })?;
-    let (watcher, (sender, mut receiver)) = (Arc::<Watcher>::default(), mpsc::channel());
-    let own = Arc::clone(&watcher);
-    pool.spawn(move || drop(sender.send(work(&own))));
+    let watcher = Arc::<Watcher>::default();
+    let progress = Arc::clone(&watcher);
+    let (sender, mut receiver) = mpsc::channel();
+    pool.spawn(move || drop(sender.send(work(&progress))));
     let result = loop {
         let waiting = &mut receiver;
-        match py.detach(move || waiting.recv_timeout(PATIENCE)) {
+        match py.detach(move || waiting.recv_timeout(SIGNAL_INTERVAL)) {
             Ok(result) => break result,
             Err(RecvTimeoutError::Timeout) => py
                 .check_signals()
@@ -86,12 +85,8 @@ pub fn detached<T: Send + 'static>(
         }
     };
     for warning in watcher.warnings.lock().unwrap_or_else(PoisonError::into_inner).drain(..) {
-        PyErr::warn(
-            py,
-            &py.get_type::<NNKSCWarning>(),
-            &CString::new(warning.replace('\0', ""))?,
-            3,
-        )?;
+        let message = CString::new(warning.replace('\0', ""))?;
+        PyErr::warn(py, &py.get_type::<NNKSCWarning>(), &message, WARNING_STACK_LEVEL)?;
     }
     result.map_err(raised)
 }

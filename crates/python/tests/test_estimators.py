@@ -113,3 +113,19 @@ def test_an_association_completes_a_table_as_the_command_does(command):
     assert (pd.DataFrame(rows) == ours.transform(asked)).all(axis=None)
     command("associate", "fit", "table.csv", "--out", "theirs.nnksc")
     assert (nnksc.load("theirs.nnksc").potential(table) == ours.potential(table)).all()
+
+
+@pytest.mark.parametrize(
+    "parameters",
+    [{}, {"landmarks": 60}, {"preset": "paper"}, {"settings": {"distance.precision": "f32"}}],
+)
+def test_a_fit_writes_no_file_and_gives_the_model_of_a_cached_one(vowels, parameters, monkeypatch):
+    train, labels, _, _ = vowels
+    monkeypatch.setenv("TMPDIR", "/no/such/folder")
+    in_memory = nnksc.NNKSCClassifier(**parameters).fit(train, labels)
+    assert list(Path().iterdir()) == []
+
+    cached = nnksc.NNKSCClassifier(artifacts="cache", **parameters).fit(train, labels)
+    in_memory.save("a.nnksc")
+    cached.save("b.nnksc")
+    assert Path("a.nnksc").read_bytes() == Path("b.nnksc").read_bytes()

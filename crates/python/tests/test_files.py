@@ -7,6 +7,7 @@ from pathlib import Path
 
 import nnksc
 import numpy as np
+import pandas as pd
 import pytest
 
 SKELETON = """HIERARCHY
@@ -91,3 +92,34 @@ def test_a_forked_process_is_refused_tables_and_does_not_hang(tmp_path):
     with multiprocessing.get_context("fork").Pool(1) as pool:
         with pytest.raises(nnksc.Error, match="spawn"):
             pool.apply_async(nnksc.inspect, (path,)).get(60)
+
+
+@pytest.mark.parametrize("clock", ["file", "start"])
+@pytest.mark.parametrize("way", ["table", "window", "cycles", "changes"])
+def test_a_model_cuts_and_labels_its_takes_as_the_run_did(way, clock):
+    time = np.arange(600) / 50
+    slow = time < 6
+    spans = ["recording,start_time,end_time,label"]
+    Path("takes").mkdir()
+    for take in range(6):
+        size = 1 + 0.137 * take + 0.005 * time
+        x = size * np.where(slow, np.sin(2 * np.pi * time), 0.3 * np.sin(4 * np.pi * time))
+        y = size * np.where(slow, np.cos(2 * np.pi * time), 2)
+        pd.DataFrame({"time": time + 1, "x": x, "y": y}).to_csv(f"takes/t{take}.csv", index=False)
+        spans += [f"t{take},1.5,5.5,circle", f"t{take},7.5,11.5,shake"]
+    Path("spans.csv").write_text("\n".join(spans))
+    Path("study.toml").write_text("data.path = 'takes'\nevaluate.repeats = 1")
+    table = {"segment.table": "spans.csv"}
+    settings = {**table, "segment.by": way, "segment.clock": clock}
+    for what, out in [("segments", "segments.csv"), ("codes", "codes.csv"), ("model", "m.nnksc")]:
+        nnksc.export("study.toml", what, out, settings)
+    segments, labels = pd.read_csv("segments.csv"), list(pd.read_csv("codes.csv")["predicted"])
+
+    predicted = pd.DataFrame(nnksc.predict("m.nnksc", "takes", settings=table)["predictions"])
+    frames = ["recording", "start_frame", "end_frame"]
+    assert predicted[frames].equals(segments[frames])
+    assert list(predicted["best_label"]) == labels
+
+    takes = {recording.id: recording.values for recording in nnksc.read("takes")}
+    cases = [takes[name][:, first - 1 : last] for name, first, last in segments[frames].values]
+    assert list(nnksc.load("m.nnksc").predict(cases)) == labels

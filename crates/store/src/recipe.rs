@@ -38,6 +38,11 @@ impl Recipe {
         self
     }
 
+    pub fn with_settings(mut self, settings: impl IntoIterator<Item = (String, String)>) -> Self {
+        self.settings.extend(settings);
+        self
+    }
+
     pub fn optional(self, name: &str, value: Option<impl Display>) -> Self {
         self.setting(name, value.map_or("none".to_owned(), |value| value.to_string()))
     }

@@ -1,11 +1,13 @@
+//! What the cache holds, and what its upkeep has done.
+
 use std::time::{Duration, SystemTime};
 
 use nnksc_core::count_of;
 use nnksc_pipeline::format_bytes;
 use nnksc_pipeline::upkeep::{Listing, Pruned, Pushed, Transfer, Verification};
 
-use super::{settings, table};
-use crate::terminal::printable;
+use super::cells::{distance_settings, table};
+use crate::host::printable;
 
 pub fn listing(listing: &Listing) -> String {
     let rows = listing.shelves.iter().map(|shelf| {
@@ -13,11 +15,13 @@ pub fn listing(listing: &Listing) -> String {
             SystemTime::UNIX_EPOCH + Duration::from_secs(shelf.last_used),
         );
         let contents = match shelf.pairs.zip(shelf.settings.as_ref()) {
-            Some((pairs, dtw)) => format!("{}; {}", count_of(pairs, "pair"), settings(dtw)),
+            Some((pairs, dtw)) => {
+                format!("{}; {}", count_of(pairs, "pair"), distance_settings(dtw))
+            }
             None if shelf.personal => "personal: pushed only when asked for".to_owned(),
             None => String::new(),
         };
-        let day = time.to_string().chars().take_while(|&c| c != 'T').collect();
+        let day = time.to_string().chars().take_while(|&letter| letter != 'T').collect();
         vec![
             shelf.stage.to_string(),
             shelf.files.to_string(),
@@ -42,28 +46,28 @@ pub fn listing(listing: &Listing) -> String {
     lines.join("\n") + "\n"
 }
 
-pub fn verification(found: &Verification) -> String {
+pub fn verification(verification: &Verification) -> String {
     let faults = [
-        ("damaged", &found.damaged),
-        ("wrong distance", &found.wrong),
-        ("newer format", &found.newer),
+        ("damaged", &verification.damaged),
+        ("wrong distance", &verification.wrong),
+        ("newer format", &verification.newer),
     ];
     let faults = faults
         .iter()
         .flat_map(|(fault, paths)| paths.iter().map(move |path| format!("{fault}: {path}")));
     let mut lines: Vec<_> = faults.collect();
-    let verdict = match found.damaged.len() + found.wrong.len() {
+    let verdict = match verification.damaged.len() + verification.wrong.len() {
         0 => "No fault was found.".to_owned(),
-        bad if found.repaired => format!("Set aside: {}.", count_of(bad, "file")),
+        bad if verification.repaired => format!("Set aside: {}.", count_of(bad, "file")),
         bad => format!("Bad: {}.", count_of(bad, "file")),
     };
-    let pairs = count_of(found.pairs_recomputed, "pair");
+    let pairs = count_of(verification.pairs_recomputed, "pair");
     lines.push(format!(
         "Checked {}, and computed {pairs} again. {verdict}",
-        files(found.files, found.bytes)
+        files(verification.files, verification.bytes)
     ));
-    if found.tiles_without_recordings > 0 {
-        let tiles = count_of(found.tiles_without_recordings, "tile");
+    if verification.tiles_without_recordings > 0 {
+        let tiles = count_of(verification.tiles_without_recordings, "tile");
         lines.push(format!(
             "Only the digests of {tiles} were checked: the cache lacks their recordings."
         ));
@@ -72,9 +76,11 @@ pub fn verification(found: &Verification) -> String {
 }
 
 pub fn pruned(pruned: &Pruned) -> String {
-    let (verb, listed) =
-        if pruned.dry_run { ("Would remove", &pruned.removed[..]) } else { ("Removed", &[][..]) };
-    let mut lines: Vec<_> = listed.iter().map(|path| printable(path)).collect();
+    let mut lines = Vec::new();
+    if pruned.dry_run {
+        lines.extend(pruned.removed.iter().map(|path| printable(path)));
+    }
+    let verb = if pruned.dry_run { "Would remove" } else { "Removed" };
     let removed = files(pruned.removed.len(), pruned.removed_bytes);
     lines.push(format!("{verb} {removed}, leaving {}.", format_bytes(pruned.kept_bytes)));
     if pruned.in_use > 0 {
@@ -102,7 +108,7 @@ pub fn pulled(transfer: &Transfer) -> String {
 }
 
 fn moved(verb: &str, transfer: &Transfer) -> String {
-    let refused: String = transfer.refused.iter().map(|why| printable(why) + "\n").collect();
+    let refused: String = transfer.refused.iter().map(|reason| printable(reason) + "\n").collect();
     format!(
         "{refused}{verb} {}; {} already there.\n",
         files(transfer.files, transfer.bytes),

@@ -1,33 +1,55 @@
-use nnksc_core::count_of;
-use nnksc_pipeline::{Chosen, Outcome, ResultRow, Stage, StageReport};
+//! The stages of a run, its scores, and what it chose.
 
-use super::{NONE, convergence, data, percent, status, table, tenths};
+use nnksc_config::Chosen;
+use nnksc_core::count_of;
+use nnksc_pipeline::{Outcome, ResultRow, Stage, StageReport, Status};
+
+use super::cells::{
+    comma_separated, convergence, named_share, named_values, or_none, percent, table, tenths,
+};
+use super::data::data_summary;
+
+/// A line has room for so many views or channels.
+const SHOWN_WEIGHTS: usize = 6;
+/// A smaller weight would be shown as 0%.
+const MIN_SHOWN_WEIGHT: f64 = 0.005;
 
 pub fn outcome(outcome: &Outcome) -> String {
-    let mut parts = vec![data(&outcome.data), stages(&outcome.stages)];
+    let mut parts = vec![data_summary(&outcome.data), stages(&outcome.stages)];
     if let Some(first) = outcome.results.first() {
         parts.extend([results(outcome.results.iter()), legend(first)]);
     }
-    parts.extend((!outcome.chosen.is_empty()).then(|| chosen(&outcome.chosen)));
+    if !outcome.chosen.is_empty() {
+        parts.push(chosen(&outcome.chosen));
+    }
     parts.join("\n\n") + "\n"
 }
 
 /// Weights are means over the splits, and a setting lists each value that some split chose.
 fn chosen(splits: &[Chosen]) -> String {
     let heaviest = |weights| {
-        let means =
-            Chosen::mean_weights(splits, weights).into_iter().take(6).filter(|own| own.1 >= 0.005);
-        Vec::from_iter(means.map(|(name, own)| format!("{name} {:.0}%", 100.0 * own))).join(", ")
+        let means = Chosen::mean_weights(splits, weights).into_iter().take(SHOWN_WEIGHTS);
+        let shown = means.filter(|&(_, weight)| weight >= MIN_SHOWN_WEIGHT);
+        comma_separated(shown.map(|(name, weight)| named_share(&name, weight)))
     };
-    let rows = [
-        ("heaviest views", heaviest(|own| &own.views)),
-        ("heaviest channels", heaviest(|own| &own.channels)),
+    let mut rows = vec![
+        ("heaviest views", heaviest(|chosen| &chosen.views)),
+        ("heaviest channels", heaviest(|chosen| &chosen.channels)),
     ];
-    let rows = rows.into_iter().chain(Chosen::settled(splits)).filter(|own| !own.1.is_empty());
+    rows.extend(Chosen::settled(splits));
+    rows.retain(|(_, value)| !value.is_empty());
     format!(
         "Chosen from the training recordings (`export MANIFEST settings fixed.toml` keeps them):\n{}",
-        table(&[], &[], rows.map(|(name, value)| vec![name.to_owned(), value]))
+        named_values(rows)
     )
+}
+
+pub(super) fn status(status: Status) -> &'static str {
+    match status {
+        Status::Cached => "cached",
+        Status::Computed => "computed",
+        Status::WouldRun => "would run",
+    }
 }
 
 pub(super) fn stages(stages: &[StageReport]) -> String {
@@ -54,8 +76,9 @@ pub(super) fn results<'a>(rows: impl Iterator<Item = &'a ResultRow>) -> String {
         let share =
             |value, deviation: Option<f64>| percent(value, deviation.filter(|_| row.splits > 1));
         let range = |best: Option<f64>, worst: Option<f64>, scale: f64, unit: &str| {
-            let both = best.zip(worst).map(|(best, worst)| (scale * best, scale * worst));
-            both.map_or(NONE.to_owned(), |(b, w)| format!("{} / {}{unit}", tenths(b), tenths(w)))
+            or_none(best.zip(worst).map(|(best, worst)| {
+                format!("{} / {}{unit}", tenths(scale * best), tenths(scale * worst))
+            }))
         };
         vec![
             row.method.to_owned(),
@@ -64,8 +87,8 @@ pub(super) fn results<'a>(rows: impl Iterator<Item = &'a ResultRow>) -> String {
             range(mean.best_sp, mean.worst_sp, 1.0, ""),
             range(mean.test_best_sp, mean.test_worst_sp, 1.0, ""),
             range(mean.best_ds, mean.worst_ds, 100.0, "%"),
-            mean.atoms.map_or(NONE.to_owned(), tenths),
-            mean.atoms_per_code.map_or(NONE.to_owned(), tenths),
+            or_none(mean.atoms.map(tenths)),
+            or_none(mean.atoms_per_code.map(tenths)),
             convergence(mean.converged),
         ]
     });

@@ -1,37 +1,42 @@
+//! The ranking of a sweep's points, and the scores to report.
+
+use nnksc_config::KeyValues;
 use nnksc_core::count_of;
-use nnksc_pipeline::{Headline, Settings, Sweep};
+use nnksc_pipeline::{Headline, Sweep};
 use serde_json::Value;
 
+use super::cells::{comma_separated, convergence, percent, table};
+use super::data::data_summary;
 use super::run::{results, stages};
-use super::{convergence, data, percent, table};
-use crate::terminal::printable;
+use crate::host::printable;
 
 pub fn sweep(sweep: &Sweep) -> String {
-    let mut parts = vec![data(&sweep.data), stages(&sweep.stages), ranking(sweep)];
+    let mut parts = vec![data_summary(&sweep.data), stages(&sweep.stages), ranking(sweep)];
     parts.extend(sweep.headline.chunk_by(|a, b| a.settings == b.settings).map(headline));
     parts.join("\n\n") + "\n"
 }
 
-/// The dictionary's row of each point. The baselines' are in `--json` and `--out`.
+/// Shows the dictionary's row of each point. The baselines' rows are in `--json` and `--out`.
 fn ranking(sweep: &Sweep) -> String {
     let keys = sweep.results[0].settings.keys().map(String::as_str);
     let scores = ["tune accuracy", "tune error", "test accuracy", "test error", ""];
     let header: Vec<_> = ["rank"].into_iter().chain(keys).chain(scores).collect();
-    let rows = sweep.results.chunk_by(|a, b| a.rank == b.rank).map(|rows| {
-        let (row, mean) = (&rows[0], &rows[0].result.mean);
+    let rows = sweep.results.chunk_by(|a, b| a.rank == b.rank).map(|methods| {
+        let dictionary = &methods[0];
+        let mean = &dictionary.result.mean;
         let scores = [
             mean.tune_accuracy,
             mean.tune_reconstruction_error,
             mean.accuracy,
             mean.reconstruction_error,
         ];
-        let mut cells = vec![row.rank.to_string()];
-        cells.extend(row.settings.values().map(value));
+        let mut cells = vec![dictionary.rank.to_string()];
+        cells.extend(dictionary.settings.values().map(unquoted));
         cells.extend(scores.map(|score| percent(score, None)));
         cells.push(convergence(mean.converged));
         cells
     });
-    table(&header, &(0..header.len() - 1).collect::<Vec<_>>(), rows)
+    table(&header, &Vec::from_iter(0..header.len() - 1), rows)
 }
 
 fn headline(methods: &[Headline]) -> String {
@@ -45,12 +50,11 @@ fn headline(methods: &[Headline]) -> String {
     )
 }
 
-fn listed(settings: &Settings) -> String {
-    let settings: Vec<_> =
-        settings.iter().map(|(key, v)| format!("{key} = {}", value(v))).collect();
-    printable(&settings.join(", "))
+fn listed(settings: &KeyValues) -> String {
+    let assignments = settings.iter().map(|(key, value)| format!("{key} = {}", unquoted(value)));
+    printable(&comma_separated(assignments))
 }
 
-fn value(value: &Value) -> String {
+fn unquoted(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }

@@ -1,154 +1,107 @@
+//! Fits the map from distances to a kernel with no negative eigenvalues.
+
 use ndarray::{Array1, Array2};
-use nnksc_coding::NewSamples;
-use nnksc_core::Result;
-use nnksc_eval::{ExtraSamples, HeldOut, Refit, TrainingData, TrainingSet};
-use nnksc_gram::{Bandwidth, GramMap};
-use nnksc_store::{Digest, Recipe};
+use nnksc_config::{Describe, Manifest};
+use nnksc_core::{DistanceRows, Result};
+use nnksc_estimator::{Basis, Fold};
+use nnksc_gram::GramMap;
+use nnksc_store::Recipe;
+use nnksc_study::locate;
 use serde::{Deserialize, Serialize};
 
-use super::blend::Blend;
-use super::distance::Views;
-use super::split::Fold;
-use crate::cache::{Keyed, Part, Stored};
-use crate::run::{Pipeline, Trial};
+use super::context::{Halt, Pipeline, Trial};
+use crate::cache::{Keyed, Part, Stored, WithKeys};
 use crate::stage::Stage;
-use crate::study::Study;
 
 const REVISION: u32 = 1;
 
-/// The digests of a trial's maps: over its train rows, and over its fitted rows. They differ only
-/// where the final fit takes in the tune rows.
-pub(crate) type Grams = [Digest; 2];
-
-/// The map of some training rows, which gives kernel values against them.
-pub(crate) struct Basis<'a, 'v> {
-    pub map: GramMap,
-    rows: &'a [usize],
-    views: &'a Views<'v>,
-    blend: &'a Blend,
-    study: &'a Study<'a>,
-}
-
-impl Basis<'_, '_> {
-    pub fn training_set(&self) -> TrainingSet {
-        let kernel = self.map.train_kernel(&self.views.select(self.blend, self.rows, self.rows));
-        TrainingSet { kernel, labels: self.study.labels_of(self.rows) }
-    }
-
-    pub fn held_out(&self, samples: &[usize]) -> HeldOut {
-        let distances = self.views.select(self.blend, samples, self.rows);
-        let (nearest, rows) = (distances.nearest(), self.map.transform(distances));
-        HeldOut {
-            samples: NewSamples::new(rows.view()),
-            nearest,
-            labels: self.study.labels_of(samples),
-        }
-    }
-
-    /// Its own rows are the fold's landmarks, if that has any.
-    pub fn others(&self, Fold { crowd, .. }: &Fold) -> ExtraSamples {
-        let (samples, known) = (crowd.concat(), self.study.labels_of(self.rows));
-        let class = |&sample: &usize| {
-            let name = self.study.labels.as_ref()?.name_of(sample);
-            known.as_ref()?.names().binary_search_by(|own| own.as_str().cmp(name)).ok()
-        };
-        ExtraSamples {
-            rows: self.map.transform(self.views.select(self.blend, &samples, self.rows)),
-            classes: samples.iter().map(class).collect(),
-            tuning: crowd[1].len(),
-        }
-    }
-}
-
-impl<'a> Trial<'a> {
-    pub fn gram_rows(self) -> [&'a [usize]; 2] {
-        [&self.fold.split.train, &self.fold.fitted]
-    }
-
-    /// Trials with one such digest have the same rows and the same kernels.
-    pub fn kernel_group(self, grams: Grams) -> Digest {
-        Digest::of_digests(grams.into_iter().chain([self.seed_digest()]))
-    }
-
-    pub fn seed_digest(self) -> Digest {
-        Digest::of_bytes(&self.fold.seed.0.to_le_bytes())
-    }
-}
-
 impl Pipeline<'_> {
-    pub fn gram_recipe(&self, trial: Trial, rows: &[usize]) -> Recipe {
-        let Bandwidth { sigma, sigma_scale } = trial.blend.bandwidth(trial.manifest);
+    fn gram_recipe(&self, trial: &Trial, rows: &[usize]) -> Recipe {
         Recipe::new(Stage::Gram, REVISION)
-            .optional("gram.sigma", sigma)
-            .setting("gram.sigma_scale", sigma_scale)
-            .input("training distances", self.distances.fingerprint(trial.blend, rows))
+            .with_keys(trial.blend.bandwidth(&trial.manifest.estimator).describe())
+            .input("training distances", self.distances_digest(trial, rows))
     }
 
-    /// Keeps only digests, so that memory does not grow with the number of splits.
-    pub fn run_gram(&self, trials: &[Trial]) -> Result<Vec<Grams>> {
-        let wanted = trials.iter().flat_map(|&t| t.gram_rows().map(|rows| (t, rows)));
-        let wanted: Vec<_> = wanted.collect();
-        let parts = wanted.iter().map(|&(trial, rows)| Part::alone(self.gram_recipe(trial, rows)));
-        let digests = self.cache.obtain_all(
-            self.job(parts),
+    /// Runs the distance and Gram stages. Gives the trials manifest by manifest, and fold by fold
+    /// within each. The manifests agree with the study's on the data, the distances and the splits.
+    pub fn gram<'t>(
+        &self,
+        manifests: &[&'t Manifest],
+        folds: &'t [Fold],
+    ) -> Result<Vec<Trial<'t>>, Halt> {
+        let mut trials = self.blended_trials(manifests, folds)?;
+        let with_rows =
+            trials.iter().flat_map(|trial| trial.fold.gram_rows().map(|rows| (trial, rows)));
+        let wanted: Vec<_> = with_rows.collect();
+        // Only the digests are kept, so that memory does not grow with the number of splits.
+        let digests = self.obtain(
+            wanted.iter().map(|(trial, rows)| Part::alone(self.gram_recipe(trial, rows))),
             |map: Keyed<GramMap>| map.digest,
-            || self.distances.loaded(),
-            |views, _| Ok(views),
-            |views, index| {
-                let (trial, rows) = wanted[index];
-                fit_gram(views, trial, rows).inspect(|_| self.cache.progress.advance(1))
+            || self.load_distances(),
+            |(), _| Ok(()),
+            |(), part| {
+                let (trial, rows) = wanted[part];
+                self.fit_gram(trial, rows).inspect(|_| self.cache.progress.advance(1))
             },
         )?;
-        Ok(digests.as_chunks().0.to_vec())
+        let (pairs_of_digests, _) = digests.as_chunks();
+        trials.iter_mut().zip(pairs_of_digests).for_each(|(trial, grams)| trial.grams = *grams);
+        Ok(trials)
     }
 
-    pub fn basis<'m, 'v>(
-        &'m self,
-        views: &'m Views<'v>,
-        trial: Trial<'m>,
-        rows: &'m [usize],
-    ) -> Result<Basis<'m, 'v>> {
-        let recipe = self.gram_recipe(trial, rows);
-        let map = self.cache.reload(&recipe, || fit_gram(views, trial, rows))?;
-        Ok(Basis { map, rows, views, blend: trial.blend, study: self.study })
-    }
-
-    /// Also gives the basis of the rows that the final model is made of.
-    pub fn course<'m, 'v>(
-        &'m self,
-        views: &'m Views<'v>,
-        trial: Trial<'m>,
-    ) -> Result<(TrainingData, Basis<'m, 'v>)> {
-        let fold = trial.fold;
-        let mut basis = self.basis(views, trial, &fold.split.train)?;
-        let mut course = TrainingData {
-            train: basis.training_set(),
-            tune: basis.held_out(fold.tune()),
-            refit: None,
-            warm_atoms: Vec::new(),
-            extra: ExtraSamples::default(),
-        };
-        course.warm_atoms = self.borrowed(trial, &basis);
-        if let Some(positions) = fold.refit_positions() {
-            basis = self.basis(views, trial, &fold.fitted)?;
-            course.refit = Some(Refit { set: basis.training_set(), positions });
+    /// The blends say which views the test rows need, so distances are computed before and after them.
+    fn blended_trials<'t>(
+        &self,
+        manifests: &[&'t Manifest],
+        folds: &'t [Fold],
+    ) -> Result<Vec<Trial<'t>>, Halt> {
+        self.distances.run()?;
+        let pairs =
+            manifests.iter().flat_map(|&manifest| folds.iter().map(move |fold| (manifest, fold)));
+        let pairs: Vec<_> = pairs.collect();
+        let blends = self.blends(&pairs);
+        match &blends {
+            Ok(blends) => blends.iter().for_each(|blend| self.distances.views.adopt(blend)),
+            // A plan does not know the weights, so any view may be needed.
+            Err(Halt::Missing(_)) => self.distances.views.adopt_all(),
+            Err(Halt::Failed(error)) => return Err(error.clone().into()),
         }
-        Ok((course, basis))
+        self.distances.complete()?;
+        let trial =
+            |((manifest, fold), blend)| Trial { manifest, fold, blend, grams: Default::default() };
+        Ok(pairs.into_iter().zip(blends?).map(trial).collect())
     }
-}
 
-fn fit_gram(
-    views: &Views,
-    Trial { manifest, blend, .. }: Trial,
-    rows: &[usize],
-) -> Result<GramMap> {
-    GramMap::fit(&views.select(blend, rows, rows), blend.bandwidth(manifest))
-        .map_err(|error| error.at(manifest.place_of(&["gram.sigma", "gram.sigma_scale"])))
+    fn fit_gram(&self, trial: &Trial, rows: &[usize]) -> Result<GramMap> {
+        self.steps(trial).fit_gram(rows).map_err(|fault| locate(fault, &[], &[], trial.manifest))
+    }
+
+    /// Reads back the map of a trial's train rows or fitted rows.
+    pub(super) fn gram_map(&self, trial: &Trial, rows: &[usize]) -> Result<GramMap> {
+        self.cache.reload(&self.gram_recipe(trial, rows), || self.fit_gram(trial, rows))
+    }
+
+    /// The basis of the rows that a trial's final model is made of. It is not for use inside parallel work.
+    pub fn basis<'t>(&'t self, trial: &'t Trial) -> Result<Basis<'t>> {
+        self.load_distances()?;
+        self.steps(trial).basis(&|rows| self.gram_map(trial, rows))
+    }
+
+    /// A trial's blended distances. The columns are among its fold's fitted rows.
+    pub fn blended_distances(
+        &self,
+        trial: &Trial,
+        rows: &[usize],
+        columns: &[usize],
+    ) -> Result<DistanceRows> {
+        self.load_distances()?;
+        Ok(self.steps(trial).distances(rows, columns))
+    }
 }
 
 /// The values are the eigenvalues, then the clipped eigenvectors one after another.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Header {
+pub struct Header {
     sigma: f64,
     rows: usize,
     clipped: usize,
@@ -167,10 +120,7 @@ impl Stored for GramMap {
     fn decode(Header { sigma, rows, clipped }: Header, mut values: Vec<f64>) -> Option<Self> {
         let eigenvalues = Array1::from(values.get(..rows)?.to_vec());
         values.drain(..rows);
-        Some(Self {
-            sigma,
-            eigenvalues,
-            clipped: Array2::from_shape_vec((clipped, rows), values).ok()?,
-        })
+        let clipped = Array2::from_shape_vec((clipped, rows), values).ok()?;
+        Some(Self { sigma, eigenvalues, clipped })
     }
 }

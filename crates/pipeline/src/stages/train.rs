@@ -1,163 +1,160 @@
-use std::sync::Arc;
+//! Learns each trial's dictionary.
 
-use nnksc_coding::{AtomGroup, Dictionary, Learned, Params};
-use nnksc_core::Result;
-use nnksc_eval::{Selected, TrainingData, Tunable, TuneScore, Tuned, train_dictionary};
-use nnksc_store::{Digest, Recipe};
+use std::sync::{Arc, OnceLock};
+
+use nnksc_coding::{Dictionary, Learned, Params};
+use nnksc_config::{Chosen, Key, KeyValues, ParamKeys, as_text};
+use nnksc_core::{Digest, Result};
+use nnksc_estimator::Choices;
+use nnksc_eval::{Selected, Tunable, TuneScore, Tuned};
+use nnksc_modelfile::ModelFile;
+use nnksc_store::Recipe;
 use serde::{Deserialize, Serialize};
 
-use super::gram::Grams;
-use super::split;
-use crate::cache::{Keyed, Part, Stored};
-use crate::manifest::keys::{LABEL_RULE, START, name_of};
-use crate::run::{Pipeline, Trial};
+use super::context::{Halt, Pipeline, Trained, Trial, seed_digest};
+use crate::cache::{Part, Stored, WithKeys};
 use crate::stage::Stage;
 
 pub(super) const REVISION: u32 = 3;
-const SIZE: &str = "atoms (in a class, if labelled)";
-const WEIGHT: &str = "atoms · model.alpha + model.beta";
 
-/// Trials that share a training share its memory too.
-pub(crate) type Model = Arc<Keyed<Selected>>;
+/// The names in a recipe of two settings that follow from several keys.
+const SIZE: &str = "atoms (in a class, if labelled)";
+const LABEL_WEIGHT: &str = "atoms · model.alpha + model.beta";
 
 impl Pipeline<'_> {
-    pub fn train_recipe(&self, trial: Trial, grams: Grams) -> Recipe {
-        let recipe = self.with_course(Recipe::new(Stage::Train, REVISION), trial, grams);
-        let recipe = self.with_extra_rows(self.with_lenders(recipe, trial), trial);
-        let (recipe, open) =
-            (self.with_model_settings(recipe, trial), self.study.open(trial.manifest));
-        match open == Tunable::default() {
-            true => recipe,
-            false => recipe
-                .setting("left to choose", format!("{open:?}"))
-                .input("inner folds", self.study.inner_digest(trial.fold)),
+    fn train_recipe(&self, trial: &Trial) -> Recipe {
+        let params = &trial.manifest.estimator.params;
+        let mut recipe = self.with_training(Recipe::new(Stage::Train, REVISION), trial, params);
+        if self.study.landmarks.is_some() {
+            let extra = [&trial.fold.extra_train, &trial.fold.extra_tune]
+                .map(|rows| [self.distances_digest(trial, rows), self.labels_digest(rows)]);
+            recipe = recipe.input("rows beside the landmarks", Digest::of_digests(extra.concat()));
         }
+        let Tunable { size, sparsity, label_weight } = self.steps(trial).tunable();
+        let open = [(size, "size"), (sparsity, "sparsity"), (label_weight, "label weight")];
+        let open: Vec<_> =
+            open.into_iter().filter_map(|(is_open, name)| is_open.then_some(name)).collect();
+        if !open.is_empty() {
+            recipe = recipe
+                .setting("left to choose", open.join(", "))
+                .input("inner folds", self.inner_folds_digest(trial.fold));
+        }
+        recipe
     }
 
-    fn with_extra_rows(&self, recipe: Recipe, Trial { fold, blend, .. }: Trial) -> Recipe {
-        let digests = fold.crowd.iter().flat_map(|rows| {
-            [
-                self.distances.fingerprint(blend, rows),
-                split::digest_of(self.study.labels_of(rows).as_ref()),
-            ]
-        });
-        match self.study.landmarks {
-            Some(_) => recipe.input("rows beside the landmarks", Digest::of_digests(digests)),
-            None => recipe,
-        }
-    }
-
-    /// Adds all that a method may see of a trial.
-    pub fn with_course(&self, recipe: Recipe, trial: Trial, grams: Grams) -> Recipe {
-        self.with_tuning(recipe, trial)
-            .input("seed", trial.seed_digest())
-            .input("Gram matrix", Digest::of_digests(grams))
+    /// Adds all that a method on the kernel may see of a trial, and its parameters.
+    pub(super) fn with_training(&self, recipe: Recipe, trial: &Trial, params: &Params) -> Recipe {
+        let recipe = self
+            .with_tuning(recipe, trial)
+            .input("seed", seed_digest(trial.fold))
+            .input("Gram matrix", Digest::of_digests(trial.grams));
+        self.with_params(self.with_warm_start(recipe, trial), trial, params)
     }
 
     /// Adds the tune rows, and the labels of all rows that are not tested.
-    pub fn with_tuning(&self, recipe: Recipe, Trial { fold, blend, .. }: Trial) -> Recipe {
-        let labels = [&fold.split.train, fold.tune(), &fold.fitted]
-            .map(|rows| split::digest_of(self.study.labels_of(rows).as_ref()));
+    pub(super) fn with_tuning(&self, recipe: Recipe, trial: &Trial) -> Recipe {
+        let fold = trial.fold;
+        let labels =
+            [&fold.split.train, fold.tune(), &fold.fitted].map(|rows| self.labels_digest(rows));
         recipe
-            .input("tune distances", self.distances.fingerprint(blend, fold.tune()))
+            .input("tune distances", self.distances_digest(trial, fold.tune()))
             .input("labels", Digest::of_digests(labels))
     }
 
-    /// α and β enter as the weights that they add up to, so equal sums share one training.
-    pub fn with_model_settings(&self, recipe: Recipe, trial: Trial) -> Recipe {
-        #[rustfmt::skip]
-        let Params {
-            sparsity, min_gain, lambda, shrink_own_class, max_iterations, restarts, label_rule,
-            starts_clustered,
-            // These five are in the groups, and no key sets the last.
-            alpha, beta, atoms_per_class, atom_share: _, atoms: _, signed: _,
-        } = trial.manifest.model;
-        let groups = self.atom_groups(trial);
-        self.with_size(recipe, trial)
-            .setting(WEIGHT, listed(groups.iter().map(|g| g.label_weight)))
-            .origin(WEIGHT, "model.alpha", alpha)
-            .origin(WEIGHT, "model.beta", beta)
-            .origin(WEIGHT, "model.atoms_per_class", atoms_per_class)
-            .setting("model.sparsity", sparsity)
-            .setting("model.min_gain", min_gain)
-            .setting("model.lambda", lambda)
-            .setting("model.shrink_own_class", shrink_own_class)
-            .setting("model.max_iterations", max_iterations)
-            .setting("model.restarts", restarts)
-            .setting("model.start", name_of(&START, starts_clustered))
-            .setting("model.label_rule", name_of(&LABEL_RULE, label_rule))
-    }
-
-    pub fn with_size(&self, recipe: Recipe, trial: Trial) -> Recipe {
-        let Params { atoms_per_class, atom_share, atoms, .. } = trial.manifest.model;
+    /// The test recordings are taken out of the atoms of a warm start, so they are in its key.
+    fn with_warm_start(&self, recipe: Recipe, trial: &Trial) -> Recipe {
+        let Some(models) = &self.warm_models else { return recipe };
+        let tested =
+            trial.fold.split.test.iter().map(|&sample| self.study.dataset.contents[sample]);
         recipe
-            .setting(SIZE, listed(self.atom_groups(trial).iter().map(|g| g.atoms as f64)))
-            .origin(SIZE, "model.atoms_per_class", atoms_per_class)
-            .origin(
-                SIZE,
-                "model.atom_share",
-                atom_share.map_or("none".to_owned(), |own| own.to_string()),
-            )
-            .origin(SIZE, "model.atoms", atoms.map_or("none".to_owned(), |atoms| atoms.to_string()))
+            .setting(Key::WARM_CLASSES.name(), serde_json::json!(trial.manifest.warm_classes))
+            .input("warm start", Digest::of_digests(models.digests.iter().copied().chain(tested)))
     }
 
-    /// Those of the train rows, and then those of the fitted rows.
-    fn atom_groups(&self, trial: Trial) -> Vec<AtomGroup> {
-        let groups = |rows: &[usize]| {
-            trial.manifest.model.resolve(rows.len(), self.study.labels_of(rows).as_ref()).groups
+    /// The size and the label weights enter as what they come to in each class. So settings that
+    /// add up to the same share one training.
+    fn with_params(&self, recipe: Recipe, trial: &Trial, params: &Params) -> Recipe {
+        let groups_of = |rows: &[usize]| {
+            params.resolve(rows.len(), self.study.dataset.labels_of(rows).as_ref()).groups
         };
-        trial.gram_rows().into_iter().flat_map(groups).collect()
+        let groups = trial.fold.gram_rows().map(groups_of).concat();
+        let ParamKeys { size, label_weight, others } = ParamKeys::new(params);
+        let recipe = recipe
+            .with_keys(others)
+            .setting(SIZE, listed(groups.iter().map(|group| group.atoms as f64)))
+            .setting(LABEL_WEIGHT, listed(groups.iter().map(|group| group.label_weight)));
+        let origins = [(SIZE, &size), (LABEL_WEIGHT, &size), (LABEL_WEIGHT, &label_weight)];
+        origins
+            .into_iter()
+            .fold(recipe, |recipe, (setting, keys)| with_origins(recipe, setting, keys))
     }
 
-    pub fn run_train(&self, trials: &[Trial], grams: &[Grams]) -> Result<Vec<Model>> {
-        let parts = trials.iter().zip(grams).map(|(&trial, &grams)| Part {
-            recipe: self.train_recipe(trial, grams),
-            group: trial.kernel_group(grams),
-            steps: trial.manifest.model.restarts as u64,
+    pub fn train<'t>(&self, trials: Vec<Trial<'t>>) -> Result<Vec<Trained<'t>>, Halt> {
+        let parts = trials.iter().map(|trial| Part {
+            recipe: self.train_recipe(trial),
+            group: trial.kernel_group(),
+            steps: trial.manifest.estimator.params.restarts as u64,
         });
-        self.cache.obtain_all(
-            self.job(parts),
+        let warm_start = OnceLock::new();
+        let models = self.obtain(
+            parts,
             Arc::new,
-            || self.distances.loaded().inspect(|_| self.compare_lenders()),
-            |views, index| {
-                let (course, basis) = self.course(views, trials[index])?;
-                Ok(TrainingData { extra: basis.others(trials[index].fold), ..course })
+            || {
+                self.load_distances()?;
+                Ok(warm_start
+                    .get_or_init(|| self.warm_distances(self.warm_models.as_ref()))
+                    .as_ref())
             },
-            |course, index| {
-                let Trial { fold, manifest, .. } = trials[index];
-                let open = self.study.open(manifest);
-                let inner = (open != Tunable::default())
-                    .then(|| self.study.cross_validation(fold))
-                    .flatten();
-                let chosen = inner.map(|inner| inner.choose(course.fitted(), manifest.model, open));
-                let tuned = chosen.map(|Params { atom_share, sparsity, beta, .. }| Tuned {
-                    atom_share,
-                    sparsity,
-                    beta,
-                });
-                let params = chosen.unwrap_or(manifest.model);
-                Ok(Selected {
-                    tuned,
-                    ..train_dictionary(course, &params, fold.seed, self.cache.progress)
-                })
+            |warm_start, part| {
+                let trial = &trials[part];
+                let (data, _) = self
+                    .steps(trial)
+                    .training_data(&|rows| self.gram_map(trial, rows), warm_start)?;
+                Ok(data)
             },
+            |data, part| Ok(self.steps(&trials[part]).train(data, self.cache.progress)),
+        )?;
+        Ok(trials.into_iter().zip(models).map(|(trial, model)| Trained { trial, model }).collect())
+    }
+
+    fn choices(&self, trained: &Trained) -> Choices {
+        Choices::new(
+            &self.study.samples.views.names,
+            self.steps(&trained.trial),
+            trained.selected(),
         )
     }
+
+    /// What each trial chose. There is nothing where the manifest leaves nothing to choose.
+    pub fn chosen(&self, trained: &[Trained]) -> Vec<Chosen> {
+        trained.iter().filter_map(|trained| Chosen::new(&self.choices(trained))).collect()
+    }
+
+    /// Gathers all that one trial's model needs to stand alone.
+    pub fn model_file(&self, trained: &Trained) -> Result<ModelFile> {
+        let basis = self.basis(&trained.trial)?;
+        let estimator = self.study.training_input(None).estimator(basis, trained.selected())?;
+        Ok(self.study.model_file(estimator, &self.choices(trained)))
+    }
+}
+
+/// Notes the keys that a setting follows from, so that `plan` can name the one that changed.
+fn with_origins(recipe: Recipe, setting: &str, keys: &KeyValues) -> Recipe {
+    keys.iter().fold(recipe, |recipe, (key, value)| recipe.origin(setting, key, as_text(value)))
 }
 
 /// One number where all are equal, as they usually are.
 fn listed(values: impl Iterator<Item = f64>) -> String {
-    let values: Vec<_> = values.map(|value| value.to_string()).collect();
+    let mut values: Vec<_> = values.map(|value| value.to_string()).collect();
     if values.iter().all(|value| *value == values[0]) {
-        values[0].clone()
-    } else {
-        values.join("/")
+        values.truncate(1);
     }
+    values.join("/")
 }
 
 /// The values are the atoms' weights, one atom after another.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Header {
+pub struct Header {
     /// Each atom's samples, as positions among the fitted rows.
     atoms: Vec<Vec<usize>>,
     iterations: usize,
@@ -166,10 +163,13 @@ pub(crate) struct Header {
     tune_reconstruction_error: Option<f64>,
     #[serde(default)]
     tune_errors: Vec<f64>,
-    /// The share of atoms, T and β that cross-validation settled on.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    chosen: Option<(Option<f64>, usize, f64)>,
+    chosen: Option<StoredChoice>,
 }
+
+/// The share of atoms, T and β that cross-validation settled on.
+#[derive(Serialize, Deserialize)]
+struct StoredChoice(Option<f64>, usize, f64);
 
 impl Stored for Selected {
     const STAGE: Stage = Stage::Train;
@@ -177,39 +177,40 @@ impl Stored for Selected {
 
     fn encode(&self) -> (Header, Vec<f64>) {
         let Learned { dictionary, iterations, converged, tune_errors } = &self.learned;
+        let samples = |atom: &Vec<(usize, f64)>| atom.iter().map(|&(sample, _)| sample).collect();
         let header = Header {
-            atoms: dictionary.atoms.iter().map(|atom| atom.iter().map(|a| a.0).collect()).collect(),
+            atoms: dictionary.atoms.iter().map(samples).collect(),
             iterations: *iterations,
             converged: *converged,
             tune_errors: tune_errors.clone(),
             tune_accuracy: self.score.accuracy,
             tune_reconstruction_error: self.score.reconstruction_error,
-            chosen: self.tuned.map(|own| (own.atom_share, own.sparsity, own.beta)),
+            chosen: self
+                .tuned
+                .map(|tuned| StoredChoice(tuned.atom_share, tuned.sparsity, tuned.beta)),
         };
         (header, dictionary.atoms.iter().flatten().map(|&(_, weight)| weight).collect())
     }
 
     fn decode(header: Header, values: Vec<f64>) -> Option<Self> {
-        let Header {
-            atoms,
-            iterations,
-            converged,
-            tune_accuracy,
-            tune_reconstruction_error,
-            chosen,
-            tune_errors,
-        } = header;
+        let Header { atoms, iterations, converged, tune_errors, chosen, .. } = header;
         let mut weights = values.into_iter();
-        let atom =
-            |samples: Vec<usize>| samples.into_iter().map(|s| Some((s, weights.next()?))).collect();
-        let dictionary = Dictionary { atoms: atoms.into_iter().map(atom).collect::<Option<_>>()? };
-        let score =
-            TuneScore { accuracy: tune_accuracy, reconstruction_error: tune_reconstruction_error };
-        let tuned = chosen.map(|(atom_share, sparsity, beta)| Tuned { atom_share, sparsity, beta });
+        let weighted = |samples: Vec<usize>| {
+            samples.into_iter().map(|sample| Some((sample, weights.next()?))).collect()
+        };
+        let dictionary =
+            Dictionary { atoms: atoms.into_iter().map(weighted).collect::<Option<_>>()? };
         Some(Self {
             learned: Learned { dictionary, iterations, converged, tune_errors },
-            score,
-            tuned,
+            score: TuneScore {
+                accuracy: header.tune_accuracy,
+                reconstruction_error: header.tune_reconstruction_error,
+            },
+            tuned: chosen.map(|StoredChoice(atom_share, sparsity, beta)| Tuned {
+                atom_share,
+                sparsity,
+                beta,
+            }),
         })
     }
 }

@@ -2,17 +2,17 @@
 
 use std::collections::HashMap;
 
-use nnksc_store::Digest;
+use nnksc_config::KeyValues;
+use nnksc_core::Digest;
 use serde::Serialize;
 
-use crate::manifest::Settings;
 use crate::results::{ResultRow, Series};
 
 pub(super) struct Scored {
-    pub settings: Settings,
-    /// Equal for points that were scored on the same rows.
+    pub settings: KeyValues,
+    /// This digest is equal for points that were scored on the same rows.
     pub splits: Digest,
-    /// The dictionary's first.
+    /// The dictionary's figures come first, and then the baselines'.
     pub series: Vec<Series>,
 }
 
@@ -20,7 +20,7 @@ pub(super) struct Scored {
 pub struct SweepRow {
     /// The point's place, from 1, by its dictionary's mean tune score.
     pub rank: usize,
-    pub settings: Settings,
+    pub settings: KeyValues,
     #[serde(flatten)]
     pub result: ResultRow,
 }
@@ -33,18 +33,18 @@ pub struct SweepRow {
 pub struct Headline {
     /// What all the points that took part have in common. Points on other splits get a headline
     /// of their own.
-    pub settings: Settings,
+    pub settings: KeyValues,
     #[serde(flatten)]
     pub result: ResultRow,
     /// For each split, the point that won.
-    pub winners: Vec<Settings>,
+    pub winners: Vec<KeyValues>,
 }
 
 /// The best point first. Equal points keep their order.
 pub(super) fn rows(points: &[Scored]) -> Vec<SweepRow> {
     let summarize = |point| (point, rows_of(point));
     let mut points: Vec<_> = points.iter().map(summarize).collect();
-    points.sort_by(|a, b| a.1[0].mean.tune_score().rank(&b.1[0].mean.tune_score()));
+    points.sort_by(|(_, a), (_, b)| a[0].mean.tune_score().rank(&b[0].mean.tune_score()));
     let ranked = (1..).zip(points).flat_map(|(rank, (point, rows))| {
         rows.into_iter().map(move |result| SweepRow {
             rank,
@@ -72,12 +72,13 @@ pub(super) fn headlines(points: &[Scored]) -> Vec<Headline> {
     contests.iter().map(|rivals| headline(rivals)).collect()
 }
 
-fn headline(rivals: &[(&Settings, &Series)]) -> Headline {
-    let (mut settings, first) = (rivals[0].0.clone(), rivals[0].1);
+fn headline(rivals: &[(&KeyValues, &Series)]) -> Headline {
+    let (first_settings, first) = rivals[0];
+    let mut settings = first_settings.clone();
     settings.retain(|key, value| rivals.iter().all(|(other, _)| other[key] == *value));
     let winner = |split: usize| {
         let entries = rivals.iter().map(|&(settings, series)| (settings, &series.splits[split]));
-        let best = entries.min_by(|a, b| a.1.tune_score().rank(&b.1.tune_score()));
+        let best = entries.min_by(|(_, a), (_, b)| a.tune_score().rank(&b.tune_score()));
         best.map(|(settings, figures)| (settings.clone(), figures.clone()))
     };
     let (winners, splits) = (0..first.splits.len()).filter_map(winner).unzip();
@@ -99,7 +100,7 @@ mod tests {
             Figures::new(&Scores { accuracy: Some(test), tune, ..Scores::default() }, None)
         };
         Scored {
-            settings: Settings::from_iter([
+            settings: KeyValues::from_iter([
                 ("alpha".into(), json!(alpha)),
                 ("seed".into(), json!(seed)),
             ]),

@@ -1,7 +1,10 @@
+//! Says what a cache holds.
+
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::SystemTime;
 
+use nnksc_core::Digest;
 use nnksc_store::{Entry, Store};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -13,7 +16,7 @@ pub struct Listing {
     pub files: usize,
     pub bytes: u64,
     pub shelves: Vec<Shelf>,
-    /// Unfinished files, and those set aside as damaged. Any prune removes them.
+    /// Leftovers are unfinished files, and those set aside as damaged. Any prune removes them.
     pub leftover_files: usize,
     pub leftover_bytes: u64,
 }
@@ -24,25 +27,25 @@ pub struct Shelf {
     pub stage: Stage,
     pub files: usize,
     pub bytes: u64,
-    /// In seconds since 1970, to within an hour.
+    /// The time of the last use in seconds since 1970, to within an hour.
     pub last_used: u64,
     /// Whether `push` sends these only when asked to.
     pub personal: bool,
-    /// These two are only for distances.
+    /// The DTW settings, if the files hold distances.
     pub settings: Option<BTreeMap<String, String>>,
+    /// The number of distances, if the files hold any.
     pub pairs: Option<usize>,
 }
 
 pub fn list(artifacts: &Path) -> Listing {
     let store = Store::for_looking(artifacts);
-    let (mut shelves, mut leftovers) = (Vec::new(), Vec::new());
+    let mut shelves = Vec::new();
+    let mut leftovers = Vec::new();
     for stage in Stage::ALL {
-        let (files, others): (Vec<_>, _) =
-            store.inventory(&[stage.name()]).into_iter().partition(|e| e.name().is_some());
-        let folder = |entry: &Entry| entry.name().and_then(|name| name.tile.and(Some(name.key)));
-        shelves.extend(
-            files.chunk_by(|a, b| folder(a) == folder(b)).map(|files| shelf(&store, stage, files)),
-        );
+        let entries = store.inventory(&[stage.name()]).into_iter();
+        let (files, others): (Vec<_>, _) = entries.partition(|entry| entry.name().is_some());
+        let by_folder = files.chunk_by(|a, b| tile_folder(a) == tile_folder(b));
+        shelves.extend(by_folder.map(|files| shelf(&store, stage, files)));
         leftovers.extend(others);
     }
     Listing {
@@ -52,6 +55,11 @@ pub fn list(artifacts: &Path) -> Listing {
         leftover_files: leftovers.len(),
         leftover_bytes: leftovers.iter().map(|entry| entry.bytes).sum(),
     }
+}
+
+/// The key of the folder that a tile is in. Other files have none.
+fn tile_folder(entry: &Entry) -> Option<Digest> {
+    entry.name().filter(|name| name.tile.is_some()).map(|name| name.key)
 }
 
 fn shelf(store: &Store, stage: Stage, files: &[Entry]) -> Shelf {

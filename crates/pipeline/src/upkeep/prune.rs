@@ -1,3 +1,5 @@
+//! Removes what a cache no longer needs, or has no room for.
+
 use std::fs;
 use std::io;
 use std::path::Path;
@@ -20,11 +22,11 @@ pub struct Limits {
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Pruned {
     pub dry_run: bool,
-    /// Paths below the cache's folder, in the order of their removal.
+    /// The files' paths below the cache's folder, in the order of their removal.
     pub removed: Vec<String>,
     pub removed_bytes: u64,
     pub kept_bytes: u64,
-    /// Files that would have gone, had no run been using them.
+    /// The number of files that would have gone, had no run been using them.
     pub in_use: usize,
 }
 
@@ -35,29 +37,20 @@ pub fn prune(
     dry_run: bool,
     progress: &dyn Progress,
 ) -> Result<Pruned> {
-    let (store, mut pruned) =
-        (Store::for_looking(artifacts), Pruned { dry_run, ..Pruned::default() });
+    let store = Store::for_looking(artifacts);
+    let mut pruned = Pruned { dry_run, ..Pruned::default() };
     if store.inventory(&Stage::NAMES).is_empty() {
         return Ok(pruned);
     }
     let standstill = store.standstill()?;
-    let mut entries = store.inventory(&Stage::NAMES);
-    entries.sort_by_key(|entry| (entry.name().map(|name| name.tile.is_some()), entry.used));
+    let entries = store.inventory(&Stage::NAMES);
     pruned.kept_bytes = entries.iter().map(|entry| entry.bytes).sum();
 
-    // What is too old goes whatever the size, so only the rest is held against that limit.
-    let is_old = |entry: &Entry| {
-        limits.age.is_some_and(|age| entry.used.elapsed().unwrap_or_default() >= age)
-    };
-    let (doomed, spare): (Vec<_>, Vec<_>) =
-        entries.into_iter().partition(|e| e.name().is_none() || is_old(e));
     let mut spared_bytes = 0;
-    for (entry, is_doomed) in
-        doomed.into_iter().map(|e| (e, true)).chain(spare.into_iter().map(|e| (e, false)))
-    {
+    for Candidate { entry, is_expired } in in_order_of_removal(entries, limits.age) {
         // Distances do not pay for the room of cheaper files that must stay for now.
-        if !is_doomed && limits.bytes.is_none_or(|limit| pruned.kept_bytes - spared_bytes <= limit)
-        {
+        let fits = limits.bytes.is_none_or(|limit| pruned.kept_bytes - spared_bytes <= limit);
+        if fits && !is_expired {
             break;
         }
         let path = artifacts.join(&entry.path);
@@ -84,6 +77,29 @@ pub fn prune(
     Ok(pruned)
 }
 
+struct Candidate {
+    entry: Entry,
+    /// Whether it goes whatever the cache's size, for being a leftover or too old.
+    is_expired: bool,
+}
+
+fn in_order_of_removal(entries: Vec<Entry>, max_age: Option<Duration>) -> Vec<Candidate> {
+    let candidate = |entry: Entry| {
+        let age = entry.used.elapsed().unwrap_or_default();
+        let is_expired = entry.name().is_none() || max_age.is_some_and(|max_age| age >= max_age);
+        Candidate { entry, is_expired }
+    };
+    let mut candidates: Vec<_> = entries.into_iter().map(candidate).collect();
+    candidates.sort_by_key(|Candidate { entry, is_expired }| {
+        (!is_expired, entry.name().is_some(), is_tile(entry), entry.used)
+    });
+    candidates
+}
+
+fn is_tile(entry: &Entry) -> bool {
+    entry.name().is_some_and(|name| name.tile.is_some())
+}
+
 fn is_in_use(entry: &Entry, standstill: &Standstill) -> bool {
     match entry.kind {
         Kind::Artifact(_) => standstill.is_in_use(&entry.path),
@@ -94,15 +110,14 @@ fn is_in_use(entry: &Entry, standstill: &Standstill) -> bool {
 }
 
 fn remove(path: &Path, entry: &Entry, standstill: &Standstill) -> Result<()> {
-    match fs::remove_file(path) {
-        Err(cause) if cause.kind() != io::ErrorKind::NotFound => {
-            let remedy = "check the permissions of its folder";
-            return Err(Error::new(format!("cannot be removed: {cause}"), remedy).in_file(path));
-        }
-        _ => {}
+    if let Err(cause) = fs::remove_file(path)
+        && cause.kind() != io::ErrorKind::NotFound
+    {
+        let remedy = "check the permissions of its folder";
+        return Err(Error::new(format!("cannot be removed: {cause}"), remedy).in_file(path));
     }
     // A folder of tiles goes with its last one, unless a run may be about to write there.
-    if entry.name().is_some_and(|name| name.tile.is_some()) && standstill.runs == 0 {
+    if is_tile(entry) && standstill.runs == 0 {
         path.parent().map(fs::remove_dir);
     }
     Ok(())

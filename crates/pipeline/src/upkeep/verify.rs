@@ -1,3 +1,5 @@
+//! Checks that a cache is sound, and takes what is not out of use.
+
 use std::fs;
 use std::path::Path;
 
@@ -6,21 +8,22 @@ use nnksc_store::{Entry, Flaw, Name, Store};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::sample::{self, Sample};
+use super::existing;
+use super::spot_check::{SpotCheck, spot_check};
 use crate::stage::Stage;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Verification {
     pub files: usize,
     pub bytes: u64,
-    /// Paths below the cache's folder: files that fail their digests.
+    /// The files that fail their digests. All paths are below the cache's folder.
     pub damaged: Vec<String>,
-    /// Tiles that pass theirs, but hold a distance that DTW does not give.
+    /// The tiles that pass their digests, but hold a distance that DTW does not give.
     pub wrong: Vec<String>,
-    /// Files of a later format, which cannot be checked.
+    /// The files of a later format, which cannot be checked.
     pub newer: Vec<String>,
     pub pairs_recomputed: usize,
-    /// Tiles that could not be sampled, because the cache lacks their recordings.
+    /// The number of tiles that could not be sampled, because the cache lacks their recordings.
     pub tiles_without_recordings: usize,
     /// Whether the damaged and the wrong files have been taken out of use.
     pub repaired: bool,
@@ -44,39 +47,26 @@ pub fn verify(
     repair: bool,
     progress: &dyn Progress,
 ) -> Result<Verification> {
-    let store = super::existing(Store::for_looking(artifacts))?;
+    let store = existing(Store::for_looking(artifacts))?;
     let mut entries = store.inventory(&Stage::NAMES);
     entries.retain(|entry| entry.name().is_some());
     let bytes = entries.iter().map(|entry| entry.bytes).sum();
-    progress.start("verify", bytes);
-    let check = |entry: &Entry| {
-        let name = entry.name()?;
-        let flaw = name.check(&store.path(name)).err();
-        progress.advance(entry.bytes);
-        Some((name.clone(), flaw))
-    };
-    let checked: Vec<_> = entries.par_iter().filter_map(check).collect();
-    progress.finish();
-    let with = |is: fn(Option<Flaw>) -> bool| -> Vec<Name> {
-        checked.iter().filter(|(_, flaw)| is(*flaw)).map(|(name, _)| name.clone()).collect()
-    };
-    let (sound, damaged) = (with(|flaw| flaw.is_none()), with(|flaw| flaw == Some(Flaw::Damaged)));
-    let Sample { wrong, pairs, unsampled } = sample::recompute(&store, &sound, pairs, progress);
 
-    // What was built on a wrong distance is keyed as if it were right. It goes first, so that a
-    // repair that is cut short can be repeated.
-    if repair && !wrong.is_empty() {
-        let is_built_on_distances =
-            |name: &&Name| Stage::NAMES[Stage::Gram as usize..].contains(&name.stage.as_str());
-        for path in sound.iter().filter(is_built_on_distances).map(|name| store.path(name)) {
-            fs::remove_file(&path).map_err(|cause| Error::unwritable(&path, cause))?;
-        }
-    }
+    progress.start("verify", bytes);
+    let Checked { sound, damaged, newer } = check_digests(&store, &entries, progress);
+    progress.finish();
+    let SpotCheck { wrong, pairs_recomputed, tiles_without_recordings } =
+        spot_check(&store, &sound, pairs, progress);
+
     if repair {
-        damaged
-            .iter()
-            .chain(&wrong)
-            .try_for_each(|name| Flaw::Damaged.of(&store.path(name)).set_aside())?;
+        // What was built on a wrong distance is keyed as if it were right. It goes first, so that
+        // a repair that is cut short can be repeated.
+        if !wrong.is_empty() {
+            remove_built_on_distances(&store, &sound)?;
+        }
+        for name in damaged.iter().chain(&wrong) {
+            Flaw::Damaged.of(&store.path(name)).set_aside()?;
+        }
     }
     let paths = |names: Vec<Name>| names.iter().map(Name::to_string).collect();
     Ok(Verification {
@@ -84,9 +74,45 @@ pub fn verify(
         bytes,
         damaged: paths(damaged),
         wrong: paths(wrong),
-        newer: paths(with(|flaw| matches!(flaw, Some(Flaw::Newer(_))))),
-        pairs_recomputed: pairs,
-        tiles_without_recordings: unsampled,
+        newer: paths(newer),
+        pairs_recomputed,
+        tiles_without_recordings,
         repaired: repair,
     })
+}
+
+#[derive(Default)]
+struct Checked {
+    sound: Vec<Name>,
+    damaged: Vec<Name>,
+    newer: Vec<Name>,
+}
+
+fn check_digests(store: &Store, entries: &[Entry], progress: &dyn Progress) -> Checked {
+    let outcomes = entries.par_iter().filter_map(|entry| {
+        let name = entry.name()?;
+        let flaw = name.check(&store.path(name)).err();
+        progress.advance(entry.bytes);
+        Some((name.clone(), flaw))
+    });
+    let mut checked = Checked::default();
+    for (name, flaw) in outcomes.collect::<Vec<_>>() {
+        match flaw {
+            None => checked.sound.push(name),
+            Some(Flaw::Damaged) => checked.damaged.push(name),
+            Some(Flaw::Newer(_)) => checked.newer.push(name),
+            Some(Flaw::Missing) => {}
+        }
+    }
+    checked
+}
+
+fn remove_built_on_distances(store: &Store, names: &[Name]) -> Result<()> {
+    let is_built_on_distances = |name: &&Name| {
+        Stage::ALL.into_iter().any(|stage| stage >= Stage::Gram && stage.name() == name.stage)
+    };
+    for path in names.iter().filter(is_built_on_distances).map(|name| store.path(name)) {
+        fs::remove_file(&path).map_err(|cause| Error::unwritable(&path, cause))?;
+    }
+    Ok(())
 }

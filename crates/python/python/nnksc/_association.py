@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,7 +10,7 @@ from sklearn.base import OneToOneFeatureMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from nnksc import _native
-from nnksc._base import Estimator
+from nnksc._base import Estimator, setting
 from nnksc._settings import StrPath
 
 Floats = NDArray[np.float64]
@@ -24,37 +24,34 @@ class Association(OneToOneFeatureMixin, Estimator):
     that is given is in the table's own units. `settings` takes any other association key.
     """
 
-    method: Literal["kernel-pca", "kernel-pca-reduced", "ngpca"] | None = None
-    kernel: str | None = None
-    sigma: float | None = None
-    components: int | None = None
-    scale: bool | None = None
-
-    _keys: ClassVar[dict[str, str]] = {
-        "method": "association.methods",
-        **{name: f"association.{name}" for name in ("kernel", "sigma", "components", "scale")},
-    }
+    method: Literal["kernel-pca", "kernel-pca-reduced", "ngpca"] | None = setting()
+    kernel: str | None = setting()
+    sigma: float | None = setting()
+    components: int | None = setting()
+    scale: bool | None = setting()
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         """Rows with a NaN are left out."""
         values = validate_data(self, X, ensure_all_finite="allow-nan", ensure_min_samples=2)
         names = list(getattr(self, "feature_names_in_", _numbered(values.shape[1])))
         return self._fitted(
-            _native.Associator.fit(values, names, self._assignments(), self.threads)
+            _native.Associator.fit(values, names, self._native_settings(), self.threads)
         )
 
     def transform(self, X: ArrayLike) -> Floats:
         """Completes each row's NaNs from its other values."""
         values = self._checked(X, "allow-nan")
-        return self.model_.recall(values, self._assignments(), self.threads)
+        return self.model_.recall(values, self._native_settings(), self.threads)
 
     def potential(self, X: ArrayLike) -> Floats:
         """How unusual each row is."""
-        return self._score(X)[0]
+        potentials, _ = self._score(X)
+        return potentials
 
     def rank(self, X: ArrayLike) -> Floats:
         """For each row, the share of the training rows whose potential is lower."""
-        return self._score(X)[1]
+        _, ranks = self._score(X)
+        return ranks
 
     def score_samples(self, X: ArrayLike) -> Floats:
         """The negated potential, so that lower is more unusual, as elsewhere in scikit-learn."""
@@ -74,7 +71,8 @@ class Association(OneToOneFeatureMixin, Estimator):
         return validate_data(self, X, reset=False, ensure_all_finite=finite)
 
     def _fitted(self, model: _native.Associator) -> Self:
-        self.model_, summary = model, json.loads(model.summary())
+        summary = json.loads(model.summary())
+        self.model_ = model
         self.columns_: list[str] = summary["columns"]
         self.sigma_: float | None = summary["sigma"]
         self.components_: int | None = summary["components"]
@@ -95,4 +93,4 @@ class Association(OneToOneFeatureMixin, Estimator):
 
 def _numbered(count: int) -> list[str]:
     """As the command names the columns of a table that has no header."""
-    return [f"dim_{at}" for at in range(count)]
+    return [f"dim_{column}" for column in range(count)]

@@ -68,12 +68,13 @@ def inspect(*files: StrPath, settings: Settings | None = None) -> Json:
 def _call(
     command: str, arguments: Sequence[StrPath], settings: Settings | None, options: Json
 ) -> Json:
-    threads, flags = options.pop("threads", None), ["--json"]
+    threads = options.pop("threads", None)
+    flags = ["--json"]
     for name, given in {**options, "set": assignments(settings)}.items():
         for value in given if isinstance(given, list | tuple) else [given]:
             if value is not None and value is not False:
                 text = os.fspath(value) if isinstance(value, os.PathLike) else value
                 flags.append(f"--{name.replace('_', '-')}" + ("" if value is True else f"={text}"))
-    line = ["nnksc", command, *flags, "--", *(os.fspath(own) for own in arguments)]
+    line = ["nnksc", command, *flags, "--", *(os.fspath(argument) for argument in arguments)]
     printed: Json = json.loads(_native.execute(line, threads))
     return printed

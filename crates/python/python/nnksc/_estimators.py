@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,11 +13,12 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from nnksc import _native
-from nnksc._base import Estimator
+from nnksc._base import Estimator, setting
 from nnksc._settings import StrPath
 
 Floats = NDArray[np.float64]
 Cases = ArrayLike | Sequence[ArrayLike | _native.Recording]
+# An explanation divides a case into fifths.
 PHASES = 5
 
 
@@ -47,47 +48,46 @@ class Explanation:
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class _SparseModel(ClassNamePrefixFeaturesOutMixin, Estimator):
-    sparsity: int | None = None
-    min_gain: float | None = None
-    restarts: int | None = None
-    sigma_scale: float | None = None
-    landmarks: int | Literal["none"] | None = None
-    views: Sequence[str] | None = None
-    normalize: str | None = None
-    warping: str | None = None
-    radius: int | str | None = None
-    preset: str | None = None
+    sparsity: int | None = setting()
+    min_gain: float | None = setting()
+    restarts: int | None = setting()
+    sigma_scale: float | None = setting()
+    landmarks: int | Literal["none"] | None = setting()
+    views: Sequence[str] | None = setting()
+    normalize: str | None = setting()
+    warping: str | None = setting()
+    radius: int | str | None = setting()
+    preset: str | None = setting()
     metric: Literal["dtw", "precomputed"] = "dtw"
     artifacts: StrPath | None = None
 
-    _keys: ClassVar[dict[str, str]] = {
-        **{name: f"model.{name}" for name in ("sparsity", "min_gain", "restarts")},
-        **{name: f"gram.{name}" for name in ("sigma_scale", "landmarks")},
-        **{name: f"distance.{name}" for name in ("views", "normalize", "warping", "radius")},
-        "preset": "preset",
-    }
-
     def transform(self, X: Cases) -> Floats:
         """Each case's code: cases × atoms, sparse and not negative."""
-        codes: Floats = self._ask(X)["codes"]
+        codes: Floats = self._infer(X)["codes"]
         return codes
 
     def explain(self, X: Cases, refuse: float | None = None) -> Explanation:
         """`refuse` is the share of real cases that may be called unknown, by default 0.02."""
-        found = self._ask(X, explains=True, refuse=refuse)
-        codes, differences = found["codes"], found["differences"]
+        inferred = self._infer(X, explains=True, refuse=refuse)
+        codes = inferred["codes"]
         channels = np.full((len(codes), len(self.channels_)), np.nan)
         phases = np.full((len(codes), PHASES), np.nan)
-        for row, own in enumerate(differences):
-            if own is not None:
-                channels[row], phases[row, : len(own[1])] = own[:2]
+        paths: list[NDArray[np.int64] | None] = [None] * len(codes)
+        for case, differences in enumerate(inferred["differences"]):
+            if differences is not None:
+                channels[case] = differences["channels"]
+                phases[case, : len(differences["phases"])] = differences["phases"]
+                paths[case] = differences["path"]
         return Explanation(
-            **{name: found[name] for name in ("residuals", "novelties", "margins", "unknown")},
             codes=codes,
             leading_atoms=np.where(codes.any(1), codes.argmax(1), -1),
+            residuals=inferred["residuals"],
+            novelties=inferred["novelties"],
+            margins=inferred["margins"],
+            unknown=inferred["unknown"],
             channels=channels,
             phases=phases,
-            paths=[own and own[2] for own in differences],
+            paths=paths,
         )
 
     @property
@@ -108,15 +108,17 @@ class _SparseModel(ClassNamePrefixFeaturesOutMixin, Estimator):
             raise _native.Error(
                 f'metric cannot be {self.metric}\n  hint: write "dtw" or "precomputed"'
             )
-        names = None if groups is None else [str(own) for own in column_or_1d(groups).tolist()]
-        given, keys = (X, self.metric == "precomputed"), self._assignments()
-        return self._fitted(
-            _native.Model.fit(given, labels, names, keys, self.artifacts, self.threads)
-        )
+        names = None if groups is None else [str(group) for group in column_or_1d(groups).tolist()]
+        given = X, self.metric == "precomputed"
+        settings = self._native_settings()
+        model = _native.Model.fit(given, labels, names, settings, self.artifacts, self.threads)
+        return self._fitted(model)
 
     def _fitted(self, model: _native.Model) -> Self:
         summary = json.loads(model.summary())
-        self.model_, self.atoms_, self._n_features_out = model, model.atoms(), summary["atoms"]
+        self.model_ = model
+        self.atoms_ = model.atoms()
+        self._n_features_out: int = summary["atoms"]
         self.references_: list[str] = summary["references"]
         self.channels_: list[str] = summary["channels"]
         self.chosen_: dict[str, Any] = summary["settings"]
@@ -126,10 +128,12 @@ class _SparseModel(ClassNamePrefixFeaturesOutMixin, Estimator):
         self.metric = "dtw" if self._fitted(model).channels_ else "precomputed"
         return self
 
-    def _ask(self, X: Cases, explains: bool = False, refuse: float | None = None) -> dict[str, Any]:
+    def _infer(
+        self, X: Cases, explains: bool = False, refuse: float | None = None
+    ) -> dict[str, Any]:
         check_is_fitted(self)
         given = self._checked(X, reset=False), self.metric == "precomputed"
-        return self.model_.ask(given, explains, refuse, self.threads)
+        return self.model_.infer(given, explains, refuse, self.threads)
 
     def _checked(self, X: Any, reset: bool) -> Any:
         """A table gets scikit-learn's checks, and must keep its width. Other cases need not."""
@@ -138,8 +142,9 @@ class _SparseModel(ClassNamePrefixFeaturesOutMixin, Estimator):
             return validate_data(
                 self, X, reset=reset, ensure_min_samples=least, ensure_non_negative=are_distances
             )
-        for name in ("n_features_in_", "feature_names_in_") if reset else ():
-            self.__dict__.pop(name, None)
+        if reset:
+            self.__dict__.pop("n_features_in_", None)
+            self.__dict__.pop("feature_names_in_", None)
         return X
 
     def __sklearn_tags__(self) -> Any:
@@ -152,10 +157,10 @@ class _SparseModel(ClassNamePrefixFeaturesOutMixin, Estimator):
 def _is_table(X: Any) -> bool:
     """A flat list of numbers counts, so that scikit-learn says how to reshape it."""
     if isinstance(X, list | tuple):
-        if any(isinstance(own, _native.Recording) for own in X):
+        if any(isinstance(case, _native.Recording) for case in X):
             return False
-        shapes = {np.shape(own) for own in X}
-        return len(shapes) <= 1 and all(len(own) <= 1 for own in shapes)
+        shapes = {np.shape(case) for case in X}
+        return len(shapes) <= 1 and all(len(shape) <= 1 for shape in shapes)
     array = X if hasattr(X, "ndim") else np.asarray(X)
     is_ragged = array.ndim < 2 and array.dtype == object
     return array.ndim <= 2 and not is_ragged
@@ -172,9 +177,7 @@ class NNKSC(_SparseModel):
     `settings` takes any other key, and `artifacts` a folder in which distances are cached.
     """
 
-    atoms: int | None = None
-
-    _keys: ClassVar[dict[str, str]] = _SparseModel._keys | {"atoms": "model.atoms"}
+    atoms: int | None = setting()
 
     def fit(self, X: Cases, y: object = None, groups: ArrayLike | None = None) -> Self:
         """The cases of one group stay together in the folds inside training."""
@@ -188,33 +191,31 @@ class NNKSCClassifier(ClassifierMixin, _SparseModel):
     It takes the cases and the parameters that `NNKSC` does, but the dictionary's size by class.
     """
 
-    alpha: float | None = None
-    beta: float | None = None
-    atoms_per_class: int | None = None
-    atom_share: float | None = None
-
-    _keys: ClassVar[dict[str, str]] = _SparseModel._keys | {
-        name: f"model.{name}" for name in ("alpha", "beta", "atoms_per_class", "atom_share")
-    }
+    alpha: float | None = setting()
+    beta: float | None = setting()
+    atoms_per_class: int | None = setting()
+    atom_share: float | None = setting()
 
     def fit(self, X: Cases, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """The cases of one group stay together in the folds that choose the settings."""
-        X, targets = self._checked(X, reset=True), column_or_1d(y, warn=True)
+        X = self._checked(X, reset=True)
+        targets = column_or_1d(y, warn=True)
         assert_all_finite(targets, input_name="y")
         check_classification_targets(targets)
         classes, positions = np.unique(targets, return_inverse=True)
-        names = [str(own) for own in classes.tolist()]
-        return self._fit(X, [names[own] for own in positions], groups)._with_classes(classes)
+        names = [str(label) for label in classes.tolist()]
+        labels = [names[position] for position in positions]
+        return self._fit(X, labels, groups)._with_classes(classes)
 
     def predict(self, X: Cases) -> NDArray[Any]:
         """Each case's best label. It never abstains; `explain` says which cases are unknown."""
-        found = self._ask(X)
-        labels: NDArray[Any] = self.classes_[self._places[found["classes"]]]
+        model_classes = self._infer(X)["classes"]
+        labels: NDArray[Any] = self.classes_[self._places[model_classes]]
         return labels
 
     def predict_proba(self, X: Cases) -> Floats:
         """Each class's share of a code's weight. The shares are not calibrated."""
-        shares: Floats = self._ask(X)["shares"][:, np.argsort(self._places)]
+        shares: Floats = self._infer(X)["shares"][:, np.argsort(self._places)]
         return shares
 
     def _loaded(self, model: _native.Model) -> Self:
@@ -222,7 +223,7 @@ class NNKSCClassifier(ClassifierMixin, _SparseModel):
 
     def _with_classes(self, classes: NDArray[Any]) -> Self:
         # The model orders its classes as text, where 10 comes before 2.
-        places = {str(own): place for place, own in enumerate(classes.tolist())}
+        places = {str(label): place for place, label in enumerate(classes.tolist())}
         self._places = np.array([places[name] for name in self.model_.classes()])
         self.classes_ = classes
         self.atom_classes_ = classes[self._places[self.model_.atom_classes()]]

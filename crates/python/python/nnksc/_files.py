@@ -34,7 +34,7 @@ class SharedMatrix:
     views: dict[str, Floats]
     """Each view's square matrix of d, by its name."""
     settings: dict[str, str] | None
-    """Of the one view that has no name."""
+    """The settings of the distances, where the file has one view without a name."""
     ids: list[str]
     labels: list[str | None]
     groups: list[str | None]

@@ -4,7 +4,7 @@ from typing import Any, Literal, Self, final
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from nnksc._settings import StrPath
+from nnksc._settings import EstimatorSettings, StrPath
 
 Floats = NDArray[np.float64]
 
@@ -62,7 +62,7 @@ class Model:
         given: tuple[Any, bool],
         labels: list[str] | None,
         groups: list[str] | None,
-        settings: list[str],
+        settings: EstimatorSettings,
         artifacts: StrPath | None,
         threads: int | None,
     ) -> Model: ...
@@ -74,7 +74,7 @@ class Model:
     def atom_classes(self) -> list[int]: ...
     def atoms(self) -> Floats: ...
     def prototypes(self, threads: int | None) -> list[Floats] | None: ...
-    def ask(
+    def infer(
         self, given: tuple[Any, bool], explains: bool, refuse: float | None, threads: int | None
     ) -> dict[str, Any]: ...
 
@@ -82,11 +82,13 @@ class Model:
 class Associator:
     @staticmethod
     def fit(
-        table: ArrayLike, columns: list[str], settings: list[str], threads: int | None
+        table: ArrayLike, columns: list[str], settings: EstimatorSettings, threads: int | None
     ) -> Associator: ...
     @staticmethod
     def load(path: StrPath) -> Associator: ...
     def save(self, path: StrPath) -> None: ...
     def summary(self) -> str: ...
     def score(self, table: ArrayLike, threads: int | None) -> list[Floats]: ...
-    def recall(self, table: ArrayLike, settings: list[str], threads: int | None) -> Floats: ...
+    def recall(
+        self, table: ArrayLike, settings: EstimatorSettings, threads: int | None
+    ) -> Floats: ...

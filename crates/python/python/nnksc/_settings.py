@@ -3,28 +3,36 @@
 import json
 import os
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 StrPath = str | os.PathLike[str]
 Settings = Mapping[str, Any]
 
 
+class EstimatorSettings(NamedTuple):
+    """What an estimator was told, with values as TOML. Each field wins over those before it."""
+
+    seed: str
+    assignments: list[str]
+    parameters: dict[str, str]
+
+
 def assignments(settings: Settings | None, prefix: str = "") -> list[str]:
-    """A key may have dots, or hold a mapping as a section does."""
-    found = []
+    """Gives `KEY=VALUE` for each key. A key may have dots, or hold a mapping as a section does."""
+    lines = []
     for key, value in (settings or {}).items():
         if isinstance(value, Mapping):
-            found += assignments(value, f"{prefix}{key}.")
+            lines += assignments(value, f"{prefix}{key}.")
         else:
-            found.append(f"{prefix}{key}={_toml(value)}")
-    return found
+            lines.append(f"{prefix}{key}={as_toml(value)}")
+    return lines
 
 
-def _toml(value: Any) -> str:
+def as_toml(value: Any) -> str:
     if hasattr(value, "tolist"):
         value = value.tolist()
     if isinstance(value, list | tuple | range):
-        return f"[{', '.join(map(_toml, value))}]"
+        return f"[{', '.join(map(as_toml, value))}]"
     if isinstance(value, os.PathLike):
         value = os.fspath(value)
     return json.dumps("none" if value is None else value, ensure_ascii=False)

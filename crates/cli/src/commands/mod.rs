@@ -1,0 +1,73 @@
+//! Hands each command to the library, and prints what comes back.
+
+mod associate;
+mod cache;
+mod study;
+
+use clap::CommandFactory;
+use nnksc_commands::{Export, PredictRequest, SearchRequest};
+use nnksc_config::Override;
+use nnksc_core::Result;
+
+use crate::args::{Cli, Command, DataTask};
+use crate::render;
+use crate::session::Session;
+
+pub fn execute(session: &Session, command: Command) -> Result<()> {
+    let host = session.host;
+    match command {
+        Command::Run { job, until, sharing } => study::run(session, job, until.until, sharing),
+        Command::Plan { job, until, shard } => study::plan(session, job, until.until, shard),
+        Command::Sweep { job, out, sharing } => study::sweep(session, job, out.as_deref(), sharing),
+        Command::Export { mut job, what, out, split, atom, baseline, view } => {
+            job.running.set.extend(view.iter().flat_map(|name| Override::one_view(name)));
+            study::export(session, job, Export { what, out: &out, split: split.0, atom, baseline })
+        }
+        Command::Report { job, out, svg } => study::report(session, job, &out, svg.as_deref()),
+        Command::Predict { usage, files, explain, refuse, out } => {
+            let request = PredictRequest {
+                model: &usage.model,
+                files: &files,
+                overrides: &usage.set,
+                refuse,
+                with_paths: explain,
+                out: out.as_deref(),
+            };
+            let predictions = nnksc_commands::predict(request, &usage.options(), host)?;
+            session.mention(request.out);
+            session.show(&predictions, |predictions| render::predictions(predictions, explain))
+        }
+        Command::Search { usage, query, within, top } => {
+            let request = SearchRequest {
+                model: &usage.model,
+                query: &[query],
+                within: &within,
+                top: top as usize,
+                overrides: &usage.set,
+            };
+            session.show(&nnksc_commands::search(request, &usage.options(), host)?, render::search)
+        }
+        Command::Inspect { files, set } => {
+            session.show(&nnksc_commands::inspect(&files, &set, host)?, render::inspection)
+        }
+        Command::Init { path, out, set } => {
+            session.show(&nnksc_commands::init(&path, &out, &set, host)?, render::initialised)
+        }
+        Command::Paper { folder, running } => {
+            let comparison =
+                nnksc_commands::paper(&folder, &running.set, &running.options(), host)?;
+            session.show(&comparison, render::comparison)
+        }
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "nnksc", &mut script);
+            host.print(&String::from_utf8_lossy(&script))
+        }
+        Command::Associate(task) => associate::execute(session, task),
+        Command::Cache { task, artifacts } => cache::execute(session, &artifacts, task),
+        Command::Data(DataTask::Get { name, into, server }) => {
+            let fetched = nnksc_fetch::get(&name, &into, server.as_deref(), host)?;
+            session.show(&fetched, render::fetched)
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! The keys that a manifest offers behind a #.
+
+use nnksc_config::{Draft, Key};
+use nnksc_ingest::Entry;
+
+/// There is at least one entry. The first gives the examples.
+pub(super) fn with_suggestions(draft: Draft, entries: &[Entry]) -> Draft {
+    let draft = about_data(draft, entries);
+    let draft = about_preparing(draft, &entries[0]);
+    let draft = about_cutting(draft, &entries[0]);
+    about_learning(draft)
+}
+
+fn about_data(mut draft: Draft, entries: &[Entry]) -> Draft {
+    let comment =
+        "A table of id,label. Without one, labels come from the files or their folders' names.";
+    draft = draft.suggest(Key::DATA_LABELS, &quoted("labels.csv"), comment);
+    if entries.iter().any(|entry| entry.recording.timing.rate.is_none()) {
+        let comment =
+            "The files state no rate, so everything counts in frames until you give it in Hz.";
+        draft = draft.suggest(Key::DATA_RATE, "100", comment);
+    }
+    if let Some(section) = entries[0].origin.other_sections.first() {
+        draft = draft.suggest(Key::DATA_SECTION, &quoted(section), "Another part of the files.");
+    }
+    if draft.has(Key::SEGMENT_BY) {
+        let comment =
+            "Tests on whole takes that were not trained on, which is harder and more honest.";
+        draft = draft.suggest(Key::DATA_GROUP, &quoted("recording"), comment);
+    }
+    draft
+}
+
+fn about_preparing(mut draft: Draft, Entry { recording, .. }: &Entry) -> Draft {
+    let channels = format!("[{}]", quoted(&recording.channels[0].name));
+    draft = draft.suggest(Key::PREPARE_CHANNELS, &channels, "Only these; * stands for any text.");
+    if recording.skeleton.as_ref().is_some_and(|skeleton| skeleton.has_bones) {
+        let comment = "In place of the joints' positions.";
+        draft = draft.suggest(Key::PREPARE_SKELETON, &quoted("angles"), comment);
+    }
+    draft.suggest(Key::PREPARE_SMOOTH, "6", "A low-pass filter, in Hz.")
+}
+
+fn about_cutting(mut draft: Draft, Entry { origin, .. }: &Entry) -> Draft {
+    let comment =
+        "Or \"window\", \"changes\" or \"table\". Without it, each recording is one sample.";
+    draft = draft.suggest(Key::SEGMENT_BY, &quoted("cycles"), comment);
+    if let Some((_, event)) = origin.events.first() {
+        let comment = "From each such event to the next.";
+        draft = draft.suggest(Key::SEGMENT_EVENTS, &quoted(event), comment);
+    }
+    draft
+}
+
+fn about_learning(draft: Draft) -> Draft {
+    draft
+        .suggest(
+            Key::NORMALIZE,
+            &quoted("zscore"),
+            "This one view of the data, in place of several with learned weights.",
+        )
+        .suggest(
+            Key::ATOMS_PER_CLASS,
+            "2",
+            "So many prototypes for each class: quicker to look through, but less accurate.",
+        )
+        .suggest(Key::BASELINES, &quoted("all"), "Other classifiers, on the same splits.")
+}
+
+fn quoted(text: &str) -> String {
+    toml::Value::from(text).to_string()
+}

@@ -1,0 +1,110 @@
+//! Describes shared matrices, models, and recordings as they are in their files.
+
+mod matrix;
+mod recording;
+
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use nnksc_config::{Manifest, Override};
+use nnksc_core::{Progress, Recording, Result, Silent};
+use nnksc_ingest::{Entry, SourceFile, find_files};
+use nnksc_modelfile::ModelFile;
+use nnksc_pipeline::Stage;
+use nnksc_store::SharedMatrix;
+use nnksc_study::files;
+use serde::Serialize;
+
+use crate::association::{AssociationModel, Fit};
+use crate::model_summary::ModelSummary;
+pub use matrix::MatrixSummary;
+pub use recording::{Event, RecordingSummary};
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Inspection {
+    pub recordings: Vec<RecordingSummary>,
+    pub matrices: Vec<MatrixSummary>,
+    pub models: Vec<ModelSummary>,
+    pub associations: Vec<Fit>,
+    /// The time that it took to open and parse the recordings' files.
+    pub read_seconds: f64,
+}
+
+/// Each path is a file, a folder or a glob. The `overrides` may only say how files are read.
+pub fn inspect(
+    paths: &[PathBuf],
+    overrides: &[Override],
+    progress: &dyn Progress,
+) -> Result<Inspection> {
+    let manifest = Manifest::for_reading(overrides)?;
+    let mut inspection = Inspection::default();
+    let mut other_files = Vec::new();
+    for path in paths {
+        if AssociationModel::is_in(path) {
+            inspection.associations.push(AssociationModel::read(path)?.summary());
+        } else if is_model(path) {
+            inspection.models.push(ModelSummary::of_file(path)?);
+        } else if let Some(SharedMatrix { about, members, .. }) = SharedMatrix::read(path)? {
+            inspection.matrices.push(MatrixSummary::new(path, about, &members));
+        } else {
+            other_files.extend(files_at(path)?);
+        }
+    }
+
+    let start = Instant::now();
+    let mut sources = files::open(&other_files, &manifest)?;
+    let entries = read_past_matrices(&mut sources, &manifest, &mut inspection.matrices)?;
+    inspection.read_seconds = start.elapsed().as_secs_f64();
+    files::warn_of_files(&entries, &sources, progress);
+    inspection.recordings = entries.into_iter().map(RecordingSummary::new).collect();
+    Ok(inspection)
+}
+
+/// The recordings themselves, as [`inspect`] would describe them.
+pub fn read(
+    paths: &[PathBuf],
+    overrides: &[Override],
+    progress: &dyn Progress,
+) -> Result<Vec<Recording>> {
+    let manifest = Manifest::for_reading(overrides)?;
+    let found = paths.iter().map(|path| files_at(path)).collect::<Result<Vec<_>>>()?;
+    let sources = files::open(&found.concat(), &manifest)?;
+    let entries = files::read(&sources, &manifest, progress)?;
+    files::warn_of_files(&entries, &sources, progress);
+    Ok(entries.into_iter().map(|entry| entry.recording).collect())
+}
+
+/// A damaged model shows only by its name.
+fn is_model(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("nnksc"))
+        || ModelFile::is_in(path)
+}
+
+fn files_at(path: &Path) -> Result<Vec<PathBuf>> {
+    if path.is_file() {
+        return Ok(vec![path.to_owned()]);
+    }
+    let pattern = path.to_string_lossy().into_owned();
+    find_files(Path::new(""), &[pattern], &Stage::folders(&path.join("artifacts")))
+}
+
+/// Reads the recordings. Only if that fails are other tools' matrices looked for, and moved from
+/// `sources` to `matrices`.
+fn read_past_matrices(
+    sources: &mut Vec<SourceFile>,
+    manifest: &Manifest,
+    matrices: &mut Vec<MatrixSummary>,
+) -> Result<Vec<Entry>> {
+    let error = match files::read(sources, manifest, &Silent) {
+        Ok(entries) => return Ok(entries),
+        Err(error) => error,
+    };
+    let count_before = sources.len();
+    sources.retain(|file| {
+        let matrix = MatrixSummary::of_foreign(file, manifest.matrix_format.variable.as_deref());
+        let is_recording = matrix.is_none();
+        matrices.extend(matrix);
+        is_recording
+    });
+    if sources.len() == count_before { Err(error) } else { files::read(sources, manifest, &Silent) }
+}

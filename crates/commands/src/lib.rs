@@ -1,0 +1,39 @@
+//! What each command does, apart from its arguments and its printing.
+//!
+//! A command takes settings and paths, and gives a result that can be serialised. The binary and the
+//! Python package call the same ones.
+
+mod arrays;
+mod association;
+mod export;
+mod init;
+mod inspect;
+mod model_summary;
+mod output;
+mod paper;
+mod predict;
+mod predictor;
+mod prototypes;
+mod report;
+mod search;
+mod sweep;
+
+pub use arrays::{InferredCase, TrainingCases, fit_cases, infer_cases, save_model};
+pub use association::{
+    Answer, AssociationModel, Experiment, ExperimentRow, Fit, Quality, TableJob, experiment, fill,
+    plan_experiment, sweep_experiment,
+};
+pub use export::{Export, Exportable, export};
+pub use init::{Initialised, init};
+pub use inspect::{Event, Inspection, MatrixSummary, RecordingSummary, inspect, read};
+pub use model_summary::ModelSummary;
+pub use output::Exported;
+pub use paper::{Comparison, PaperRow, PaperStudy, Published, paper};
+pub use predict::{
+    Differences, Group, Phase, PredictRequest, Prediction, PredictionRow, Predictions, Share,
+    Stretch, UsedAtom, predict,
+};
+pub use predictor::Place;
+pub use report::{Reported, report};
+pub use search::{Match, Query, Search, SearchRequest, search};
+pub use sweep::sweep;

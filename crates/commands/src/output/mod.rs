@@ -1,0 +1,25 @@
+//! Writes the files that a user asks for, in the format that each one's name says.
+
+mod columns;
+mod file;
+mod format;
+mod table;
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+pub(crate) use columns::{counts, free_name, numbers, texts};
+pub(crate) use file::{Output, file_part};
+pub(crate) use format::Format;
+pub(crate) use table::csv_text;
+
+/// The outcome of a command, with the files that it wrote.
+#[derive(Clone, Debug, Serialize)]
+pub struct Exported<T> {
+    #[serde(flatten)]
+    pub outcome: T,
+    pub files: Vec<PathBuf>,
+    /// What the user should know about the files.
+    pub notes: Vec<String>,
+}

@@ -1,0 +1,80 @@
+//! Labels new recordings, and says why.
+
+mod describe;
+mod overview;
+mod prediction;
+
+pub use overview::{Group, Stretch};
+pub use prediction::{Differences, Phase, Prediction, PredictionRow, Share, UsedAtom};
+
+use std::path::{Path, PathBuf};
+
+use nnksc_config::Override;
+use nnksc_core::{Progress, Result};
+use nnksc_modelfile::ModelFile;
+use nnksc_pipeline::Options;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use crate::output::{Format, Output};
+use crate::predictor::Predictor;
+use describe::Describer;
+
+#[derive(Clone, Copy)]
+pub struct PredictRequest<'a> {
+    pub model: &'a Path,
+    pub files: &'a [PathBuf],
+    /// Keys that say how to read and cut the files.
+    pub overrides: &'a [Override],
+    /// The share of real recordings that may be called unknown. At 0 none is, whatever it is like.
+    pub refuse: f64,
+    /// Whether each explanation has its warping path.
+    pub with_paths: bool,
+    /// A file that gets a row for each prediction.
+    pub out: Option<&'a Path>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Predictions {
+    pub predictions: Vec<Prediction>,
+    /// The residual above which a recording is unknown.
+    pub threshold: Option<f64>,
+    /// The runs of one label, in the takes that were cut.
+    pub timeline: Vec<Stretch>,
+    /// The familiar recordings by their leading atom, the largest group first.
+    pub groups: Vec<Group>,
+}
+
+pub fn predict(
+    request: PredictRequest,
+    options: &Options,
+    progress: &dyn Progress,
+) -> Result<Predictions> {
+    let output =
+        request.out.map(|path| Output::new(path, "predictions", Format::RECORDS)).transpose()?;
+    let model_file = ModelFile::read(request.model)?;
+    let predictor =
+        Predictor::new(&model_file, request.model, request.overrides, options.simd, progress)?;
+    let files = predictor.open(request.files, &options.artifacts)?;
+    if let Some(output) = &output {
+        let paths = files.iter().map(|file| file.path.clone());
+        output.check_is_not_among(paths.chain(predictor.manifest.side_files()))?;
+    }
+    let samples = predictor.infer(&files)?;
+    drop(files);
+
+    let estimator = &model_file.estimator;
+    let describer = Describer::new(estimator, request.refuse, request.with_paths);
+    let predictions: Vec<_> =
+        samples.into_par_iter().map(|sample| describer.prediction(sample)).collect();
+    let rows: Vec<_> = predictions.iter().map(|prediction| &prediction.row).collect();
+    if let Some(output) = output {
+        output.records(&rows)?;
+    }
+    Ok(Predictions {
+        threshold: estimator.model.threshold(request.refuse).filter(|_| request.refuse > 0.0),
+        timeline: overview::timeline(&rows),
+        groups: overview::groups(&rows),
+        predictions,
+    })
+}

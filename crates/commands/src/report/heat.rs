@@ -1,0 +1,43 @@
+//! The heat maps of a split's codes and of its training distances, both sorted by class.
+
+use ndarray::Axis;
+use nnksc_coding::argmax;
+use nnksc_core::Result;
+use nnksc_eval::Assessment;
+use nnksc_pipeline::{Pipeline, Trained, Trial};
+use nnksc_report::Heat;
+use nnksc_study::Study;
+
+use super::order::ByClass;
+
+/// The picture of the distances has room for so many training recordings.
+const MAX_DRAWN: usize = 540;
+
+/// `assessment` is of the split's test samples.
+pub(super) fn codes(study: &Study, trained: &Trained, assessment: &Assessment) -> Heat {
+    let fold = trained.trial.fold;
+    let mut rows = by_class(study, &fold.split.test);
+    if study.labels().is_none() {
+        let leading_atom =
+            |row: usize| argmax(assessment.codes[row].iter().copied()).map(|(atom, _)| atom);
+        rows.order.sort_by_key(|&row| leading_atom(row));
+    }
+    let columns = ByClass::new(study.atom_labels(fold, &trained.selected().learned.dictionary));
+    let values =
+        assessment.dense_codes().select(Axis(0), &rows.order).select(Axis(1), &columns.order);
+    Heat { runs: [rows.runs, columns.runs], values }
+}
+
+pub(super) fn distances(pipeline: &Pipeline, trial: &Trial) -> Result<Heat> {
+    let fitted = &trial.fold.fitted;
+    let count = fitted.len().min(MAX_DRAWN);
+    let drawn: Vec<_> = (0..count).map(|step| fitted[step * fitted.len() / count]).collect();
+    let ByClass { order, runs } = by_class(pipeline.study, &drawn);
+    let samples: Vec<_> = order.into_iter().map(|position| drawn[position]).collect();
+    let values = pipeline.blended_distances(trial, &samples, &samples)?.into_array();
+    Ok(Heat { runs: [runs.clone(), runs], values })
+}
+
+fn by_class(study: &Study, samples: &[usize]) -> ByClass {
+    ByClass::new(samples.iter().map(|&sample| Some(study.labels()?.name_of(sample).to_owned())))
+}

@@ -1,0 +1,146 @@
+//! A fitted estimator, which stands alone and is applied to new samples.
+
+use std::sync::OnceLock;
+
+use ndarray::{Array2, ArrayView2};
+use nnksc_core::{Channel, Kind, Progress, Recording, Result, Span};
+use nnksc_dtw::Level;
+use nnksc_model::{Comparer, Inference, Model};
+
+use crate::cutting::Segment;
+use crate::fault::Fault;
+use crate::marks::Take;
+use crate::preprocessor::Preprocessor;
+use crate::views::View;
+
+/// So many distances, over all views, are held at once.
+const DISTANCES_AT_ONCE: usize = 1 << 23;
+/// Fewer samples than this would leave threads and SIMD lanes idle.
+const MIN_SAMPLES_AT_ONCE: usize = 64;
+/// What the channels of an array without names are called, before their numbers.
+const UNNAMED_CHANNEL: &str = "dim_";
+
+/// Its references are the training samples that its atoms are made of.
+pub struct Estimator {
+    pub model: Model,
+    /// The ids of the references.
+    pub ids: Vec<String>,
+    /// The names of the views in use. One that is used as it is has an empty name.
+    pub view_names: Vec<String>,
+    pub input: Input,
+}
+
+/// What an estimator takes.
+pub enum Input {
+    Recordings(Box<RecordingInput>),
+    Distances(DistanceInput),
+}
+
+pub struct RecordingInput {
+    pub preprocessor: Preprocessor,
+    /// The channels after preparation.
+    pub channels: Vec<Channel>,
+    pub views: Vec<View>,
+    /// The prepared values of the references.
+    pub references: Vec<Array2<f64>>,
+    /// The references as each view sees them, once they have been needed.
+    treated: OnceLock<Vec<Vec<Array2<f64>>>>,
+}
+
+/// The matrix that an estimator was trained on, to whose rows new samples give their distances.
+#[derive(Clone, Debug, PartialEq)]
+pub struct DistanceInput {
+    pub ids: Vec<String>,
+    /// The positions of the references among those ids.
+    pub references: Vec<usize>,
+}
+
+impl Estimator {
+    pub fn recording_input(&self) -> Option<&RecordingInput> {
+        match &self.input {
+            Input::Recordings(input) => Some(input),
+            Input::Distances(_) => None,
+        }
+    }
+
+    pub fn class_name(&self, class: Option<usize>) -> Option<String> {
+        Some(self.model.labels.as_ref()?.names()[class?].clone())
+    }
+
+    /// The class of each atom, if there are labels.
+    pub fn atom_classes(&self) -> Option<Vec<usize>> {
+        self.model.labels.as_ref().map(|labels| self.model.dictionary.classes(labels))
+    }
+}
+
+impl RecordingInput {
+    pub fn new(
+        preprocessor: Preprocessor,
+        channels: Vec<Channel>,
+        views: Vec<View>,
+        references: Vec<Array2<f64>>,
+    ) -> Self {
+        Self { preprocessor, channels, views, references, treated: OnceLock::new() }
+    }
+
+    pub fn reference_views(&self) -> Vec<ArrayView2<'_, f64>> {
+        self.references.iter().map(|values| values.view()).collect()
+    }
+
+    /// Gives a bare array the model's channels, in their order. Places in the room are no such
+    /// channels, since the model's have had the room taken out.
+    pub fn name_channels(&self, recording: &mut Recording) {
+        let known = &self.preprocessor.standard.channels;
+        let is_bare = recording
+            .names()
+            .enumerate()
+            .all(|(column, name)| name.strip_prefix(UNNAMED_CHANNEL) == Some(&column.to_string()));
+        let are_in_room =
+            known.iter().any(|channel| channel.kind.is_position() || channel.kind == Kind::Heading);
+        let are_named = known.iter().any(|channel| !channel.name.starts_with(UNNAMED_CHANNEL));
+        if is_bare && are_named && !are_in_room && known.len() == recording.channels.len() {
+            recording.channels.clone_from(known);
+        }
+    }
+
+    /// Cuts prepared takes. The preprocessor is this input's, perhaps with a user's changes.
+    pub fn cut(
+        &self,
+        preprocessor: &Preprocessor,
+        takes: &[Take],
+        table: Option<&[Span]>,
+        progress: &dyn Progress,
+    ) -> Result<Vec<Segment>, Fault> {
+        let lengths: Vec<_> = self.references.iter().map(Array2::nrows).collect();
+        preprocessor.cut(takes, table, &lengths, progress)
+    }
+
+    /// What the model says of prepared samples.
+    pub fn infer(
+        &self,
+        model: &Model,
+        samples: &[ArrayView2<f64>],
+        level: Level,
+        progress: &dyn Progress,
+    ) -> Result<Vec<Inference>> {
+        let views = View::as_pairs(&self.views);
+        let comparer = Comparer { channels: &self.channels, views: &views, level };
+        // A thread that waited in `get_or_init` could be handed the very work that it waits for.
+        let treated = self.treated.get().unwrap_or_else(|| {
+            let fresh = comparer.treated(&self.reference_views());
+            self.treated.get_or_init(|| fresh)
+        });
+        let at_once = DISTANCES_AT_ONCE / (self.references.len() * views.len());
+
+        let mut inferences = Vec::with_capacity(samples.len());
+        progress.start("coding", samples.len() as u64);
+        for batch in samples.chunks(at_once.max(MIN_SAMPLES_AT_ONCE)) {
+            progress.check()?;
+            let distances = comparer.distances(batch, treated);
+            progress.advance(batch.len() as u64);
+            inferences.extend(model.infer(|view| distances[view].clone()));
+        }
+        progress.finish();
+        Ok(inferences)
+    }
+}

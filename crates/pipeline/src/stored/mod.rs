@@ -1,0 +1,7 @@
+//! The stored forms of the recordings and their samples, which the upkeep of a cache reads too.
+
+mod recordings;
+mod samples;
+
+pub(crate) use recordings::PreparedRecordings;
+pub(crate) use samples::{RECORDINGS_INPUT, SampleList, recordings_of};

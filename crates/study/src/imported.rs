@@ -1,0 +1,122 @@
+//! A matrix whose rows are a study's samples.
+
+use std::path::{Path, PathBuf};
+
+use nnksc_core::{Digest, DistanceMatrix, Error, Result};
+use nnksc_ingest::{ForeignMatrix, Groups};
+use nnksc_store::{About, Frames, Member, SharedMatrix};
+
+pub struct Imported {
+    pub path: PathBuf,
+    /// The ids as the file has them, if it has any.
+    pub ids: Option<Vec<String>>,
+    /// Each view's distances.
+    pub distances: Vec<DistanceMatrix>,
+    /// The digest of the distances alone, so that another file format or other ids cost no training.
+    pub digest: Digest,
+    /// The ids of another tool's matrix are its own, the label table's, or numbers.
+    pub members: Vec<Member>,
+    /// Which frames of which recording each member is, if it is a segment.
+    pub segments: Vec<Option<Frames>>,
+    pub about: About,
+}
+
+impl Imported {
+    pub(crate) fn of_shared(
+        SharedMatrix { about, members, distances }: SharedMatrix,
+        path: &Path,
+    ) -> Self {
+        let ids = members.iter().map(|member| member.id.clone()).collect();
+        Self::new(path, Some(ids), distances, members, about)
+    }
+
+    pub fn of_foreign(matrix: ForeignMatrix, path: &Path) -> Self {
+        let ForeignMatrix { size, ids, labels, distances } = matrix;
+        let members = (0..size).map(|row| Member {
+            id: ids.as_ref().map_or_else(|| (row + 1).to_string(), |ids| ids[row].clone()),
+            label: labels.as_ref().map(|labels| labels[row].clone()),
+            ..Member::default()
+        });
+        let members = members.collect();
+        Self::new(path, ids, vec![distances], members, About::default())
+    }
+
+    fn new(
+        path: &Path,
+        ids: Option<Vec<String>>,
+        distances: Vec<DistanceMatrix>,
+        members: Vec<Member>,
+        about: About,
+    ) -> Self {
+        let digest =
+            Digest::of_digests(distances.iter().map(|view| Digest::of_numbers(view.triangle())));
+        let segments = segments_of(&about, &members);
+        Self { path: path.to_owned(), ids, distances, digest, members, segments, about }
+    }
+
+    /// Gives the rows the ids that a label table has for them.
+    pub(crate) fn rename(&mut self, ids: Vec<String>) {
+        self.members.iter_mut().zip(ids).for_each(|(member, id)| member.id = id);
+        self.segments = segments_of(&self.about, &self.members);
+    }
+
+    /// Where the digests of the values are not known, samples at distance 0 count as copies.
+    pub(crate) fn contents(&self) -> Vec<Digest> {
+        let mut contents = Vec::with_capacity(self.members.len());
+        for (sample, member) in self.members.iter().enumerate() {
+            contents.push(member.content.unwrap_or_else(|| {
+                let twin = (0..sample).find(|&other| self.distances[0].get(sample, other).0 == 0.0);
+                twin.map_or(Digest::of_counts(&[sample]), |twin| contents[twin])
+            }));
+        }
+        contents
+    }
+
+    /// With a fixed split, how many of the first samples are for training.
+    pub(crate) fn training_count(&self) -> Option<usize> {
+        self.members.iter().position(|member| member.split.as_deref() == Some("test"))
+    }
+
+    pub(crate) fn labels(&self) -> Option<Vec<Result<String>>> {
+        let remedy = "name a table as data.labels, or set that to false";
+        self.column("label", remedy, |member| &member.label)
+    }
+
+    pub(crate) fn groups(&self) -> Option<Groups> {
+        let column = self.about.group_column.clone()?;
+        let remedy = "set data.group = false, or add it to a label table";
+        let values = self.column(&column, remedy, |member| &member.group)?;
+        Some(Groups { column, values })
+    }
+
+    /// For each sample its value, or why it has none. There is no column if no sample has a value.
+    fn column(
+        &self,
+        what: &str,
+        remedy: &str,
+        value: fn(&Member) -> &Option<String>,
+    ) -> Option<Vec<Result<String>>> {
+        let lack = |member: &Member| {
+            let problem = format!("recording \"{}\" has no {what}, though others have", member.id);
+            Error::new(problem, remedy).in_file(&self.path)
+        };
+        let values =
+            self.members.iter().map(|member| value(member).clone().ok_or_else(|| lack(member)));
+        self.members.iter().any(|member| value(member).is_some()).then(|| values.collect())
+    }
+}
+
+/// A matrix that has been through CSV or another tool can say which frames a row has by its id alone.
+fn segments_of(about: &About, members: &[Member]) -> Vec<Option<Frames>> {
+    let from_ids = || members.iter().map(|member| frames_in_id(&member.id)).collect();
+    about.segments.clone().unwrap_or_else(from_ids)
+}
+
+/// Reads an id such as "86_01@551-1150".
+fn frames_in_id(id: &str) -> Option<Frames> {
+    let (recording, frames) = id.rsplit_once('@')?;
+    let (start, end) = frames.split_once('-')?;
+    let (start_frame, end_frame) = (start.parse().ok()?, end.parse().ok()?);
+    let is_sound = (1..=end_frame).contains(&start_frame);
+    is_sound.then(|| Frames { recording: recording.to_owned(), start_frame, end_frame })
+}

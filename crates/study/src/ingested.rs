@@ -1,0 +1,15 @@
+//! The first phase of a study: what its files hold.
+
+use nnksc_store::SharedMatrix;
+
+use crate::imported::Imported;
+use crate::recordings::Recordings;
+
+pub enum Ingested {
+    Recordings {
+        recordings: Recordings,
+        /// A file that serves some pairs of the recordings.
+        shared: Option<SharedMatrix>,
+    },
+    Matrix(Imported),
+}

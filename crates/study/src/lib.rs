@@ -1,0 +1,47 @@
+//! Reads what a manifest names into checked samples, labels and splits. Nothing is written.
+//!
+//! A study has a type for each phase: [`Ingested`], then [`Samples`], then [`Study`]. The costly
+//! step between two phases is a call of its own, so that a caller can cache its result.
+//!
+//! ```
+//! use nnksc_core::Silent;
+//! use nnksc_study::{Cases, Study};
+//!
+//! let manifest = nnksc_config::Manifest::for_arrays("X".as_ref(), &[])?;
+//! let distances = ndarray::Array2::from_shape_fn((6, 6), |(a, b)| a.abs_diff(b) as f64);
+//! let study = Study::of_arrays(&manifest, Cases::Distances(distances), None, None, &Silent)?;
+//! assert_eq!(study.folds[0].fitted, [0, 1, 2, 3, 4, 5]);
+//! # Ok::<(), nnksc_core::Error>(())
+//! ```
+
+mod arrays;
+pub mod files;
+mod grouping;
+mod import;
+mod imported;
+mod ingested;
+mod labelling;
+mod marked;
+mod overlap;
+mod recordings;
+mod samples;
+mod selection;
+mod splitting;
+mod study;
+mod summary;
+mod training;
+mod views;
+
+pub use arrays::Cases;
+pub use import::{ForeignFile, Import};
+pub use imported::Imported;
+pub use ingested::Ingested;
+pub use marked::{MarkedRecordings, Sample, read_span_table};
+pub use recordings::{RecordingFiles, Recordings, locate, takes_of, with_recordings};
+pub use samples::{CutRecordings, Samples, Source};
+pub use selection::Selector;
+pub use splitting::{Design, LabelledSamples};
+pub use study::{Anchors, Study};
+pub use summary::DataSummary;
+pub use training::WarmModels;
+pub use views::{StudyViews, view_of_recipe, view_recipe};

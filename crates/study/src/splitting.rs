@@ -1,0 +1,276 @@
+//! Labels and groups the samples, checks that they can be split, and deals the splits.
+
+use nnksc_config::{Key, Manifest};
+use nnksc_core::{Error, Labels, Progress, Result, count_of, some_of};
+use nnksc_estimator::{Dataset, Fold, Stream};
+use nnksc_eval::{Pool, Protocol, Split};
+
+use crate::grouping::Grouping;
+use crate::labelling::numbered;
+use crate::overlap::overlapping_pairs;
+use crate::samples::{Samples, Source};
+
+/// Samples with their labels and groups, which have been found fit to be split.
+pub struct LabelledSamples<'a> {
+    samples: &'a Samples<'a>,
+    dataset: Dataset,
+    group_column: Option<String>,
+}
+
+/// How a study's samples are labelled and split.
+pub struct Design {
+    pub dataset: Dataset,
+    /// The column whose groups are never on both sides of a split.
+    pub group_column: Option<String>,
+    /// There is at least one.
+    pub folds: Vec<Fold>,
+    /// How many landmarks the first fold has, if the folds have any.
+    pub landmarks: Option<usize>,
+}
+
+impl<'a> LabelledSamples<'a> {
+    /// The rows of a matrix take their ids from the label table, if there is one.
+    pub fn read(samples: &'a mut Samples<'_>, progress: &dyn Progress) -> Result<Self> {
+        let table = samples.label_table(progress)?;
+        if let (Source::Matrix(imported), Some(table)) = (&mut samples.source, &table) {
+            imported.rename(table.ids());
+        }
+        let labels = samples.labels(table.as_ref(), progress)?.map(numbered).transpose()?;
+        check_suits_labels(samples.manifest, labels.is_some(), progress)?;
+        let grouping = Grouping::find(samples, labels.as_ref(), table.as_ref(), progress)?;
+        check_fixed_split(samples)?;
+        Self::new(samples, labels, grouping, progress)
+    }
+
+    pub(crate) fn new(
+        samples: &'a Samples<'a>,
+        labels: Option<Labels>,
+        grouping: Option<Grouping>,
+        progress: &dyn Progress,
+    ) -> Result<Self> {
+        let (group_column, groups) =
+            grouping.map(|Grouping { column, groups }| (column, groups)).unzip();
+        let dataset = Dataset::new(samples.contents(), labels, groups);
+        let mut labelled = Self { samples, dataset, group_column };
+        labelled.warn_of_duplicates(progress);
+        let overlaps =
+            overlapping_pairs((0..labelled.pooled()).map(|sample| samples.frames_of(sample)));
+        labelled.dataset.keep_together(&overlaps);
+        labelled.with_pool(|pool| labelled.check(pool, overlaps.first().copied(), progress))?;
+        Ok(labelled)
+    }
+
+    /// How many of the first samples are dealt. With a fixed split, nothing about a test sample
+    /// may reach the splits.
+    fn pooled(&self) -> usize {
+        self.samples.training_count.unwrap_or(self.samples.count())
+    }
+
+    pub fn samples(&self) -> &Samples<'a> {
+        self.samples
+    }
+
+    /// The manifest's protocol, with the number of repeats filled in.
+    pub fn protocol(&self) -> Protocol {
+        let protocol = self.samples.manifest.protocol;
+        Protocol {
+            repeats: Some(protocol.repeats(self.samples.training_count.is_some())),
+            ..protocol
+        }
+    }
+
+    /// Lends all that the splits are dealt from.
+    pub fn with_pool<T>(&self, work: impl FnOnce(Pool) -> T) -> T {
+        let is_fixed = self.samples.training_count.is_some();
+        self.dataset.with_pool(&Vec::from_iter(0..self.pooled()), |pool| {
+            // A training side of one person can spare no person to tune on.
+            let groups = pool.groups.filter(|groups| !is_fixed || groups.names().len() > 1);
+            work(Pool { groups, ..pool })
+        })
+    }
+
+    pub fn deal(&self) -> Vec<Split> {
+        let Protocol { repeats, folds, seed } = self.protocol();
+        self.with_pool(|pool| {
+            let deal_once = |repeat| {
+                let seed = Stream::Splitting.seed(seed, repeat);
+                match (self.samples.training_count, folds) {
+                    (Some(_), _) => vec![Split::fixed(pool, self.samples.count(), seed)],
+                    (None, Some(folds)) => Split::folds(pool, folds, seed),
+                    (None, None) => vec![Split::held_out(pool, seed)],
+                }
+            };
+            (0..repeats.unwrap_or(1)).flat_map(deal_once).collect()
+        })
+    }
+
+    /// The splits are those that [`Self::deal`] gives.
+    pub fn into_design(self, splits: Vec<Split>, progress: &dyn Progress) -> Result<Design> {
+        // σ comes from the distances between training rows, so there must be two.
+        if splits.iter().any(|split| split.train.len() < 2) {
+            let error = Error::new("only one recording is left to train on", "add recordings");
+            return Err(self.with_pool(|pool| self.at_smallest_class(error, pool)));
+        }
+        let Self { samples, dataset, group_column } = self;
+        let manifest = samples.manifest;
+        let refits = manifest.protocol.refits(samples.training_count.is_some());
+        let fold = |(number, split)| {
+            Fold::new(split, refits, Stream::Training.seed(manifest.protocol.seed, number))
+        };
+        let mut folds: Vec<_> = splits.into_iter().enumerate().map(fold).collect();
+        let landmarks = manifest.estimator.landmarks.place(&mut folds, &dataset);
+        if landmarks.is_some() && !manifest.baselines.is_empty() {
+            progress.warn(
+                "the baselines learn from the landmarks alone; gram.landmarks = \"none\" gives them \
+                 every recording",
+            );
+        }
+        Ok(Design { dataset, group_column, folds, landmarks })
+    }
+
+    fn warn_of_duplicates(&self, progress: &dyn Progress) {
+        let originals = &self.dataset.originals;
+        let copies: Vec<_> =
+            (0..originals.len()).filter(|&sample| originals[sample] != sample).collect();
+        if let Some(&copy) = copies.first() {
+            progress.warn(&format!(
+                "the data hold {}: \"{}\" equals \"{}\"",
+                count_of(copies.len(), "duplicate"),
+                self.samples.id(copy),
+                self.samples.id(originals[copy]),
+            ));
+        }
+    }
+
+    /// `overlap` is a pair of samples that share frames, if there is any.
+    fn check(
+        &self,
+        pool: Pool,
+        overlap: Option<(usize, usize)>,
+        progress: &dyn Progress,
+    ) -> Result<()> {
+        self.check_classes(pool, progress).map_err(|error| self.at_smallest_class(error, pool))?;
+        if self.samples.training_count.is_some() {
+            return Ok(());
+        }
+        match (pool.check_class_sizes(), overlap) {
+            (Ok(()), _) => {}
+            (Err(error), None) => return Err(self.at_smallest_class(error, pool)),
+            // Two takes of a class are enough to test one of them.
+            (Err(_), Some(_)) if pool.groups.is_some() => {}
+            (Err(_), Some(pair)) => return Err(self.too_few_stretches(pair)),
+        }
+        self.check_units(pool)
+    }
+
+    fn check_classes(&self, pool: Pool, progress: &dyn Progress) -> Result<()> {
+        let (Some(labels), Some(trained)) = (&self.dataset.labels, pool.labels) else {
+            return Ok(());
+        };
+        if let [only] = trained.names() {
+            return Err(Error::new(
+                format!("every training recording has the label \"{only}\""),
+                "add a second class, or set data.labels = false to learn without labels",
+            ));
+        }
+        let unseen: Vec<_> =
+            labels.names().iter().filter(|name| !trained.names().contains(name)).collect();
+        if !unseen.is_empty() {
+            let unseen = some_of(unseen);
+            progress
+                .warn(&format!("only test recordings are labelled {unseen}; they count as wrong"));
+        }
+        Ok(())
+    }
+
+    /// Each fold needs a group of its own to test, or a recording.
+    fn check_units(&self, pool: Pool) -> Result<()> {
+        let manifest = self.samples.manifest;
+        let (units, folds) = (pool.unit_count(), manifest.protocol.folds);
+        if units >= folds.unwrap_or(2) {
+            return Ok(());
+        }
+        let found = match &self.group_column {
+            Some(column) => format!("{} by {column}", count_of(units, "separate group")),
+            None => count_of(units, "distinct recording"),
+        };
+        Err(match folds {
+            Some(folds) if units > 1 => {
+                let problem = format!("the data have {found}, too few for {folds} folds");
+                Error::new(problem, "lower evaluate.folds").at(manifest.place_of(&[Key::FOLDS]))
+            }
+            _ => {
+                let problem = format!("the data have {found}, too few to test on another");
+                let remedy = "add a group, or set data.group = false";
+                Error::new(problem, remedy).at(manifest.place_of(&[Key::DATA_GROUP]))
+            }
+        })
+    }
+
+    fn too_few_stretches(&self, (a, b): (usize, usize)) -> Error {
+        let (a, b) = (self.samples.id(a), self.samples.id(b));
+        let problem = format!(
+            "segments that overlap, such as \"{a}\" and \"{b}\", must stay on one side of a split, and \
+             that leaves a class too few separate stretches for train, tune and test"
+        );
+        let remedy = "split by subject or by recording with data.group = \"recording\", add \
+                      recordings, or cut without overlap";
+        let keys = [Key::SEGMENT_STEP, Key::SEGMENT_TABLE, Key::IMPORT];
+        Error::new(problem, remedy).at(self.samples.manifest.place_of(&keys))
+    }
+
+    /// Points at where a sample of the smallest class got its label.
+    fn at_smallest_class(&self, error: Error, pool: Pool) -> Error {
+        let smallest = pool.classes().into_iter().min_by_key(Vec::len);
+        let sample = smallest.and_then(|class| class.first().copied()).unwrap_or(0);
+        error.at(self.samples.place_of_label(sample))
+    }
+}
+
+fn check_fixed_split(samples: &Samples) -> Result<()> {
+    let (manifest, Some(training)) = (samples.manifest, samples.training_count) else {
+        return Ok(());
+    };
+    if manifest.protocol.folds.is_some() {
+        let remedy = "remove evaluate.folds, or list all the files as data.path";
+        return Err(
+            Error::new("a fixed split has no folds", remedy).at(manifest.place_of(&[Key::FOLDS]))
+        );
+    }
+    for (size, side) in [(training, Key::DATA_TRAIN), (samples.count() - training, Key::DATA_TEST)]
+    {
+        if size == 0 {
+            let remedy = "check [segment] against those recordings";
+            let error = Error::new(format!("no sample is left in {side}"), remedy);
+            return Err(error.at(manifest.place_of(&[side])));
+        }
+    }
+    Ok(())
+}
+
+/// Some keys are only for data with labels, and some only for data without.
+pub(crate) fn check_suits_labels(
+    manifest: &Manifest,
+    has_labels: bool,
+    progress: &dyn Progress,
+) -> Result<()> {
+    let has_atom_count = manifest.estimator.params.atoms.is_some();
+    if has_labels && has_atom_count {
+        let remedy = "write model.atoms_per_class, or set data.labels = false";
+        let error = Error::new("model.atoms is for data without labels", remedy);
+        return Err(error.at(manifest.place_of(&[Key::ATOMS])));
+    }
+    if !has_labels && !manifest.baselines.is_empty() {
+        let remedy = "name a label table as data.labels, or remove evaluate.baselines";
+        let error =
+            Error::new("the baselines are classifiers, and the data have no labels", remedy);
+        return Err(error.at(manifest.place_of(&[Key::BASELINES])));
+    }
+    if let Some(place) = manifest.written_at(Key::ATOMS_PER_CLASS)
+        && !has_labels
+        && !has_atom_count
+    {
+        progress.warn(&format!("{place}: there are no labels, so model.atoms sets the size"));
+    }
+    Ok(())
+}

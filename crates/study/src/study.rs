@@ -1,0 +1,83 @@
+//! The last phase of a study: samples that are labelled and split, and ready to be learned from.
+
+use nnksc_coding::Dictionary;
+use nnksc_config::Manifest;
+use nnksc_core::{Labels, Progress, Result};
+use nnksc_estimator::{Dataset, Fold};
+
+use crate::samples::Samples;
+use crate::splitting::{Design, check_suits_labels};
+
+pub struct Study<'a> {
+    pub samples: Samples<'a>,
+    pub dataset: Dataset,
+    /// The column whose groups are never on both sides of a split.
+    pub group_column: Option<String>,
+    /// There is at least one.
+    pub folds: Vec<Fold>,
+    /// How many landmarks the first fold has, if the folds have any.
+    pub landmarks: Option<usize>,
+}
+
+/// The samples that every other one is compared with: the landmarks, or else the training side.
+pub struct Anchors {
+    /// All the samples, the anchors first.
+    pub order: Vec<usize>,
+    pub count: usize,
+    pub are_landmarks: bool,
+}
+
+impl<'a> Study<'a> {
+    pub fn new(samples: Samples<'a>, design: Design) -> Self {
+        let Design { dataset, group_column, folds, landmarks } = design;
+        Self { samples, dataset, group_column, folds, landmarks }
+    }
+
+    pub fn manifest(&self) -> &'a Manifest {
+        self.samples.manifest
+    }
+
+    pub fn labels(&self) -> Option<&Labels> {
+        self.dataset.labels.as_ref()
+    }
+
+    /// Puts one fold that learns from every sample in the place of its splits.
+    pub fn learn_from_all(&mut self) {
+        let manifest = self.manifest();
+        self.folds = vec![Fold::of_all(&self.dataset, manifest.protocol.seed)];
+        self.landmarks = manifest.estimator.landmarks.place(&mut self.folds, &self.dataset);
+    }
+
+    /// Checks another manifest that shares this study, such as a point of a sweep.
+    pub fn check_settings(&self, manifest: &Manifest, progress: &dyn Progress) -> Result<()> {
+        check_suits_labels(manifest, self.labels().is_some(), progress)
+    }
+
+    /// The class of each atom of a fold's dictionary.
+    pub fn atom_labels(&self, fold: &Fold, dictionary: &Dictionary) -> Vec<Option<String>> {
+        let Some(labels) = self.dataset.labels_of(&fold.fitted) else {
+            return vec![None; dictionary.atoms.len()];
+        };
+        let classes = dictionary.classes(&labels).into_iter();
+        classes.map(|class| Some(labels.names()[class].clone())).collect()
+    }
+
+    pub fn anchors(&self) -> Anchors {
+        if self.landmarks.is_none() {
+            return Anchors::of_training_side(&self.samples);
+        }
+        let mut is_landmark = vec![false; self.samples.count()];
+        self.folds.iter().flat_map(|fold| &fold.fitted).for_each(|&row| is_landmark[row] = true);
+        let (landmarks, others): (Vec<_>, _) =
+            (0..is_landmark.len()).partition(|&row| is_landmark[row]);
+        Anchors { count: landmarks.len(), order: [landmarks, others].concat(), are_landmarks: true }
+    }
+}
+
+impl Anchors {
+    /// Without a fixed split, every sample is an anchor.
+    pub fn of_training_side(samples: &Samples) -> Self {
+        let count = samples.training_count.unwrap_or(samples.count());
+        Self { order: (0..samples.count()).collect(), count, are_landmarks: false }
+    }
+}
