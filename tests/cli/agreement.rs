@@ -29,7 +29,7 @@ fn lab() -> Lab {
         }
         lab.write(&format!("takes/t{take}.csv"), plain);
         lab.write(&format!("marked/t{take}.csv"), marked);
-        table += &format!("t{take},1.51,5.51,circle\nt{take},7.51,11.51,shake\n");
+        table += &format!("t{take},1.52,5.52,circle\nt{take},7.52,11.52,shake\n");
         labels += &format!("t{take},{}\n", ["small", "large"][2 * take / TAKES]);
     }
     lab.write("spans.csv", table);

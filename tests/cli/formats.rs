@@ -50,6 +50,16 @@ fn a_model_of_version_1_gives_the_predictions_that_it_gave() {
     assert!((found["novelty"].as_f64().unwrap() - 0.143786186006).abs() < 1e-9, "{found}");
 }
 
+/// It was exported from the study of version 1, with `prepare.differentiate = 1`.
+#[test]
+fn a_model_of_version_2_gives_the_predictions_that_it_gave() {
+    let (lab, model) = (version_1(), shipped("tests/formats/2/model.nnksc"));
+    assert_eq!(lab.json(&["inspect", &model])["models"][0]["settings"]["prepare.differentiate"], 1);
+    let found = lab.json(&["predict", &model, "takes/04.csv"])["predictions"][0].take();
+    assert_eq!(found["best_label"], "shake");
+    assert!((found["residual"].as_f64().unwrap() - 0.019066842084).abs() < 1e-9, "{found}");
+}
+
 #[test]
 fn an_association_model_of_version_1_gives_the_potentials_that_it_gave() {
     let found = version_1().json(&["associate", "score", "association.nnksc", "takes/05.csv"]);

@@ -9,7 +9,9 @@ use crate::manifest::InputSettings;
 use crate::sections::association::Association;
 use crate::sections::data::Reading;
 use crate::sections::distance::MatrixFormat;
-use crate::sections::{Sections, data, distance, evaluate, gram, model, prepare, segment};
+use crate::sections::{
+    Sections, data, distance, evaluate, gram, key_values_of, model, prepare, segment,
+};
 use crate::setting::KeyValues;
 
 /// Equal settings have one description, however they were written, and unequal ones never do.
@@ -23,7 +25,7 @@ macro_rules! describe {
         $(impl Describe for $settings {
             fn describe(&self) -> KeyValues {
                 let fill: fn(&Self) -> _ = $fill;
-                Sections { $section: fill(self), ..Sections::default() }.key_values()
+                key_values_of(stringify!($section), &fill(self))
             }
         })*
     };
@@ -83,8 +85,8 @@ impl ParamKeys {
             beta: take(&mut others.beta),
             ..Default::default()
         };
-        let [size, label_weight, others] = [size, label_weight, others]
-            .map(|model| Sections { model, ..Sections::default() }.key_values());
+        let [size, label_weight, others] =
+            [size, label_weight, others].map(|model| key_values_of("model", &model));
         Self { size, label_weight, others }
     }
 }

@@ -45,34 +45,15 @@ pub(crate) struct Sections {
 
 /// Every key's name, in the manual's order.
 pub(crate) static KEY_NAMES: LazyLock<Vec<String>> =
-    LazyLock::new(|| Sections::default().flattened().into_iter().map(|(key, _)| key).collect());
+    LazyLock::new(|| flattened("", &Sections::default()).into_iter().map(|(key, _)| key).collect());
 
 impl Sections {
     pub fn is_paper(&self) -> bool {
         self.preset.0 == Some(Preset(true))
     }
 
-    /// The keys that are set, each with the one spelling of its value.
     pub fn key_values(&self) -> KeyValues {
-        let mut keys = self.flattened();
-        keys.retain(|_, value| !value.is_null());
-        keys
-    }
-
-    /// A key that is not set is null.
-    fn flattened(&self) -> KeyValues {
-        fn add(keys: &mut KeyValues, key: String, value: serde_json::Value) {
-            let serde_json::Value::Object(table) = value else {
-                keys.insert(key, value);
-                return;
-            };
-            for (name, value) in table {
-                add(keys, if key.is_empty() { name } else { format!("{key}.{name}") }, value);
-            }
-        }
-        let mut keys = KeyValues::new();
-        add(&mut keys, String::new(), serde_json::to_value(self).expect("its keys are text"));
-        keys
+        key_values_of("", self)
     }
 
     /// Every path that is set.
@@ -90,4 +71,27 @@ impl Sections {
             lists.into_iter().chain([warm_start]).flatten().flat_map(|PathList(paths)| paths);
         listed.chain(single.into_iter().flatten())
     }
+}
+
+/// The keys of a section that are set, each with the one spelling of its value.
+pub(crate) fn key_values_of(name: &str, section: &impl Serialize) -> KeyValues {
+    let mut keys = flattened(name, section);
+    keys.retain(|_, value| !value.is_null());
+    keys
+}
+
+/// A key that is not set is null.
+fn flattened(name: &str, section: &impl Serialize) -> KeyValues {
+    fn add(keys: &mut KeyValues, key: String, value: serde_json::Value) {
+        let serde_json::Value::Object(table) = value else {
+            keys.insert(key, value);
+            return;
+        };
+        for (name, value) in table {
+            add(keys, if key.is_empty() { name } else { format!("{key}.{name}") }, value);
+        }
+    }
+    let mut keys = KeyValues::new();
+    add(&mut keys, name.to_owned(), serde_json::to_value(section).expect("its keys are text"));
+    keys
 }
