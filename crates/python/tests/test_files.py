@@ -121,5 +121,6 @@ def test_a_model_cuts_and_labels_its_takes_as_the_run_did(way, clock):
     assert list(predicted["best_label"]) == labels
 
     takes = {recording.id: recording.values for recording in nnksc.read("takes")}
-    cases = [takes[name][:, first - 1 : last] for name, first, last in segments[frames].values]
+    pieces = [takes[name][:, first - 1 : last] for name, first, last in segments[frames].values]
+    cases = [nnksc.Recording(piece, ["x", "y"], rate=50) for piece in pieces]
     assert list(nnksc.load("m.nnksc").predict(cases)) == labels
