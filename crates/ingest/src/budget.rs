@@ -15,6 +15,10 @@ impl Budget {
         Self(bytes.len().saturating_mul(MAX_GROWTH).max(ALWAYS_ALLOWED))
     }
 
+    pub fn left(&self) -> u64 {
+        self.0 as u64
+    }
+
     /// Takes `count` values of `size` bytes each from what is left.
     pub fn spend(&mut self, count: usize, size: usize) -> Result<()> {
         self.0 = self.0.checked_sub(count.saturating_mul(size)).ok_or_else(|| {

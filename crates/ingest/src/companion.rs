@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use nnksc_core::{Error, Result};
 
+use crate::endings::{ending, stem};
 use crate::format::{Format, Options};
-use crate::sources::{SourceFile, ending};
+use crate::sources::SourceFile;
 
 impl SourceFile {
     /// Gives an AMC file the `named` skeleton, or else the one beside it.
@@ -24,7 +25,7 @@ impl SourceFile {
 /// The ASF file in the same folder whose stem is the longest prefix of the AMC file's.
 fn skeleton_beside(motion: &Path) -> Result<PathBuf> {
     let folder = motion.parent().unwrap_or(Path::new(""));
-    let stem = |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
+    let stem = |path: &Path| stem(path).to_lowercase();
     let listing = folder.join(".").read_dir().map_err(|cause| Error::unreadable(folder, cause))?;
     let paths = listing.flatten().map(|entry| folder.join(entry.file_name()));
     let fitting =

@@ -32,6 +32,11 @@ pub struct Origin {
     pub other_columns: Vec<String>,
     /// The name and the value of each text column that holds one value throughout.
     pub notes: Vec<(String, String)>,
+    /// The name and the value of each field of the file's name, without the sensor.
+    pub fields: Vec<(String, String)>,
+    /// The time of each frame in seconds, on that clock of the file which other files are most
+    /// likely to share. Dates count from 1970. The list is empty if the file has no times.
+    pub stamps: Vec<f64>,
     /// The runs of a label column that does not hold one value throughout.
     pub stretches: Vec<Stretch>,
     /// The time and the name of each event, in order of time.

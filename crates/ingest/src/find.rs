@@ -4,27 +4,50 @@ use std::collections::HashSet;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use flate2::read::MultiGzDecoder;
 use nnksc_core::{Error, Result};
 use walkdir::WalkDir;
 
 use crate::Format;
-use crate::sources::ending;
+use crate::endings::{ending, is_gzipped, without_ending};
 
 /// So much of a `.txt` file is read to tell a recording from a note.
 const SAMPLED_BYTES: u64 = 16_384;
 /// A text with at least so many letters for each digit is prose.
 const PROSE_LETTERS_PER_DIGIT: usize = 4;
 
+/// The files that some patterns name.
+#[derive(Debug, Default)]
+pub struct FoundFiles {
+    pub files: Vec<PathBuf>,
+    /// What else their folders and globs hold, but for hidden files and skeletons.
+    pub passed_over: Vec<PassedOver>,
+}
+
+/// A file that is not taken for a recording.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PassedOver {
+    pub path: PathBuf,
+    pub reason: &'static str,
+}
+
 /// Expands files, folders and globs, relative to `base`. Each one's matches are sorted by path.
 /// A file is taken once, and nothing at or below `except` (the tables, and the cache).
 pub fn find_files(base: &Path, patterns: &[String], except: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    search_files(base, patterns, except).map(|found| found.files)
+}
+
+/// Does what [`find_files`] does, and also says which files it passed over.
+pub fn search_files(base: &Path, patterns: &[String], except: &[PathBuf]) -> Result<FoundFiles> {
     let identity = |path: &Path| path.canonicalize().unwrap_or(path.to_owned());
     let except = except.iter().map(|path| identity(path)).collect::<Vec<_>>();
+    let is_left_out = |file: &PathBuf| except.iter().any(|excluded| file.starts_with(excluded));
     let mut seen = HashSet::new();
-    let mut files = Vec::new();
+    let mut all = FoundFiles::default();
     for pattern in patterns {
-        let found = expand(base, pattern)?.into_iter().map(|path| (identity(&path), path));
-        let is_left_out = |file: &PathBuf| except.iter().any(|excluded| file.starts_with(excluded));
+        let FoundFiles { files, passed_over } = expand(base, pattern)?;
+        all.passed_over.extend(passed_over);
+        let found = files.into_iter().map(|path| (identity(&path), path));
         let found: Vec<_> = found.filter(|(file, _)| !is_left_out(file)).collect();
         if found.is_empty() {
             return Err(Error::new(
@@ -36,34 +59,59 @@ pub fn find_files(base: &Path, patterns: &[String], except: &[PathBuf]) -> Resul
             ));
         }
         let new = found.into_iter().filter(|(file, _)| seen.insert(file.clone()));
-        files.extend(new.map(|(_, path)| path));
+        all.files.extend(new.map(|(_, path)| path));
     }
-    Ok(files)
+    all.passed_over.retain(|PassedOver { path, .. }| {
+        let file = identity(path);
+        !is_left_out(&file) && seen.insert(file)
+    });
+    Ok(all)
 }
 
-fn expand(base: &Path, pattern: &str) -> Result<Vec<PathBuf>> {
+fn expand(base: &Path, pattern: &str) -> Result<FoundFiles> {
     // A real name wins over its reading as a glob, so that "take [2].csv" means itself.
     let literal = base.join(pattern);
     if literal.is_file() {
-        return Ok(vec![literal]);
+        return Ok(FoundFiles { files: vec![literal], passed_over: Vec::new() });
     }
     let roots = if literal.is_dir() { vec![literal] } else { matches(base, pattern)? };
     let asked_ending = ending(pattern.as_ref());
     let asked_ending = if asked_ending.is_empty() { "*".to_owned() } else { asked_ending };
-    let mut files = Vec::new();
+    let mut found = FoundFiles::default();
     for root in roots {
         let walk = WalkDir::new(&root).follow_links(true).into_iter();
         for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.path())) {
             let entry = entry.map_err(|cause| Error::unreadable(&root, cause))?;
+            if !entry.file_type().is_file() {
+                continue;
+            }
             // A glob such as "*.dat" asks for an ending that only `data.format` can explain.
             let is_asked_for = entry.depth() == 0 && ending(entry.path()) == asked_ending;
-            if entry.file_type().is_file() && (is_asked_for || may_be_recording(entry.path())) {
-                files.push(entry.into_path());
+            let path = entry.into_path();
+            match if is_asked_for { None } else { reason_to_pass_over(&path) } {
+                None => found.files.push(path),
+                Some(_) if ending(&path) == "asf" => {}
+                Some(reason) => found.passed_over.push(PassedOver { path, reason }),
             }
         }
     }
-    files.sort();
-    Ok(files)
+    found.files.sort();
+    found.pass_over_packed_twins();
+    found.passed_over.sort_by(|left, right| left.path.cmp(&right.path));
+    Ok(found)
+}
+
+impl FoundFiles {
+    /// Unpacking often keeps the packed file. The files must be sorted.
+    fn pass_over_packed_twins(&mut self) {
+        let has_twin = |path: &PathBuf| {
+            is_gzipped(path) && self.files.binary_search(&path.with_extension("")).is_ok()
+        };
+        let (packed, files): (Vec<_>, _) = self.files.iter().cloned().partition(has_twin);
+        let reason = "an unpacked file of the same name is read";
+        self.passed_over.extend(packed.into_iter().map(|path| PassedOver { path, reason }));
+        self.files = files;
+    }
 }
 
 fn matches(base: &Path, pattern: &str) -> Result<Vec<PathBuf>> {
@@ -76,9 +124,9 @@ fn matches(base: &Path, pattern: &str) -> Result<Vec<PathBuf>> {
     let whole = whole.to_string_lossy();
     // Loggers write TAKE1.CSV, and "*.csv" is meant to find it on every system.
     let has_known_ending = Format::of_path(pattern.as_ref()).is_some();
-    let whole = match whole.rsplit_once('.') {
-        Some((stem, ending)) if has_known_ending => format!("{stem}.{}", in_either_case(ending)),
-        _ => whole.into_owned(),
+    let whole = match whole.strip_prefix(&without_ending(&whole)) {
+        Some(endings) if has_known_ending => without_ending(&whole) + &in_either_case(endings),
+        _ => whole.to_string(),
     };
     let paths = glob::glob_with(&whole, options).map_err(|cause| {
         let problem = format!("\"{pattern}\" is not a valid glob: {}", cause.msg);
@@ -89,11 +137,13 @@ fn matches(base: &Path, pattern: &str) -> Result<Vec<PathBuf>> {
     paths.filter(|path| !path.as_ref().is_ok_and(|path| is_hidden(path))).collect()
 }
 
-/// The glob for a word in any case: "csv" gives `[cC][sS][vV]`.
-fn in_either_case(word: &str) -> String {
-    let both_cases =
-        |letter: char| format!("[{}{}]", letter.to_ascii_lowercase(), letter.to_ascii_uppercase());
-    word.chars().map(both_cases).collect()
+/// The glob for an ending in any case: ".csv" gives `.[cC][sS][vV]`.
+fn in_either_case(ending: &str) -> String {
+    let both_cases = |letter: char| match letter {
+        '.' => letter.to_string(),
+        _ => format!("[{}{}]", letter.to_ascii_lowercase(), letter.to_ascii_uppercase()),
+    };
+    ending.chars().map(both_cases).collect()
 }
 
 /// Whether a file is hidden, or is the lock file that a spreadsheet leaves beside an open one.
@@ -102,15 +152,21 @@ fn is_hidden(path: &Path) -> bool {
     name.starts_with('.') || name.starts_with("~$")
 }
 
-/// Folders hold a README.txt, in which digits are rarer than letters.
-fn may_be_recording(path: &Path) -> bool {
-    if ending(path) != "txt" {
-        return Format::of_path(path).is_some();
+fn reason_to_pass_over(path: &Path) -> Option<&'static str> {
+    if Format::of_path(path).is_none() {
+        return Some("its ending is not that of a known format");
     }
+    (ending(path) == "txt" && is_prose(path)).then_some("it holds words, not numbers")
+}
+
+/// Folders hold a README.txt, in which digits are rarer than letters.
+fn is_prose(path: &Path) -> bool {
     let mut start = Vec::new();
-    let read =
-        std::fs::File::open(path).and_then(|file| file.take(SAMPLED_BYTES).read_to_end(&mut start));
+    let read = std::fs::File::open(path).and_then(|file| match is_gzipped(path) {
+        true => MultiGzDecoder::new(file).take(SAMPLED_BYTES).read_to_end(&mut start),
+        false => file.take(SAMPLED_BYTES).read_to_end(&mut start),
+    });
     let count = |is_counted: fn(&u8) -> bool| start.iter().filter(|byte| is_counted(byte)).count();
-    read.is_err()
-        || PROSE_LETTERS_PER_DIGIT * count(u8::is_ascii_digit) > count(u8::is_ascii_alphabetic)
+    read.is_ok()
+        && PROSE_LETTERS_PER_DIGIT * count(u8::is_ascii_digit) <= count(u8::is_ascii_alphabetic)
 }

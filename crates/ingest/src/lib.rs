@@ -17,12 +17,16 @@
 mod arrays;
 mod budget;
 mod companion;
+mod counting;
+mod endings;
 mod entry;
 mod find;
 mod format;
 mod given;
+mod gzip;
 mod labels;
 mod matrix;
+mod name_pattern;
 mod names;
 mod number;
 mod patterns;
@@ -33,20 +37,24 @@ mod tables;
 mod text;
 mod truncation;
 mod values;
+mod workbook;
 
 pub use arrays::ArrayAxis;
+pub use counting::counting_channels;
+pub use endings::{ending, stem};
 pub use entry::{Entry, Origin, Stretch};
-pub use find::find_files;
-pub use format::{Format, Options};
+pub use find::{FoundFiles, PassedOver, find_files, search_files};
+pub use format::{Format, Options, ReadingKey, array_shape, read as read_file, unused_key};
 pub use given::{check_whole, given_entries, given_source, unnamed};
 pub use labels::{
-    Groups, LabelTable, SpanTable, TableKind, find_groups, kind_of_table, labels_of_recordings,
-    warn_of_near_twins,
+    Groups, LabelTable, SpanTable, TableKind, canonical_spelling, find_groups, kind_of_table,
+    labels_of_recordings, span_columns, warn_of_near_twins,
 };
 pub use matrix::{Columns, ForeignMatrix, Values, given_rows, read_matrix, read_rows};
+pub use name_pattern::NamePattern;
 pub use names::composed;
 pub use patterns::PatternTable;
-pub use read::{read_all, read_each};
+pub use read::{read_all, read_all_with, read_each, read_each_with};
 pub use sources::SourceFile;
 pub use tables::check_table_threads;
 

@@ -5,6 +5,11 @@ use std::collections::{HashMap, HashSet};
 use nnksc_core::Channel;
 use unicode_normalization::UnicodeNormalization;
 
+/// As the last of the names that a manifest gives to columns, this stands for all the rest.
+pub(crate) const REST_OF_COLUMNS: &str = "...";
+/// A manifest gives this name to a column that is not to be read.
+pub(crate) const UNREAD_COLUMN: &str = "_";
+
 /// "é" can be one code point or two, and macOS writes file names with two. Names are compared
 /// in the first form, and with ordinary spaces.
 pub fn composed(name: &str) -> String {

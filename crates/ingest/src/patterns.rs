@@ -1,7 +1,7 @@
 //! A table with a pattern in each row. Unlike a recording's frames, the rows have no order.
 
 use ndarray::Array2;
-use nnksc_core::{Error, Result};
+use nnksc_core::{Error, Result, Silent};
 
 use crate::names::{all_differ, composed, numbered_channel_name};
 use crate::table_file::read_table;
@@ -26,15 +26,16 @@ pub struct PatternTable {
 impl PatternTable {
     /// Reads a CSV or a Parquet file.
     pub fn read(file: &SourceFile) -> Result<Self> {
-        let mut patterns =
-            read_table(file).and_then(Self::of).map_err(|error| error.in_file(&file.path))?;
+        let mut patterns = read_table(file, &[], &Silent)
+            .and_then(Self::of)
+            .map_err(|error| error.in_file(&file.path))?;
         patterns.empty_line = patterns.find_empty_line(file);
         Ok(patterns)
     }
 
     fn find_empty_line(&self, file: &SourceFile) -> Option<usize> {
         let table = &self.table;
-        if Format::of_path(&file.path) == Some(Format::Parquet) {
+        if Format::of_path(&file.path).is_some_and(|format| !format.is_text()) {
             let empty_row = (0..table.height()).find(|row| table.rows.binary_search(row).is_err());
             return empty_row.map(|row| table.line(row));
         }

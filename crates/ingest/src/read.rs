@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use nnksc_core::{Progress, Result};
 
+use crate::counting;
 use crate::entry::Entry;
 use crate::format::{self, Options};
 use crate::names;
@@ -17,8 +18,17 @@ pub fn read_all(
     options: &Options,
     progress: &dyn Progress,
 ) -> Result<Vec<Entry>> {
+    read_all_with(files, |_| options, progress)
+}
+
+/// Does what [`read_all`] does, with the options that `options_of` gives for each file's position.
+pub fn read_all_with<'a>(
+    files: &[SourceFile],
+    options_of: impl Fn(usize) -> &'a Options + Sync,
+    progress: &dyn Progress,
+) -> Result<Vec<Entry>> {
     let mut all_entries = Vec::new();
-    for (file, entries) in read_each(files, options, progress).into_iter().enumerate() {
+    for (file, entries) in read_each_with(files, options_of, progress).into_iter().enumerate() {
         for mut entry in entries? {
             entry.origin.file = file;
             all_entries.push(entry);
@@ -35,6 +45,7 @@ pub fn read_all(
             }
         }
     }
+    counting::warn_once(&mut all_entries);
     Ok(all_entries)
 }
 
@@ -44,13 +55,22 @@ pub fn read_each(
     options: &Options,
     progress: &dyn Progress,
 ) -> Vec<Result<Vec<Entry>>> {
+    read_each_with(files, |_| options, progress)
+}
+
+/// Does what [`read_each`] does, with the options that `options_of` gives for each file's position.
+pub fn read_each_with<'a>(
+    files: &[SourceFile],
+    options_of: impl Fn(usize) -> &'a Options + Sync,
+    progress: &dyn Progress,
+) -> Vec<Result<Vec<Entry>>> {
     // Not a parallel iterator: a thread that waits for polars' pool would take on one more file
     // after another, until its stack ran out.
     let next = AtomicUsize::new(0);
     let by_thread = rayon::broadcast(|_| {
         let claimed = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
         let parsed = claimed.take_while(|&file| file < files.len()).map(|file| {
-            let entries = format::read(&files[file], options);
+            let entries = format::read(&files[file], options_of(file));
             progress.advance(files[file].bytes.len() as u64);
             (file, entries)
         });

@@ -1,11 +1,14 @@
 //! A file's bytes, and its text.
 
 use std::borrow::Cow;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use nnksc_core::{Error, Result};
 use rayon::prelude::*;
 
+use crate::endings::{is_gzipped, stem, without_ending};
+use crate::gzip;
+use crate::name_pattern::path_parts;
 use crate::names::{all_differ, composed};
 use crate::text::decode;
 
@@ -15,6 +18,7 @@ pub struct SourceFile {
     pub path: PathBuf,
     /// The file's stem or, where two stems in a study are equal, its path below their common folder.
     pub name: String,
+    /// What the file holds, which for a `.gz` file is what it unpacks to.
     pub bytes: Vec<u8>,
     /// The ASF file that belongs to an AMC file.
     pub skeleton: Option<Box<SourceFile>>,
@@ -22,8 +26,11 @@ pub struct SourceFile {
 
 impl SourceFile {
     pub fn open(path: &Path) -> Result<Self> {
-        let bytes = std::fs::read(path).map_err(|cause| Error::unreadable(path, cause))?;
-        let name = composed(&path.file_stem().unwrap_or_default().to_string_lossy());
+        let mut bytes = std::fs::read(path).map_err(|cause| Error::unreadable(path, cause))?;
+        if is_gzipped(path) {
+            bytes = gzip::unpack(&bytes).map_err(|error| error.in_file(path))?;
+        }
+        let name = composed(&stem(path));
         Ok(Self { path: path.to_owned(), name, bytes, skeleton: None })
     }
 
@@ -51,15 +58,7 @@ impl SourceFile {
 
     /// The folders that lead to the file, and its name. Links keep the names that the user sees.
     pub(crate) fn path_parts(&self) -> Vec<String> {
-        let mut parts = Vec::new();
-        for part in std::path::absolute(&self.path).unwrap_or(self.path.clone()).components() {
-            match part {
-                Component::Normal(name) => parts.push(composed(&name.to_string_lossy())),
-                Component::ParentDir => drop(parts.pop()),
-                _ => {}
-            }
-        }
-        parts
+        path_parts(&self.path)
     }
 }
 
@@ -71,13 +70,6 @@ fn names_by_path(files: &[SourceFile]) -> Vec<String> {
     let is_shared = |&depth: &usize| paths.iter().all(|parts| parts[depth] == paths[0][depth]);
     let shared = (0..folders).take_while(is_shared).count();
     let names: Vec<_> = paths.iter().map(|parts| parts[shared..].join("/")).collect();
-    let stem =
-        |name: &String| name.rsplit_once('.').map_or(name.as_str(), |(stem, _)| stem).to_owned();
-    let stems: Vec<_> = names.iter().map(stem).collect();
+    let stems: Vec<_> = names.iter().map(|name| without_ending(name)).collect();
     if all_differ(stems.iter()) { stems } else { names }
-}
-
-/// A file's extension, in lower case.
-pub(crate) fn ending(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }

@@ -83,8 +83,11 @@ fn apply(
         let clock = metadata.clock.as_ref().filter(|clock| clock.times.len() == recording.frames());
         recording.timing =
             match clock.and_then(|clock| clock::in_seconds(clock.times.clone(), clock.tick)) {
-                Some(times) => clock::timing(times, rate)
-                    .map_err(|(error, frame)| error.at(format_args!("frame {}", frame + 1)))?,
+                Some(times) => {
+                    origin.stamps = times.clone();
+                    clock::timing(times, rate)
+                        .map_err(|(error, frame)| error.at(format_args!("frame {}", frame + 1)))?
+                }
                 None => Timing { rate: Timing::even(rate, 0.0).rate, ..recording.timing.clone() },
             };
     }

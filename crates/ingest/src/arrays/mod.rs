@@ -67,3 +67,12 @@ impl Variable {
 fn is_vector(numbers: &ArrayD<f64>) -> bool {
     numbers.shape().iter().filter(|&&length| length != 1).count() <= 1
 }
+
+/// The shape of the only array that is not a vector, among those that `wanted` names if any.
+pub(crate) fn only_shape(variables: &Variables, wanted: &[Pattern]) -> Option<Vec<usize>> {
+    let is_wanted = |name| wanted.is_empty() || wanted.iter().any(|pattern| pattern.matches(name));
+    let named = variables.iter().filter(|(name, _)| is_wanted(name));
+    let mut arrays =
+        named.filter_map(|(_, variable)| variable.numbers()).filter(|array| !is_vector(array));
+    arrays.next().filter(|_| arrays.next().is_none()).map(|array| array.shape().to_vec())
+}

@@ -8,6 +8,7 @@
 mod archive;
 mod c3d;
 mod csv;
+mod keys;
 mod mat;
 mod npy;
 mod opensim;
@@ -15,7 +16,9 @@ mod options;
 mod parquet;
 mod skeleton;
 mod trc;
+mod xlsx;
 
+pub use keys::{ReadingKey, unused_key};
 pub use options::Options;
 
 use std::path::Path;
@@ -23,8 +26,9 @@ use std::path::Path;
 use nnksc_core::{Error, Result};
 
 use crate::arrays::{self, Variables};
+use crate::endings::{ending, is_gzipped};
 use crate::entry::Entry;
-use crate::sources::{SourceFile, ending};
+use crate::sources::SourceFile;
 use archive::{arff, ts, ucr};
 use skeleton::{amc, bvh};
 
@@ -47,14 +51,16 @@ pub enum Format {
     Npy,
     Npz,
     Mat,
+    Xlsx,
 }
 
 impl Format {
     /// The names by which a manifest can ask for a format. Each but "ucr" is also a file ending.
-    pub const NAMES: [(&'static str, Self); 16] = [
+    pub const NAMES: [(&'static str, Self); 17] = [
         ("csv", Self::Csv),
         ("tsv", Self::Csv),
         ("txt", Self::Csv),
+        ("xlsx", Self::Xlsx),
         ("parquet", Self::Parquet),
         ("trc", Self::Trc),
         ("mot", Self::Mot),
@@ -70,10 +76,19 @@ impl Format {
         ("ucr", Self::Ucr),
     ];
 
-    /// The format that a file's ending stands for.
+    /// The format that a file's ending stands for. Only text may be gzipped.
     pub fn of_path(path: &Path) -> Option<Self> {
         let ending = ending(path);
-        Self::endings().find(|&(name, _)| name == ending).map(|(_, format)| format)
+        let (_, format) = Self::endings().find(|&(name, _)| name == ending)?;
+        (format.is_text() || !is_gzipped(path)).then_some(format)
+    }
+
+    pub(crate) fn is_text(self) -> bool {
+        !matches!(self, Self::Parquet | Self::Xlsx | Self::C3d | Self::Npy | Self::Npz | Self::Mat)
+    }
+
+    fn name(self) -> &'static str {
+        Self::NAMES.into_iter().find(|&(_, format)| format == self).map_or("", |(name, _)| name)
     }
 
     /// The parser of a format that holds named arrays, and `None` for any other.
@@ -97,7 +112,7 @@ impl Format {
 }
 
 /// Reads the recordings of one file. An error names the file.
-pub(crate) fn read(file: &SourceFile, options: &Options) -> Result<Vec<Entry>> {
+pub fn read(file: &SourceFile, options: &Options) -> Result<Vec<Entry>> {
     let mut entries = parse(file, options).map_err(|error| error.in_file(&file.path))?;
     for Entry { recording, .. } in &mut entries {
         recording.timing.rate = recording.timing.rate.or(options.rate);
@@ -109,14 +124,18 @@ fn parse(file: &SourceFile, options: &Options) -> Result<Vec<Entry>> {
     let name = file.name.as_str();
     let bytes = file.bytes.as_slice();
     let from_arrays = |variables| arrays::recordings(variables, name, options.array_selection());
-    match options.format_of(&file.path).ok_or_else(|| unknown(&file.path))? {
+    let format = options.format_of(&file.path);
+    let format = format.filter(|format| format.is_text() || !is_gzipped(&file.path));
+    match format.ok_or_else(|| unknown(&file.path))? {
         Format::Csv => {
             let text = file.text();
-            match options.format.is_none() && ucr::detect(&text, &file.path)? {
+            let is_stated = options.format.is_some() || options.describes_columns();
+            match !is_stated && ucr::detect(&text, &file.path)? {
                 true => ucr::parse(&text, name),
                 false => csv::parse(&text, name, options),
             }
         }
+        Format::Xlsx => xlsx::parse(bytes, name, options),
         Format::Parquet => parquet::parse(bytes, name, options),
         Format::Trc => trc::parse(&file.text(), name, options),
         Format::Mot => opensim::parse(&file.text(), name, options),
@@ -132,14 +151,25 @@ fn parse(file: &SourceFile, options: &Options) -> Result<Vec<Entry>> {
     }
 }
 
+/// The shape of a file's one array of numbers that is not a vector, if it has just one.
+pub fn array_shape(file: &SourceFile, options: &Options) -> Option<Vec<usize>> {
+    let parse = options.format_of(&file.path)?.array_parser()?;
+    arrays::only_shape(&parse(&file.bytes).ok()?, &options.variables)
+}
+
 fn unknown(path: &Path) -> Error {
     match ending(path).as_str() {
         "asf" => {
             Error::new("an ASF file is a skeleton, and holds no motion", "give its .amc files")
         }
-        "xlsx" | "xls" | "ods" => {
-            Error::new("a workbook cannot be read", "save it as \"CSV UTF-8\"")
-        }
+        "xls" | "xlsb" | "xlsm" | "ods" => Error::new(
+            "this kind of workbook cannot be read",
+            "save it as .xlsx, or as \"CSV UTF-8\"",
+        ),
+        _ if is_gzipped(path) => Error::new(
+            "only text formats are read from a .gz file",
+            "unpack it; if it is text, say what it is as data.format",
+        ),
         _ => Error::new(
             "this kind of file cannot be read",
             format!("give one of {}, or say what it is as data.format", Format::listed()),

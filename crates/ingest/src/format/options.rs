@@ -14,7 +14,7 @@ pub struct Options {
     pub format: Option<Format>,
     /// The frames per second of files that state none.
     pub rate: Option<f64>,
-    /// The part of a C3D or Vicon file to read.
+    /// The part of a C3D or Vicon file, or the sheet of a workbook, to read.
     pub section: Option<String>,
     /// The columns of a long table that tell its recordings apart. `None` goes by their names.
     pub id: Option<Vec<String>>,
@@ -22,12 +22,21 @@ pub struct Options {
     pub variables: Vec<Pattern>,
     /// What each axis of those arrays counts. If this is empty, their shapes decide.
     pub axes: Vec<ArrayAxis>,
+    /// The names of a table's columns, in place of a header. A last "..." stands for the rest.
+    pub columns: Vec<String>,
+    /// How many rows of a table make one frame, where each joint has a row.
+    pub rows_per_frame: Option<usize>,
 }
 
 impl Options {
     /// The format in which the file at `path` is read.
     pub(crate) fn format_of(&self, path: &Path) -> Option<Format> {
         self.format.or(Format::of_path(path))
+    }
+
+    /// Whether the manifest says how a table's columns and rows lie.
+    pub(super) fn describes_columns(&self) -> bool {
+        !self.columns.is_empty() || self.rows_per_frame.is_some()
     }
 
     pub(super) fn id_columns(&self) -> Option<&[String]> {

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use nnksc_core::{Error, Quantity, Recording, Result, Unit};
 
-use super::columns::Columns;
+use super::columns::{Columns, MAX_TITLES};
+use super::fields::{field_columns, field_names};
 use super::ids::Ids;
 use crate::Entry;
 use crate::number::{self, excerpt};
@@ -17,8 +18,6 @@ const STARTS: [&str; 5] = ["start", "begin", "from", "first", "onset"];
 const ENDS: [&str; 5] = ["end", "stop", "to", "last", "offset"];
 /// Times this small are not on a clock that tells the date.
 const DATES_FROM: f64 = 1e8;
-/// The header is among so many filled rows at the top.
-const MAX_TITLES: usize = 20;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Measure {
@@ -104,18 +103,20 @@ impl Bounds {
         table.rows.iter().take(MAX_TITLES).find_map(|&row| in_row(row)).ok_or_else(|| {
             Error::new(
                 "it is not clear which columns hold the starts and the ends",
-                "start the table with the line recording,start_frame,end_frame,label; for seconds, write start_time and end_time",
+                "start the table with the line recording,start_frame,end_frame,label; for seconds, write start_time and end_time. Without that line, give such names as segment.columns",
             )
         })
     }
 
-    pub fn columns(&self, table: &Table, ids: &Ids, recordings: usize) -> Result<Columns> {
+    pub fn columns(&self, table: &Table, ids: &Ids, entries: &[Entry]) -> Result<Columns> {
         let rows = table.rows_below(self.header).to_vec();
+        let is_bound = |column| column == self.start.column || column == self.end.column;
+        let mut fields = field_columns(table, self.header, &field_names(entries));
+        fields.retain(|key| !is_bound(key.column));
+        let is_field = |column| fields.iter().any(|key| key.column == column);
         let names = || {
-            table
-                .cells(self.header)
-                .enumerate()
-                .filter(|&(column, _)| column != self.start.column && column != self.end.column)
+            let names = table.cells(self.header).enumerate();
+            names.filter(|&(column, _)| !is_bound(column) && !is_field(column))
         };
         let labels = names().filter(|&(_, name)| role(name) == Role::Label);
         let label = labels
@@ -131,9 +132,11 @@ impl Bounds {
         let id = candidates.max_by_key(|&(column, name)| {
             (is_named(name), matches(column), role(name) == Role::Id)
         });
-        let id = id.or(names().find(|&(_, name)| is_named(name))).map(|(column, _)| column);
-        if id.is_none() && recordings > 1 {
-            let remedy = "add a column called recording, with each file's name";
+        let named_id = names().find(|&(_, name)| is_named(name) && fields.is_empty());
+        let id = id.or(named_id).map(|(column, _)| column);
+        if id.is_none() && fields.is_empty() && entries.len() > 1 {
+            let remedy = "add a column called recording, with each file's name, or call columns as \
+                          the fields of data.name";
             return Err(Error::new("no column names the recordings", remedy)
                 .at_line(table.line(self.header)));
         }
@@ -148,17 +151,14 @@ impl Bounds {
             .filter(|&(column, name)| Some(column) != id && is_free(name) && is_words(column))
             .collect();
         let label = label.or(if let [(only, _)] = rest[..] { Some(only) } else { None });
-        let named = table.cells(self.header).enumerate().filter(|(_, name)| !name.is_empty());
-        let width = named.last().map_or(0, |(column, _)| column + 1);
-        if let Some(&row) =
-            rows.iter().find(|&&row| table.cells(row).skip(width).any(|cell| !cell.is_empty()))
-        {
+        if let Some(row) = table.first_wider_row(&rows, table.width_of(&[self.header])) {
             let remedy =
                 "name every column; with decimal commas, separate the columns by semicolons";
             return Err(Error::new("this row has more cells than the header", remedy)
                 .at_line(table.line(row)));
         }
-        Ok(Columns { header: Some(self.header), id, label, rows })
+        let fields = if id.is_some() { Vec::new() } else { fields };
+        Ok(Columns { header: Some(self.header), id, fields, label, rows })
     }
 
     /// Bare "start" and "end" are seconds if they have fractions, and frames if there is no rate.

@@ -4,13 +4,20 @@ use std::collections::HashSet;
 
 use nnksc_core::{Error, Result};
 
+use super::fields::{FieldColumn, field_columns};
+use crate::number;
 use crate::tables::Table;
 use crate::tables::columns::{self, Role};
+
+/// The header is among so many filled rows at the top.
+pub(super) const MAX_TITLES: usize = 20;
 
 pub(crate) struct Columns {
     pub header: Option<usize>,
     /// The column of ids. Without one, the rows are taken in order.
     pub id: Option<usize>,
+    /// The columns that name the recordings by the fields of their names, in place of ids.
+    pub fields: Vec<FieldColumn>,
     /// The column of labels, which only a table of segments may lack.
     pub label: Option<usize>,
     /// The rows below the header.
@@ -62,29 +69,56 @@ impl Columns {
                 ),
                 _ => continue,
             };
-            // An unquoted comma in a label would otherwise cut it short.
-            let width = used
-                .iter()
-                .rfind(|&&column| !name(column).is_empty())
-                .map_or(0, |column| column + 1);
-            let is_long =
-                |&&row: &&usize| table.cells(row).skip(width).any(|cell| !cell.is_empty());
             let header = Some(rows[position]);
+            check_widths(table, rows[position], &rows[position + 1..])?;
             let rows = rows[position + 1..].to_vec();
-            if let Some(&row) = rows.iter().find(is_long) {
-                let remedy =
-                    "name every column, and put quotes around a label that holds a separator";
-                return Err(Error::new("this row has more cells than the header", remedy)
-                    .at_line(table.line(row)));
-            }
-            return Ok(Self { header, id, label: Some(label), rows });
+            return Ok(Self { header, id, fields: Vec::new(), label: Some(label), rows });
         }
         let (id, label, first) = match used[..] {
             [id, label] => (Some(id), label, first_match.unwrap_or(0)),
             [label] => (None, label, 0),
             _ => return Err(Self::unclear()),
         };
-        Ok(Self { header: None, id, label: Some(label), rows: rows[first..].to_vec() })
+        let rows = rows[first..].to_vec();
+        Ok(Self { header: None, id, fields: Vec::new(), label: Some(label), rows })
+    }
+
+    /// Finds the columns of a table whose header has some of `fields`, unless it also has ids.
+    pub fn by_fields(
+        table: &Table,
+        fields: &[&str],
+        is_id: impl Fn(&str) -> bool,
+    ) -> Result<Option<Self>> {
+        let titles = table.rows.iter().take(MAX_TITLES).copied();
+        let mut headers = titles
+            .filter(|&row| table.filled_cells(row).count() > 1)
+            .map(|row| (row, field_columns(table, row, fields)));
+        let Some((header, fields)) = headers.find(|(_, found)| !found.is_empty()) else {
+            return Ok(None);
+        };
+        let rows = table.rows_below(header).to_vec();
+        let name = |column| table.cell(header, column);
+        let mut others = table.used_columns(&[header]);
+        others.retain(|&column| fields.iter().all(|key| key.column != column));
+        // A number may be a class or an age, and only look like an id.
+        let holds_ids = |&column: &usize| {
+            let is_named = columns::role(name(column)) == Role::Id;
+            let mut cells = table.column(column, &rows);
+            cells.any(|cell| is_id(cell) && (is_named || number::parse(cell).is_none()))
+        };
+        if others.iter().any(holds_ids) {
+            return Ok(None);
+        }
+        check_widths(table, header, &rows)?;
+        others.retain(|&column| !columns::names_a_person(name(column)));
+        let is_plain = |&column: &usize| name(column).eq_ignore_ascii_case("label");
+        let mut named = others.clone();
+        named.retain(|&column| columns::role(name(column)) == Role::Label);
+        let label = match (named.as_slice(), others.as_slice()) {
+            (&[label], _) | ([], &[label]) => Some(label),
+            _ => named.into_iter().find(is_plain),
+        };
+        Ok(Some(Self { header: Some(header), id: None, fields, label, rows }))
     }
 
     pub fn unclear() -> Error {
@@ -93,4 +127,11 @@ impl Columns {
             "start the table with the line id,label, and give each recording a row",
         )
     }
+}
+
+/// An unquoted comma in a label would otherwise cut it short.
+fn check_widths(table: &Table, header: usize, rows: &[usize]) -> Result<()> {
+    let Some(row) = table.first_wider_row(rows, table.width_of(&[header])) else { return Ok(()) };
+    let remedy = "name every column, and put quotes around a label that holds a separator";
+    Err(Error::new("this row has more cells than the header", remedy).at_line(table.line(row)))
 }

@@ -1,4 +1,4 @@
-//! Finds who made each recording: in a table, or in the recordings' own columns.
+//! Finds who made each recording: in a table, in its file's name, or in its own columns.
 
 use std::collections::HashMap;
 
@@ -32,23 +32,31 @@ pub fn find_groups(
     // People who are the classes are there to be recognised.
     let in_table = tables.iter().find_map(|table| {
         let is_free = |column| wanted.is_some() || !table.holds_ids_or_labels(column);
-        Some((table, table.names().find(|&(column, name)| fits(name) && is_free(column))?))
+        // A field also knows the recordings that have no row.
+        let is_field = |column| table.field_of(column).is_some_and(fits);
+        let mut names = table.names();
+        Some((
+            table,
+            names.find(|&(column, name)| fits(name) && is_free(column) && !is_field(column))?,
+        ))
     });
-    let recording_columns = || entries.iter().flat_map(|entry| &entry.origin.other_columns);
+    let fields = entries.iter().flat_map(|entry| &entry.origin.fields).map(|(name, _)| name);
+    let mut in_recordings =
+        fields.chain(entries.iter().flat_map(|entry| &entry.origin.other_columns));
     let (column, values) = if let Some((table, (column, name))) = in_table {
         (name, table.values(column, name)?)
-    } else if let Some(name) = recording_columns().find(|name| fits(name)) {
+    } else if let Some(name) = in_recordings.find(|name| fits(name)) {
         (name.as_str(), entries.iter().map(|entry| note(entry, files, name, fits)).collect())
     } else if let Some(wanted) = wanted {
         let mut names: Vec<_> =
             tables.iter().flat_map(|table| table.names()).map(|(_, name)| name).collect();
-        let notes = entries.iter().take(1).flat_map(|entry| &entry.origin.notes);
+        let notes = entries.iter().take(1).flat_map(fields_and_notes);
         names.extend(notes.map(|(name, _)| name.as_str()));
         let others =
             if names.is_empty() { String::new() } else { format!(", only {}", some_of(names)) };
         return Err(Error::new(
             format!("there is no group column \"{wanted}\"{others}"),
-            "add it to the label table; in the recordings themselves, call it subject",
+            "add it to the label table or to data.name; in the recordings themselves, call it subject",
         ));
     } else {
         return Ok(None);
@@ -60,13 +68,17 @@ pub fn find_groups(
     Ok(Some(Groups { column: column.to_owned(), values }))
 }
 
+fn fields_and_notes(entry: &Entry) -> impl Iterator<Item = &(String, String)> {
+    entry.origin.fields.iter().chain(&entry.origin.notes)
+}
+
 fn note(
     entry: &Entry,
     files: &[SourceFile],
     name: &str,
     fits: impl Fn(&str) -> bool,
 ) -> Result<String> {
-    let note = entry.origin.notes.iter().find(|(name, value)| fits(name) && !is_missing(value));
+    let note = fields_and_notes(entry).find(|(name, value)| fits(name) && !is_missing(value));
     note.map(|(_, value)| composed(value)).ok_or_else(|| {
         Error::new(
             format!(

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use crate::endings::without_ending;
 use crate::names::id_in_cell;
 use crate::{Entry, SourceFile};
 
@@ -17,9 +18,11 @@ impl Ids {
         {
             let parts = files[entry.origin.file].path_parts();
             for tail in (0..parts.len()).map(|start| parts[start..].join("/")) {
-                let bare = tail.rsplit_once('.').map(|(bare, _)| bare.to_owned());
+                let bare = Some(without_ending(&tail)).filter(|bare| *bare != tail);
+                let unpacked = tail.rsplit_once('.').map(|(unpacked, _)| unpacked.to_owned());
+                let unpacked = unpacked.filter(|unpacked| Some(unpacked) != bare.as_ref());
                 let number = bare.as_deref().and_then(without_zeros);
-                for name in [bare, number, Some(tail)].into_iter().flatten() {
+                for name in [bare, unpacked, number, Some(tail)].into_iter().flatten() {
                     names.entry(name).or_default().push(position);
                 }
             }

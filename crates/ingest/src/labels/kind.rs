@@ -1,5 +1,7 @@
 //! Tells a table of labels or of segments from a recording.
 
+use nnksc_core::Silent;
+
 use super::bounds::Bounds;
 use super::columns::Columns;
 use crate::names::all_differ;
@@ -19,7 +21,7 @@ pub enum TableKind {
 
 /// Tells a table's kind by its header. One that is of neither, such as a recording, gives `None`.
 pub fn kind_of_table(file: &SourceFile) -> Option<TableKind> {
-    let table = read_table(file).ok()?;
+    let table = read_table(file, &[], &Silent).ok()?;
     if Bounds::find(&table).is_ok() {
         return Some(TableKind::Segments);
     }

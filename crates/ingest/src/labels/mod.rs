@@ -2,16 +2,19 @@
 
 mod bounds;
 mod columns;
+mod fields;
 mod groups;
 mod ids;
 mod kind;
 mod spans;
 mod table;
+mod unnamed_spans;
 
 pub use groups::{Groups, find_groups};
 pub use kind::{TableKind, kind_of_table};
 pub use spans::SpanTable;
 pub use table::LabelTable;
+pub use unnamed_spans::span_columns;
 
 use std::collections::{HashMap, HashSet};
 
@@ -51,7 +54,7 @@ pub fn labels_of_recordings(
 }
 
 /// Gives one spelling for "S1" and "s1", and for "07" and "7".
-pub(crate) fn canonical_spelling(name: &str) -> String {
+pub fn canonical_spelling(name: &str) -> String {
     name.parse::<f64>().map_or(name.to_lowercase(), |number| number.to_string())
 }
 

@@ -1,12 +1,13 @@
-//! Joins a table of `id,label` to the samples. Rows are matched by id, and by position only for
-//! a matrix that has no ids.
+//! Joins a table of `id,label` to the samples. Rows are matched by id or by the fields of the
+//! files' names, and by position only for a matrix that has no ids.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use nnksc_core::{Error, Progress, Result, count_of, some_of};
 
 use super::columns::Columns;
+use super::fields::{FieldIndex, field_names};
 use super::ids::Ids;
 use super::{is_missing, warn_of_near_twins};
 use crate::arrays::labels_in;
@@ -41,7 +42,7 @@ impl LabelTable {
     ) -> Result<Self> {
         let join = || {
             let ids = Ids::of_recordings(entries, files);
-            let (table, columns) = open(source, &ids)?;
+            let (table, columns) = open(source, &ids, &field_names(entries), progress)?;
             Self::of_recordings(&source.path, (table, columns), &ids, entries, files, progress)
         };
         join().map_err(|error: Error| error.in_file(&source.path))
@@ -59,22 +60,20 @@ impl LabelTable {
             .iter()
             .map(|entry| Sample::new(&entry.recording.id, &files[entry.origin.file].path));
         let mut joined = Self { path: path.to_owned(), table, columns, samples: samples.collect() };
+        let mut unmatched = Vec::new();
         match (joined.columns.id, files) {
+            _ if !joined.columns.fields.is_empty() => unmatched = joined.join_by_fields(entries),
             (None, _) if entries.len() == 1 => joined.samples[0].rows = joined.columns.rows.clone(),
             // The recordings of one array have nothing but their order.
             (None, [file]) => joined.take_in_order(entries.len(), &file.path)?,
-            _ => {
-                let unmatched = joined.join(ids)?;
-                let unmatched: BTreeSet<_> =
-                    unmatched.iter().map(|&row| joined.id_in(row)).collect();
-                if !unmatched.is_empty() {
-                    let path = path.display();
-                    let count = count_of(unmatched.len(), "id");
-                    let unmatched = some_of(unmatched);
-                    progress
-                        .warn(&format!("{path}: no recording is found for {count}: {unmatched}"));
-                }
-            }
+            _ => unmatched = joined.join(ids)?,
+        }
+        let unmatched: BTreeSet<_> = unmatched.iter().map(|&row| joined.name_in(row)).collect();
+        if !unmatched.is_empty() {
+            let path = path.display();
+            let count = count_of(unmatched.len(), "id");
+            let unmatched = some_of(unmatched);
+            progress.warn(&format!("{path}: no recording is found for {count}: {unmatched}"));
         }
         Ok(joined)
     }
@@ -90,7 +89,7 @@ impl LabelTable {
         let join = || {
             let ids = Ids::of_names(names);
             let samples = names.iter().map(|id| Sample::new(id, file));
-            let (table, columns) = open(source, &ids)?;
+            let (table, columns) = open(source, &ids, &[], progress)?;
             let path = source.path.clone();
             let mut joined = Self { path, table, columns, samples: samples.collect() };
             let only_counts = names.is_empty() || counting_prefix(names).is_some();
@@ -146,7 +145,7 @@ impl LabelTable {
         let values = self.samples.iter().map(|Sample { id, file, rows }| {
             let value = rows.first().map(|&row| cell(row)).unwrap_or_default();
             if let Some(&row) = rows.iter().find(|&&row| cell(row) != value) {
-                let name = self.id_in(row);
+                let name = self.name_in(row);
                 let other_value = cell(row);
                 let line = table.line(rows[0]);
                 let problem =
@@ -164,6 +163,9 @@ impl LabelTable {
                 match rows.first() {
                     Some(&row) => {
                         Error::new(problem, format!("fill in its {what}")).at_line(table.line(row))
+                    }
+                    None if !self.columns.fields.is_empty() => {
+                        Error::new(problem, "add a row for it, or remove the recording")
                     }
                     None => Error::new(
                         problem,
@@ -185,6 +187,49 @@ impl LabelTable {
     /// The id in a row, which is empty where the table has no ids.
     fn id_in(&self, row: usize) -> &str {
         self.columns.id.map_or("", |column| self.table.cell(row, column))
+    }
+
+    /// What a row calls its recording, for a message.
+    fn name_in(&self, row: usize) -> String {
+        let fields = self.columns.fields.iter();
+        let fields =
+            fields.map(|key| format!("{} {}", key.field, self.table.cell(row, key.column)));
+        let id = self.columns.id.map(|_| self.id_in(row).to_owned());
+        id.unwrap_or_else(|| fields.collect::<Vec<_>>().join(" "))
+    }
+
+    /// The field that a column joins the recordings by, if it does.
+    pub(super) fn field_of(&self, column: usize) -> Option<&str> {
+        let key = self.columns.fields.iter().find(|key| key.column == column);
+        key.map(|key| key.field.as_str())
+    }
+
+    /// Gives each row to every sample that has its fields, and returns the rows that name none.
+    fn join_by_fields(&mut self, entries: &[Entry]) -> Vec<usize> {
+        let index = FieldIndex::new(&self.columns.fields, entries);
+        let mut unmatched = Vec::new();
+        for &row in &self.columns.rows {
+            match index.find(&self.table, row) {
+                [] => unmatched.push(row),
+                found => found.iter().for_each(|&sample| self.samples[sample].rows.push(row)),
+            }
+        }
+        unmatched
+    }
+
+    /// A label may hold for all of a person's recordings, but a span lies in one.
+    pub(super) fn check_rows_name_one_sample(&self) -> Result<()> {
+        let mut seen = HashSet::new();
+        let Some(&row) = self.rows().flatten().find(|&&row| !seen.insert(row)) else {
+            return Ok(());
+        };
+        let named = self.samples.iter().filter(|sample| sample.rows.contains(&row));
+        let ids = some_of(named.map(|sample| &sample.id));
+        let error = Error::new(
+            format!("\"{}\" could be any of {ids}", self.name_in(row)),
+            "add a column for each field of data.name that tells them apart",
+        );
+        Err(error.at_line(self.table.line(row)))
     }
 
     /// Gives each sample its rows, and returns the rows that name no sample.
@@ -257,17 +302,27 @@ impl LabelTable {
 }
 
 /// A vector in a NumPy or MATLAB file is a table of one column.
-fn open(source: &SourceFile, ids: &Ids) -> Result<(Table, Columns)> {
+fn open(
+    source: &SourceFile,
+    ids: &Ids,
+    fields: &[&str],
+    progress: &dyn Progress,
+) -> Result<(Table, Columns)> {
     if let Some(parse) = Format::of_path(&source.path).and_then(Format::array_parser) {
         let labels = labels_in(&parse(&source.bytes)?).ok_or_else(|| {
             Error::new("it holds no vector of labels", "save one, and call it labels")
         })?;
         let table = Table::of_column("label", &labels);
         let rows = (1..=labels.len()).collect();
-        return Ok((table, Columns { header: Some(0), id: None, label: Some(0), rows }));
+        return Ok((
+            table,
+            Columns { header: Some(0), id: None, fields: Vec::new(), label: Some(0), rows },
+        ));
     }
-    let table = read_table(source)?;
-    let columns = Columns::find(&table, |name| !ids.find(name).is_empty())?;
+    let table = read_table(source, &["labels"], progress)?;
+    let is_id = |name: &str| !ids.find(name).is_empty();
+    let by_fields = Columns::by_fields(&table, fields, is_id)?;
+    let columns = by_fields.map_or_else(|| Columns::find(&table, is_id), Ok)?;
     Ok((table, columns))
 }
 

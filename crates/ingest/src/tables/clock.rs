@@ -1,5 +1,6 @@
 //! Finds a recording's rate and times from its time column.
 
+use chrono::{DateTime, FixedOffset, NaiveDate, NaiveDateTime, NaiveTime};
 use nnksc_core::{Error, Timing};
 
 use super::Sheet;
@@ -22,21 +23,64 @@ const RATE_TOLERANCE: f64 = 0.05;
 /// Sensors deliver a few samples out of order. A longer fall is another take.
 const MAX_FALL_IN_STEPS: f64 = 10.0;
 
-/// The column in seconds, if most frames have a time and the unit is known. `tick` is the seconds
-/// in the unit that the column's name states.
-pub(super) fn seconds(sheet: &Sheet, column: usize, tick: Option<f64>) -> Option<Vec<f64>> {
+/// A time column that has been read.
+pub(super) struct Clock {
+    column: usize,
+    /// Each frame's time in seconds. Written dates count from the first frame.
+    pub times: Vec<f64>,
+    /// Whether the cells are dates or times of day, and not counts.
+    pub is_written: bool,
+}
+
+impl Clock {
+    /// The times of some frames as the file states them. Dates count from 1970.
+    pub fn stamps(&self, sheet: &Sheet, frames: &[usize]) -> Vec<f64> {
+        let offset_at = |&frame: &usize| {
+            let cell = sheet.text(self.column, frame);
+            Some(since_1970(cell).or(time_of_day(cell))? - self.times[frame])
+        };
+        let offset = if self.is_written { frames.iter().find_map(offset_at) } else { None };
+        frames.iter().map(|&frame| self.times[frame] + offset.unwrap_or(0.0)).collect()
+    }
+}
+
+/// Reads a column, if most frames have a time and the unit is known. `tick` is the seconds in the
+/// unit that the column's name states.
+pub(super) fn read(sheet: &Sheet, column: usize, tick: Option<f64>) -> Option<Clock> {
     let read = |parse| interpolate_missing(sheet.numbers(column, parse)?);
     if let Some(times) = read(|cell| number::parse_finite(cell).or(Some(f64::NAN))) {
-        return in_seconds(times, tick);
+        return Some(Clock { column, times: in_seconds(times, tick)?, is_written: false });
     }
-    let mut times = read(|cell| time_of_day(cell).or(Some(f64::NAN)))?;
+    // Among dates with times, a bare date is midnight.
+    sheet.texts(column).find(|cell| cell.contains(':'))?;
+    let mut times = read(|cell| {
+        time_of_day(cell).or_else(|| Some(since_1970(cell).map_or(f64::NAN, |_| 0.0)))
+    })?;
     // A time of day starts anew at midnight.
     for frame in 1..times.len() {
         times[frame] += DAY * ((times[frame - 1] - times[frame]) / DAY).round().max(0.0);
     }
     let has_date = sheet.texts(column).next()?.contains(['-', '/', ' ']);
     let start = if has_date { times[0] } else { 0.0 };
-    Some(times.into_iter().map(|time| time - start).collect())
+    let times = times.into_iter().map(|time| time - start).collect();
+    Some(Clock { column, times, is_written: true })
+}
+
+/// The seconds from 1970 to an ISO date, with or without a time. With no zone it is taken as UTC.
+pub(super) fn since_1970(cell: &str) -> Option<f64> {
+    // Most cells are no dates, and show it before anything is copied.
+    cell.as_bytes().get("2024".len()).filter(|&&byte| byte == b'-')?;
+    let cell = cell.replacen(' ', "T", 1).replace(',', ".");
+    let zoned = cell.parse::<DateTime<FixedOffset>>().map(|time| time.naive_utc());
+    let time = zoned
+        .or_else(|_| cell.parse::<NaiveDateTime>())
+        .or_else(|_| cell.parse::<NaiveDate>().map(|date| date.and_time(NaiveTime::MIN)));
+    Some(time.ok()?.and_utc().timestamp_micros() as f64 / 1e6)
+}
+
+/// Whether so many seconds are a date, counted from 1970.
+pub(super) fn is_date(seconds: f64) -> bool {
+    EPOCH.contains(&seconds)
 }
 
 /// Fills in each missing time at the pace of the nearest two, so that it does not cost the rate.

@@ -21,6 +21,9 @@ const CLOCKS: [&str; 16] = [
     "timeelapsed",
     "sampletimefine",
 ];
+/// With a unit of time, these name a count from 1970. A bare "epoch" may number windows.
+const EPOCHS: [&str; 6] = ["epoch", "epoc", "epochtime", "unix", "unixepoch", "unixtimestamp"];
+const CONFIDENCES: [&str; 5] = ["confidence", "conf", "likelihood", "visibility", "score"];
 const COUNTERS: [&str; 14] = [
     "coords",
     "samplecounter",
@@ -68,7 +71,11 @@ pub(crate) enum Role {
     Channel,
     /// Times. The number is the seconds in each tick, where the name says.
     Clock(Option<f64>),
+    /// Dates, under a name that is not a clock's. They give the rate only if no clock does.
+    Dates(Option<f64>),
     Counter,
+    /// Something that is of no use here, such as a confidence.
+    Unread,
     /// A note on the recording.
     Other,
     /// The person or the trial: a note, unless it changes within the file.
@@ -98,6 +105,7 @@ pub(crate) fn role(name: &str) -> Role {
         "" if unit.is_some() => Role::ClockIfRising(unit),
         "index" | "step" => Role::CounterIfCounting,
         stem if CLOCKS.contains(&stem) => Role::Clock(unit),
+        stem if unit.is_some() && EPOCHS.contains(&stem) => Role::Dates(unit),
         _ if LABELS.contains(&whole.as_str()) => Role::Label,
         _ if IDS.contains(&whole.as_str()) => Role::Id,
         _ if is_numbered(&["sample", "sequence", "seq"]) => Role::CounterOrId,
@@ -111,6 +119,11 @@ pub(crate) fn role(name: &str) -> Role {
 /// Whether a column says who made a recording.
 pub(crate) fn names_a_person(name: &str) -> bool {
     is_numbered(&name_key(name), &PEOPLE)
+}
+
+/// Whether a name's last word says how sure a tracker was.
+pub(crate) fn names_a_confidence(name: &str) -> bool {
+    words(&name.to_lowercase()).last().is_some_and(|word| CONFIDENCES.contains(&word))
 }
 
 pub(crate) fn names_channels(name: &str) -> bool {

@@ -52,6 +52,12 @@ impl<'a> Delimited<'a> {
         Ok(Self { text, separator, line_end, first_line })
     }
 
+    /// Takes spaces for the separator, whatever the words are.
+    pub fn of_words(text: &str) -> Self {
+        let line_end = line_end_of(text);
+        Self { text: with_tabs(text, line_end).into(), separator: b'\t', line_end, first_line: 1 }
+    }
+
     /// Reads every cell as text.
     pub fn table(&self) -> Result<Table> {
         let text = &*self.text;

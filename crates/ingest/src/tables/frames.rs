@@ -5,10 +5,11 @@ use std::collections::HashSet;
 use ndarray::{Array2, Axis};
 use nnksc_core::{Channel, Error, Kind, Quantity, Recording, Result, Timing, Unit, vectors};
 
+use super::clocks::Clocks;
 use super::columns::Role;
 use super::heading::{Column, Field, Heading};
 use super::long::{self, Part};
-use super::{Sheet, clock};
+use super::{Sheet, clock, joints};
 use crate::entry::label_or_stretches;
 use crate::names::numbered_channel_name;
 use crate::number::{self, excerpt};
@@ -18,16 +19,23 @@ use crate::{Entry, Origin};
 /// Makes the recordings of a sheet. `id_columns` are those that tell them apart, if the manifest
 /// names any.
 pub(crate) fn entries(
-    sheet: &Sheet,
+    rows: &Sheet,
     heading: Heading,
     name: &str,
     id_columns: Option<&[String]>,
 ) -> Result<Vec<Entry>> {
-    if sheet.frames() == 0 {
+    if rows.frames() == 0 {
         let remedy = "write one frame a row, or remove the file";
         return Err(Error::new("the recording is empty: there is no row of numbers", remedy));
     }
-    let mut columns = name_columns(sheet, &heading)?;
+    let mut columns = name_columns(rows, &heading)?;
+    let joint_count = heading.rows_per_frame.filter(|&count| count > 1);
+    if let Some(count) = joint_count {
+        joints::check_rows(rows, &mut columns, count)?;
+    }
+    // A frame's first row has its time, its id and its label.
+    let first_rows = joint_count.map(|count| rows.every(count));
+    let sheet = first_rows.as_ref().unwrap_or(rows);
     let parts = long::divide(sheet, &mut columns, id_columns)?;
     for Column { position, field } in &mut columns {
         field.role = settle_role(sheet, *position, field.role, &parts)?;
@@ -39,30 +47,29 @@ pub(crate) fn entries(
         measured.into_iter().map(|column| (column.position, column.field.channel)).unzip();
     check_names(&channels).map_err(|error| error.at_line(heading.line.unwrap_or(1)))?;
 
-    let place = |error: Error, frame, column: usize| error.at_value(frame, &channels[column].name);
-    let mut values = by_rows(sheet.values(&positions, place)?);
-    let has_gaps = number::accept_all(&mut values, |error, frame, column| {
-        sheet.locate(place(error, frame, column), frame)
+    let place = |error: Error, row: usize, column: usize| {
+        error.at_value(row / joint_count.unwrap_or(1), &channels[column].name)
+    };
+    let mut values = by_rows(rows.values(&positions, place)?);
+    let has_gaps = number::accept_all(&mut values, |error, row, column| {
+        rows.locate(place(error, row, column), row)
     })?;
+    if let Some(count) = joint_count {
+        (channels, values) = joints::side_by_side(&channels, values, count);
+    }
     let has_gaps = find_markers(&mut channels, &mut values, heading.has_markers) || has_gaps;
     let lines = if has_gaps || parts.len() > 1 { sheet.lines() } else { Vec::new() };
-    let times = others.iter().find_map(|column| match column.field.role {
-        Role::Clock(tick) => clock::seconds(sheet, column.position, tick),
-        _ => None,
-    });
+    let clocks = Clocks::find(sheet, &others);
     let is_alone = parts.len() == 1;
     let texts = others.iter().filter(|column| column.field.is_text());
     let texts: Vec<(_, Vec<_>)> =
         texts.map(|column| (&column.field, sheet.texts(column.position).collect())).collect();
 
     let entry = |Part { id, frames }: Part| {
-        let timing = match &times {
+        let timing = match &clocks {
             None => Timing::even(heading.rate, 0.0),
-            Some(times) => {
-                let times = frames.iter().map(|&frame| times[frame]).collect();
-                clock::timing(times, heading.rate)
-                    .map_err(|(error, frame)| sheet.locate(error, frames[frame]))?
-            }
+            Some(clocks) => clock::timing(clocks.times(&frames), heading.rate)
+                .map_err(|(error, frame)| sheet.locate(error, frames[frame]))?,
         };
         let values =
             if is_alone { std::mem::take(&mut values) } else { values.select(Axis(0), &frames) };
@@ -75,6 +82,7 @@ pub(crate) fn entries(
                 .map_while(|frame| line(frame).filter(|_| has_gaps))
                 .collect(),
             other_columns: others.iter().map(|column| column.name().to_owned()).collect(),
+            stamps: clocks.as_ref().map_or(Vec::new(), |clocks| clocks.stamps(sheet, &frames)),
             ..Origin::default()
         };
         let recording = Recording::new(id.unwrap_or(name.to_owned()), channels.clone(), values);
@@ -131,12 +139,18 @@ fn settle_role(sheet: &Sheet, column: usize, role: Role, parts: &[Part]) -> Resu
         Role::CounterIfCounting if steps_are(|step| step >= 1.0 && step.fract() == 0.0) => {
             Role::Counter
         }
+        Role::Channel | Role::ClockIfRising(_) if holds_dates(sheet, column) => {
+            let changes = |part: &Part| {
+                part.frames.iter().any(|&frame| !sheet.are_equal(column, frame, part.frames[0]))
+            };
+            if parts.iter().any(changes) { Role::Dates(None) } else { Role::Other }
+        }
         Role::Channel | Role::ClockIfRising(_) | Role::CounterIfCounting => {
             let is_words = texts.clone().all(|cell| cell.is_empty() || is_word(cell));
             if is_words && texts.any(|cell| !cell.is_empty()) { Role::Other } else { Role::Channel }
         }
         // A word among the times marks a row such as "mean" or "total", which is no frame.
-        Role::Clock(_) | Role::Counter
+        Role::Clock(_) | Role::Dates(_) | Role::Counter
             if texts.next().is_some_and(|cell| cell.starts_with(|c: char| c.is_ascii_digit()))
                 && let Some((frame, word)) =
                     (1..).zip(texts.clone()).find(|(_, cell)| is_word(cell)) =>
@@ -149,6 +163,14 @@ fn settle_role(sheet: &Sheet, column: usize, role: Role, parts: &[Part]) -> Resu
         }
         role => role,
     })
+}
+
+/// Whether the first filled cell starts with an ISO date, and no cell is a number or a word.
+fn holds_dates(sheet: &Sheet, column: usize) -> bool {
+    let mut filled =
+        sheet.texts(column).filter(|cell| !number::parse(cell).is_some_and(f64::is_nan));
+    filled.next().and_then(|cell| clock::since_1970(cell.get(.."2024-05-01".len())?)).is_some()
+        && filled.all(|cell| !is_word(cell) && number::parse(cell).is_none())
 }
 
 /// Cells such as "12 mm" are values that were written wrongly, not words.

@@ -39,6 +39,8 @@ pub(crate) struct Heading {
     pub declared_frames: Option<usize>,
     /// How many of the declared frames a whole file can be without.
     pub may_lack: usize,
+    /// How many rows make one frame, where each joint has a row.
+    pub rows_per_frame: Option<usize>,
 }
 
 impl Column {
@@ -54,7 +56,7 @@ impl Field {
         let name = Some(name.trim_start_matches("# ")).filter(|name| !name.is_empty())?;
         let unit = unit.trim_matches(['(', ')', '[', ']']);
         let role = match (!unit.is_empty()).then(|| columns::role(&format!("{name} {unit}"))) {
-            Some(role @ (Role::Clock(_) | Role::ClockIfRising(_))) => role,
+            Some(role @ (Role::Clock(_) | Role::ClockIfRising(_) | Role::Dates(_))) => role,
             _ => columns::role(name),
         };
         let unit = if unit.is_empty() { columns::unit_in(name) } else { unit };

@@ -2,10 +2,12 @@
 //! format says what its header means.
 
 pub(crate) mod clock;
+mod clocks;
 pub(crate) mod columns;
 mod delimited;
 pub(crate) mod frames;
 pub(crate) mod heading;
+pub(crate) mod joints;
 pub(crate) mod layout;
 mod long;
 pub(crate) mod parquet;

@@ -9,6 +9,7 @@ use super::table::clean;
 use crate::number;
 use crate::values::ROWS_AT_ONCE;
 
+#[derive(Clone)]
 enum Cells {
     Numbers(Float64Chunked),
     Text(StringChunked),
@@ -68,6 +69,12 @@ impl Sheet {
         sheet
     }
 
+    /// Keeps the first of every so many frames.
+    pub fn every(&self, step: usize) -> Self {
+        let rows = self.rows.iter().copied().step_by(step).collect();
+        Self { columns: self.columns.clone(), rows, ..*self }
+    }
+
     pub fn width(&self) -> usize {
         self.columns.len()
     }
@@ -93,6 +100,24 @@ impl Sheet {
             Cells::Numbers(_) => None,
         };
         self.rows.iter().map_while(move |&row| Some(clean(cells?.get(row))))
+    }
+
+    /// One frame's cell in a column of text. In a column of numbers it is empty.
+    pub fn text(&self, column: usize, frame: usize) -> &str {
+        match &self.columns[column] {
+            Cells::Text(texts) => clean(texts.get(self.rows[frame])),
+            Cells::Numbers(_) => "",
+        }
+    }
+
+    /// Whether two frames have the same in a column.
+    pub fn are_equal(&self, column: usize, frame: usize, other: usize) -> bool {
+        match &self.columns[column] {
+            Cells::Numbers(numbers) => {
+                numbers.get(self.rows[frame]) == numbers.get(self.rows[other])
+            }
+            Cells::Text(_) => self.text(column, frame) == self.text(column, other),
+        }
     }
 
     /// Each frame's number in a column. Text goes through `read`, and gives `None` if that fails.

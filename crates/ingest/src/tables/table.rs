@@ -20,6 +20,19 @@ impl Table {
         Delimited::new(text, 1)?.table()
     }
 
+    /// Reads text whose cells are separated by spaces.
+    pub fn parse_words(text: &str) -> Result<Self> {
+        Delimited::of_words(text).table()
+    }
+
+    /// Puts a row of `names`, one for each column, in place of the rows above `first_row`.
+    pub fn with_header(&self, names: &[&str], first_row: usize) -> Self {
+        let columns = self.columns.iter().zip(names).map(|(cells, &name)| {
+            std::iter::once(Some(name)).chain(cells.iter().skip(first_row)).collect()
+        });
+        Self::new(columns.collect(), self.separator, self.line(first_row) - 1)
+    }
+
     /// Reads a Parquet table as text, with the columns' names as its first row.
     pub fn of_parquet(bytes: &[u8]) -> Result<Self> {
         Ok(Self::new(parquet::text_columns(bytes)?, b',', 1))
@@ -71,10 +84,22 @@ impl Table {
         (0..self.width()).filter(is_used).collect()
     }
 
+    /// How many columns the given rows have, up to the last that has something in it.
+    pub fn width_of(&self, rows: &[usize]) -> usize {
+        self.used_columns(rows).last().map_or(0, |last| last + 1)
+    }
+
+    /// The first of the given rows that has something beyond `width` columns.
+    pub fn first_wider_row(&self, rows: &[usize], width: usize) -> Option<usize> {
+        rows.iter().copied().find(|&row| self.cells(row).skip(width).any(|cell| !cell.is_empty()))
+    }
+
     /// The line in the file on which a row starts. A quoted cell can span several.
     pub fn line(&self, row: usize) -> usize {
         let earlier = self.columns.iter().flat_map(|column| column.iter().take(row).flatten());
-        self.first_line + row + earlier.map(|cell| cell.matches('\n').count()).sum::<usize>()
+        let breaks: usize = earlier.map(|cell| cell.matches('\n').count()).sum();
+        // A header that is not from the file stands above its first line.
+        (self.first_line + row + breaks).max(1)
     }
 
     /// The filled rows below `row`.

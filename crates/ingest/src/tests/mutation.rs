@@ -155,7 +155,7 @@ fn tables_of_segments() {
         mutate(text, |bytes| {
             let table = file("segments.csv", bytes);
             kind_of_table(&table);
-            let rows = SpanTable::read(&table, &entries, &files, false, &Silent)?.rows;
+            let rows = SpanTable::read(&table, &entries, &files, false, &[], &Silent)?.rows;
             assert!(rows.iter().all(|row| !row.frames.is_empty() && row.frames.end <= 3));
             Ok(Vec::new())
         });

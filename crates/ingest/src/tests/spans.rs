@@ -16,6 +16,7 @@ fn read(table: &str, from_start: bool) -> Result<Vec<(usize, Range<usize>, Strin
         &collect(&files)?,
         &files,
         from_start,
+        &[],
         &Silent,
     )?;
     Ok(table

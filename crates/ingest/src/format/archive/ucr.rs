@@ -6,6 +6,7 @@ use std::path::Path;
 use nnksc_core::{Error, Result};
 
 use super::{Series, each_line};
+use crate::endings::stem;
 use crate::text::filled_lines;
 use crate::{Entry, number};
 
@@ -42,7 +43,7 @@ pub(crate) fn detect(text: &str, path: &Path) -> Result<bool> {
     let is_whole = |label| number::parse_finite(label).is_some_and(|value| value.fract() == 0.0);
     let classes = rows.iter().map(|row| row.label).collect::<HashSet<_>>().len();
     let has_fractions = values.iter().any(|value| value.fract().abs() > 0.0);
-    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let stem = stem(path);
     let is_named = stem.ends_with("_TRAIN") || stem.ends_with("_TEST");
     match rows.iter().all(|row| is_whole(row.label)) {
         true if is_named => Ok(true),

@@ -1,7 +1,10 @@
 //! A table of frames with any header, or none.
 
+mod declared;
 mod optitrack;
 mod vicon;
+
+pub(super) use vicon::has_sections;
 
 use nnksc_core::Result;
 
@@ -10,7 +13,7 @@ use crate::tables::columns::{Role, name_key};
 use crate::tables::heading::{self, Field, Heading};
 use crate::tables::layout::Layout;
 use crate::tables::{Table, forward_filled};
-use crate::{Entry, Options, number};
+use crate::{Entry, Options, counting, number};
 
 /// A title that states the rate has no more cells than this.
 const MAX_TITLE_CELLS: usize = 6;
@@ -27,21 +30,32 @@ const RATE_TITLES: [&str; 8] = [
 ];
 
 pub(crate) fn parse(text: &str, name: &str, options: &Options) -> Result<Vec<Entry>> {
-    if let Some(entries) = vicon::parse(text, name, options)? {
+    let is_plain = options.describes_columns();
+    if !is_plain && let Some(entries) = vicon::parse(text, name, options)? {
         return Ok(entries);
     }
-    heading::read(text, 1, name, options.id_columns(), |table| {
-        let mut heading = optitrack::heading(table).map_or_else(|| plain_heading(table), Ok)?;
+    let mut entries = heading::read(text, 1, name, options.id_columns(), |table| {
+        let of_optitrack = if is_plain { None } else { optitrack::heading(table) };
+        let mut heading = of_optitrack.map_or_else(|| plain_heading(table, options), Ok)?;
         heading::mark_ids(&mut heading.fields, options.id_columns());
-        Ok(heading)
-    })
+        Ok(Heading { rows_per_frame: options.rows_per_frame, ..heading })
+    })?;
+    counting::warn(&mut entries);
+    Ok(entries)
 }
 
-fn plain_heading(table: &Table) -> Result<Heading> {
-    let Layout { header, units, frames } = Layout::find(table)?;
+fn plain_heading(table: &Table, options: &Options) -> Result<Heading> {
+    let layout = Layout::find(table)?;
+    let Layout { header, units, frames } = layout;
     let first_row = frames.first().copied().unwrap_or(table.rows[table.rows.len() - 1] + 1);
     let titles = table.rows.iter().take_while(|&&row| row < header.unwrap_or(first_row));
     let rate = titles.filter_map(|&row| stated_rate(table, row)).next();
+    if !options.columns.is_empty() && !frames.is_empty() {
+        let has_row_per_joint = options.rows_per_frame.is_some();
+        let fields = declared::fields(table, &layout, &options.columns, has_row_per_joint)?;
+        let line = Some(table.line(header.unwrap_or(first_row)));
+        return Ok(Heading { fields, line, first_row, rate, ..Heading::default() });
+    }
     let Some(header) = header else { return Ok(Heading { first_row, rate, ..Heading::default() }) };
     let unit = |column| units.map_or("", |units| table.cell(units, column));
     let fields = qualified_names(table, header).into_iter().enumerate().map(|(column, name)| {

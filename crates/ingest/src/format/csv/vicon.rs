@@ -27,7 +27,7 @@ struct Section<'a> {
 
 /// Reads a Vicon file, and gives `None` for another kind of file.
 pub(super) fn parse(text: &str, name: &str, options: &Options) -> Result<Option<Vec<Entry>>> {
-    if !filled_lines(text).take(MAX_TITLES).any(|(_, line)| section_name(line).is_some()) {
+    if !has_sections(text) {
         return Ok(None);
     }
     let mut sections = split_sections(text);
@@ -47,6 +47,10 @@ pub(super) fn parse(text: &str, name: &str, options: &Options) -> Result<Option<
         heading::read(text, line, name, options.id_columns(), |table| heading(table, has_markers))?;
     entries[0].origin.other_sections = names.into_iter().map(str::to_owned).collect();
     Ok(Some(entries))
+}
+
+pub(crate) fn has_sections(text: &str) -> bool {
+    filled_lines(text).take(MAX_TITLES).any(|(_, line)| section_name(line).is_some())
 }
 
 /// The name of the section that starts on a line, if one does.
