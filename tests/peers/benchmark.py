@@ -17,6 +17,7 @@ import distances
 import features
 import peers
 import readers
+import sensors
 import storage
 from study import PLAIN, Array, Shape, Study, write_ts, z_scores
 from timing import best, peak_megabytes, report, timed
@@ -165,6 +166,7 @@ def main(folder: Path) -> None:
         "run": lambda: whole_run(folder, arguments.data),
         "formats": lambda: readers.benchmark(folder),
         "reading": lambda: reading(folder),
+        "sensors": lambda: sensors.benchmark(folder),
         "gram": lambda: gram(folder),
         "baselines": lambda: classifiers(folder, arguments.data),
         "import": lambda: importing(folder),

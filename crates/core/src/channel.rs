@@ -1,4 +1,5 @@
 use std::f64::consts::TAU;
+use std::sync::Arc;
 
 use crate::{Quantity, Unit};
 
@@ -10,6 +11,10 @@ pub struct Channel {
     pub kind: Kind,
     /// Whether it is used only if the manifest names it, as is a marker that was never labelled.
     pub is_aside: bool,
+    /// The sensor whose name, and a dot, stand before its own. Most channels have none.
+    pub sensor: Option<Arc<str>>,
+    /// The axis that it would have as a position, where an array's shape shows that.
+    pub coordinate: Option<usize>,
 }
 
 /// What a channel's values mean for a comparison.
@@ -59,13 +64,24 @@ impl Channel {
             Some(_) => Kind::Degrees,
             None => Kind::Plain,
         };
-        Self { name: name.into(), unit: unit.to_owned(), kind, is_aside: false }
+        Self { name: name.into(), unit: unit.to_owned(), kind, ..Self::default() }
     }
 
     /// Makes the channel for one coordinate of a marker or a joint.
     pub fn position(point: &str, axis: usize, unit: &str) -> Self {
         let name = format!("{point}.{}", ["x", "y", "z"][axis]);
         Self { kind: Kind::Position(axis), ..Self::new(name, unit) }
+    }
+
+    /// Takes its sensor off the front of a name, such as its own or its marker's.
+    pub fn without_sensor<'a>(&self, name: &'a str) -> &'a str {
+        let rest = self.sensor.as_deref().and_then(|sensor| name.strip_prefix(sensor));
+        rest.and_then(|rest| rest.strip_prefix('.')).unwrap_or(name)
+    }
+
+    /// Puts its sensor in front of a name.
+    pub fn with_sensor(&self, name: &str) -> String {
+        self.sensor.as_ref().map_or_else(|| name.to_owned(), |sensor| format!("{sensor}.{name}"))
     }
 
     /// The name without a unit at its end: "hip x" for "hip x (mm)".

@@ -1,4 +1,5 @@
 use std::ops::Range;
+use std::sync::Arc;
 
 use ndarray::Array2;
 
@@ -33,9 +34,27 @@ impl Recording {
         self.channels.iter().map(|channel| channel.name.as_str())
     }
 
-    /// Whether it has points in the room, and no skeleton.
+    /// Whether it has points in the room that are not a skeleton's.
     pub fn has_markers(&self) -> bool {
-        self.skeleton.is_none() && self.channels.iter().any(|channel| channel.kind.is_position())
+        self.channels[self.skeleton_width()..].iter().any(|channel| channel.kind.is_position())
+    }
+
+    /// How many of the first channels belong to the skeleton. The rest are of other sensors.
+    pub fn skeleton_width(&self) -> usize {
+        let channels = self.channels.iter().filter(|_| self.skeleton.is_some());
+        channels.take_while(|channel| channel.sensor == self.channels[0].sensor).count()
+    }
+
+    /// Puts a sensor's name before those of the channels and the joints.
+    pub fn put_under_sensor(&mut self, sensor: &str) {
+        let shared = Arc::<str>::from(sensor);
+        for channel in &mut self.channels {
+            channel.name = [sensor, &channel.name].join(".");
+            channel.sensor = Some(shared.clone());
+        }
+        for joint in self.skeleton.iter_mut().flat_map(|skeleton| &mut skeleton.joints) {
+            joint.name = [sensor, &joint.name].join(".");
+        }
     }
 
     /// The timing and the number of frames that the recording has in its file.

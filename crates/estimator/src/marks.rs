@@ -17,6 +17,8 @@ pub struct Segmenting {
     pub events: Vec<Pattern>,
     /// Whether a table's times count from each recording's first frame, and not on its clock.
     pub times_from_start: bool,
+    /// The names of the columns of a table that has no header.
+    pub table_columns: Vec<String>,
 }
 
 /// A prepared recording, with what its file marks in it.

@@ -139,16 +139,24 @@ pub(crate) fn usual_names(channels: &[Channel], samples: usize) -> Vec<String> {
     names
 }
 
-/// The names of the channels, or of the runs of them, that get views of their own.
+/// The names of the channels, or of the runs of them, that get views of their own. No run spans
+/// two sensors, and more than two of those share the parts that two would have.
 fn parts(channels: &[Channel]) -> Vec<String> {
+    let sensors: Vec<_> = channels.chunk_by(|a, b| a.sensor == b.sensor).collect();
+    let most = (2 * MAX_PARTS / sensors.len().max(2)).max(1);
+    sensors.into_iter().flat_map(|channels| parts_of_sensor(channels, most)).collect()
+}
+
+fn parts_of_sensor(channels: &[Channel], most: usize) -> Vec<String> {
     fn joint(channel: &Channel) -> Option<&str> {
-        channel.name.rsplit_once('.').map(|(joint, _)| joint)
+        let (joint, _) = channel.name.rsplit_once('.')?;
+        (Some(joint) != channel.sensor.as_deref()).then_some(joint)
     }
-    let are_many = channels.len() > MAX_PARTS;
+    let are_many = channels.len() > most;
     let joints: Vec<_> =
         channels.chunk_by(|a, b| are_many && joint(a).is_some() && joint(a) == joint(b)).collect();
     // A skeleton's joints stay apart a little longer, since users ask which of them matter.
-    let max_parts = if joints.len() < channels.len() { 2 * MAX_PARTS } else { MAX_PARTS };
+    let max_parts = if joints.len() < channels.len() { 2 * most } else { most };
     let name_of_run = |run: &[&[Channel]]| {
         let first = &run[0][0].name;
         match run.iter().copied().flatten().last() {
@@ -178,6 +186,20 @@ mod tests {
             assert_eq!(runs.len(), count);
             assert!(runs.into_iter().flat_map(|(first, end)| first..end).eq(0..channels.len()));
         }
+    }
+
+    #[test]
+    fn no_part_spans_two_sensors() {
+        let mut channels = Vec::new();
+        for (sensor, count) in [("inertial", 6), ("skeleton", 60)] {
+            channels.extend((0..count).map(|number| Channel {
+                sensor: Some(sensor.into()),
+                ..Channel::new(format!("{sensor}.dim_{number}"), "")
+            }));
+        }
+        let parts = parts(&channels);
+        assert_eq!(parts[5..7], ["inertial.dim_5", "skeleton.dim_0..skeleton.dim_2"]);
+        assert_eq!(parts.len(), 26);
     }
 
     #[test]

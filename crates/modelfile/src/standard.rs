@@ -20,6 +20,8 @@ pub struct StoredStandard {
     joint_positions: bool,
     up: usize,
     pairs: Vec<[String; 2]>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    sensors: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -31,7 +33,7 @@ pub(crate) struct StoredChannel {
 
 impl From<&Standard> for StoredStandard {
     fn from(standard: &Standard) -> Self {
-        let Standard { channels, unstated_units, rate, angles, body } = standard;
+        let Standard { channels, unstated_units, rate, angles, body, sensors } = standard;
         let Body { pose, up, pairs } = body;
         Self {
             channels: channels.iter().map(Into::into).collect(),
@@ -41,22 +43,35 @@ impl From<&Standard> for StoredStandard {
             joint_positions: *pose == Pose::Positions,
             up: *up,
             pairs: pairs.clone(),
+            sensors: sensors.clone(),
         }
     }
 }
 
 impl From<StoredStandard> for Standard {
     fn from(stored: StoredStandard) -> Self {
-        let StoredStandard { channels, unstated_units, rate, angles, joint_positions, up, pairs } =
-            stored;
+        let StoredStandard {
+            channels,
+            unstated_units,
+            rate,
+            angles,
+            joint_positions,
+            up,
+            pairs,
+            sensors,
+        } = stored;
         let pose = if joint_positions { Pose::Positions } else { Pose::Angles };
-        Self {
-            channels: channels.into_iter().map(Into::into).collect(),
+        let standard = Self {
+            channels: Vec::new(),
             unstated_units,
             rate: rate.filter(|&rate| rate > 0.0),
             angles: angles.into_iter().map(|(name, kind)| (name, kind_named(&kind))).collect(),
             body: Body { pose, up: up.min(LAST_AXIS), pairs },
-        }
+            sensors,
+        };
+        let mut channels: Vec<_> = channels.into_iter().map(Into::into).collect();
+        standard.mark_sensors(&mut channels);
+        Self { channels, ..standard }
     }
 }
 
@@ -68,7 +83,7 @@ impl From<&Channel> for StoredChannel {
 
 impl From<StoredChannel> for Channel {
     fn from(StoredChannel { name, unit, kind }: StoredChannel) -> Self {
-        Self { name, unit, kind: kind_named(&kind), is_aside: false }
+        Self { name, unit, kind: kind_named(&kind), ..Self::default() }
     }
 }
 

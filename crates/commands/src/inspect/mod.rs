@@ -12,7 +12,7 @@ use nnksc_ingest::{Entry, SourceFile, find_files};
 use nnksc_modelfile::ModelFile;
 use nnksc_pipeline::Stage;
 use nnksc_store::SharedMatrix;
-use nnksc_study::files;
+use nnksc_study::files::{self, LeftOut};
 use serde::Serialize;
 
 use crate::association::{AssociationModel, Fit};
@@ -52,7 +52,7 @@ pub fn inspect(
     }
 
     let start = Instant::now();
-    let mut sources = files::open(&other_files, &manifest)?;
+    let mut sources = open(other_files, &manifest, progress)?;
     let entries = read_past_matrices(&mut sources, &manifest, &mut inspection.matrices)?;
     inspection.read_seconds = start.elapsed().as_secs_f64();
     files::warn_of_files(&entries, &sources, progress);
@@ -68,10 +68,23 @@ pub fn read(
 ) -> Result<Vec<Recording>> {
     let manifest = Manifest::for_reading(overrides)?;
     let found = paths.iter().map(|path| files_at(path)).collect::<Result<Vec<_>>>()?;
-    let sources = files::open(&found.concat(), &manifest)?;
+    let sources = open(found.concat(), &manifest, progress)?;
     let entries = files::read(&sources, &manifest, progress)?;
     files::warn_of_files(&entries, &sources, progress);
     Ok(entries.into_iter().map(|entry| entry.recording).collect())
+}
+
+/// Opens the files that data.name selects, and names the others.
+fn open(
+    paths: Vec<PathBuf>,
+    manifest: &Manifest,
+    progress: &dyn Progress,
+) -> Result<Vec<SourceFile>> {
+    let (paths, left_out) = files::select(paths, manifest)?;
+    for LeftOut { path, reason } in left_out {
+        progress.warn(&format!("{} is left out, as {reason}", path.display()));
+    }
+    files::open(&paths, manifest)
 }
 
 /// A damaged model shows only by its name.

@@ -1,47 +1,64 @@
 //! Finds and opens the files that a model is asked about.
 
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use nnksc_config::Manifest;
 use nnksc_core::{Error, Result};
 use nnksc_ingest::{Format, SourceFile, find_files, kind_of_table};
-use nnksc_modelfile::ModelFile;
 use nnksc_pipeline::Stage;
-use nnksc_study::files::{holds_distances, open_skeleton};
+use nnksc_study::files::{LeftOut, holds_distances, open_skeleton};
+
+use super::Predictor;
 
 /// So many lines show that a recording is no table. Parsing all of it would double the time.
 const HEAD_LINES: usize = 12;
 
-pub(super) fn open(
-    paths: &[PathBuf],
-    artifacts: &Path,
-    model_file: &ModelFile,
-    manifest: &Manifest,
-) -> Result<Vec<SourceFile>> {
-    let patterns: Vec<_> = paths.iter().map(|path| path.to_string_lossy().into_owned()).collect();
-    let caches = paths.iter().map(|path| path.join("artifacts")).chain([artifacts.to_owned()]);
-    let left_out: Vec<_> =
-        caches.flat_map(|cache| Stage::folders(&cache)).chain(manifest.side_files()).collect();
-    let mut files = SourceFile::open_all(&find_files(Path::new(""), &patterns, &left_out)?)?;
-    if model_file.estimator.recording_input().is_none() {
-        return Ok(files);
+impl Predictor<'_> {
+    /// Each path is a file, a folder or a glob. Tables and caches in a folder are passed over.
+    pub fn open(&self, paths: &[PathBuf], artifacts: &Path) -> Result<Vec<SourceFile>> {
+        let Self { model_file, manifest, .. } = self;
+        let patterns: Vec<_> =
+            paths.iter().map(|path| path.to_string_lossy().into_owned()).collect();
+        let caches = paths.iter().map(|path| path.join("artifacts")).chain([artifacts.to_owned()]);
+        let left_out: Vec<_> =
+            caches.flat_map(|cache| Stage::folders(&cache)).chain(manifest.side_files()).collect();
+        let mut files = SourceFile::open_all(&find_files(Path::new(""), &patterns, &left_out)?)?;
+        if model_file.estimator.recording_input().is_none() {
+            return Ok(files);
+        }
+
+        let named: HashSet<_> = paths.iter().collect();
+        files.retain(|file| {
+            named.contains(&file.path) || !is_table(file) && !holds_distances(&file.path)
+        });
+        if files.is_empty() {
+            let error = Error::new("it holds tables, but no recording", "check the path");
+            return Err(error.in_file(&paths[0]));
+        }
+        let mut files = self.with_partners(files)?;
+        // A skeleton beside a file is that of its own person, so the model's only stands in for one.
+        let stand_in = model_file.skeleton.as_deref().filter(|_| manifest.skeleton.is_none());
+        for file in &mut files {
+            if let Err(error) = open_skeleton(file, manifest) {
+                file.skeleton = Some(Box::new(skeleton_file(stand_in.ok_or(error)?)));
+            }
+        }
+        Ok(files)
     }
 
-    files.retain(|file| {
-        paths.contains(&file.path) || !is_table(file) && !holds_distances(&file.path)
-    });
-    if files.is_empty() {
-        let error = Error::new("it holds tables, but no recording", "check the path");
-        return Err(error.in_file(&paths[0]));
-    }
-    // A skeleton beside a file is that of its own person, so the model's only stands in for one.
-    let stand_in = model_file.skeleton.as_deref().filter(|_| manifest.skeleton.is_none());
-    for file in &mut files {
-        if let Err(error) = open_skeleton(file, manifest) {
-            file.skeleton = Some(Box::new(skeleton_file(stand_in.ok_or(error)?)));
+    /// Puts the files of each recording together, and warns of those that make none.
+    fn with_partners(&self, files: Vec<SourceFile>) -> Result<Vec<SourceFile>> {
+        let naming = self.naming();
+        let (kept, left_out) =
+            naming.select(files.iter().map(|file| file.path.clone()).collect())?;
+        for LeftOut { path, reason } in left_out {
+            let remedy = naming.remedy_for_partners();
+            self.progress.warn(&format!("{} is left out, as {reason}; {remedy}", path.display()));
         }
+        let mut by_path: HashMap<_, _> =
+            files.into_iter().map(|file| (file.path.clone(), file)).collect();
+        Ok(kept.iter().filter_map(|path| by_path.remove(path)).collect())
     }
-    Ok(files)
 }
 
 fn skeleton_file(text: &str) -> SourceFile {

@@ -6,7 +6,7 @@ use nnksc_estimator::{Preprocessor, RecordingInput, Segment};
 use nnksc_ingest::{Entry, SourceFile, given_entries, given_source};
 use nnksc_model::Inference;
 use nnksc_study::files::warn_of_files;
-use nnksc_study::{locate, read_span_table, takes_of, with_recordings};
+use nnksc_study::{locate, read_span_table, renamed, takes_of, with_recordings};
 
 use super::Predictor;
 use super::sample::{Place, Sample};
@@ -31,9 +31,11 @@ impl Predictor<'_> {
 
         let values_of = |segment: &Segment| segment.values(&entries[segment.recording].recording);
         let inferences = self.infer_prepared(input, segments.iter().map(values_of))?;
+        let rename = &self.manifest.input.reading.rename;
         let samples = segments.iter().zip(inferences).map(|(segment, inference)| {
             let Entry { recording, origin } = &entries[segment.recording];
-            let place = Place::of_segment(segment, recording);
+            let mut place = Place::of_segment(segment, recording);
+            place.file_label = place.file_label.map(|label| renamed(rename, &label));
             Sample { file: origin.file, place, values: values_of(segment).to_owned(), inference }
         });
         Ok(samples.collect())

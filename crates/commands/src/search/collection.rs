@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use nnksc_coding::Sparse;
 use nnksc_config::Describe;
 use nnksc_core::{Digest, Result};
-use nnksc_ingest::SourceFile;
+use nnksc_ingest::{SourceFile, ending};
 use nnksc_model::CodeSimilarity;
 use nnksc_pipeline::{Cache, HeaderOnly, Stage, WithKeys};
 use nnksc_store::Recipe;
@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use crate::predictor::{Place, Predictor, Sample};
 
 /// Raise this when the same files and settings come to give other samples or codes.
-const REVISION: u32 = 2;
+const REVISION: u32 = 3;
 /// Files are cached in so many buckets, by their digests. A new file then costs only its own
 /// bucket, and a query opens no more than these.
 const BUCKETS: u8 = 32;
@@ -55,23 +55,27 @@ impl HeaderOnly for StoredBucket {
 impl Collection {
     /// Codes only the buckets that the cache lacks.
     pub fn obtain(predictor: &Predictor, files: Vec<SourceFile>, cache: &Cache) -> Result<Self> {
+        let naming = predictor.naming();
+        let runs = naming.runs(&files)?;
         let digests: Vec<_> = files.par_iter().map(digest_of).collect();
         let table = predictor.manifest.span_table.as_deref().map(SourceFile::open).transpose()?;
         let table_digest = table.as_ref().map(digest_of);
 
         let mut buckets = BTreeMap::<u8, Bucket>::new();
-        for (position, file) in files.into_iter().enumerate() {
+        let mut files = files.into_iter();
+        for of_recording in runs {
             // A table's rows are checked against all the recordings at once.
-            let number = if table.is_some() { 0 } else { bucket_of(digests[position]) };
+            let number = if table.is_some() { 0 } else { bucket_of(digests[of_recording.start]) };
             let bucket = buckets.entry(number).or_default();
-            bucket.files.push(file);
-            bucket.positions.push(position);
+            bucket.files.extend(files.by_ref().take(of_recording.len()));
+            bucket.positions.extend(of_recording);
         }
 
         let mut samples = Vec::new();
         let mut newly_coded = 0;
         for Bucket { files, positions } in buckets.into_values() {
             let contents = positions.iter().map(|&position| digests[position]).chain(table_digest);
+            let contents = contents.chain([naming.digest(&files)]);
             let stored = cache.prepare(recipe(predictor, Digest::of_digests(contents)), || {
                 let coded = code(predictor, &files)?;
                 newly_coded += coded.len();
@@ -110,8 +114,7 @@ fn recipe(Predictor { model_file, manifest, .. }: &Predictor, files: Digest) -> 
 
 /// The name and the ending count too, as they give the ids and the format.
 fn digest_of(file: &SourceFile) -> Digest {
-    let ending = file.path.extension().unwrap_or_default().to_string_lossy();
-    let name = Digest::of_texts([file.name.as_str(), &ending]);
+    let name = Digest::of_texts([file.name.as_str(), &ending(&file.path)]);
     let contents = file.with_companion().map(|part| Digest::of_bytes(&part.bytes));
     Digest::of_digests(contents.chain([name]))
 }

@@ -94,16 +94,35 @@ pub(super) fn make_continuous(recording: &mut Recording) {
     }
 }
 
-fn align_quaternion_signs(Recording { channels, values, .. }: &mut Recording) {
-    let dot = |a: [f64; 4], b: [f64; 4]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
-    for (_, columns) in vectors::<4>(channels, |channel| channel.kind == Kind::Plain) {
-        let mut quaternions = values.rows().into_iter().map(|frame| columns.map(|c| frame[c]));
-        // A gap is NaN, and so is never too far from unit length.
-        if quaternions.any(|q| (dot(q, q) - 1.0).abs() > QUATERNION_TOLERANCE) {
-            continue;
-        }
+fn dot(a: [f64; 4], b: [f64; 4]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
+/// The columns of each x, y, z and w that are a quaternion.
+pub(super) fn quaternions(recording: &Recording) -> Vec<[usize; 4]> {
+    if !recording.channels.iter().any(|channel| matches!(channel.component(), Some((_, 3)))) {
+        return Vec::new();
+    }
+    let named = vectors::<4>(&recording.channels, |channel| channel.kind == Kind::Plain);
+    let columns = named.into_iter().map(|(_, columns)| columns);
+    columns.filter(|&columns| is_of_unit_length(recording, columns, QUATERNION_TOLERANCE)).collect()
+}
+
+pub(super) fn is_of_unit_length(
+    recording: &Recording,
+    columns: [usize; 4],
+    tolerance: f64,
+) -> bool {
+    let mut quaternions =
+        recording.values.rows().into_iter().map(|frame| columns.map(|c| frame[c]));
+    // A gap is NaN, and so is never too far from unit length.
+    !quaternions.any(|q| (dot(q, q) - 1.0).abs() > tolerance)
+}
+
+fn align_quaternion_signs(recording: &mut Recording) {
+    for columns in quaternions(recording) {
         let mut last = [0.0, 0.0, 0.0, 1.0];
-        for mut frame in values.rows_mut() {
+        for mut frame in recording.values.rows_mut() {
             if dot(columns.map(|column| frame[column]), last) < 0.0 {
                 columns.iter().for_each(|&column| frame[column] = -frame[column]);
             }

@@ -1,11 +1,14 @@
 //! Chooses channels by their names, and aligns them across the training recordings.
 
+use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::sync::Arc;
 
 use nnksc_core::{Channel, Error, Kind, Pattern, Recording, Unit, count_of, some_of};
 use rayon::prelude::*;
 
 use super::fault::try_each;
+use super::positions::{self, split_number};
 use super::{Fault, Preparation};
 
 /// The name without the person in front, as in "Ann:LASI" or "mixamorig:Hips".
@@ -21,18 +24,67 @@ pub(super) fn without_unit(channel: &Channel) -> &str {
     if Unit::parse(&channel.unit).is_some() { channel.bare_name() } else { &channel.name }
 }
 
+/// The sensors of these channels, sorted.
+pub(super) fn sensors(channels: &[Channel]) -> Vec<String> {
+    let sensors = channels.iter().filter_map(|channel| channel.sensor.as_deref());
+    sensors.collect::<BTreeSet<_>>().into_iter().map(str::to_owned).collect()
+}
+
+/// The sensors that have markers. Where nothing was joined, that is the one without a name.
+pub(super) fn marker_sensors(recording: &Recording) -> Vec<Option<Arc<str>>> {
+    let channels = recording.channels[recording.skeleton_width()..].iter();
+    let positions = channels.filter(|channel| channel.kind.is_position());
+    let mut sensors: Vec<_> = positions.map(|channel| channel.sensor.clone()).collect();
+    sensors.dedup();
+    sensors
+}
+
 /// The marker that a channel belongs to, or else the channel's name.
 pub(super) fn owner(channel: &Channel) -> &str {
     channel.component().map_or(&channel.name, |(marker, _)| marker)
 }
 
-/// A marker's or a joint's name stands for all its channels.
+/// The name without the person and the unit. A sensor's name stays in front.
+pub(super) fn short_name(channel: &Channel) -> Cow<'_, str> {
+    let name = channel.without_sensor(without_unit(channel));
+    match without_person(name) {
+        short if short.len() == name.len() => without_unit(channel).into(),
+        short => channel.with_sensor(short).into(),
+    }
+}
+
+/// A sensor's, a marker's or a joint's name stands for all its channels. A name without its sensor
+/// stands for that channel of any sensor.
 pub(super) fn matches(pattern: &Pattern, channel: &Channel) -> bool {
     let bare = channel.bare_name();
     let joint = bare.rsplit_once('.').map(|(joint, _)| joint);
     let point = channel.component().filter(|_| channel.kind.is_position()).map(|(point, _)| point);
+    let is_meant = |name: &str| pattern.matches(name) || is_in_range(pattern, name);
+    let is_meant_in_sensor = |name: &str| {
+        let short = without_person(name);
+        is_meant(name) || is_meant(short) || is_meant(&channel.with_sensor(short))
+    };
     let mut names = [Some(channel.name.as_str()), Some(bare), joint, point].into_iter().flatten();
-    names.any(|name| pattern.matches(name) || pattern.matches(without_person(name)))
+    match &channel.sensor {
+        None => names.any(|name| is_meant(name) || is_meant(without_person(name))),
+        Some(sensor) => {
+            pattern.matches(sensor)
+                || names
+                    .any(|name| is_meant(name) || is_meant_in_sensor(channel.without_sensor(name)))
+        }
+    }
+}
+
+/// Whether a pattern such as "dim_1..dim_60" takes in a numbered name.
+fn is_in_range(pattern: &Pattern, name: &str) -> bool {
+    let within = || {
+        let (first, last) = pattern.as_str().split_once("..")?;
+        let (stem, number) = split_number(name)?;
+        let (first_stem, first) = split_number(first)?;
+        let (last_stem, last) = split_number(last)?;
+        Some(stem == first_stem && stem.ends_with(last_stem) && (first..=last).contains(&number))
+    };
+    within().unwrap_or(false)
 }
 
 pub(super) fn any_matches(patterns: &[Pattern], channel: &Channel) -> bool {
@@ -54,10 +106,10 @@ fn check_patterns(patterns: &[Pattern], recordings: &[Recording]) -> Result<(), 
     ))
 }
 
-/// Gives channels the kinds that the settings declare, where the file gives them none. Returns the
-/// first column that is declared a position but is no coordinate. Such a channel stays plain.
-pub(super) fn declare(settings: &Preparation, recording: &mut Recording) -> Option<usize> {
-    let mut misfit = None;
+/// Gives channels the kinds that the settings declare, where the file gives them none. A channel
+/// that is declared a position but is no coordinate stays plain, and gives the error.
+pub(super) fn declare(settings: &Preparation, recording: &mut Recording) -> Result<(), Error> {
+    let mut coordinates = Vec::new();
     for (column, channel) in recording.channels.iter_mut().enumerate() {
         if channel.kind != Kind::Plain {
             continue;
@@ -65,13 +117,10 @@ pub(super) fn declare(settings: &Preparation, recording: &mut Recording) -> Opti
         if any_matches(&settings.angles, channel) {
             channel.kind = Kind::Degrees;
         } else if any_matches(&settings.positions, channel) {
-            match channel.component() {
-                Some((_, axis @ 0..3)) => channel.kind = Kind::Position(axis),
-                _ => misfit = misfit.or(Some(column)),
-            }
+            coordinates.push(column);
         }
     }
-    misfit
+    positions::declare(&mut recording.channels, &coordinates)
 }
 
 /// Calls [`declare`] on each recording, and refuses settings that do not suit them.
@@ -82,14 +131,9 @@ pub(super) fn declare_all(
     for (setting, patterns) in [("angles", &settings.angles), ("positions", &settings.positions)] {
         check_patterns(patterns, recordings).map_err(|error| Fault::Setting(setting, error))?;
     }
-    for recording in recordings {
-        if let Some(column) = declare(settings, recording) {
-            let name = &recording.channels[column].name;
-            let problem = format!("\"{name}\" does not end in x, y or z");
-            return Err(Fault::Setting("positions", Error::new(problem, "name only coordinates")));
-        }
-    }
-    Ok(())
+    let declared = recordings.par_iter_mut().map(|recording| declare(settings, recording));
+    let first_error = declared.filter_map(Result::err).find_first(|_| true);
+    first_error.map_or(Ok(()), |error| Err(Fault::Setting("positions", error)))
 }
 
 /// Whether the channels that the file sets aside are left out.
@@ -112,18 +156,17 @@ pub(super) fn selected(settings: &Preparation, channels: &[Channel]) -> Vec<usiz
 
 /// The names of these columns without person and unit, wherever that leaves them distinct. Files of
 /// two people, or in two units, then name their channels alike.
-pub(super) fn short_names<'a>(channels: &'a [Channel], columns: &[usize]) -> Vec<&'a str> {
+pub(super) fn short_names<'a>(channels: &'a [Channel], columns: &[usize]) -> Vec<Cow<'a, str>> {
     let channels = || columns.iter().map(|&column| &channels[column]);
-    let mut names: Vec<_> =
-        channels().map(|channel| without_person(without_unit(channel))).collect();
+    let mut names: Vec<_> = channels().map(short_name).collect();
     if channels().zip(&names).all(|(channel, name)| channel.name.len() == name.len()) {
         return names;
     }
-    let mut uses = HashMap::<&str, usize>::new();
-    names.iter().for_each(|name| *uses.entry(name).or_default() += 1);
+    let mut uses = HashMap::<Cow<str>, usize>::new();
+    names.iter().for_each(|name| *uses.entry(name.clone()).or_default() += 1);
     for (name, channel) in names.iter_mut().zip(channels()) {
-        if uses[name] > 1 {
-            *name = &channel.name;
+        if uses[&**name] > 1 {
+            *name = Cow::from(&channel.name);
         }
     }
     names
@@ -157,8 +200,8 @@ fn choose_in(settings: &Preparation, recording: &mut Recording) -> Result<Vec<St
     let set_aside = set_aside.map(|channel| owner(channel).to_owned()).collect();
 
     let names = columns.iter().zip(short_names(channels, &columns));
-    let changed = names.filter(|&(&column, name)| channels[column].name != name);
-    let changed: Vec<_> = changed.map(|(&column, name)| (column, name.to_owned())).collect();
+    let changed = names.filter(|(column, name)| channels[**column].name != *name);
+    let changed: Vec<_> = changed.map(|(&column, name)| (column, name.into_owned())).collect();
     for (column, name) in changed {
         recording.channels[column].name = name;
     }

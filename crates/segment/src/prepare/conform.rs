@@ -1,7 +1,7 @@
 //! Holds test recordings, and new ones, to the standard that training settled.
 
 use ndarray::Array2;
-use nnksc_core::{Error, Kind, Recording, Timing, Unit, count_of, some_of};
+use nnksc_core::{Channel, Error, Recording, Timing, Unit, count_of, some_of};
 use rayon::prelude::*;
 
 use super::gaps::Gap;
@@ -71,20 +71,19 @@ struct Conformer<'a> {
     units: Vec<Option<Unit>>,
     /// The unit that each of those channels is taken to be in, where a file states none.
     unstated_units: Vec<Option<Unit>>,
-    /// What the standard calls the body's root.
+    /// What the standard calls the root among its markers.
     root_name: Option<&'a str>,
 }
 
 impl<'a> Conformer<'a> {
     fn new(settings: &'a Preparation, standard: &'a Standard) -> Self {
-        let turn = standard.channels.iter().find(|channel| channel.kind == Kind::Heading);
         Self {
             settings,
             standard,
             matcher: Matcher::new(settings, &standard.channels),
             units: standard.channels.iter().map(|channel| Unit::parse(&channel.unit)).collect(),
             unstated_units: standard.unstated_units.iter().map(|name| Unit::parse(name)).collect(),
-            root_name: turn.and_then(|channel| channel.name.strip_suffix(root::TURN_SUFFIX)),
+            root_name: root::name_among(&standard.channels),
         }
     }
 
@@ -95,7 +94,9 @@ impl<'a> Conformer<'a> {
         let fault = |error| Fault::in_recording(index, error);
         let mut tally = Tally::default();
 
-        channels::declare(settings, recording);
+        standard.mark_sensors(&mut recording.channels);
+        // A channel that is no coordinate only matters if the standard needs it, and is missed there.
+        channels::declare(settings, recording).ok();
         angles::mark_as_in(recording, standard);
         angles::make_continuous(recording);
 
@@ -130,8 +131,8 @@ impl<'a> Conformer<'a> {
 
     fn check_pairs(&self, recording: &Recording) -> Result<(), Error> {
         match recording.skeleton {
-            Some(_) => Ok(()),
-            None => markers::check(recording, &self.standard.body.pairs),
+            Some(_) if recording.skeleton_width() == recording.channels.len() => Ok(()),
+            _ => markers::check(recording, &self.standard.body.pairs),
         }
     }
 
@@ -183,17 +184,23 @@ impl<'a> Conformer<'a> {
 
     /// The markers with gaps that the standard's channels or its heading are made from.
     fn needed_hidden_markers(&self, recording: &Recording) -> Result<Vec<Marker>, Error> {
-        // Placing changes the channels, and leaves the markers in their columns. So one blank
-        // frame shows which of them will be picked.
+        // Placing changes the channels, and leaves the markers in their columns after the
+        // skeleton's. So one blank frame shows which of them will be picked.
         let width = recording.channels.len();
         let mut blank = Recording::new("", recording.channels.clone(), Array2::zeros((1, width)));
+        blank.skeleton.clone_from(&recording.skeleton);
         self.place(&mut blank)?;
+        let skeleton_width = recording.skeleton_width();
+        let of_skeleton = |channel: &&Channel| {
+            skeleton_width > 0 && channel.sensor == recording.channels[0].sensor
+        };
+        let placed_width = blank.channels.iter().take_while(of_skeleton).count();
         let picked = self.matcher.find(&blank.channels)?;
 
         let pairs = &self.standard.body.pairs;
         let for_heading = markers::hidden_in_pairs(recording, pairs);
         let has_gap = |&column: &usize| Gap::in_column(recording, column).is_some();
-        let is_picked = |column: &usize| picked.contains(column);
+        let is_picked = |column: &usize| picked.contains(&(column - skeleton_width + placed_width));
         let spoils_a_channel = |marker: &Marker| {
             if pairs.is_empty() {
                 marker.iter().any(|column| is_picked(column) && has_gap(column))

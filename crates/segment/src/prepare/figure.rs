@@ -39,7 +39,7 @@ impl Figure {
     ) -> Option<Self> {
         let turn = channels.iter().position(|channel| channel.kind == Kind::Heading)?;
         let root = channels[turn].name.strip_suffix(TURN_SUFFIX)?;
-        let named = vectors::<3>(channels, |_| true);
+        let named = vectors::<3>(channels, |channel| channel.sensor == channels[turn].sensor);
         let columns_of = |wanted: &str| {
             let found =
                 named.iter().find(|&&(name, _)| name == wanted || name == without_person(wanted));

@@ -21,6 +21,7 @@ impl Preparation {
         let mut tally = Tally::default();
         let mut warnings = Vec::new();
 
+        let sensors = channels::sensors(&training[0].channels);
         channels::declare_all(self, training)?;
         let angles = angles::recognise(training);
         training.par_iter_mut().for_each(|recording| {
@@ -36,6 +37,7 @@ impl Preparation {
         }
 
         let have_markers = training.iter().all(Recording::has_markers);
+        let marker_sensors = channels::marker_sensors(&training[0]);
         let body = root::find_body(self, training)?;
         let placements =
             training.par_iter_mut().map(|recording| root::place(self, recording, &body, None));
@@ -43,7 +45,7 @@ impl Preparation {
 
         tally.set_aside = channels::choose(self, training, &mut warnings)?;
         if have_markers {
-            gaps::leave_out_hidden(training, &mut warnings);
+            gaps::leave_out_hidden(training, &marker_sensors, &mut warnings);
         }
         channels::align(training)?;
         refuse_gaps(training)?;
@@ -56,7 +58,7 @@ impl Preparation {
         }
 
         let channels = training[0].channels.clone();
-        let standard = Standard { channels, unstated_units, rate, angles, body };
+        let standard = Standard { channels, unstated_units, rate, angles, body, sensors };
         try_each(training, |recording| filter::smooth(self, recording))?;
         try_each(training, |recording| filter::differentiate(self, recording))?;
         Ok(Report { steps: tally.steps(self, &standard, ""), warnings, standard })

@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::ops::Range;
+use std::sync::Arc;
 
 use ndarray::{ArrayView1, ArrayViewMut1, s};
-use nnksc_core::{Duration, Error, Recording, Timing, count_of, some_of};
+use nnksc_core::{Channel, Duration, Error, Recording, Timing, count_of, some_of};
 
-use super::channels::owner;
+use super::channels::{marker_sensors, owner};
 use super::{Fault, Preparation, markers};
 
 /// The longest gap in a marker that is bridged unasked. A straight line over this long stays within
@@ -41,9 +42,11 @@ fn in_view(recording: &Recording) -> Option<Range<usize>> {
     if !recording.has_markers() || !has_gaps(recording) {
         return None;
     }
+    let sensors = marker_sensors(recording);
+    let counts = |channel: &Channel| !channel.is_aside && sensors.contains(&channel.sensor);
     let count_seen = |frame: ArrayView1<f64>| {
         let values = frame.iter().zip(&recording.channels);
-        values.filter(|(value, channel)| !value.is_nan() && !channel.is_aside).count()
+        values.filter(|(value, channel)| !value.is_nan() && counts(channel)).count()
     };
     let seen: Vec<_> = recording.values.rows().into_iter().map(count_seen).collect();
     let most = *seen.iter().max()?;
@@ -58,7 +61,7 @@ fn in_view(recording: &Recording) -> Option<Range<usize>> {
     (frames.len() < seen.len()).then_some(frames)
 }
 
-/// Bridges the short gaps of every channel. Gives the number of values filled.
+/// Bridges short gaps: unasked, only in sensors that have markers. Gives the number of values filled.
 pub(super) fn bridge(settings: &Preparation, recording: &mut Recording) -> Result<usize, Error> {
     if !has_gaps(recording) {
         return Ok(0);
@@ -74,8 +77,11 @@ pub(super) fn bridge(settings: &Preparation, recording: &mut Recording) -> Resul
         None if recording.has_markers() => USUAL_GAP.frames(rate).unwrap_or(USUAL_GAP_FRAMES),
         None => return Ok(0),
     };
-    let channels = recording.values.columns_mut().into_iter();
-    Ok(channels.map(|values| bridge_channel(values, longest)).sum())
+    let sensors = marker_sensors(recording);
+    let channels = recording.channels.iter().zip(recording.values.columns_mut());
+    let bridged = channels
+        .filter(|(channel, _)| settings.max_gap.is_some() || sensors.contains(&channel.sensor));
+    Ok(bridged.map(|(_, values)| bridge_channel(values, longest)).sum())
 }
 
 /// Fills by a straight line or, at either end, by the nearest value. Gives the number of values filled.
@@ -104,14 +110,21 @@ fn gap_length(values: ArrayView1<f64>, start: usize) -> usize {
     values.slice(s![start..]).iter().take_while(|value| value.is_nan()).count()
 }
 
-/// Leaves out the markers that some recording lacks or loses for long, unless most are such.
-pub(super) fn leave_out_hidden(recordings: &mut [Recording], warnings: &mut Vec<String>) {
+/// Leaves out the markers that some recording lacks or loses for long, unless most are such. The
+/// channels of other `sensors` than those with markers stay.
+pub(super) fn leave_out_hidden(
+    recordings: &mut [Recording],
+    sensors: &[Option<Arc<str>>],
+    warnings: &mut Vec<String>,
+) {
+    let is_marker = |channel: &Channel| sensors.contains(&channel.sensor);
     // For each marker, the number of recordings that have it throughout.
     let mut whole_in = BTreeMap::<String, usize>::new();
     let mut ever_seen = BTreeSet::new();
     for recording in recordings.iter() {
         let mut broken = HashSet::new();
-        for (channel, values) in recording.channels.iter().zip(recording.values.columns()) {
+        let channels = recording.channels.iter().zip(recording.values.columns());
+        for (channel, values) in channels.filter(|(channel, _)| is_marker(channel)) {
             if values.iter().any(|value| value.is_nan()) {
                 broken.insert(owner(channel));
             }
@@ -119,7 +132,8 @@ pub(super) fn leave_out_hidden(recordings: &mut [Recording], warnings: &mut Vec<
                 ever_seen.insert(owner(channel).to_owned());
             }
         }
-        for marker in recording.channels.iter().map(owner).collect::<HashSet<_>>() {
+        let of_markers = recording.channels.iter().filter(|channel| is_marker(channel));
+        for marker in of_markers.map(owner).collect::<HashSet<_>>() {
             *whole_in.entry(marker.to_owned()).or_default() +=
                 usize::from(!broken.contains(marker));
         }
@@ -130,7 +144,10 @@ pub(super) fn leave_out_hidden(recordings: &mut [Recording], warnings: &mut Vec<
         return;
     }
     for recording in recordings {
-        let is_kept = |&column: &usize| kept.contains_key(owner(&recording.channels[column]));
+        let is_kept = |&column: &usize| {
+            let channel = &recording.channels[column];
+            !is_marker(channel) || kept.contains_key(owner(channel))
+        };
         let columns: Vec<_> = (0..recording.channels.len()).filter(is_kept).collect();
         recording.select(&columns);
     }

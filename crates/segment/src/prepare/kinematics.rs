@@ -70,11 +70,12 @@ pub(super) fn positions(
     (positions.expect("each joint gave three values"), rotations)
 }
 
-/// The channels of the values that [`positions`] gives.
-pub(super) fn position_channels(skeleton: &Skeleton, first: usize) -> Vec<Channel> {
+/// The channels of the values that [`positions`] gives. They have the sensor of `like`.
+pub(super) fn position_channels(skeleton: &Skeleton, first: usize, like: &Channel) -> Vec<Channel> {
     let channels =
         |joint: &Joint| [0, 1, 2].map(|axis| Channel::position(&joint.name, axis, skeleton.unit));
-    skeleton.joints[first..].iter().flat_map(channels).collect()
+    let channels = skeleton.joints[first..].iter().flat_map(channels);
+    channels.map(|channel| Channel { sensor: like.sensor.clone(), ..channel }).collect()
 }
 
 /// The columns of each point among the values that [`positions`] gives.

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use nnksc_core::{Error, Recording, count_of, vectors};
 
 use super::channels::without_person;
+use super::positions::numbered_points;
 use super::rotation::{Vector, across, difference, sum};
 use super::track::Track;
 use super::{Fault, Preparation};
@@ -21,9 +22,13 @@ pub(super) type Marker = [usize; 3];
 /// The names of a left marker and its right twin, in small letters.
 pub(super) type Pair = [String; 2];
 
-/// The markers with their names, in the order of those.
+/// The markers with their names, in the order of those. Numbered ones come last.
 pub(super) fn named(recording: &Recording) -> Vec<(&str, Marker)> {
-    vectors(&recording.channels, |channel| channel.kind.is_position())
+    let mut markers = vectors(&recording.channels, |channel| channel.kind.is_position());
+    markers.extend(numbered_points(&recording.channels));
+    let skeleton_width = recording.skeleton_width();
+    markers.retain(|&(_, [x, ..])| x >= skeleton_width);
+    markers
 }
 
 pub(super) fn columns(recording: &Recording) -> Vec<Marker> {
@@ -43,12 +48,15 @@ pub(super) fn count_with_verb(count: usize) -> String {
 fn whole(recording: &Recording) -> BTreeMap<String, Marker> {
     let has_gap = |&column: &usize| recording.values.column(column).sum().is_nan();
     let whole = named(recording).into_iter().filter(|(_, marker)| !marker.iter().any(has_gap));
-    whole.map(|(name, marker)| (key(name), marker)).collect()
+    whole.map(|(name, marker)| (key(recording, name), marker)).collect()
 }
 
-/// A marker's name as a pair holds it.
-fn key(name: &str) -> String {
-    without_person(name).to_lowercase()
+/// A marker's name as a pair holds it, which is without its sensor and its person.
+fn key(recording: &Recording, name: &str) -> String {
+    let of_sensors = recording.channels.iter().take_while(|channel| channel.sensor.is_some());
+    let shortest =
+        of_sensors.map(|channel| channel.without_sensor(name)).min_by_key(|rest| rest.len());
+    without_person(shortest.unwrap_or(name)).to_lowercase()
 }
 
 /// The pairs that show where the body faces, of those that every recording has throughout.
@@ -60,7 +68,9 @@ pub(super) fn body_pairs(
         recordings.iter().map(|recording| whole(recording).into_keys().collect::<BTreeSet<_>>());
     if let Some(heading) = &settings.heading {
         for (index, names) in names_in_each.enumerate() {
-            if let Some(name) = heading.iter().find(|name| !names.contains(&key(name))) {
+            if let Some(name) =
+                heading.iter().find(|name| !names.contains(&key(&recordings[index], name)))
+            {
                 let problem = format!(
                     "the marker \"{name}\" of prepare.heading is absent, or hidden for long"
                 );
@@ -68,7 +78,7 @@ pub(super) fn body_pairs(
                 return Err(Fault::in_recording(index, error));
             }
         }
-        return Ok(vec![heading.each_ref().map(|name| key(name))]);
+        return Ok(vec![heading.each_ref().map(|name| key(&recordings[0], name))]);
     }
     let shared = names_in_each.reduce(|shared, names| &shared & &names).unwrap_or_default();
     let pairs = shared.iter().filter_map(|left| Some([left.clone(), right_twin(left, &shared)?]));
@@ -98,7 +108,8 @@ fn wanting<'a>(recording: &Recording, pairs: &'a [Pair]) -> Vec<&'a String> {
 /// The markers whose gaps must be filled before the pairs can be used.
 pub(super) fn hidden_in_pairs(recording: &Recording, pairs: &[Pair]) -> Vec<Marker> {
     let wanting = wanting(recording, pairs);
-    let hidden = named(recording).into_iter().filter(|(name, _)| wanting.contains(&&key(name)));
+    let hidden =
+        named(recording).into_iter().filter(|(name, _)| wanting.contains(&&key(recording, name)));
     hidden.map(|(_, marker)| marker).collect()
 }
 

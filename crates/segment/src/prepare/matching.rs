@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use nnksc_core::{Channel, Error, Result, Unit, count_of, some_of};
 
 use super::Preparation;
-use super::channels::{self, without_person, without_unit};
+use super::channels::{self, short_name, without_unit};
 
 /// How a reader begins the name of a channel that its file does not name.
 const UNNAMED_PREFIX: &str = "dim_";
@@ -32,7 +32,7 @@ impl<'a> Matcher<'a> {
         let selected = channels::selected(self.settings, channels);
         let mut columns = vec![None; self.wanted.len()];
         for (&column, name) in selected.iter().zip(channels::short_names(channels, &selected)) {
-            let mut places = self.places.get(name).into_iter().flatten();
+            let mut places = self.places.get(&*name).into_iter().flatten();
             if let Some(&place) = places.find(|&&place| columns[place].is_none()) {
                 columns[place] = Some(column);
             }
@@ -49,17 +49,25 @@ impl<'a> Matcher<'a> {
 
     /// Among channels with no names, nothing says which are the ones too many.
     fn refuse_unnamed_surplus(&self, channels: &[Channel], selected: &[usize]) -> Result<()> {
-        let is_unnamed = |&column: &usize| channels[column].name.starts_with(UNNAMED_PREFIX);
-        if selected.len() <= self.wanted.len() || !selected.iter().all(is_unnamed) {
-            return Ok(());
+        let is_unnamed = |&column: &usize| {
+            let channel = &channels[column];
+            channel.without_sensor(&channel.name).starts_with(UNNAMED_PREFIX)
+        };
+        for columns in selected.chunk_by(|&a, &b| channels[a].sensor == channels[b].sensor) {
+            let sensor = &channels[columns[0]].sensor;
+            let wanted = self.wanted.iter().filter(|channel| channel.sensor == *sensor).count();
+            if (1..columns.len()).contains(&wanted) && columns.iter().all(is_unnamed) {
+                let holder =
+                    sensor.as_ref().map_or("it".to_owned(), |sensor| format!("\"{sensor}\""));
+                let problem = format!(
+                    "{holder} has {} with no names, and the model has {wanted}",
+                    count_of(columns.len(), "channel"),
+                );
+                let remedy = "name the channels as `nnksc inspect MODEL` lists them, in any order";
+                return Err(Error::new(problem, remedy));
+            }
         }
-        let problem = format!(
-            "it has {} with no names, and the model has {}",
-            count_of(selected.len(), "channel"),
-            self.wanted.len(),
-        );
-        let remedy = "name the channels as `nnksc inspect MODEL` lists them, in any order";
-        Err(Error::new(problem, remedy))
+        Ok(())
     }
 
     /// A name in another case, or with another unit or person, will do if only one channel that
@@ -74,10 +82,10 @@ impl<'a> Matcher<'a> {
         for (column, channel) in channels.iter().enumerate() {
             let name = without_unit(channel);
             if selected.contains(&column) {
-                aliases.push((column, [name, without_person(name)]));
+                aliases.push((column, [name.into(), short_name(channel)]));
             } else if !channels::any_matches(&self.settings.exclude, channel) {
                 // The settings may have passed it over for being another person's.
-                aliases.push((column, [name, name]));
+                aliases.push((column, [name.into(), name.into()]));
             }
         }
         for (place, wanted) in self.wanted.iter().enumerate() {

@@ -16,6 +16,10 @@ use super::{Body, Fault, Pose, Preparation};
 
 /// Ends the name of the channel that holds how far the root has turned.
 pub(super) const TURN_SUFFIX: &str = ".turn";
+/// What the root among markers is called.
+const ROOT: &str = "root";
+/// What it is called where a marker has that name.
+const ROOT_BESIDE_NAMESAKE: &str = "body root";
 /// Values are rounded to this many binary places of their size, which is about a billionth.
 const KEPT_BITS: i32 = 30;
 /// Stands in for a size of 0, which has no binary exponent.
@@ -87,8 +91,8 @@ fn pose_of(settings: &Preparation, training: &[Recording]) -> Result<Pose, Fault
         }
         (Some(pose), ..) => Ok(pose),
         (None, None, Some(skeleton)) => {
-            let angles = &training[0].channels;
-            let positions = position_channels(skeleton, 0);
+            let angles = &training[0].channels[..training[0].skeleton_width()];
+            let positions = position_channels(skeleton, 0, &angles[0]);
             let names_an_angle = settings.channels.iter().chain(&settings.exclude).any(|pattern| {
                 let is_named = |channel| matches(pattern, channel);
                 angles.iter().any(is_named) && !positions.iter().any(is_named)
@@ -110,6 +114,7 @@ pub(super) fn place(
     let has_root = has_root(settings, recording, &body.pairs);
     let have_loose_markers = recording.has_markers() && !settings.keeps_root;
     let up = settings.up.or(recording.up).unwrap_or(body.up);
+    let beside_skeleton = split_off_other_sensors(recording);
     match recording.skeleton.take() {
         Some(skeleton) if body.pose == Pose::Positions => {
             to_positions(recording, &skeleton, has_root.then_some(up))
@@ -117,6 +122,14 @@ pub(super) fn place(
         Some(skeleton) if has_root => from_angles(recording, &skeleton, up),
         None if !body.pairs.is_empty() => from_markers(recording, &body.pairs, up, root_name),
         _ => {}
+    }
+    if let Some(mut others) = beside_skeleton {
+        if !body.pairs.is_empty() {
+            from_markers(&mut others, &body.pairs, up, root_name);
+        } else if has_root {
+            centre(&mut others);
+        }
+        append(recording, others.channels, &others.values);
     }
     if settings.keeps_root {
         for channel in recording.channels.iter_mut().filter(|channel| channel.kind.is_position()) {
@@ -126,13 +139,57 @@ pub(super) fn place(
     Placement { has_root, have_loose_markers, up }
 }
 
+/// Leaves a recording with its skeleton's channels, and gives the others if there are any.
+fn split_off_other_sensors(recording: &mut Recording) -> Option<Recording> {
+    let width = recording.skeleton_width();
+    if width == 0 || width == recording.channels.len() {
+        return None;
+    }
+    let (of_skeleton, of_others) = recording.values.view().split_at(Axis(1), width);
+    let others = Recording::new("", recording.channels.split_off(width), of_others.to_owned());
+    recording.values = of_skeleton.to_owned();
+    Some(others)
+}
+
+/// Adds channels after the others.
+fn append(recording: &mut Recording, channels: Vec<Channel>, added: &Array2<f64>) {
+    let width = recording.channels.len();
+    let mut values = Array2::zeros((recording.frames(), width + added.ncols()));
+    let (mut old, mut new) = values.view_mut().split_at(Axis(1), width);
+    old.assign(&recording.values);
+    new.assign(added);
+    recording.values = values;
+    recording.channels.extend(channels);
+}
+
+/// Measures markers from their middle. Beside a root's path, which starts at 0, their place in the
+/// room would otherwise show.
+fn centre(Recording { channels, values, .. }: &mut Recording) {
+    for axis in 0..3 {
+        let columns =
+            || (0..channels.len()).filter(|&column| channels[column].kind == Kind::Position(axis));
+        let seen =
+            columns().flat_map(|column| values.column(column)).filter(|value| !value.is_nan());
+        let (sum, count) = seen.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+        columns()
+            .for_each(|column| values.column_mut(column).mapv_inplace(|value| value - sum / count));
+    }
+}
+
+/// What prepared channels call the root among their markers, if they have any root.
+pub(super) fn name_among(channels: &[Channel]) -> Option<&'static str> {
+    let turns = channels.iter().filter(|channel| channel.kind == Kind::Heading);
+    let roots = turns.filter_map(|turn| turn.without_sensor(&turn.name).strip_suffix(TURN_SUFFIX));
+    roots.map(|root| if root == ROOT_BESIDE_NAMESAKE { ROOT_BESIDE_NAMESAKE } else { ROOT }).min()
+}
+
 /// Replaces the skeleton's channels by its joints' positions. With `up`, also takes the room out.
 fn to_positions(recording: &mut Recording, skeleton: &Skeleton, up: Option<usize>) {
     let root = if up.is_some() { root_of(skeleton) } else { 0 };
     let (values, rotations) =
         positions(skeleton, root, &recording.channels, recording.values.view());
     recording.values = values;
-    recording.channels = position_channels(skeleton, root);
+    recording.channels = position_channels(skeleton, root, &recording.channels[0]);
     let Some(up) = up else { return };
 
     let path = recording.values.rows().into_iter().map(|frame| [frame[0], frame[1], frame[2]]);
@@ -147,17 +204,20 @@ fn from_markers(recording: &mut Recording, pairs: &[Pair], up: usize, root_name:
     let track = markers::track(recording, pairs, up);
     let named = markers::named(recording);
     let points: Vec<_> = named.iter().map(|&(_, marker)| marker).collect();
-    let called_root = named.iter().filter(|(name, _)| without_person(name) == "root");
+    let called_root = named.iter().filter(|&&(name, [x, ..])| {
+        without_person(recording.channels[x].without_sensor(name)) == ROOT
+    });
     let namesake_columns: Vec<_> = called_root.flat_map(|&(_, marker)| marker).collect();
-    let root = root_name.unwrap_or(if namesake_columns.is_empty() { "root" } else { "body root" });
-    if root == "root" {
+    let root =
+        root_name.unwrap_or(if namesake_columns.is_empty() { ROOT } else { ROOT_BESIDE_NAMESAKE });
+    if root == ROOT {
         // Training had no such marker, so it must not pass for the body's root.
         for column in namesake_columns {
             recording.channels[column].name += " (marker)";
         }
     }
-    let unit = recording.channels[points[0][0]].unit.clone();
-    from_points(recording, &points, root, &unit, track);
+    let first = recording.channels[points[0][0]].clone();
+    from_points(recording, &points, &first.with_sensor(root), &first.unit, track);
 }
 
 /// Measures the points from the root, and adds the channels `root.x`, `.y`, `.z` and `.turn`.
@@ -172,20 +232,17 @@ fn from_points(recording: &mut Recording, points: &[Marker], root: &str, unit: &
         });
 
     let width = recording.channels.len();
-    let mut values = Array2::zeros((recording.frames(), width + root_values.ncols()));
-    let (mut pose, mut added) = values.view_mut().split_at(Axis(1), width);
-    pose.assign(&recording.values);
-    added.assign(&root_values);
+    let sensor = points.first().and_then(|&[x, ..]| recording.channels[x].sensor.clone());
+    let turn = Channel { kind: Kind::Heading, ..Channel::new(root.to_owned() + TURN_SUFFIX, unit) };
+    let added = [0, 1, 2].map(|axis| Channel::position(root, axis, unit)).into_iter().chain([turn]);
+    let added = added.map(|channel| Channel { sensor: sensor.clone(), ..channel });
+    append(recording, added.collect(), &root_values);
+
+    let Recording { channels, values, .. } = recording;
     for column in points.iter().flatten().copied().chain(width..values.ncols()) {
         values.column_mut(column).mapv_inplace(rounded(radius));
     }
-    recording.values = values;
-
-    let channels = &mut recording.channels;
     points.iter().flatten().for_each(|&column| channels[column].kind = Kind::Plain);
-    channels.extend([0, 1, 2].map(|axis| Channel::position(root, axis, unit)));
-    channels
-        .push(Channel { kind: Kind::Heading, ..Channel::new(root.to_owned() + TURN_SUFFIX, unit) });
 }
 
 /// Moves the points into the body's axes, and gives their root mean square distance from the root.

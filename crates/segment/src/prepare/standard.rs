@@ -14,6 +14,21 @@ pub struct Standard {
     /// Channels that were taken as angles by their names and values.
     pub angles: Vec<(String, Kind)>,
     pub body: Body,
+    /// The sensors that were joined, whether or not any of their channels were kept.
+    pub sensors: Vec<String>,
+}
+
+impl Standard {
+    /// Tells channels their sensors by their names, which is all that files and arrays keep.
+    pub fn mark_sensors(&self, channels: &mut [Channel]) {
+        for channel in channels.iter_mut().filter(|channel| channel.sensor.is_none()) {
+            let leads = |sensor: &&String| {
+                channel.name.strip_prefix(*sensor).is_some_and(|rest| rest.starts_with('.'))
+            };
+            let sensor = self.sensors.iter().filter(leads).max_by_key(|sensor| sensor.len());
+            channel.sensor = sensor.map(|sensor| sensor.as_str().into());
+        }
+    }
 }
 
 /// How the room is taken out.
