@@ -2,20 +2,42 @@ mod archive;
 mod arrays;
 mod c3d;
 mod c3d_writer;
+mod clocks;
+mod containers;
 mod csv;
+mod fields;
+mod headerless;
 mod labels;
 mod matrix;
 mod mutation;
 mod producers;
 mod skeleton;
 mod spans;
+mod workbook_writer;
 mod writers;
 
 use std::path::Path;
+use std::sync::Mutex;
 
-use nnksc_core::{Recording, Result, Silent};
+use nnksc_core::{Progress, Recording, Result, Silent};
 
 use crate::{Entry, Options, SourceFile, read_all};
+
+/// Keeps the warnings that it is given.
+#[derive(Default)]
+struct Warnings(Mutex<Vec<String>>);
+
+impl Progress for Warnings {
+    fn warn(&self, warning: &str) {
+        self.0.lock().unwrap().push(warning.to_owned());
+    }
+}
+
+impl Warnings {
+    fn take(&self) -> Vec<String> {
+        std::mem::take(&mut self.0.lock().unwrap())
+    }
+}
 
 fn file(path: &str, bytes: impl AsRef<[u8]>) -> SourceFile {
     let name = Path::new(path).file_stem().unwrap().to_string_lossy().into_owned();

@@ -6,9 +6,10 @@ use rand::RngExt;
 use super::c3d_writer::{DEC, INTEL, MIPS, c3d};
 use super::producers::{MOT, OPTITRACK, TRC, VICON};
 use super::skeleton::{AMC, ASF, BVH, read_amc};
+use super::workbook_writer::{gzipped, sheet_xml, workbook, workbook_of_xml};
 use super::writers::{Mat, counting, npy, npz};
-use super::{arrays, collect, file, parse};
-use crate::{Entry, SpanTable, kind_of_table, number};
+use super::{arrays, collect, fields, file, headerless, parse};
+use crate::{Entry, LabelTable, SpanTable, gzip, kind_of_table, number, span_columns};
 
 /// What is put into a file: separators, brackets and numbers that parsers may stumble on.
 const INSERTED: [&[u8]; 14] = [
@@ -59,7 +60,7 @@ fn mutate(sample: impl AsRef<[u8]>, read: impl Fn(&[u8]) -> Result<Vec<Entry>>) 
     read(sample.as_ref()).unwrap();
     for _ in 0..rounds {
         let bytes = mutated(sample.as_ref(), &mut random);
-        for Entry { recording, .. } in
+        for Entry { recording, origin } in
             read(&bytes).inspect_err(|_| refused += 1).unwrap_or_default()
         {
             let values = &recording.values;
@@ -68,6 +69,7 @@ fn mutate(sample: impl AsRef<[u8]>, read: impl Fn(&[u8]) -> Result<Vec<Entry>>) 
                     && values.ncols() == recording.channels.len()
             );
             assert!(values.iter().all(|&value| value.is_nan() || number::is_usable(value)));
+            assert!([0, values.nrows()].contains(&origin.stamps.len()));
             assert!(recording.timing.rate.is_none_or(|rate| rate.is_finite() && rate > 0.0));
         }
     }
@@ -160,4 +162,42 @@ fn tables_of_segments() {
             Ok(Vec::new())
         });
     }
+}
+
+#[test]
+fn tables_with_declared_columns_or_dates() {
+    let joints = "1,hip,1.5,2,0.9\n1,knee,3,4,0.8\n".repeat(30);
+    mutate(&joints, |bytes| headerless::read(bytes, "frame,joint,x,y,confidence", Some(2)));
+    mutate(&joints[..62], |bytes| headerless::read(bytes, "time,_,...", Some(2)));
+    mutate("0 1 2 3 4\n0.5 5 6 7 8\n", |bytes| headerless::read(bytes, "time,x,y,...", None));
+    let dates = "epoch (ms),when,elapsed (s),x\n1547222400431,2019-01-11T17:00:00.431,0,1\n\
+                 1547222400931,2019-01-11 17:00:00.931+01:00,0.5,2\n";
+    mutate(dates, |bytes| parse("a.csv", bytes));
+}
+
+#[test]
+fn tables_that_join_by_fields() {
+    let (files, entries) = fields::study();
+    mutate(fields::SPANS, |bytes| {
+        span_columns(&file("spans.txt", bytes), &entries);
+        let rows = fields::spans(bytes, fields::COLUMNS, &Silent)?.rows;
+        assert!(rows.iter().all(|row| !row.frames.is_empty() && row.frames.end <= 10));
+        Ok(Vec::new())
+    });
+    mutate("exp,subject,label\n1,1,up\n2,1,down\n3,2,up\n", |bytes| {
+        let table = LabelTable::for_recordings(&file("a.csv", bytes), &entries, &files, &Silent)?;
+        table.labels(&Silent).map(|_| Vec::new())
+    });
+}
+
+#[test]
+fn gzip_files_and_workbooks() {
+    let text = "time,x\n0,1\n0.5,2\n";
+    mutate(gzipped(text), |bytes| {
+        assert_eq!(gzip::unpack(bytes)?, text.as_bytes());
+        Ok(Vec::new())
+    });
+    let sheet = "when|x|label\n@45413.5|1.5|up\n\n@45413.50001|2|up";
+    mutate(workbook(&[("take", sheet)]), |bytes| parse("a.xlsx", bytes));
+    mutate(sheet_xml(sheet), |xml| parse("a.xlsx", workbook_of_xml(&[("take", xml.to_vec())])));
 }
