@@ -19,6 +19,13 @@ const FIXED: &[&str] =
     &["data.train=takes/0*.csv", "data.test=takes/1[0-3].csv", "data.labels=labels.csv"];
 const MATRIX: &[&str] =
     &["distance.import=both.npz", "distance.values=distance", "distance.variable=a"];
+const ARRAYS: &[&str] = &["data.path=arrays", "data.variable=x"];
+const NAMED: &[&str] = &[
+    "data.path=named",
+    "data.name={take}_{label}_{sensor}.csv",
+    "data.align=stretch",
+    "evaluate.repeats=1",
+];
 const SINE: &[&str] = &[
     "association={data='sine', patterns=40, sigma=1, components=3}",
     "association.methods=['kernel-pca', 'kernel-pca-reduced', 'ngpca']",
@@ -32,6 +39,15 @@ struct Change {
     value: Value,
     /// The first stage that must run again.
     stage: &'static str,
+}
+
+fn npz(arrays: &[(&str, Array2<f64>)]) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, array) in arrays {
+        archive.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        array.write_npy(&mut archive).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
 }
 
 /// Two hip markers, a knee and a heading. Even takes move slowly, and odd ones quickly.
@@ -54,7 +70,30 @@ fn lab() -> Lab {
             };
             text += &format!("{},{}\n", time + 0.2, Vec::from_iter((0..8).map(wave)).join(","));
         }
-        lab.write(&format!("takes/{take:02}.csv"), text);
+        lab.write(&format!("takes/{take:02}.csv"), &text);
+        for sensor in ["arm", "leg"] {
+            lab.write(&format!("named/{take:02}_{}_{sensor}.csv", take % 2), &text);
+        }
+        let (_, bare) = text.split_once('\n').unwrap();
+        lab.write(&format!("bare/{take:02}.csv"), bare);
+        let values = |pace: f64| {
+            Array2::from_shape_fn((20, 8), |(frame, channel)| {
+                (pace * (frame * (1 + take % 2) + channel) as f64 + 0.1 * take as f64).sin()
+            })
+        };
+        lab.write(
+            &format!("arrays/{take:02}.npz"),
+            npz(&[("x.npy", values(0.3)), ("y.npy", values(0.4))]),
+        );
+        let rows = values(0.3)
+            .rows()
+            .into_iter()
+            .enumerate()
+            .map(|(frame, row)| format!("{},0,{},{}\n", frame + 1, row[0], row[1]))
+            .collect::<String>();
+        let section =
+            |name| format!("{name}\n50\n,,Knee,Hip\nFrame,Sub Frame,RX,RX\n,,deg,deg\n{rows}\n");
+        lab.write(&format!("vicon/{take:02}.csv"), section("Joints") + &section("Segments"));
         labels += &format!("{take:02},{},site {}\n", ["slow", "quick"][take % 2], take / 6);
         spans += &format!("{take:02},0.4,1.6\n");
     }
@@ -62,17 +101,19 @@ fn lab() -> Lab {
     lab.write("swapped.csv", labels.replace("00,slow", "00,quick"));
     lab.write("three.csv", labels.replace("quick,site 0", "other,site 0"));
     lab.write("spans.csv", &spans);
+    lab.write(
+        "bare-spans.csv",
+        String::from_iter((0..TAKES).map(|take| format!("{take:02},10,60,90\n"))),
+    );
     lab.write("longer.csv", spans.replace("1.6", "1.8"));
 
-    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, power) in [("a.npy", 1.0), ("b.npy", 0.5)] {
+    let matrices = [("a.npy", 1.0), ("b.npy", 0.5)].map(|(name, power)| {
         let matrix =
             Array2::from_shape_fn((TAKES, TAKES), |(a, b)| (a.abs_diff(b) as f64).powf(power));
-        archive.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
-        matrix.write_npy(&mut archive).unwrap();
         matrix.write_npy(std::fs::File::create(lab.path(name)).unwrap()).unwrap();
-    }
-    lab.write("both.npz", archive.finish().unwrap().into_inner());
+        (name, matrix)
+    });
+    lab.write("both.npz", npz(&matrices));
     lab.text(&[&["export", "study.toml", "model", "warm.nnksc"], &sets(WHOLE)[..]].concat());
     lab
 }
@@ -91,10 +132,8 @@ fn changes() -> Vec<Change> {
             ("data.rate", json!(25.0)),
             ("data.rates.0*", json!(60.0)),
             ("data.format", json!("csv")),
-            ("data.section", json!("Trajectories")),
             ("data.id", json!(false)),
-            ("data.variable", json!(["x"])),
-            ("data.axes", json!(["channel", "frame"])),
+            ("data.name", json!("{take}.csv")),
             ("prepare.channels", json!(["knee", "yaw"])),
             ("prepare.exclude", json!(["knee"])),
             ("prepare.angles", json!(["knee"])),
@@ -107,6 +146,23 @@ fn changes() -> Vec<Change> {
             ("prepare.differentiate", json!(1)),
         ],
     );
+    add(&[WHOLE, &["data.path=vicon"]], "ingest", &[("data.section", json!("Segments"))]);
+    add(
+        &[WHOLE, ARRAYS],
+        "ingest",
+        &[("data.variable", json!(["y"])), ("data.axes", json!(["channel", "frame"]))],
+    );
+    add(
+        &[WHOLE, &["data.path=bare", "data.columns=['_', '...']"]],
+        "ingest",
+        &[("data.columns", json!(["time", "..."])), ("data.rows_per_frame", json!(2))],
+    );
+    add(
+        &[NAMED],
+        "ingest",
+        &[("data.align", json!("clock")), ("data.sensors.leg.format", json!("csv"))],
+    );
+    add(&[WHOLE, &["data.group=site"]], "ingest", &[("evaluate.test_groups", json!(["site 1"]))]);
     add(
         &[WHOLE, &["prepare.positions=*hip"]],
         "ingest",
@@ -140,6 +196,17 @@ fn changes() -> Vec<Change> {
         &[("segment.table", json!("longer.csv")), ("segment.clock", json!("start"))],
     );
     add(
+        &[
+            WHOLE,
+            &[
+                "segment.table=bare-spans.csv",
+                "segment.columns=['recording', 'start_frame', 'end_frame', '_']",
+            ],
+        ],
+        "segment",
+        &[("segment.columns", json!(["recording", "start_frame", "_", "end_frame"]))],
+    );
+    add(
         &[WHOLE, &["segment.by=window"]],
         "segment",
         &[("segment.length", json!("40 frames")), ("segment.step", json!(0.5))],
@@ -168,6 +235,7 @@ fn changes() -> Vec<Change> {
         "split",
         &[
             ("data.labels", json!("swapped.csv")),
+            ("data.rename.slow", json!("calm")),
             ("data.group", json!("site")),
             ("segment.per_label", json!(7)),
             ("evaluate.repeats", json!(2)),
@@ -276,8 +344,10 @@ fn every_key_is_tried() {
     // These name a file, a column or events that only other kinds of data have. A skeleton's bytes
     // are hashed with its recordings, and the spans that events mark are hashed as a table's are.
     let tried_elsewhere = ["data.skeleton", "segment.events", "association.columns"];
-    let tried = changes().into_iter().map(|change| change.key.trim_end_matches(".0*"));
-    let tried: BTreeSet<_> = tried.chain(tried_elsewhere).map(str::to_owned).collect();
+    let tried = changes().into_iter().map(|change| change.key).chain(tried_elsewhere);
+    // A key in a table of the user's own names stands for that table.
+    let tried: BTreeSet<_> =
+        tried.map(|key| Vec::from_iter(key.split('.').take(2)).join(".")).collect();
     assert_eq!(tried, manifest_keys().into_iter().collect());
 }
 
@@ -321,8 +391,11 @@ fn a_model_file_brings_every_setting_back() {
     for change in changes().into_iter().filter(of_recordings) {
         let (key, assignment) = (change.key, change.assignment());
         lab.text(&change.call(&["export", "study.toml", "model", "m.nnksc"], &assignment));
-        let names_files = ["data.path", "data.train", "data.test", "segment.table"].contains(&key);
-        if ["ingest", "segment"].contains(&change.stage) && !names_files {
+        let is_not_kept =
+            ["data.path", "data.train", "data.test", "segment.table", "evaluate.test_groups"];
+        let is_about_input =
+            ["ingest", "segment"].contains(&change.stage) || key.starts_with("data.rename");
+        if is_about_input && !is_not_kept.contains(&key) {
             let inspected = lab.json(&["inspect", "m.nnksc"]);
             assert_eq!(inspected["models"][0]["settings"][key], change.value, "{key}");
         }
@@ -331,8 +404,10 @@ fn a_model_file_brings_every_setting_back() {
         lab.text(&change.call(&["export", "study.toml", "codes", "codes.csv"], &assignment));
         let mut keys = [&assignment[..]].into_iter().chain(change.context.iter().copied());
         let table = keys.find(|key| key.starts_with("segment.table"));
+        let mut folders = change.context.iter().filter_map(|key| key.strip_prefix("data.path="));
+        let folder = folders.next_back().unwrap_or("takes");
         let predicted =
-            lab.json(&[&["predict", "m.nnksc", "takes"], &sets(table.as_slice())[..]].concat());
+            lab.json(&[&["predict", "m.nnksc", folder], &sets(table.as_slice())[..]].concat());
         let predictions = predicted["predictions"].as_array().unwrap();
         for row in lab.rows("codes.csv") {
             let prediction = predictions.iter().find(|prediction| prediction["id"] == row[0]);

@@ -16,6 +16,7 @@ mod predictor;
 mod prototypes;
 mod report;
 mod search;
+mod study_data;
 mod sweep;
 
 pub use arrays::{InferredCase, TrainingCases, fit_cases, infer_cases, save_model};
@@ -24,7 +25,7 @@ pub use association::{
     plan_experiment, sweep_experiment,
 };
 pub use export::{Export, Exportable, export};
-pub use init::{Initialised, init};
+pub use init::{Initialised, Unfinished, init};
 pub use inspect::{Event, Inspection, MatrixSummary, RecordingSummary, inspect, read};
 pub use model_summary::ModelSummary;
 pub use output::Exported;
@@ -36,4 +37,5 @@ pub use predict::{
 pub use predictor::Place;
 pub use report::{Reported, report};
 pub use search::{Match, Query, Search, SearchRequest, search};
+pub use study_data::{StudyData, load_study};
 pub use sweep::sweep;

@@ -6,7 +6,7 @@ use nnksc_core::{Error, Recording, Result, Silent, Skeleton};
 use nnksc_estimator::Fold;
 use nnksc_model::{Motions, Prototype};
 use nnksc_segment::{Figure, Pose, Preparation};
-use nnksc_study::{CutRecordings, files};
+use nnksc_study::{CutRecordings, files, prepare_by_sides};
 use rayon::prelude::*;
 
 pub(crate) struct Prototypes<'a> {
@@ -81,15 +81,19 @@ impl WholeBodies {
 
         let have_bones = skeletons.iter().all(Option::is_some);
         let preparation = of_whole_body(manifest.input.preparation.clone(), have_bones);
-        let comparable = 0..of_study.entries.len().min(recordings.len());
-        let training = comparable.filter(|&recording| !of_study.is_for_testing(recording)).count();
-        let report = nnksc_estimator::prepare(&preparation, &mut recordings, training)
+        let changed = || {
+            let error = Error::new("the files have changed during the run", "run it again");
+            Err(error.in_file(&manifest.path))
+        };
+        if recordings.len() != of_study.entries.len() {
+            return changed();
+        }
+        let report = prepare_by_sides(&preparation, &mut recordings, of_study.is_tested.as_deref())
             .map_err(|_| no_body(cut))?;
 
         let frames_in_study = of_study.entries.iter().map(|entry| entry.recording.frames());
         if !recordings.iter().map(Recording::frames).eq(frames_in_study) {
-            let error = Error::new("the files have changed during the run", "run it again");
-            return Err(error.in_file(&manifest.path));
+            return changed();
         }
         Ok(Self { recordings, skeletons, usual_up: report.standard.body.up })
     }

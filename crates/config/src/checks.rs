@@ -4,11 +4,14 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use nnksc_core::{Error, Result};
+use nnksc_ingest::NamePattern;
 use nnksc_segment::Method;
 
 use crate::key::Key;
 use crate::manifest::Manifest;
 use crate::sections::Sections;
+use crate::sections::data::GroupChoice;
+use crate::values::ColumnNames;
 use crate::view_keys::view_keys;
 
 impl Manifest {
@@ -34,14 +37,22 @@ impl Manifest {
         )?;
         self.check_sources()?;
         self.check_cutting()?;
+        self.check_test_groups()?;
         if self.recordings.is_none() {
-            let Sections { prepare, segment, .. } = Sections::default();
+            let Sections { data, prepare, segment, .. } = Sections::default();
+            let mut allowed = Sections { prepare, segment, ..self.sections.clone() };
+            allowed.data.name = data.name;
+            allowed.data.align = data.align;
+            allowed.data.sensors = data.sensors;
+            allowed.data.of_files.columns = data.of_files.columns;
+            allowed.data.of_files.rows_per_frame = data.of_files.rows_per_frame;
             self.allow_only(
-                &Sections { prepare, segment, ..self.sections.clone() },
+                &allowed,
                 "cannot change an imported matrix",
                 "remove it, or name the recordings under [data]",
             )?;
         }
+        self.check_align()?;
         self.check_views()
     }
 
@@ -75,6 +86,40 @@ impl Manifest {
         Err(Error::new(problem, remedy).at(self.place_of(&[Key::DATA_TRAIN, Key::DATA_TEST])))
     }
 
+    fn check_align(&self) -> Result<()> {
+        let reading = &self.input.reading;
+        let names_sensor =
+            reading.name.as_ref().is_some_and(|name| name.fields().contains(&NamePattern::SENSOR));
+        if reading.align.is_none() || names_sensor || !reading.sensors.is_empty() {
+            return Ok(());
+        }
+        let remedy =
+            "write {sensor} in data.name where the files name theirs, or remove data.align";
+        let error = Error::new("data.align joins sensors, and none are named", remedy);
+        Err(error.at(self.place_of(&[Key::DATA_ALIGN])))
+    }
+
+    fn check_test_groups(&self) -> Result<()> {
+        let (problem, remedy) = if self.test_groups.is_empty() {
+            return Ok(());
+        } else if self.sections.data.train.is_set() {
+            (
+                "evaluate.test_groups cannot stand beside data.train and data.test",
+                "each fixes the split, so remove it, or list all the files as data.path",
+            )
+        } else if self.protocol.folds.is_some() {
+            (
+                "evaluate.test_groups fixes the split, which then has no folds",
+                "remove it, or evaluate.folds",
+            )
+        } else if self.group == GroupChoice::Ignore {
+            ("evaluate.test_groups needs groups, and data.group is false", "remove one of them")
+        } else {
+            return Ok(());
+        };
+        Err(Error::new(problem, remedy).at(self.place_of(&[Key::TEST_GROUPS])))
+    }
+
     /// Refuses a key that this way of cutting would ignore.
     pub(crate) fn check_cutting(&self) -> Result<()> {
         let (segment, cutting) = (&self.sections.segment, self.input.segmenting.cutting);
@@ -104,6 +149,9 @@ impl Manifest {
             require(Key::SEGMENT_PERIOD, is_by(Method::Cycles), "by = \"cycles\"")?;
         }
         require(Key::SEGMENT_OTHERWISE, !falls_back || is_by(Method::Cycles), "by = \"cycles\"")?;
+        if segment.columns.get().is_some_and(|ColumnNames(names)| !names.is_empty()) {
+            require(Key::SEGMENT_COLUMNS, has_table, "a table")?;
+        }
         require(Key::SEGMENT_CLOCK, has_table, "a table")?;
         require(Key::SEGMENT_EVENTS, !has_table, "a study without segment.table")
     }

@@ -10,9 +10,14 @@ use toml::de::{DeTable, DeValue, ValueDeserializer};
 use crate::key::Key;
 use crate::overrides::Override;
 use crate::setting::KeyValues;
+use crate::user_tables::{UserKey, below};
+use crate::values::items;
 
 /// The section that holds a grid.
 pub(crate) const SWEEP: &str = "sweep";
+/// A value that the user has yet to give, and a field of a name that they have yet to name.
+pub(crate) const OPEN_VALUE: &str = "?";
+pub(crate) const OPEN_FIELD: &str = "{?}";
 
 #[derive(Clone, Debug)]
 pub(crate) struct Entry {
@@ -34,16 +39,41 @@ impl Entry {
 
     /// The key that this entry sweeps, if it is an axis of a grid.
     pub fn swept_key(&self) -> Option<&str> {
-        self.key.strip_prefix(SWEEP)?.strip_prefix('.')
+        below(&self.key, SWEEP)
     }
 
     pub fn is_of_grid(&self) -> bool {
         self.key == SWEEP || self.swept_key().is_some()
     }
 
-    /// An empty section sets nothing.
     pub fn is_empty_table(&self) -> bool {
         self.value.as_table().is_some_and(toml::Table::is_empty)
+    }
+
+    pub fn user_key(&self) -> Option<UserKey<'_>> {
+        UserKey::parse(&self.key, self.value.is_table())
+    }
+
+    /// Whether it is a line that `init` marked, and that the user has not finished.
+    pub fn is_marked(&self) -> bool {
+        let mut texts = items(&self.value).iter().filter_map(Value::as_str);
+        !self.is_inherited
+            && texts.any(|text| text.trim() == OPEN_VALUE || text.contains(OPEN_FIELD))
+    }
+
+    /// An entry for each key of a table, or else the entry itself.
+    pub fn into_leaves(self) -> Vec<Self> {
+        let Some(table) = self.value.as_table().filter(|table| !table.is_empty()) else {
+            return vec![self];
+        };
+        let inner = table.iter().map(|(name, value)| Self {
+            key: format!("{}.{name}", self.key),
+            value: value.clone(),
+            written: value.to_string(),
+            place: self.place.clone(),
+            is_inherited: self.is_inherited,
+        });
+        inner.flat_map(Self::into_leaves).collect()
     }
 
     pub fn json(&self) -> serde_json::Value {
@@ -105,26 +135,21 @@ impl Entries {
 
     pub fn with(mut self, overrides: &[Override]) -> Self {
         for change in overrides {
-            self.set_by_hand(change.key.clone(), change.value(), change.written.clone());
+            let Override { key, written } = change.clone();
+            let entry = Entry {
+                key,
+                value: change.value(),
+                written,
+                place: String::new(),
+                is_inherited: false,
+            };
+            for leaf in entry.into_leaves() {
+                // What is set by hand is no longer swept.
+                self.0.retain(|entry| entry.swept_key() != Some(&leaf.key));
+                self.set(Entry { place: format!("--set {}", leaf.key), ..leaf });
+            }
         }
         self
-    }
-
-    fn set_by_hand(&mut self, key: String, value: Value, written: String) {
-        match value {
-            Value::Table(table) if !table.is_empty() => {
-                for (name, value) in table {
-                    let written = value.to_string();
-                    self.set_by_hand(format!("{key}.{name}"), value, written);
-                }
-            }
-            value => {
-                // What is set by hand is no longer swept.
-                self.0.retain(|entry| entry.swept_key() != Some(&key));
-                let place = format!("--set {key}");
-                self.set(Entry { key, value, written, place, is_inherited: false });
-            }
-        }
     }
 
     pub fn set(&mut self, entry: Entry) {
@@ -144,9 +169,20 @@ impl Entries {
         self.0.iter().find(|entry| entry.key == key)
     }
 
-    /// The entries that set something for a single run.
+    /// The entry of a key or, if the key is a table, its first.
+    pub fn at_or_below(&self, key: &str) -> Option<&Entry> {
+        self.get(key).or_else(|| self.0.iter().find(|entry| below(&entry.key, key).is_some()))
+    }
+
+    /// The entries that set something for a single run. An empty section sets nothing, unless it
+    /// is all that names a sensor.
     pub fn of_run(&self) -> impl Iterator<Item = &Entry> {
-        self.0.iter().filter(|entry| !entry.is_of_grid() && !entry.is_empty_table())
+        let names_sensor = |entry: &Entry| {
+            entry.user_key().is_some_and(|key| key.is_of_sensors())
+                && self.0.iter().all(|other| below(&other.key, &entry.key).is_none())
+        };
+        let sets_something = move |entry: &Entry| !entry.is_empty_table() || names_sensor(entry);
+        self.0.iter().filter(move |entry| !entry.is_of_grid() && sets_something(entry))
     }
 }
 

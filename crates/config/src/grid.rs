@@ -56,7 +56,7 @@ impl Grid {
                 stride /= axis.len();
                 let entry = &axis[number / stride % axis.len()];
                 settings.insert(entry.key.clone(), entry.json());
-                entries.set(entry.clone());
+                entry.clone().into_leaves().into_iter().for_each(|leaf| entries.set(leaf));
             }
             Ok(Point { settings, manifest: Manifest::of_file(entries, path)? })
         };

@@ -26,6 +26,7 @@ mod overrides;
 mod scopes;
 mod sections;
 mod setting;
+mod user_tables;
 mod values;
 mod view_keys;
 
@@ -40,7 +41,7 @@ pub use overrides::Override;
 pub use sections::association::{
     Association, AssociationMethod, GENERATED_SETS, GeneratedSet, KERNELS, METHODS,
 };
-pub use sections::data::{GroupChoice, LabelChoice, Reading, RecordingPaths};
+pub use sections::data::{Align, GroupChoice, LabelChoice, Reading, RecordingPaths};
 pub use sections::distance::MatrixFormat;
 pub use sections::model::LABEL_RULES;
 pub use sections::segment::Selection;

@@ -17,6 +17,7 @@ use crate::sections::data::{GroupChoice, LabelChoice, Reading, RecordingPaths};
 use crate::sections::distance::MatrixFormat;
 use crate::sections::segment::Selection;
 use crate::setting::KeyValues;
+use crate::user_tables::sensor_key;
 use crate::values::{PathList, PathText};
 
 /// The paths of single files have the manifest's folder in front.
@@ -37,6 +38,8 @@ pub struct Manifest {
     pub warm_starts: Vec<PathBuf>,
     pub warm_classes: Vec<String>,
     pub protocol: Protocol,
+    /// The groups that are tested, while the rest train. With none, they fix no split.
+    pub test_groups: Vec<String>,
     pub baselines: Vec<Baseline>,
     pub baseline_settings: baselines::Settings,
     pub association: Association,
@@ -87,6 +90,7 @@ impl Manifest {
             warm_starts: warm_starts.into_iter().map(located).collect(),
             warm_classes: model.warm_classes.or_default(),
             protocol: evaluate.protocol(),
+            test_groups: evaluate.test_groups.or_default().unwrap_or_default(),
             baselines: evaluate.baselines(),
             baseline_settings: sections.baselines.settings(),
             association: Association::new(
@@ -177,13 +181,13 @@ impl Manifest {
 
     /// Where the user wrote a key, if they did.
     pub fn written_at(&self, key: Key) -> Option<&str> {
-        let entry = self.entries.get(key.name()).filter(|entry| !entry.is_inherited)?;
+        let entry = self.entries.at_or_below(key.name()).filter(|entry| !entry.is_inherited)?;
         Some(&entry.place)
     }
 
     /// Where the first of `keys` was written, or else the manifest itself.
     pub fn place_of(&self, keys: &[Key]) -> String {
-        self.place_or_path(keys.iter().find_map(|key| self.entries.get(key.name())))
+        self.place_or_path(keys.iter().find_map(|key| self.entries.at_or_below(key.name())))
     }
 
     /// Where a setting was written that the data have proved wrong.
@@ -197,6 +201,23 @@ impl Manifest {
             Setting::Views => &[Key::VIEWS],
             Setting::Bandwidth => &[Key::SIGMA, Key::SIGMA_SCALE],
         })
+    }
+
+    /// Where a sensor's section was written.
+    pub fn place_of_sensor(&self, sensor: &str) -> String {
+        self.place_or_path(self.entries.at_or_below(&format!("{}.{sensor}", Key::DATA_SENSORS)))
+    }
+
+    /// Where the reading key that a sensor obeys was written: in its section, or for all sensors.
+    pub fn place_of_sensor_key(&self, sensor: &str, key: Key) -> String {
+        let wanted = sensor_key(sensor, key);
+        let of_sensor = self.entries.0.iter().find(|entry| entry.key.eq_ignore_ascii_case(&wanted));
+        self.place_or_path(of_sensor.or(self.entries.get(key.name())))
+    }
+
+    /// Where a label was given another name.
+    pub fn place_of_rename(&self, label: &str) -> String {
+        self.place_or_path(self.entries.get(&format!("{}.{label}", Key::DATA_RENAME)))
     }
 
     /// Where a true rate was written.

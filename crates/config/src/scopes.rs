@@ -69,7 +69,7 @@ impl Manifest {
             manifest.sections.clone();
         let mut allowed =
             Sections { preset, prepare, distance, gram, model, ..Sections::default() };
-        allowed.data.rate = data.rate;
+        allowed.data.of_files.rate = data.of_files.rate;
         allowed.evaluate.seed = evaluate.seed;
         allowed.distance.import = Setting(None);
         allowed.distance.values = Setting(None);
@@ -101,6 +101,7 @@ impl Manifest {
         of_recordings.prepare.up = prepare.up;
         let mut of_distances = Sections::default();
         of_distances.data.labels = of_recordings.data.labels.clone();
+        of_distances.data.rename = of_recordings.data.rename.clone();
         of_distances.distance.values = distance.values;
 
         let of_either =

@@ -256,6 +256,13 @@ macro_rules! checked {
 
 pub(crate) use {checked, choice};
 
+checked! {
+    /// The names of the columns of a table that has no header.
+    ColumnNames(Vec<String>),
+    |names| names.iter().rev().skip(1).all(|name| name != "..."),
+    "a list of names in quotes, of which only the last may be \"...\""
+}
+
 /// A path or a glob, relative to the manifest's folder.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct PathText(pub String);

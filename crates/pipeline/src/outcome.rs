@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use nnksc_config::Chosen;
 use nnksc_study::DataSummary;
 use serde::Serialize;
@@ -15,6 +17,8 @@ pub struct Outcome {
     pub results: Vec<ResultRow>,
     /// Each split's choices. There are none where the manifest leaves nothing to choose.
     pub chosen: Vec<Chosen>,
+    /// How much each sensor counts, where that was learned. The shares add up to 1.
+    pub sensor_weights: BTreeMap<String, f64>,
 }
 
 impl Outcome {
@@ -22,6 +26,12 @@ impl Outcome {
     pub fn new(data: DataSummary, cache: &Cache, until: Stage) -> Self {
         let mut stages = cache.reports();
         stages.retain(|stage| stage.name <= until);
-        Self { data, stages, results: Vec::new(), chosen: Vec::new() }
+        Self {
+            data,
+            stages,
+            results: Vec::new(),
+            chosen: Vec::new(),
+            sensor_weights: BTreeMap::new(),
+        }
     }
 }

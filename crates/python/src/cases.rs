@@ -1,16 +1,23 @@
-//! The cases in an X, which is an array, a list of arrays, or some recordings.
+//! The cases in an X, which is an array, a list of arrays or of data frames, or some recordings.
 
+use std::collections::HashSet;
+
+use nnksc_core::{Channel, Error};
 use numpy::PyUntypedArray;
 use numpy::prelude::*;
+use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyTuple};
 
-use crate::arrays::{ByChannel, floats, with_case};
+use crate::arrays::{ByChannel, floats, matrix, with_case};
 use crate::recording::Recording;
+use crate::work::raised;
 
 pub enum Case<'a> {
     Array(ByChannel<'a>),
     Recording(&'a nnksc_core::Recording),
+    /// A data frame's values, with its columns as the channels.
+    Frame(nnksc_core::Recording),
 }
 
 /// Lends each case to `visit`. The `name` of the argument is for messages.
@@ -20,10 +27,13 @@ pub fn each_case(
     mut visit: impl FnMut(Case) -> PyResult<()>,
 ) -> PyResult<()> {
     if is_list_of_cases(cases)? {
-        return cases.try_iter()?.try_for_each(|case| {
+        return cases.try_iter()?.enumerate().try_for_each(|(position, case)| {
             let case = case?;
             match case.cast::<Recording>() {
                 Ok(recording) => visit(Case::Recording(&recording.get().0)),
+                _ if is_data_frame(&case)? => {
+                    visit(Case::Frame(of_data_frame(name, position, &case)?))
+                }
                 _ => with_case(name, floats(&case)?.as_array(), |array| visit(Case::Array(array))),
             }
         });
@@ -46,6 +56,42 @@ pub fn each_case(
         return with_case(name, values, visit_array);
     }
     values.outer_iter().try_for_each(|case| with_case(name, case, &mut visit_array))
+}
+
+/// Those of pandas and of polars both have columns. Looking for a lacking attribute is slow, so an
+/// array is not asked.
+fn is_data_frame(case: &Bound<PyAny>) -> PyResult<bool> {
+    Ok(!case.is_instance_of::<PyUntypedArray>() && case.hasattr(intern!(case.py(), "columns"))?)
+}
+
+/// A frame is a row, and a channel is a column. Columns that are only numbered name no channels.
+fn of_data_frame(
+    name: &str,
+    position: usize,
+    frame: &Bound<PyAny>,
+) -> PyResult<nnksc_core::Recording> {
+    let refusal = |problem: String, remedy| {
+        raised(Error::new(problem, remedy).at(format_args!("{name}[{position}]")))
+    };
+    let values = matrix(frame).map_err(|cause| {
+        let problem = format!("not all its columns are numbers: {}", cause.value(frame.py()));
+        refusal(problem, "keep only the channels, without labels, names or dates")
+    })?;
+    let mut recording = nnksc_ingest::unnamed(position.to_string(), values);
+    let columns = frame.getattr("columns")?.try_iter()?;
+    let names = columns.map(|column| Ok(nnksc_ingest::composed(&column?.to_string())));
+    let names = names.collect::<PyResult<Vec<_>>>()?;
+    let mut seen = HashSet::new();
+    if let Some(twice) = names.iter().find(|name| !seen.insert(*name)) {
+        return Err(refusal(
+            format!("two columns are called \"{twice}\""),
+            "name each differently",
+        ));
+    }
+    if names.iter().enumerate().any(|(column, name)| *name != column.to_string()) {
+        recording.channels = names.into_iter().map(|name| Channel::new(name, "")).collect();
+    }
+    Ok(recording)
 }
 
 /// A flat list of numbers is not one: it is a single case.

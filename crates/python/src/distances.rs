@@ -2,7 +2,9 @@
 
 use ndarray::ArrayView2;
 use nnksc_config::Manifest;
-use nnksc_core::{Channel, DistanceRows, Error, Progress, Result, Silent, count_of};
+use nnksc_core::{
+    Channel, DistanceRows, Error, Progress, Recording, Result, Silent, count_of, some_of,
+};
 use nnksc_dtw::Level;
 use nnksc_estimator::View;
 use nnksc_segment::Treatment;
@@ -15,7 +17,8 @@ use crate::work::{detached, raised};
 
 /// The DTW distances d, not d², from each case of X to each of Y, or among those of X.
 ///
-/// X is (cases, channels, frames), (cases, frames), or a list of (channels, frames). By default this
+/// X is (cases, channels, frames), (cases, frames), or a list of (channels, frames). A DataFrame in
+/// a list is frames × named channels. By default this
 /// is plain DTW: one path for all channels, no band, and no normalising. `radius` is in frames, or a
 /// share such as "10%". `warping`, `normalize` and `precision` take what the manifest's `distance` keys do.
 #[pyfunction]
@@ -69,6 +72,8 @@ struct Packed {
     /// The length of each series.
     frames: Vec<usize>,
     channels: usize,
+    /// The columns of the first data frame among the cases.
+    columns: Option<Vec<String>>,
     /// The series before this one are rows, and the rest are columns. Without it, each is both.
     first_column: Option<usize>,
 }
@@ -93,6 +98,11 @@ impl Packed {
                 self.values.extend(&recording.values);
                 recording.values.dim()
             }
+            Case::Frame(mut frame) => {
+                self.match_columns(&mut frame)?;
+                self.values.extend(&frame.values);
+                frame.values.dim()
+            }
         };
         if !self.frames.is_empty() && channels != self.channels {
             let count = count_of(channels, "channel");
@@ -104,6 +114,20 @@ impl Packed {
         self.channels = channels;
         self.frames.push(frames);
         nnksc_ingest::check_whole(&self.view(start, frames))
+    }
+
+    /// Puts a data frame's columns in the order that the first one has.
+    fn match_columns(&mut self, frame: &mut Recording) -> Result<()> {
+        let first = self.columns.get_or_insert_with(|| frame.names().map(String::from).collect());
+        let position = |name: &String| frame.names().position(|found| found == name);
+        let order: Option<Vec<_>> = first.iter().map(position).collect();
+        let Some(order) = order.filter(|order| order.len() == frame.channels.len()) else {
+            let (these, those) = (some_of(frame.names()), some_of(&*first));
+            let problem = format!("its columns are {these}, and the first case's are {those}");
+            return Err(Error::new(problem, "give every data frame the same columns"));
+        };
+        frame.select(&order);
+        Ok(())
     }
 
     fn view(&self, start: usize, frames: usize) -> ArrayView2<'_, f64> {

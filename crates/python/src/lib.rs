@@ -10,6 +10,7 @@ mod pickle;
 mod recording;
 mod settings;
 mod shared_matrix;
+mod study;
 mod work;
 
 use pyo3::prelude::*;
@@ -31,6 +32,8 @@ mod _native {
     use crate::recording::{Recording, read};
     #[pymodule_export]
     use crate::shared_matrix::read_matrix;
+    #[pymodule_export]
+    use crate::study::load_study;
     #[pymodule_export]
     use crate::work::{Error, NNKSCWarning};
 

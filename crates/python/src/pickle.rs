@@ -16,6 +16,8 @@ const KINDS: [Kind; 7] = [
 
 /// The channels' details, the start time, each frame's time, the upward axis, and the skeleton.
 pub type Details = (Vec<ChannelFields>, f64, Vec<f64>, Option<usize>, Option<SkeletonFields>);
+/// Each channel's sensor, and the axis that it would have as a position.
+pub type Sources = Vec<(Option<String>, Option<usize>)>;
 /// A channel's kind, and whether it is set aside.
 type ChannelFields = (usize, bool);
 type SkeletonFields = (Vec<JointFields>, bool, f64, String);
@@ -47,6 +49,20 @@ pub fn restore(recording: &mut Recording, (channels, start, times, up, skeleton)
     recording.timing.times = times;
     recording.up = up;
     recording.skeleton = skeleton.map(skeleton_of_fields);
+}
+
+pub fn sources_of(recording: &Recording) -> Sources {
+    let channels = recording.channels.iter();
+    channels
+        .map(|channel| (channel.sensor.as_deref().map(String::from), channel.coordinate))
+        .collect()
+}
+
+pub fn restore_sources(recording: &mut Recording, sources: Sources) {
+    for (channel, (sensor, coordinate)) in recording.channels.iter_mut().zip(sources) {
+        channel.sensor = sensor.map(Into::into);
+        channel.coordinate = coordinate;
+    }
 }
 
 fn fields_of_skeleton(Skeleton { joints, has_bones, scale, unit }: Skeleton) -> SkeletonFields {

@@ -8,7 +8,7 @@ use numpy::{PyArray2, ToPyArray};
 use pyo3::prelude::*;
 
 use crate::arrays;
-use crate::pickle::{self, Details};
+use crate::pickle::{self, Details, Sources};
 use crate::settings::overrides;
 use crate::work::{detached, raised};
 
@@ -19,7 +19,8 @@ pub struct Recording(pub nnksc_core::Recording);
 #[pymethods]
 impl Recording {
     #[new]
-    #[pyo3(signature = (values, channels=None, units=None, rate=None, label=None, id=String::new(), _details=None))]
+    #[pyo3(signature = (values, channels=None, units=None, rate=None, label=None, id=String::new(), _details=None, _sources=None))]
+    #[expect(clippy::too_many_arguments, reason = "the last two are for pickles")]
     fn new(
         values: &Bound<PyAny>,
         channels: Option<Vec<String>>,
@@ -28,6 +29,7 @@ impl Recording {
         label: Option<String>,
         id: String,
         _details: Option<Details>,
+        _sources: Option<Sources>,
     ) -> PyResult<Self> {
         let mut recording = nnksc_ingest::unnamed(id, arrays::series("values", values)?);
         let width = recording.channels.len();
@@ -47,6 +49,7 @@ impl Recording {
         if let Some(details) = _details {
             pickle::restore(&mut recording, details);
         }
+        pickle::restore_sources(&mut recording, _sources.unwrap_or_default());
         Ok(Self(recording))
     }
 
@@ -59,6 +62,7 @@ impl Recording {
             self.label(),
             self.id(),
             pickle::details_of(&self.0),
+            pickle::sources_of(&self.0),
         ))
     }
 

@@ -58,10 +58,14 @@ fn samples_of<'a>(
 ) -> Result<Samples<'a>> {
     match cases {
         Cases::Recordings(recordings) => {
-            let files = RecordingFiles { files: vec![given_source()], training_files: None };
-            let mut entries = given_entries(recordings, &manifest.input.reading.options)?;
-            let report = files.prepare(&mut entries, manifest)?;
-            let recordings = files.into_recordings(entries, report, progress);
+            let files = RecordingFiles {
+                files: vec![given_source()],
+                training_files: None,
+                left_out: Vec::new(),
+            };
+            let entries = given_entries(recordings, &manifest.input.reading.options)?;
+            let prepared = files.prepare(entries, None, manifest)?;
+            let recordings = files.into_recordings(prepared, manifest, progress);
             let marked = MarkedRecordings::new(manifest, recordings, progress)?;
             let whole = marked.whole();
             Samples::of_recordings(marked, whole, None)

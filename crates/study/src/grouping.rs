@@ -3,19 +3,18 @@
 use std::collections::HashSet;
 
 use nnksc_config::{GroupChoice, Key};
-use nnksc_core::{Error, Labels, Progress, Result, some_of};
+use nnksc_core::{Error, Labels, Progress, Result, Silent, some_of};
 use nnksc_ingest::{Groups, LabelTable, find_groups};
 
 use crate::imported::Imported;
 use crate::labelling::numbered;
-use crate::samples::Samples;
+use crate::samples::{Samples, Source};
+use crate::side_tables::{BY_RECORDING, groups_of_recordings, wanted_column, wanted_origin};
+use crate::test_groups::{at_group_key, sides, training_first};
 
 /// A class needs one take each to train, tune and test on.
 const MIN_TAKES_OF_CLASS: usize = 3;
 const OPT_OUT: &str = "set data.group = false to split without regard to it";
-/// These two name no column. They group the samples by where they come from.
-const BY_RECORDING: &str = "recording";
-const BY_FILE: &str = "file";
 
 pub(crate) struct Grouping {
     pub column: String,
@@ -27,46 +26,62 @@ impl Samples<'_> {
     /// Each sample's group, as the tables and files give it. A label table comes before the groups
     /// that an imported file has.
     pub fn groups(&self, table: Option<&LabelTable>) -> Result<Option<Groups>> {
-        let wanted = match &self.manifest.group {
-            GroupChoice::Ignore => return Ok(None),
-            GroupChoice::Person { .. } => None,
-            GroupChoice::Column(name) => Some(name.as_str()),
-        };
-        if let Some(origin) = wanted.map(str::to_lowercase)
-            && [BY_RECORDING, BY_FILE].contains(&origin.as_str())
-        {
-            return Ok(Some(self.groups_by_origin(origin)));
+        let manifest = self.manifest;
+        if manifest.group == GroupChoice::Ignore {
+            return Ok(None);
         }
+        let wanted = wanted_column(manifest);
         let imported = self.imported().and_then(Imported::groups).filter(|groups| {
             wanted.is_none_or(|name| name == "group" || name.eq_ignore_ascii_case(&groups.column))
         });
-        let found = match self.cut_recordings() {
-            Some(cut) => {
-                let spans = cut.marked.span_table.as_ref().map(|spans| &spans.by_recording);
-                let tables: Vec<_> = table.into_iter().chain(spans).collect();
-                find_groups(wanted, &tables, &cut.recordings().entries, &cut.recordings().files)
+        let found = match (self.cut_recordings(), wanted_origin(manifest)) {
+            (Some(cut), _) => {
+                let (spans, recordings) = (cut.marked.span_table.as_ref(), cut.recordings());
+                groups_of_recordings(manifest, table, spans, &recordings.entries, &recordings.files)
             }
-            None => find_groups(wanted, table.as_slice(), &[], &[]),
+            (None, Some(column)) => {
+                let values = (0..self.count()).map(|sample| Ok(self.take_of(sample).to_owned()));
+                return Ok(Some(Groups { column: column.to_owned(), values: values.collect() }));
+            }
+            (None, None) => find_groups(wanted, table.as_slice(), &[], &[]),
         };
         match found {
             Ok(Some(groups)) => Ok(Some(Groups { values: self.spread(&groups.values), ..groups })),
             Ok(None) => Ok(imported),
-            Err(error) if error.place.is_some() => Err(error),
-            Err(error) => {
-                imported.map(Some).ok_or(error.at(self.manifest.place_of(&[Key::DATA_GROUP])))
-            }
+            Err(error) if error.place.is_none() && imported.is_some() => Ok(imported),
+            Err(error) => Err(at_group_key(error, manifest)),
         }
     }
 
-    fn groups_by_origin(&self, column: String) -> Groups {
-        let group = |sample: usize| match self.cut_recordings().filter(|_| column == BY_FILE) {
-            Some(cut) => {
-                let entry = &cut.recordings().entries[cut.samples[sample].segment.recording];
-                Ok(cut.recordings().files[entry.origin.file].name.clone())
+    /// The labels, and the groups that a run keeps on one side of each split.
+    pub fn labels_and_groups(
+        &self,
+        progress: &dyn Progress,
+    ) -> Result<(Option<Labels>, Option<Labels>)> {
+        let table = self.label_table(progress)?;
+        let labels = self.labels(table.as_ref(), progress)?.map(numbered).transpose()?;
+        let grouping = Grouping::find(self, labels.as_ref(), table.as_ref(), progress)?;
+        Ok((labels, grouping.map(|grouping| grouping.groups)))
+    }
+
+    /// Puts a matrix's rows of the test groups last, in place of any split that its file has.
+    /// Recordings were told apart before they were prepared.
+    pub fn with_test_groups(mut self, progress: &dyn Progress) -> Result<Self> {
+        if self.manifest.test_groups.is_empty() || self.imported().is_none() {
+            return Ok(self);
+        }
+        let table = self.name_rows(&Silent)?;
+        let is_tested = sides(self.groups(table.as_ref())?, |_| true, self.manifest)?;
+        let (order, training) = training_first(&is_tested);
+        if let Source::Matrix(imported) = &mut self.source {
+            let differs = |of_file| of_file != training || !order.is_sorted();
+            if self.training_count.is_some_and(differs) {
+                let path = imported.path.display();
+                progress.warn(&format!("evaluate.test_groups replaces the split that {path} has"));
             }
-            None => Ok(self.take_of(sample).to_owned()),
-        };
-        Groups { values: (0..self.count()).map(group).collect(), column }
+            imported.reorder(&order);
+        }
+        Ok(Self { training_count: Some(training), ..self })
     }
 }
 

@@ -8,8 +8,10 @@ use nnksc_store::{About, Frames, Member, SharedMatrix};
 
 pub struct Imported {
     pub path: PathBuf,
-    /// The ids as the file has them, if it has any.
+    /// The ids as the file has them, and in its order, if it has any.
     pub ids: Option<Vec<String>>,
+    /// Each member's row in the file.
+    pub(crate) file_rows: Vec<usize>,
     /// Each view's distances.
     pub distances: Vec<DistanceMatrix>,
     /// The digest of the distances alone, so that another file format or other ids cost no training.
@@ -48,14 +50,32 @@ impl Imported {
         members: Vec<Member>,
         about: About,
     ) -> Self {
-        let digest =
-            Digest::of_digests(distances.iter().map(|view| Digest::of_numbers(view.triangle())));
+        let digest = digest_of(&distances);
         let segments = segments_of(&about, &members);
-        Self { path: path.to_owned(), ids, distances, digest, members, segments, about }
+        let file_rows = (0..members.len()).collect();
+        Self { path: path.to_owned(), ids, file_rows, distances, digest, members, segments, about }
+    }
+
+    /// Puts the members in another order, which lists their present places.
+    pub(crate) fn reorder(&mut self, order: &[usize]) {
+        for view in &mut self.distances {
+            *view = DistanceMatrix::from_fn(order.len(), |a, b| view.get(order[a], order[b]));
+        }
+        self.digest = digest_of(&self.distances);
+        self.file_rows = picked(&self.file_rows, order);
+        self.members = picked(&self.members, order);
+        self.segments = picked(&self.segments, order);
+        self.about.segments = self.about.segments.as_ref().map(|frames| picked(frames, order));
+    }
+
+    /// Gives each member its value from a list in the order of the file.
+    pub fn by_member<T: Clone>(&self, of_rows: &[T]) -> Vec<T> {
+        picked(of_rows, &self.file_rows)
     }
 
     /// Gives the rows the ids that a label table has for them.
-    pub(crate) fn rename(&mut self, ids: Vec<String>) {
+    pub(crate) fn rename(&mut self, ids: &[String]) {
+        let ids = self.by_member(ids);
         self.members.iter_mut().zip(ids).for_each(|(member, id)| member.id = id);
         self.segments = segments_of(&self.about, &self.members);
     }
@@ -104,6 +124,14 @@ impl Imported {
             self.members.iter().map(|member| value(member).clone().ok_or_else(|| lack(member)));
         self.members.iter().any(|member| value(member).is_some()).then(|| values.collect())
     }
+}
+
+fn digest_of(views: &[DistanceMatrix]) -> Digest {
+    Digest::of_digests(views.iter().map(|view| Digest::of_numbers(view.triangle())))
+}
+
+fn picked<T: Clone>(values: &[T], positions: &[usize]) -> Vec<T> {
+    positions.iter().map(|&position| values[position].clone()).collect()
 }
 
 /// A matrix that has been through CSV or another tool can say which frames a row has by its id alone.

@@ -5,6 +5,7 @@ use nnksc_store::SharedMatrix;
 use crate::imported::Imported;
 use crate::recordings::Recordings;
 
+#[expect(clippy::large_enum_variant, reason = "a run has one")]
 pub enum Ingested {
     Recordings {
         recordings: Recordings,

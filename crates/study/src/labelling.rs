@@ -2,9 +2,10 @@
 
 use nnksc_config::LabelChoice;
 use nnksc_core::{Error, Labels, Progress, Result};
-use nnksc_ingest::{LabelTable, SourceFile, warn_of_near_twins};
+use nnksc_ingest::{LabelTable, NamePattern, SourceFile, warn_of_near_twins};
 
 use crate::marked::FoundLabels;
+use crate::renaming::{rename_all, warn_of_unused};
 use crate::samples::{CutRecordings, Samples, Source};
 
 impl Samples<'_> {
@@ -21,6 +22,15 @@ impl Samples<'_> {
         }
     }
 
+    /// The same, after which the rows of a matrix have the table's ids.
+    pub(crate) fn name_rows(&mut self, progress: &dyn Progress) -> Result<Option<LabelTable>> {
+        let table = self.label_table(progress)?;
+        if let (Source::Matrix(imported), Some(table)) = (&mut self.source, &table) {
+            imported.rename(&table.ids());
+        }
+        Ok(table)
+    }
+
     /// For each sample its label, or why it has none. Unlabelled data have no such list.
     pub fn labels(
         &self,
@@ -30,10 +40,37 @@ impl Samples<'_> {
         if self.manifest.labels == LabelChoice::Ignore {
             return Ok(None);
         }
-        match (&self.source, table) {
-            (Source::Recordings(cut), _) => self.labels_of_segments(cut, table, progress),
-            (Source::Matrix(_), Some(table)) => table.labels(progress).map(Some),
-            (Source::Matrix(imported), None) => Ok(imported.labels()),
+        let mut labels = match (&self.source, table) {
+            (Source::Recordings(cut), _) => return self.labels_of_segments(cut, table, progress),
+            (Source::Matrix(_), Some(table)) => Some(self.spread(&table.labels(progress)?)),
+            (Source::Matrix(imported), None) => imported.labels(),
+        };
+        warn_of_unused(self.manifest, labels.iter().flatten().flatten().cloned(), progress);
+        labels.iter_mut().for_each(|labels| rename_all(self.manifest, labels));
+        Ok(labels)
+    }
+
+    /// Where the labels come from, if there are any, in words that follow "from".
+    pub(crate) fn label_source(&self) -> String {
+        let manifest = self.manifest;
+        let cut = match &self.source {
+            Source::Recordings(cut) => cut,
+            Source::Matrix(imported) => {
+                return manifest.label_table().unwrap_or(&imported.path).display().to_string();
+            }
+        };
+        let is_by_spans = cut.marked.is_labelled_by_spans()
+            && cut.samples.iter().any(|sample| sample.segment.label.is_some());
+        let table =
+            if is_by_spans { manifest.span_table.as_deref() } else { manifest.label_table() };
+        let pattern = manifest.input.reading.name.as_ref();
+        let is_named = pattern.is_some_and(|name| name.fields().contains(&NamePattern::LABEL));
+        match table {
+            Some(path) => path.display().to_string(),
+            None if is_by_spans => "the marks in the files".to_owned(),
+            None if is_named => "{label} in data.name".to_owned(),
+            None if cut.marked.has_labels_in_files() => "the files' contents".to_owned(),
+            None => "the folders' names".to_owned(),
         }
     }
 
@@ -65,11 +102,11 @@ impl Samples<'_> {
 
     /// Gives each sample the value of its recording. A row of a matrix is its own recording.
     pub(crate) fn spread(&self, values: &[Result<String>]) -> Vec<Result<String>> {
-        match self.cut_recordings() {
-            Some(cut) => {
+        match &self.source {
+            Source::Recordings(cut) => {
                 cut.samples.iter().map(|sample| values[sample.segment.recording].clone()).collect()
             }
-            None => values.to_vec(),
+            Source::Matrix(imported) => imported.by_member(values),
         }
     }
 

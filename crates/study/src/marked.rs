@@ -1,13 +1,15 @@
 //! A study's recordings together with the table that marks their spans, ready to be cut.
 
 use nnksc_config::Manifest;
-use nnksc_core::{Digest, Error, Progress, Result, Span};
+use nnksc_core::{Digest, Error, Progress, Result, Silent, Span};
 use nnksc_estimator::{Fault, Segment, content_of};
 use nnksc_ingest::{Entry, LabelTable, SourceFile, SpanTable, labels_of_recordings};
 use nnksc_segment::{Cutting, Method};
 use rayon::prelude::*;
 
 use crate::recordings::{Recordings, locate, takes_of};
+use crate::renaming::{rename_all, renamed, warn_of_unused};
+use crate::side_tables::{has_labels, join_label_table, read_span_table};
 
 /// For each recording or sample its label, or why it has none. Unlabelled data have no such list.
 pub(crate) type FoundLabels = Option<Vec<Result<String>>>;
@@ -25,21 +27,6 @@ pub struct MarkedRecordings<'a> {
     pub span_table: Option<SpanTable>,
 }
 
-/// Joins the manifest's table of spans to some recordings, if it has one and cuts by it.
-pub fn read_span_table(
-    manifest: &Manifest,
-    entries: &[Entry],
-    files: &[SourceFile],
-    progress: &dyn Progress,
-) -> Result<Option<SpanTable>> {
-    let segmenting = &manifest.input.segmenting;
-    let Some(path) = manifest.span_table.as_ref().filter(|_| segmenting.cutting.is_some()) else {
-        return Ok(None);
-    };
-    let source = SourceFile::open(path)?;
-    SpanTable::read(&source, entries, files, segmenting.times_from_start, progress).map(Some)
-}
-
 impl<'a> MarkedRecordings<'a> {
     pub fn new(
         manifest: &'a Manifest,
@@ -48,16 +35,39 @@ impl<'a> MarkedRecordings<'a> {
     ) -> Result<Self> {
         let span_table =
             read_span_table(manifest, &recordings.entries, &recordings.files, progress)?;
-        Ok(Self { manifest, recordings, span_table })
+        let marked = Self { manifest, recordings, span_table };
+        if !manifest.input.reading.rename.is_empty() {
+            // A fault in the labels is told by the step that needs them.
+            if let Ok(labels) = marked.all_written_labels() {
+                warn_of_unused(manifest, labels, progress);
+            }
+        }
+        Ok(marked)
+    }
+
+    /// The labels of the recordings and of their spans, before any is renamed.
+    fn all_written_labels(&self) -> Result<Vec<String>> {
+        let of_recordings = self.written_labels(self.label_table(&Silent)?.as_ref(), &Silent)?;
+        let spans =
+            if self.is_labelled_by_spans() { self.written_spans(&Silent)? } else { Vec::new() };
+        let of_spans = spans.into_iter().filter_map(|span| span.label);
+        Ok(of_recordings.into_iter().flatten().flatten().chain(of_spans).collect())
+    }
+
+    fn written_spans(&self, progress: &dyn Progress) -> Result<Vec<Span>> {
+        let takes = takes_of(&self.recordings.entries);
+        let table = self.span_table.as_ref().map(|table| table.rows.as_slice());
+        nnksc_estimator::find_spans(&takes, table, &self.manifest.input.segmenting, progress)
+            .map_err(|fault| self.locate(fault))
     }
 
     /// The spans to be cut, from the table or from the files' own marks.
     pub fn spans(&self, cutting: Cutting, progress: &dyn Progress) -> Result<Vec<Span>> {
+        let mut spans = self.written_spans(progress)?;
+        for label in spans.iter_mut().filter_map(|span| span.label.as_mut()) {
+            *label = renamed(&self.manifest.input.reading.rename, label);
+        }
         let entries = &self.recordings.entries;
-        let table = self.span_table.as_ref().map(|table| table.rows.as_slice());
-        let segmenting = &self.manifest.input.segmenting;
-        let spans = nnksc_estimator::find_spans(&takes_of(entries), table, segmenting, progress);
-        let spans = spans.map_err(|fault| self.locate(fault))?;
         let has_rate = entries[0].recording.timing.rate.is_some();
         if cutting.method == Method::Changes && cutting.length.is_none() && !has_rate {
             progress.warn(
@@ -107,7 +117,7 @@ impl<'a> MarkedRecordings<'a> {
     pub(crate) fn is_labelled_by_spans(&self) -> bool {
         let is_cut = self.manifest.input.segmenting.cutting.is_some();
         match &self.span_table {
-            Some(table) => table.rows.iter().any(|row| row.label.is_some()),
+            Some(table) => has_labels(table),
             None => is_cut && self.manifest.label_table().is_none(),
         }
     }
@@ -115,12 +125,8 @@ impl<'a> MarkedRecordings<'a> {
     pub(crate) fn label_table(&self, progress: &dyn Progress) -> Result<Option<LabelTable>> {
         let Some(path) = self.manifest.label_table() else { return Ok(None) };
         let Recordings { entries, files, .. } = &self.recordings;
-        let mut table =
-            LabelTable::for_recordings(&SourceFile::open(path)?, entries, files, progress)?;
-        if self.is_labelled_by_spans() {
-            table.forget_labels();
-        }
-        Ok(Some(table))
+        let source = SourceFile::open(path)?;
+        join_label_table(&source, self.span_table.as_ref(), entries, files, progress).map(Some)
     }
 
     /// The labels of the recordings as wholes.
@@ -129,16 +135,43 @@ impl<'a> MarkedRecordings<'a> {
         table: Option<&LabelTable>,
         progress: &dyn Progress,
     ) -> Result<FoundLabels> {
+        let mut labels = self.written_labels(table, progress)?;
+        labels.iter_mut().for_each(|labels| rename_all(self.manifest, labels));
+        Ok(labels)
+    }
+
+    fn written_labels(
+        &self,
+        table: Option<&LabelTable>,
+        progress: &dyn Progress,
+    ) -> Result<FoundLabels> {
         if self.span_table.is_some() && self.is_labelled_by_spans() {
             return Ok(None);
         }
-        let Recordings { files, training_files, entries, .. } = &self.recordings;
-        match table {
-            Some(table) => table.labels(progress).map(Some),
-            None => {
-                let training_files = training_files.unwrap_or(files.len());
-                Ok(labels_of_recordings(entries, files, training_files, progress))
-            }
+        if let Some(table) = table {
+            return table.labels(progress).map(Some);
         }
+        let Recordings { files, training_files, entries, .. } = &self.recordings;
+        let labels =
+            labels_of_recordings(entries, files, training_files.unwrap_or(files.len()), progress);
+        Ok(labels.filter(|labels| self.has_labels_in_files() || self.are_folders_classes(labels)))
+    }
+
+    /// Whether the recordings came with labels, from within their files or from the files' names.
+    pub(crate) fn has_labels_in_files(&self) -> bool {
+        let has_label = |Entry { recording, origin }: &Entry| {
+            recording.label.is_some() || !origin.stretches.is_empty()
+        };
+        self.recordings.entries.iter().any(has_label)
+    }
+
+    /// Folders are no classes where `data.name` reads something else from them, or where they only
+    /// hold the sensors apart.
+    fn are_folders_classes(&self, folders: &[Result<String>]) -> bool {
+        let pattern = self.manifest.input.reading.name.as_ref();
+        let of_folder = pattern.and_then(|pattern| pattern.as_str().rsplit('/').nth(1));
+        let first = folders.iter().flatten().next();
+        !of_folder.is_some_and(|part| part.contains('{'))
+            && folders.iter().flatten().any(|folder| Some(folder) != first)
     }
 }

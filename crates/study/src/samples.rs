@@ -70,11 +70,12 @@ impl<'a> Samples<'a> {
 
     pub fn of_recordings(
         marked: MarkedRecordings<'a>,
-        samples: Vec<Sample>,
+        mut samples: Vec<Sample>,
         shared: Option<SharedMatrix>,
     ) -> Result<Self> {
         let MarkedRecordings { manifest, ref recordings, .. } = marked;
         let is_training = |sample: &Sample| !recordings.is_for_testing(sample.segment.recording);
+        samples.sort_by_key(|sample| !is_training(sample));
         let training = samples.partition_point(is_training);
         let views = match &shared {
             Some(shared) => StudyViews::of_file(&shared.about),
@@ -88,7 +89,7 @@ impl<'a> Samples<'a> {
             segment.file_frames.as_ref().map(|frames| segment_id(&recording.id, frames))
         };
         let segment_ids = samples.iter().map(id).collect();
-        let training_count = recordings.training_files.map(|_| training);
+        let training_count = recordings.is_tested.as_ref().map(|_| training);
         let source = Source::Recordings(CutRecordings { marked, samples, segment_ids, shared });
         Ok(Self { manifest, source, views, training_count })
     }

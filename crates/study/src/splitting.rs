@@ -8,7 +8,7 @@ use nnksc_eval::{Pool, Protocol, Split};
 use crate::grouping::Grouping;
 use crate::labelling::numbered;
 use crate::overlap::overlapping_pairs;
-use crate::samples::{Samples, Source};
+use crate::samples::Samples;
 
 /// Samples with their labels and groups, which have been found fit to be split.
 pub struct LabelledSamples<'a> {
@@ -31,10 +31,7 @@ pub struct Design {
 impl<'a> LabelledSamples<'a> {
     /// The rows of a matrix take their ids from the label table, if there is one.
     pub fn read(samples: &'a mut Samples<'_>, progress: &dyn Progress) -> Result<Self> {
-        let table = samples.label_table(progress)?;
-        if let (Source::Matrix(imported), Some(table)) = (&mut samples.source, &table) {
-            imported.rename(table.ids());
-        }
+        let table = samples.name_rows(progress)?;
         let labels = samples.labels(table.as_ref(), progress)?.map(numbered).transpose()?;
         check_suits_labels(samples.manifest, labels.is_some(), progress)?;
         let grouping = Grouping::find(samples, labels.as_ref(), table.as_ref(), progress)?;
@@ -239,6 +236,12 @@ fn check_fixed_split(samples: &Samples) -> Result<()> {
     }
     for (size, side) in [(training, Key::DATA_TRAIN), (samples.count() - training, Key::DATA_TEST)]
     {
+        if size == 0 && !manifest.test_groups.is_empty() {
+            let purpose = if side == Key::DATA_TRAIN { "train" } else { "test" };
+            let remedy = "check [segment] against evaluate.test_groups";
+            let error = Error::new(format!("no sample is left to {purpose} on"), remedy);
+            return Err(error.at(manifest.place_of(&[Key::TEST_GROUPS])));
+        }
         if size == 0 {
             let remedy = "check [segment] against those recordings";
             let error = Error::new(format!("no sample is left in {side}"), remedy);

@@ -1,14 +1,15 @@
 //! What every command says of a study's data. Each phase adds what it knows.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
-use nnksc_core::count_of;
+use nnksc_core::{Labels, count_of};
 use serde::Serialize;
 
 use crate::imported::Imported;
 use crate::ingested::Ingested;
 use crate::recordings::Recordings;
-use crate::samples::{Samples, Source};
+use crate::samples::{CutRecordings, Samples, Source};
 use crate::study::Study;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -20,10 +21,25 @@ pub struct DataSummary {
     pub channels: Option<usize>,
     pub min_frames: Option<usize>,
     pub max_frames: Option<usize>,
+    /// This is not known before the samples are split, which is when labels are read.
+    pub has_labels: Option<bool>,
     pub classes: Option<usize>,
+    /// The number of samples of each class.
+    pub class_counts: BTreeMap<String, usize>,
+    /// Where the labels came from, in words.
+    pub labels_from: Option<String>,
     /// The column whose groups are never on both sides of a split, and their number.
     pub group_column: Option<String>,
     pub groups: Option<usize>,
+    /// The number of samples of each group.
+    pub group_counts: BTreeMap<String, usize>,
+    /// With a fixed split, the number of samples that are tested.
+    pub tested: Option<usize>,
+    /// The groups that the manifest names to be tested, as the data spell them.
+    pub test_groups: BTreeSet<String>,
+    /// The sensors that each recording is joined from.
+    pub sensors: Vec<SensorSummary>,
+    pub left_out: Vec<LeftOutFile>,
     /// The columns that were not taken as channels.
     pub other_columns: BTreeSet<String>,
     /// The parts of the files that were not read.
@@ -34,6 +50,26 @@ pub struct DataSummary {
     pub views: Vec<String>,
     /// The number of training rows that the Gram matrix is of, where those are not all.
     pub landmarks: Option<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct SensorSummary {
+    pub name: String,
+    /// How many of the prepared channels are the sensor's.
+    pub channels: usize,
+}
+
+/// A file among the recordings that has no part in the study.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct LeftOutFile {
+    pub path: String,
+    pub reason: String,
+}
+
+impl LeftOutFile {
+    fn new(path: &Path, reason: &str) -> Self {
+        Self { path: path.display().to_string(), reason: reason.to_owned() }
+    }
 }
 
 impl DataSummary {
@@ -61,8 +97,19 @@ impl DataSummary {
     fn of_recordings(recordings: &Recordings) -> Self {
         let entries = &recordings.entries;
         let frames = || entries.iter().map(|entry| entry.recording.frames());
+        let sensor = |name: &String| {
+            let channels = recordings.channels().iter();
+            let sensors = channels.map(|channel| channel.sensor.as_deref());
+            SensorSummary {
+                name: name.clone(),
+                channels: sensors.filter(|&sensor| sensor == Some(name)).count(),
+            }
+        };
+        let left_out = recordings.left_out.iter();
         Self {
             recordings: entries.len(),
+            sensors: recordings.sensors.iter().map(sensor).collect(),
+            left_out: left_out.map(|file| LeftOutFile::new(&file.path, &file.reason)).collect(),
             channels: Some(recordings.channels().len()),
             min_frames: frames().min(),
             max_frames: frames().max(),
@@ -92,13 +139,15 @@ impl Ingested {
 impl Samples<'_> {
     pub fn summary(&self) -> DataSummary {
         let views = self.views.names.iter().filter(|name| !name.is_empty()).cloned().collect();
+        let tested = self.training_count.map(|training| self.count() - training);
         let cut = match &self.source {
             Source::Matrix(imported) => {
-                return DataSummary { views, ..DataSummary::of_matrix(imported) };
+                return DataSummary { views, tested, ..DataSummary::of_matrix(imported) };
             }
             Source::Recordings(cut) => cut,
         };
-        let summary = DataSummary::of_recordings(cut.recordings());
+        let mut summary = DataSummary::of_recordings(cut.recordings());
+        summary.left_out.extend(files_without_samples(cut));
         let frames = || cut.samples.iter().map(|sample| sample.segment.frames.len());
         let is_cut = self.manifest.input.segmenting.cutting.is_some();
         DataSummary {
@@ -107,19 +156,48 @@ impl Samples<'_> {
             min_frames: frames().min(),
             max_frames: frames().max(),
             views,
+            tested,
             ..summary
         }
     }
 }
 
+/// A recording of several files goes by its first.
+fn files_without_samples(cut: &CutRecordings) -> Vec<LeftOutFile> {
+    let Recordings { entries, files, .. } = cut.recordings();
+    let mut unused: BTreeSet<_> = entries.iter().map(|entry| entry.origin.file).collect();
+    for sample in &cut.samples {
+        unused.remove(&entries[sample.segment.recording].origin.file);
+    }
+    let reason = "[segment] takes no sample from its recording";
+    unused.into_iter().map(|file| LeftOutFile::new(&files[file].path, reason)).collect()
+}
+
 impl Study<'_> {
     pub fn summary(&self) -> DataSummary {
+        let (labels, groups) = (self.labels(), self.dataset.groups.as_ref());
         DataSummary {
-            classes: self.labels().map(|labels| labels.names().len()),
+            has_labels: Some(labels.is_some()),
+            classes: labels.map(|labels| labels.names().len()),
+            class_counts: labels.map(counts).unwrap_or_default(),
+            labels_from: labels.map(|_| self.samples.label_source()),
             group_column: self.group_column.clone(),
-            groups: self.dataset.groups.as_ref().map(|groups| groups.names().len()),
+            groups: groups.map(|groups| groups.names().len()),
+            group_counts: groups.map(counts).unwrap_or_default(),
+            test_groups: self.tested_groups().unwrap_or_default(),
             landmarks: self.landmarks,
             ..self.samples.summary()
         }
     }
+
+    fn tested_groups(&self) -> Option<BTreeSet<String>> {
+        let are_named = !self.manifest().test_groups.is_empty();
+        let groups = self.dataset.groups.as_ref().filter(|_| are_named)?;
+        let tested = self.samples.training_count?..self.samples.count();
+        Some(tested.map(|sample| groups.name_of(sample).to_owned()).collect())
+    }
+}
+
+fn counts(labels: &Labels) -> BTreeMap<String, usize> {
+    labels.names().iter().cloned().zip(labels.members().iter().map(Vec::len)).collect()
 }

@@ -1,5 +1,7 @@
 //! The stages of a run, its scores, and what it chose.
 
+use std::collections::BTreeMap;
+
 use nnksc_config::Chosen;
 use nnksc_core::count_of;
 use nnksc_pipeline::{Outcome, ResultRow, Stage, StageReport, Status};
@@ -20,19 +22,21 @@ pub fn outcome(outcome: &Outcome) -> String {
         parts.extend([results(outcome.results.iter()), legend(first)]);
     }
     if !outcome.chosen.is_empty() {
-        parts.push(chosen(&outcome.chosen));
+        parts.push(chosen(&outcome.chosen, &outcome.sensor_weights));
     }
     parts.join("\n\n") + "\n"
 }
 
 /// Weights are means over the splits, and a setting lists each value that some split chose.
-fn chosen(splits: &[Chosen]) -> String {
+fn chosen(splits: &[Chosen], sensor_weights: &BTreeMap<String, f64>) -> String {
     let heaviest = |weights| {
         let means = Chosen::mean_weights(splits, weights).into_iter().take(SHOWN_WEIGHTS);
         let shown = means.filter(|&(_, weight)| weight >= MIN_SHOWN_WEIGHT);
         comma_separated(shown.map(|(name, weight)| named_share(&name, weight)))
     };
+    let sensors = sensor_weights.iter().map(|(name, &weight)| named_share(name, weight));
     let mut rows = vec![
+        ("weights of sensors", comma_separated(sensors)),
         ("heaviest views", heaviest(|chosen| &chosen.views)),
         ("heaviest channels", heaviest(|chosen| &chosen.channels)),
     ];

@@ -59,7 +59,11 @@ impl<'a> Job<'a> {
         self.output.check_is_not_among(samples.input_files())?;
         if self.request.split.is_none() && samples.training_count.is_some() {
             let problem = "a fixed split keeps its test recordings out";
-            return Err(self.refusal(problem, "list all the files as data.path"));
+            let remedy = match self.manifest.test_groups.is_empty() {
+                true => "list all the files as data.path",
+                false => "add --set evaluate.test_groups=none",
+            };
+            return Err(self.refusal(problem, remedy));
         }
         Ok(())
     }

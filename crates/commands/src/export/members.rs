@@ -11,7 +11,8 @@ pub(super) fn describe(samples: &Samples, progress: &dyn Progress) -> (Vec<Membe
     let labels = if is_table_lost { Ok(None) } else { samples.labels(table.as_ref(), progress) };
     let labels = or_warn(labels, "labels", progress);
     let groups = or_warn(samples.groups(table.as_ref()), "groups", progress);
-    let ids_in_table = table.filter(|_| samples.imported().is_some()).map(|table| table.ids());
+    let ids_in_table =
+        table.zip(samples.imported()).map(|(table, matrix)| matrix.by_member(&table.ids()));
 
     let member = |sample: usize| {
         let side = |training| if sample < training { "train" } else { "test" };

@@ -1,15 +1,17 @@
 //! `[data]`: where the recordings and their labels are, and how the files are read.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use nnksc_core::Pattern;
-use nnksc_ingest::{ArrayAxis, Format, Options};
+use nnksc_ingest::{NamePattern, Options};
 use schemars::{JsonSchema, Schema, json_schema};
 use serde::{Deserialize, Serialize};
 use toml::Value;
 
+use super::reading::{FileKeys, Rate, Sensors};
 use crate::setting::{Expected, Form, Setting};
-use crate::values::{Choice, NONE, PathList, PathText, checked, either, is_word, of_type};
+use crate::values::{Choice, NONE, PathList, PathText, either, is_word, of_type};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -19,14 +21,14 @@ pub(crate) struct Section {
     pub test: Setting<PathList>,
     pub labels: Setting<LabelsValue>,
     pub group: Setting<GroupValue>,
+    pub name: Setting<Option<NamePattern>>,
+    pub rename: Setting<Renames>,
     pub skeleton: Setting<PathText>,
-    pub rate: Setting<Option<Rate>>,
+    #[serde(flatten)]
+    pub of_files: FileKeys,
     pub rates: Setting<Rates>,
-    pub format: Setting<Format>,
-    pub section: Setting<String>,
-    pub id: Setting<IdColumns>,
-    pub variable: Setting<Vec<Pattern>>,
-    pub axes: Setting<Axes>,
+    pub align: Setting<Option<Align>>,
+    pub sensors: Setting<Sensors>,
 }
 
 /// Files, folders and globs, relative to the manifest's folder.
@@ -63,6 +65,37 @@ pub struct Reading {
     pub options: Options,
     /// The true rates of the recordings with such ids, in place of what their files say.
     pub rates: Vec<(Pattern, f64)>,
+    /// The pattern by which the files' names hold fields.
+    pub name: Option<NamePattern>,
+    /// Labels as the data have them, each with the name that it goes by. They are sorted.
+    pub rename: Vec<(String, String)>,
+    pub align: Option<Align>,
+    /// The sensors that have a section, by name, each with its keys on top of the shared ones.
+    pub sensors: Vec<(String, Options)>,
+}
+
+/// How the sensors of one recording are laid on one clock.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Align {
+    /// Their files have times on a common clock.
+    Clock,
+    /// They start together, and each runs at its rate.
+    Start,
+    /// They start together and end together.
+    Stretch,
+}
+
+impl Choice for Align {
+    const WORDS: &[(&str, Self)] =
+        &[("clock", Self::Clock), ("start", Self::Start), ("stretch", Self::Stretch)];
+}
+
+impl Reading {
+    /// A sensor's options without those that it takes from the shared keys, but with its format.
+    pub fn beyond_shared(&self, of_sensor: &Options) -> Options {
+        let format = Options { format: of_sensor.format, ..Options::default() };
+        FileKeys::between(&self.options, of_sensor).on_top_of(format)
+    }
 }
 
 impl RecordingPaths {
@@ -101,28 +134,34 @@ impl Section {
     }
 
     pub fn reading(&self) -> Reading {
-        let options = Options {
-            format: self.format.get(),
-            rate: self.rate.or_default().map(|Rate(rate)| rate),
-            section: self.section.get(),
-            id: self.id.get().map(|IdColumns(columns)| columns),
-            variables: self.variable.or_default(),
-            axes: self.axes.get().map_or(Vec::new(), |Axes(axes)| axes),
-        };
-        Reading { options, rates: self.rates.get().map_or(Vec::new(), |Rates(rates)| rates) }
+        let options = self.of_files.on_top_of(Options::default());
+        let Sensors(sensors) = self.sensors.or_default();
+        let sensors =
+            sensors.into_iter().map(|(name, keys)| (name, keys.on_top_of(options.clone())));
+        Reading {
+            sensors: sensors.collect(),
+            options,
+            rates: self.rates.get().map_or(Vec::new(), |Rates(rates)| rates),
+            name: self.name.or_default(),
+            rename: self.rename.get().map_or(Vec::new(), |Renames(names)| Vec::from_iter(names)),
+            align: self.align.or_default(),
+        }
     }
 
+    /// A sensor keeps only the keys in which it differs, so that a shared key that is set later
+    /// still reaches it.
     pub fn of_reading(reading: &Reading) -> Self {
-        let Reading { options: Options { format, rate, section, id, variables, axes }, rates } =
-            reading.clone();
+        let Reading { options, rates, name, rename, align, sensors } = reading.clone();
+        let sensors = sensors
+            .into_iter()
+            .map(|(name, of_sensor)| (name, FileKeys::between(&options, &of_sensor)));
         Self {
-            rate: rate.map(Rate).into(),
+            of_files: FileKeys::of_shared(&options),
             rates: Rates(rates).into(),
-            format: Setting(format),
-            section: Setting(section),
-            id: Setting(id.map(IdColumns)),
-            variable: variables.into(),
-            axes: Setting((!axes.is_empty()).then_some(Axes(axes))),
+            name: Setting(name.map(Some)),
+            rename: Renames(rename.into_iter().collect()).into(),
+            align: Setting(align.map(Some)),
+            sensors: Sensors(sensors.collect()).into(),
             ..Self::default()
         }
     }
@@ -134,25 +173,41 @@ impl Section {
     }
 }
 
-impl Choice for Format {
-    const WORDS: &[(&str, Self)] = &Self::NAMES;
+impl Form for NamePattern {
+    fn read(value: &Value) -> Result<Self, Expected> {
+        let PathText(text) = PathText::read(value).map_err(
+            |_| "a pattern in quotes such as \"{label}_{subject}.csv\", with / between folders",
+        )?;
+        Self::parse(&text)
+    }
+
+    fn write(&self) -> Value {
+        self.as_str().into()
+    }
+
+    fn schema() -> Schema {
+        of_type("string")
+    }
 }
 
-impl Choice for ArrayAxis {
-    const WORDS: &[(&str, Self)] =
-        &[("recording", Self::Recording), ("frame", Self::Frame), ("channel", Self::Channel)];
-}
+/// A table whose keys are the user's own: labels as the data have them.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Renames(BTreeMap<String, String>);
 
-checked! {
-    Rate(f64),
-    |rate| rate.is_finite() && *rate > 0.0,
-    "a number of frames per second above 0"
-}
+impl Form for Renames {
+    fn read(value: &Value) -> Result<Self, Expected> {
+        let table = value.as_table().ok_or("a table such as { \"1\" = \"walk\" }")?;
+        let names = table.iter().map(|(label, name)| Ok((label.clone(), String::read(name)?)));
+        names.collect::<Result<_, _>>().map(Self)
+    }
 
-checked! {
-    Axes(Vec<ArrayAxis>),
-    |axes| axes.iter().filter(|&&axis| axis == ArrayAxis::Frame).count() == 1,
-    "a list of \"recording\", \"frame\" and \"channel\" with \"frame\" in it once"
+    fn write(&self) -> Value {
+        Value::Table(self.0.iter().map(|(label, name)| (label.clone(), name.write())).collect())
+    }
+
+    fn schema() -> Schema {
+        json_schema!({ "type": "object", "additionalProperties": String::schema() })
+    }
 }
 
 /// A table whose keys are the user's own: patterns of ids.
@@ -230,26 +285,5 @@ impl Form for GroupValue {
 
     fn schema() -> Schema {
         either(of_type("string"), json_schema!({ "const": false }))
-    }
-}
-
-/// With no columns, written as false, each file stays whole.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct IdColumns(Vec<String>);
-
-impl Form for IdColumns {
-    fn read(value: &Value) -> Result<Self, Expected> {
-        match value {
-            Value::Boolean(false) => Ok(Self(Vec::new())),
-            names => Vec::read(names).map(Self),
-        }
-    }
-
-    fn write(&self) -> Value {
-        if self.0.is_empty() { false.into() } else { self.0.write() }
-    }
-
-    fn schema() -> Schema {
-        either(Vec::<String>::schema(), json_schema!({ "const": false }))
     }
 }

@@ -17,6 +17,7 @@ pub(crate) struct Section {
     pub repeats: Setting<usize>,
     pub seed: Setting<usize>,
     pub folds: Setting<Option<usize>>,
+    pub test_groups: Setting<Option<Vec<String>>>,
     pub baselines: Setting<BaselineList>,
 }
 

@@ -10,6 +10,7 @@ pub(crate) mod evaluate;
 pub(crate) mod gram;
 pub(crate) mod model;
 pub(crate) mod prepare;
+pub(crate) mod reading;
 pub(crate) mod segment;
 
 use std::sync::LazyLock;
@@ -17,7 +18,9 @@ use std::sync::LazyLock;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::key::Key;
 use crate::setting::{KeyValues, Setting};
+use crate::user_tables::below;
 use crate::values::{PathList, PathText, choice};
 
 choice! {
@@ -66,6 +69,11 @@ impl Sections {
                 keys.insert(key, value);
                 return;
             };
+            // A sensor with no keys of its own is still a sensor.
+            if table.is_empty() && below(&key, Key::DATA_SENSORS.name()).is_some() {
+                keys.insert(key, table.into());
+                return;
+            }
             for (name, value) in table {
                 add(keys, if key.is_empty() { name } else { format!("{key}.{name}") }, value);
             }

@@ -7,13 +7,14 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::setting::Setting;
-use crate::values::{PathText, checked, choice};
+use crate::values::{ColumnNames, PathText, checked, choice};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Section {
     pub by: Setting<CuttingMethod>,
     pub table: Setting<Option<PathText>>,
+    pub columns: Setting<ColumnNames>,
     pub events: Setting<Events>,
     pub clock: Setting<FromStart>,
     pub length: Setting<Option<Duration>>,
@@ -49,6 +50,7 @@ impl Section {
             cutting: Some(cutting),
             events: self.events.get().map_or(Vec::new(), |Events(events)| events),
             times_from_start: self.clock.0 == Some(FromStart(true)),
+            table_columns: self.columns.get().map_or(Vec::new(), |ColumnNames(names)| names),
         }
     }
 
@@ -59,10 +61,11 @@ impl Section {
 
     /// Where nothing is cut no key is set, so that a table can later switch cutting on.
     pub fn of_segmenting(segmenting: &Segmenting) -> Self {
-        let Segmenting { cutting, events, times_from_start } = segmenting.clone();
+        let Segmenting { cutting, events, times_from_start, table_columns } = segmenting.clone();
         let Some(cutting) = cutting else { return Self::default() };
         Self {
             events: Setting((!events.is_empty()).then_some(Events(events))),
+            columns: Setting((!table_columns.is_empty()).then_some(ColumnNames(table_columns))),
             clock: FromStart(times_from_start).into(),
             ..Self::of_cutting(cutting)
         }

@@ -1,2 +1,3 @@
 mod parsing;
 mod schema;
+mod user_tables;

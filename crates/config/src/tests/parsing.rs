@@ -7,15 +7,15 @@ use nnksc_segment::Normalize;
 use crate::entries::Entries;
 use crate::{Grid, Manifest, Override, Point, RecordingPaths};
 
-const DATA: &str = "[data]\npath = \"recordings\"\n";
+pub(super) const DATA: &str = "[data]\npath = \"recordings\"\n";
 
-fn parse(text: &str, overrides: &[&str]) -> Result<Manifest> {
+pub(super) fn parse(text: &str, overrides: &[&str]) -> Result<Manifest> {
     let overrides: Vec<Override> = overrides.iter().map(|text| text.parse().unwrap()).collect();
     let path = Path::new("study.toml");
     Manifest::of_file(Entries::parse(text, path)?.with(&overrides), path)
 }
 
-fn refusal(text: &str) -> String {
+pub(super) fn refusal(text: &str) -> String {
     let error = parse(text, &[]).unwrap_err();
     format!("{error} / {}", error.remedy)
 }

@@ -1,18 +1,19 @@
 //! Reads and prepares the recordings, or reads the matrix that stands for them.
 
-use nnksc_config::{Describe, Manifest, RecordingPaths};
+use nnksc_config::{Describe, Manifest, Reading, RecordingPaths};
 use nnksc_core::{Digest, DistanceMatrix, Error, Result};
-use nnksc_ingest::{ForeignMatrix, SourceFile};
+use nnksc_ingest::{ForeignMatrix, SourceFile, ending};
 use nnksc_store::Recipe;
-use nnksc_study::{ForeignFile, Import, Imported, Ingested, RecordingFiles, Recordings, files};
+use nnksc_study::{
+    ForeignFile, Import, Imported, Ingested, RecordingFiles, Recordings, TestGroups, files,
+};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::cache::{Cache, Keyed, Stored, WithKeys};
 use crate::stage::Stage;
-use crate::stored::PreparedRecordings;
 
-const REVISION: u32 = 5;
+const REVISION: u32 = 6;
 const MATRIX_REVISION: u32 = 2;
 
 pub(super) fn run(manifest: &Manifest, cache: &Cache) -> Result<Keyed<Ingested>> {
@@ -52,34 +53,35 @@ fn read_recordings(
     let opened =
         RecordingFiles::open(manifest, paths, &caches.map(|cache| Stage::folders(cache)).concat())?;
     let sources = &opened.files;
+    let test_groups = TestGroups::open(manifest)?;
 
     let contents = sources.par_iter().flat_map_iter(SourceFile::with_companion);
     let contents: Vec<_> = contents.map(|file| Digest::of_bytes(&file.bytes)).collect();
-    let endings = sources.iter().filter_map(|file| file.path.extension()?.to_str());
-    let names = Digest::of_texts(sources.iter().map(|file| file.name.as_str()).chain(endings));
+    let endings: Vec<_> = sources.iter().map(|file| ending(&file.path)).collect();
+    let names = sources.iter().map(|file| &file.name).chain(&endings).map(String::as_str);
+    let names =
+        Digest::of_digests([Digest::of_texts(names), files::fields_digest(sources, manifest)]);
     let recipe = with_settings(manifest)
         .setting("training files", opened.training_files.unwrap_or(0))
         .origin("file contents", "source", source_digest(manifest))
         .input("file names", names)
+        .input("test groups", test_groups.as_ref().map_or(Digest::default(), TestGroups::digest))
         .input("file contents", Digest::of_digests(contents));
 
-    let Keyed { value: PreparedRecordings { entries, report }, digest } =
-        cache.prepare(recipe, || {
-            cache
-                .progress
-                .start("ingest", sources.iter().map(|file| file.bytes.len() as u64).sum());
-            let entries = files::read(sources, manifest, cache.progress);
-            cache.progress.finish();
-            let mut entries = entries?;
-            let report = opened.prepare(&mut entries, manifest)?;
-            Ok(PreparedRecordings { entries, report })
-        })?;
-    Ok(Keyed { value: opened.into_recordings(entries, report, cache.progress), digest })
+    let Keyed { value: prepared, digest } = cache.prepare(recipe, || {
+        cache.progress.start("ingest", sources.iter().map(|file| file.bytes.len() as u64).sum());
+        let entries = files::read(sources, manifest, cache.progress);
+        cache.progress.finish();
+        opened.prepare(entries?, test_groups.as_ref(), manifest)
+    })?;
+    Ok(Keyed { value: opened.into_recordings(prepared, manifest, cache.progress), digest })
 }
 
+/// Labels are renamed later, so that other names cost no reading.
 fn with_settings(manifest: &Manifest) -> Recipe {
+    let reading = Reading { rename: Vec::new(), ..manifest.input.reading.clone() };
     Recipe::new(Stage::Ingest, REVISION)
-        .with_keys(manifest.input.reading.describe())
+        .with_keys(reading.describe())
         .with_keys(manifest.input.preparation.describe())
 }
 

@@ -78,7 +78,9 @@ pub(crate) fn walk(manifest: &Manifest, until: Stage, cache: &Cache) -> Result<W
         Err(Halt::Failed(error)) => return Err(error),
     };
     pipeline.finish()?;
-    let outcome = Outcome { chosen, results, ..Outcome::new(study.summary(), cache, until) };
+    let sensor_weights = study.samples.sensor_weights(&chosen);
+    let outcome =
+        Outcome { chosen, results, sensor_weights, ..Outcome::new(study.summary(), cache, until) };
     Ok(Walked { outcome, resources: pipeline.distances.resources, halted_at })
 }
 

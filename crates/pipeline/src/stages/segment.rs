@@ -18,7 +18,9 @@ pub(super) fn run<'a>(
     cache: &Cache,
 ) -> Result<Samples<'a>> {
     cache.timed(Stage::Segment, || match ingested.value {
-        Ingested::Matrix(imported) => Ok(Samples::of_matrix(manifest, imported)),
+        Ingested::Matrix(imported) => {
+            Samples::of_matrix(manifest, imported).with_test_groups(cache.progress)
+        }
         Ingested::Recordings { recordings, shared } => {
             let marked = MarkedRecordings::new(manifest, recordings, cache.progress)?;
             let samples = cut(&marked, ingested.digest, cache)?;

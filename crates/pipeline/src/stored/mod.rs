@@ -3,5 +3,4 @@
 mod recordings;
 mod samples;
 
-pub(crate) use recordings::PreparedRecordings;
 pub(crate) use samples::{RECORDINGS_INPUT, SampleList, recordings_of};

@@ -8,19 +8,15 @@ use nnksc_core::{Channel, Kind, Recording, Timing, name_of, named};
 use nnksc_ingest::{Entry, Origin};
 use nnksc_modelfile::StoredStandard;
 use nnksc_segment::Report;
+use nnksc_study::Prepared;
 use serde::{Deserialize, Serialize};
 
 use crate::cache::Stored;
 use crate::stage::Stage;
 
-pub(crate) struct PreparedRecordings {
-    pub entries: Vec<Entry>,
-    pub report: Report,
-}
-
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Header {
+pub struct Header {
     channels: Vec<String>,
     units: Vec<String>,
     kinds: Vec<String>,
@@ -28,6 +24,7 @@ pub(crate) struct Header {
     warnings: Vec<String>,
     standard: StoredStandard,
     recordings: Vec<Row>,
+    is_tested: Option<Vec<bool>>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -42,6 +39,8 @@ struct Row {
     line: Option<usize>,
     other_columns: Vec<String>,
     notes: Vec<(String, String)>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    fields: Vec<(String, String)>,
     #[serde(skip_serializing_if = "Option::is_none")]
     rare: Option<Box<Rare>>,
 }
@@ -63,7 +62,7 @@ struct Rare {
 #[derive(PartialEq, Serialize, Deserialize)]
 struct FileTiming(Option<f64>, f64, usize);
 
-impl Stored for PreparedRecordings {
+impl Stored for Prepared {
     const STAGE: Stage = Stage::Ingest;
     type Header = Header;
 
@@ -84,23 +83,26 @@ impl Stored for PreparedRecordings {
             warnings: self.report.warnings.clone(),
             standard: (&self.report.standard).into(),
             recordings: self.entries.iter().map(|entry| Row::encode(entry, &mut values)).collect(),
+            is_tested: self.is_tested.clone(),
         };
         (header, values)
     }
 
     fn decode(header: Header, values: Vec<f64>) -> Option<Self> {
-        let Header { channels, units, kinds, steps, warnings, standard, recordings } = header;
+        let Header { channels, units, kinds, steps, warnings, standard, recordings, is_tested } =
+            header;
         let channels = channels.into_iter().enumerate().map(|(column, name)| Channel {
             name,
             unit: units.get(column).cloned().unwrap_or_default(),
             kind: kinds.get(column).and_then(|kind| named(&Kind::NAMES, kind)).unwrap_or_default(),
-            is_aside: false,
+            ..Channel::default()
         });
-        let channels: Vec<_> = channels.collect();
+        let mut channels: Vec<_> = channels.collect();
+        let report = Report { steps, warnings, standard: standard.into() };
+        report.standard.mark_sensors(&mut channels);
         let mut rest = values.as_slice();
         let entries = recordings.into_iter().map(|row| row.decode(&channels, &mut rest));
-        let report = Report { steps, warnings, standard: standard.into() };
-        Some(Self { entries: entries.collect::<Option<_>>()?, report })
+        Some(Self { entries: entries.collect::<Option<_>>()?, is_tested, report })
     }
 }
 
@@ -121,8 +123,11 @@ impl Row {
             line,
             // Only a fault in preparation needs these, and then nothing is stored.
             frame_lines: _,
+            // Only joining sensors needs these.
+            stamps: _,
             other_columns,
             notes,
+            fields,
             stretches,
             events,
             other_sections,
@@ -148,14 +153,26 @@ impl Row {
             line,
             other_columns,
             notes,
+            fields,
             rare: (rare != Rare::default()).then(|| rare.into()),
         }
     }
 
     /// Takes the recording's numbers from the front of `rest`.
     fn decode(self, channels: &[Channel], rest: &mut &[f64]) -> Option<Entry> {
-        let Self { id, frames, rate, label, file, is_part, line, other_columns, notes, rare } =
-            self;
+        let Self {
+            id,
+            frames,
+            rate,
+            label,
+            file,
+            is_part,
+            line,
+            other_columns,
+            notes,
+            fields,
+            rare,
+        } = self;
         let Rare { start, original, times, stretches, events, other_sections, warnings } =
             *rare.unwrap_or_default();
         let [time_count, file_time_count] = times;
@@ -177,8 +194,10 @@ impl Row {
             is_part,
             line,
             frame_lines: Vec::new(),
+            stamps: Vec::new(),
             other_columns,
             notes,
+            fields,
             stretches,
             events,
             other_sections,

@@ -10,14 +10,14 @@ use nnksc_dtw::oracle;
 use nnksc_estimator::{Segment, View};
 use nnksc_segment::Treatment;
 use nnksc_store::{Name, Numbering, Store, Tile};
-use nnksc_study::{Sample, view_of_recipe, view_recipe};
+use nnksc_study::{Prepared, Sample, view_of_recipe, view_recipe};
 use rand::seq::SliceRandom;
 use rand::{Rng, RngExt};
 use rayon::prelude::*;
 
 use crate::cache::Stored;
 use crate::stage::Stage;
-use crate::stored::{PreparedRecordings, SampleList, recordings_of};
+use crate::stored::{SampleList, recordings_of};
 
 pub(super) struct SpotCheck {
     /// The tiles that hold a distance that DTW does not give.
@@ -174,7 +174,7 @@ impl<'a> Library<'a> {
         }
         let mut loaded = HashMap::new();
         for (file, segments) in by_file {
-            let Some(PreparedRecordings { entries, .. }) = load(self.store, file) else { continue };
+            let Some(Prepared { entries, .. }) = load(self.store, file) else { continue };
             for (treated, segment) in segments {
                 let recording = &entries[segment.recording].recording;
                 let values =

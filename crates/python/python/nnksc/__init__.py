@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from nnksc._commands import export, inspect, plan, predict, report, run, search, sweep
 from nnksc._files import SharedMatrix, load, load_matrix, read
 from nnksc._native import VERSION, Error, NNKSCWarning, Recording, dtw_matrix
+from nnksc._study import Study, load_study
 
 if TYPE_CHECKING:
     from nnksc._association import Association
@@ -26,11 +27,13 @@ __all__ = [
     "NNKSCWarning",
     "Recording",
     "SharedMatrix",
+    "Study",
     "dtw_matrix",
     "export",
     "inspect",
     "load",
     "load_matrix",
+    "load_study",
     "plan",
     "predict",
     "read",

@@ -171,7 +171,8 @@ class NNKSC(_SparseModel):
     """Learns prototype motions without labels, and codes each case as a mix of a few.
 
     X is (cases, channels, frames), (cases, frames), or a list of (channels, frames) or of
-    `Recording`s. With `metric="precomputed"` it holds distances d to the training cases.
+    `Recording`s. A DataFrame in a list is frames × named channels. With `metric="precomputed"`
+    X holds distances d to the training cases.
 
     A parameter stands for the manifest key of its name, and None for the command's default.
     `settings` takes any other key, and `artifacts` a folder in which distances are cached.

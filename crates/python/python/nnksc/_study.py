@@ -1,0 +1,47 @@
+"""A manifest's study as a whole, for scikit-learn."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nnksc import _native
+from nnksc._settings import Settings, StrPath, assignments
+
+Positions = NDArray[np.intp]
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """The samples, labels, groups and ids have an entry for each sample."""
+
+    samples: list[_native.Recording]
+    """Prepared and cut as `run` would. The estimators take them as X."""
+    labels: NDArray[np.str_] | None
+    groups: NDArray[np.str_] | None
+    """What `run` keeps on one side of each split: people, or else the takes of segments."""
+    ids: list[str]
+    channels: list[str]
+    split: tuple[Positions, Positions] | None
+    """The samples that train and those that are tested, if the manifest fixes them."""
+
+    def __repr__(self) -> str:
+        return f"<Study: {len(self.samples)} samples, {len(self.channels)} channels>"
+
+
+def load_study(
+    manifest: StrPath, settings: Settings | None = None, threads: int | None = None
+) -> Study:
+    """Reads, prepares, cuts and labels the recordings that a manifest names. It writes nothing."""
+    found = _native.load_study(manifest, assignments(settings), threads)
+    samples, groups, training = found["samples"], found["groups"], found["training_count"]
+    labels = [sample.label for sample in samples]
+    positions = np.arange(len(samples))
+    return Study(
+        samples=samples,
+        labels=None if None in labels else np.array(labels),
+        groups=None if groups is None else np.array(groups),
+        ids=[sample.id for sample in samples],
+        channels=samples[0].channels if samples else [],
+        split=None if training is None else (positions[:training], positions[training:]),
+    )

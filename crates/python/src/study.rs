@@ -1,0 +1,29 @@
+//! A manifest's study as a whole.
+
+use std::path::PathBuf;
+
+use nnksc_commands::StudyData;
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+
+use crate::recording::Recording;
+use crate::settings::overrides;
+use crate::work::detached;
+
+#[pyfunction]
+pub fn load_study(
+    py: Python<'_>,
+    manifest: PathBuf,
+    settings: Vec<String>,
+    threads: Option<usize>,
+) -> PyResult<Bound<'_, PyDict>> {
+    let overrides = overrides(&settings)?;
+    let StudyData { samples, groups, training_count } = detached(py, threads, move |watcher| {
+        nnksc_commands::load_study(&manifest, &overrides, watcher)
+    })?;
+    let dict = PyDict::new(py);
+    dict.set_item("samples", Vec::from_iter(samples.into_iter().map(Recording)))?;
+    dict.set_item("groups", groups)?;
+    dict.set_item("training_count", training_count)?;
+    Ok(dict)
+}

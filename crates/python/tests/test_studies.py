@@ -1,0 +1,107 @@
+import pickle
+from pathlib import Path
+
+import nnksc
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.model_selection import LeaveOneGroupOut, cross_val_score
+
+NAME = "{label}_s{subject}_t{trial}_{sensor}.csv"
+PACES = {"slow": 1, "quick": 3}
+
+
+def motion(pace, seed, frames):
+    turns = np.linspace(0, 2 * np.pi * pace, frames)
+    noise = np.random.default_rng(seed).normal(0, 0.1, (frames, 2))
+    return pd.DataFrame(np.c_[np.sin(turns), 2 * np.cos(turns)] + noise, columns=["x", "y"])
+
+
+def write_take(stem, pace, seed):
+    for sensor, frames in [("arm", 40), ("leg", 20)]:
+        motion(pace, seed + frames, frames).to_csv(f"{stem}_{sensor}.csv", index=False)
+
+
+@pytest.fixture
+def manifest():
+    Path("takes").mkdir()
+    for number in range(24):
+        label = list(PACES)[number % 2]
+        write_take(f"takes/{label}_s{number // 6}_t{number}", PACES[label], 100 * number)
+    Path("study.toml").write_text(f"[data]\npath = 'takes'\nname = '{NAME}'\nalign = 'stretch'")
+    return "study.toml"
+
+
+def test_a_study_is_ready_for_cross_validation(manifest):
+    study = nnksc.load_study(manifest, {"data": {"rename": {"slow": "calm"}}})
+    assert study.channels == ["arm.x", "arm.y", "leg.x", "leg.y"]
+    assert (study.ids[0], study.labels[-1], study.groups[-1]) == ("quick_s0_t1", "calm", "3")
+    written = pd.read_csv("takes/quick_s0_t1_arm.csv").to_numpy().T
+    np.testing.assert_allclose(study.samples[0].values[:2], written, atol=1e-12)
+    assert study.split is None and not Path("artifacts").exists()
+    samples = pickle.loads(pickle.dumps(study.samples))
+    folds = LeaveOneGroupOut().split(samples, groups=study.groups)
+    assert (
+        list(cross_val_score(nnksc.NNKSCClassifier(), samples, study.labels, cv=folds)) == [1] * 4
+    )
+
+
+def test_a_fixed_split_of_windows_gives_the_model_that_a_run_does(manifest):
+    settings = {"evaluate.test_groups": [1], "segment": {"by": "window", "length": "20 frames"}}
+    study = nnksc.load_study(manifest, settings)
+    train, test = study.split
+    assert (len(train), set(study.groups[test]), study.ids[1]) == (36, {"1"}, "quick_s0_t1@21-40")
+    cases = [study.samples[position] for position in train]
+    model = nnksc.NNKSCClassifier().fit(cases, study.labels[train], study.groups[train])
+    nnksc.export(manifest, "model", "model.nnksc", settings)
+    expected = nnksc.load("model.nnksc").transform(study.samples)
+    np.testing.assert_allclose(model.transform(study.samples), expected, atol=1e-9)
+
+
+def test_a_study_may_have_no_labels(manifest):
+    study = nnksc.load_study(manifest, {"data.labels": False, "data.group": False})
+    assert (study.labels, study.groups, len(study.samples)) == (None, None, 24)
+
+
+def test_a_model_of_two_sensors_predicts_from_two_new_files(manifest):
+    nnksc.export(manifest, "model", "model.nnksc")
+    write_take("new", PACES["quick"], 7)
+    files = ["new_arm.csv", "new_leg.csv"]
+    [row] = nnksc.predict("model.nnksc", *files)["predictions"]
+    takes = nnksc.read(*files, settings={"data.name": "*_{sensor}.csv", "data.align": "stretch"})
+    model = nnksc.load("model.nnksc")
+    assert [row["best_label"]] == list(model.predict(takes)) == ["quick"]
+    assert [row["residual"]] == list(model.explain(takes).residuals)
+
+
+def test_a_data_frame_in_a_list_is_frames_by_named_channels():
+    frames = [motion(1 + 2 * (number % 2), number, 30 + number) for number in range(12)]
+    labels = [number % 2 for number in range(12)]
+    arrays = [frame.to_numpy().T for frame in frames]
+    swapped = [frame[["y", "x"]] for frame in frames]
+    assert (nnksc.dtw_matrix(frames, swapped) == nnksc.dtw_matrix(arrays, arrays)).all()
+
+    model = nnksc.NNKSCClassifier().fit(frames, labels)
+    assert model.channels_ == ["x", "y"]
+    expected = nnksc.NNKSCClassifier().fit(arrays, labels).transform(arrays)
+    assert (model.transform(swapped) == expected).all()
+    assert (model.transform([pd.DataFrame(array.T) for array in arrays]) == expected).all()
+
+    table = frames[0].T
+    assert (nnksc.dtw_matrix(table) == nnksc.dtw_matrix(table.to_numpy())).all()
+    assert nnksc.dtw_matrix(table).shape == (2, 2)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda frame: frame.assign(label="walk"), "not all its columns are numbers"),
+        (lambda frame: frame.assign(t=pd.Timestamp("2020-01-01")), "not all its columns are"),
+        (lambda frame: frame.set_axis(["x", "x"], axis=1), 'two columns are called "x"'),
+        (lambda frame: frame.rename(columns={"y": "z"}), 'its columns are "x", "z"'),
+    ],
+)
+def test_a_data_frame_with_other_columns_is_refused(change, message):
+    frame = motion(1, 0, 10)
+    with pytest.raises(nnksc.Error, match=rf"X\[1\]: {message}"):
+        nnksc.dtw_matrix([frame, change(frame)])
