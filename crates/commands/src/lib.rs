@@ -6,7 +6,6 @@
 mod arrays;
 mod association;
 mod export;
-mod init;
 mod inspect;
 mod model_summary;
 mod output;
@@ -25,9 +24,9 @@ pub use association::{
     plan_experiment, sweep_experiment,
 };
 pub use export::{Export, Exportable, export};
-pub use init::{Initialised, Unfinished, init};
 pub use inspect::{Event, Inspection, MatrixSummary, RecordingSummary, inspect, read};
 pub use model_summary::ModelSummary;
+pub use nnksc_init::{Initialised, Unfinished, init};
 pub use output::Exported;
 pub use paper::{Comparison, PaperRow, PaperStudy, Published, paper};
 pub use predict::{

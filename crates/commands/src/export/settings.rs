@@ -4,10 +4,10 @@ use std::path::Path;
 
 use nnksc_config::{Draft, KeyValues, Manifest};
 use nnksc_core::{Error, Result};
+use nnksc_init::relative;
 use nnksc_pipeline::Outcome;
 
 use super::job::Job;
-use crate::init::relative;
 use crate::output::Exported;
 
 pub(super) fn export(job: &Job) -> Result<Exported<Outcome>> {

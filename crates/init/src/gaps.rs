@@ -7,6 +7,8 @@ use nnksc_config::{Draft, Key};
 use nnksc_core::Duration;
 use nnksc_ingest::Entry;
 
+use crate::survey::Survey;
+
 /// A channel with a gap of more than this share of its recording is left out, not filled.
 const MAX_GAP_SHARE: f64 = 0.1;
 
@@ -21,25 +23,32 @@ struct ChannelGaps {
 }
 
 /// Bridges the gaps that are short, and leaves out the channels that have others.
-pub(super) fn with_gaps_repaired(mut draft: Draft, entries: &[Entry]) -> Draft {
-    let (lost, kept): (Vec<_>, Vec<_>) = gaps_by_channel(entries)
-        .into_iter()
-        .partition(|(_, gaps)| gaps.has_long_gap || gaps.recordings < entries.len());
-    let longest = kept.iter().map(|(_, gaps)| gaps.longest).max().unwrap_or(0);
+pub(crate) fn with_gaps_repaired(mut draft: Draft, survey: &Survey) -> Draft {
+    let mut lost = Vec::new();
+    let mut longest = 0;
+    for (sensor, entries) in survey.entries_by_sensor() {
+        let prefix = sensor.map(|sensor| format!("{sensor}.")).unwrap_or_default();
+        for (name, gaps) in gaps_by_channel(&entries) {
+            if gaps.has_long_gap || gaps.recordings < entries.len() {
+                lost.push(glob::Pattern::escape(&format!("{prefix}{name}")));
+            } else {
+                longest = longest.max(gaps.longest);
+            }
+        }
+    }
     if longest > 0 {
         let max_gap = Duration::Frames(longest as f64).to_string();
         let comment = "Gaps up to this long are bridged by a straight line.";
         draft = draft.set(Key::PREPARE_MAX_GAP, max_gap, comment);
     }
     if !lost.is_empty() {
-        let names: Vec<_> = lost.iter().map(|(name, _)| glob::Pattern::escape(name)).collect();
         let comment = "Some recording lacks these, or has a long gap in them.";
-        draft = draft.set(Key::PREPARE_EXCLUDE, names, comment);
+        draft = draft.set(Key::PREPARE_EXCLUDE, lost, comment);
     }
     draft
 }
 
-fn gaps_by_channel(entries: &[Entry]) -> BTreeMap<&str, ChannelGaps> {
+fn gaps_by_channel<'e>(entries: &[&'e Entry]) -> BTreeMap<&'e str, ChannelGaps> {
     let mut channels = BTreeMap::<_, ChannelGaps>::new();
     for Entry { recording, .. } in entries {
         let max_bridged = (MAX_GAP_SHARE * recording.frames() as f64).max(1.0);
