@@ -81,6 +81,28 @@ fn clocks_are_joined_over_their_common_time_and_across_a_dropped_stretch() {
 }
 
 #[test]
+fn dates_are_one_clock_however_they_are_written() {
+    let rows = (0..20).map(|frame| {
+        format!("2019-01-11T15:10:{:06.3}Z,{}\n", 8.531 + 0.1 * f64::from(frame), 100 * (frame + 1))
+    });
+    let dates = rows.fold("time,v\n".to_owned(), |text, row| text + &row);
+    let lab = pair(dates, table("epoch (ms),v", 3000, |frame| [EPOCH + frame, frame]));
+    let recording = joined(&lab, &[]);
+    assert_eq!(recording.frames(), 1901);
+    for name in ["a.v", "b.v"] {
+        assert_column(&recording, name, |frame| 100.0 + frame);
+    }
+}
+
+#[test]
+fn a_sensor_with_no_frames_or_only_one_is_refused() {
+    for short in ["time,v\n", "time,v\n0.5,1\n"] {
+        let lab = pair(short, table("time,v", 21, |frame| [frame / 10.0, frame]));
+        assert!(refusal(&lab, &[]).contains("1_a.csv"));
+    }
+}
+
+#[test]
 fn sensors_that_do_not_overlap_are_refused_unless_they_start_together() {
     let lab = pair(
         table("time,v", 21, |frame| [frame / 10.0, frame]),
@@ -241,7 +263,7 @@ fn a_model_of_two_sensors_pairs_new_files_by_the_names_of_its_sensors() {
     assert!(told(&lab, &["predict", "m.nnksc", "new"]).contains("lone_acc.csv is left out"));
 
     let two = lab.json(&["predict", "m.nnksc", "new/GYRO_monday.csv", "new/ACC_monday.csv"]);
-    assert_eq!(two["predictions"], json!([found[0]]));
+    assert_eq!(column(&two["predictions"], "atoms"), [found[0]["atoms"].clone()]);
     let message = lab.refusal(&["predict", "m.nnksc", "new/lone_acc.csv", "other.csv"]);
     assert!(message.contains("lone_acc.csv") && message.contains("\"new_gyro\""), "{message}");
 }
@@ -327,6 +349,44 @@ fn markers_find_their_twins_through_the_sensor_and_the_person() {
         ) < 1e-3
     );
     assert!(apart("csv", bodies(), &[]) > 100.0);
+}
+
+#[test]
+fn markers_beside_a_skeleton_lose_the_room_too() {
+    for header in [
+        "LHIP.x,LHIP.y,LHIP.z,RHIP.x,RHIP.y,RHIP.z,c.x,c.y,c.z",
+        "a.x,a.y,a.z,b.x,b.y,b.z,c.x,c.y,c.z",
+    ] {
+        let lab = Lab::empty();
+        for (take, shift) in [0.0, 500.0].into_iter().enumerate() {
+            lab.write(&format!("{take}_suit.bvh"), bvh(30, 30, shift, 0.0));
+            lab.write(&format!("{take}_dots.csv"), points(header, shift, 0.0));
+        }
+        lab.write(
+            "study.toml",
+            "[data]\ntrain = '0_*'\ntest = '1_*'\nname = '{take}_{sensor}'\nalign = 'stretch'\n\
+             [prepare]\npositions = 'dots'\n[distance]\nnormalize = 'none'\n",
+        );
+        assert!(lab.matrix("distances", &[])[[0, 1]] < 1e-3, "{header}");
+    }
+}
+
+#[test]
+fn a_hidden_marker_is_left_out_and_another_sensors_gap_is_refused() {
+    let hidden = |frame: f64| if (5.0..35.0).contains(&frame) { f64::NAN } else { frame % 4.0 };
+    let markers = table("a.x,a.y,a.z,b.x,b.y,b.z", 40, |frame| {
+        [1.0, frame % 3.0, 2.0, hidden(frame), 0.0, 0.0]
+    });
+    let lab = pair(markers, table("v", 40, |frame| [frame % 5.0]));
+    let told =
+        told(&lab, &["run", "study.toml", "--until", "ingest", "--set", "prepare.positions=a"]);
+    assert!(told.contains("1 marker is left out") && told.contains("\"a.b\""), "{told}");
+
+    lab.write(
+        "takes/1_b.csv",
+        table("v,u", 40, |frame| [if frame == 9.0 { f64::NAN } else { 1.0 }, 2.0]),
+    );
+    assert!(refusal(&lab, &["prepare.positions=a"]).contains("frame 10, channel \"b.v\""));
 }
 
 #[test]

@@ -29,7 +29,7 @@ def write_takes(folder: Path, count: int, seconds: int, is_rough: bool = False) 
     folder.mkdir()
     random = np.random.default_rng(0)
     for trial, (sensor, step) in itertools.product(range(count), STEPS.items()):
-        times = np.arange(0.0, 1000 * seconds, step)
+        times: Array = np.arange(0, 1000 * seconds, step, dtype=np.float64)
         if sensor == "acc":
             times += random.integers(1, 300)
             if is_rough:

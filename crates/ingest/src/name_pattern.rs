@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::path::{Component, Path};
 
-use crate::names::composed;
+use nnksc_tables::names::composed;
 
 /// A path is given up after so many steps. Only fields that stand twice can come near it.
 const MAX_STEPS: usize = 1_000_000;

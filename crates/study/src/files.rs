@@ -15,6 +15,8 @@ pub use crate::names::{LeftOut, Naming};
 use crate::sensors;
 pub use crate::sensors::options_of;
 
+/// More warnings than this would bury the results.
+const MAX_NAMED: usize = 20;
 /// An exported array has a header of this size, and then a square of numbers.
 const NPY_HEADER_BYTES: u64 = 128;
 const NUMBER_BYTES: u64 = size_of::<f64>() as u64;
@@ -202,9 +204,20 @@ fn correct_rate(Entry { recording, origin }: &mut Entry, rate: f64) {
 
 /// Passes on what the readers warned of.
 pub fn warn_of_files(entries: &[Entry], files: &[SourceFile], progress: &dyn Progress) {
-    for Entry { origin, .. } in entries {
-        let path = files[origin.file].path.display();
-        origin.warnings.iter().for_each(|warning| progress.warn(&format!("{path}: {warning}")));
+    for entry in entries {
+        let path = files[entry.origin.file].path.display();
+        entry.warnings().for_each(|warning| progress.warn(&format!("{path}: {warning}")));
+    }
+}
+
+/// Names the first few files that were left out, and counts the rest.
+pub fn warn_of_left_out(left_out: &[LeftOut], progress: &dyn Progress) {
+    let (named, rest) = left_out.split_at(left_out.len().min(MAX_NAMED));
+    for LeftOut { path, reason } in named {
+        progress.warn(&format!("{} is left out, as {reason}", path.display()));
+    }
+    if !rest.is_empty() {
+        progress.warn(&format!("{} files are left out in all", left_out.len()));
     }
 }
 

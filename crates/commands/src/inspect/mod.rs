@@ -12,7 +12,7 @@ use nnksc_ingest::{Entry, SourceFile, find_files};
 use nnksc_modelfile::ModelFile;
 use nnksc_pipeline::Stage;
 use nnksc_store::SharedMatrix;
-use nnksc_study::files::{self, LeftOut};
+use nnksc_study::files;
 use serde::Serialize;
 
 use crate::association::{AssociationModel, Fit};
@@ -81,9 +81,7 @@ fn open(
     progress: &dyn Progress,
 ) -> Result<Vec<SourceFile>> {
     let (paths, left_out) = files::select(paths, manifest)?;
-    for LeftOut { path, reason } in left_out {
-        progress.warn(&format!("{} is left out, as {reason}", path.display()));
-    }
+    files::warn_of_left_out(&left_out, progress);
     files::open(&paths, manifest)
 }
 

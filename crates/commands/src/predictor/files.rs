@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use nnksc_core::{Error, Result};
 use nnksc_ingest::{Format, SourceFile, find_files, kind_of_table};
 use nnksc_pipeline::Stage;
-use nnksc_study::files::{LeftOut, holds_distances, open_skeleton};
+use nnksc_study::files::{holds_distances, open_skeleton, warn_of_left_out};
 
 use super::Predictor;
 
@@ -51,9 +51,10 @@ impl Predictor<'_> {
         let naming = self.naming();
         let (kept, left_out) =
             naming.select(files.iter().map(|file| file.path.clone()).collect())?;
-        for LeftOut { path, reason } in left_out {
-            let remedy = naming.remedy_for_partners();
-            self.progress.warn(&format!("{} is left out, as {reason}; {remedy}", path.display()));
+        warn_of_left_out(&left_out, self.progress);
+        if !left_out.is_empty() && self.sensors.len() > 1 {
+            self.progress
+                .warn(&format!("to have such files read, {}", naming.remedy_for_partners()));
         }
         let mut by_path: HashMap<_, _> =
             files.into_iter().map(|file| (file.path.clone(), file)).collect();
