@@ -40,3 +40,5 @@ mod sweep;
 mod understanding;
 mod upkeep;
 mod views;
+#[path = "../../crates/ingest/src/tests/workbook_writer.rs"]
+mod workbook_writer;

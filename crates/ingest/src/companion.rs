@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use nnksc_core::{Error, Result};
+use nnksc_tables::endings::{ending, stem};
 
-use crate::endings::{ending, stem};
 use crate::format::{Format, Options};
 use crate::sources::SourceFile;
 

@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use ndarray::ArrayView1;
 use nnksc_core::Recording;
+use nnksc_tables::names::numbered_channel_name;
 
 use crate::entry::Entry;
-use crate::names::numbered_channel_name;
 
 /// A shorter rise may well be a movement.
 const MIN_FRAMES: usize = 12;

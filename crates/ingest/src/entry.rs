@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use nnksc_core::{Error, Recording};
+use nnksc_tables::names::composed;
 
-use crate::names::composed;
 use crate::sources::SourceFile;
 
 /// A recording, with what else its file said about it.

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use flate2::read::MultiGzDecoder;
 use nnksc_core::{Error, Result};
+use nnksc_tables::endings::{ending, is_gzipped, without_ending};
 use walkdir::WalkDir;
 
 use crate::Format;
-use crate::endings::{ending, is_gzipped, without_ending};
 
 /// So much of a `.txt` file is read to tell a recording from a note.
 const SAMPLED_BYTES: u64 = 16_384;

@@ -2,9 +2,10 @@
 
 use ndarray::Array2;
 use nnksc_core::{Error, Recording, Result};
+use nnksc_tables::names::{numbered_channel_name, numbered_channels};
+use nnksc_tables::number;
 
-use crate::names::{numbered_channel_name, numbered_channels};
-use crate::{Entry, Options, SourceFile, number};
+use crate::{Entry, Options, SourceFile};
 
 /// An empty file that stands for the caller's array in messages.
 pub fn given_source() -> SourceFile {

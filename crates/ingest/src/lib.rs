@@ -15,33 +15,24 @@
 //! ```
 
 mod arrays;
-mod budget;
 mod companion;
 mod counting;
-mod endings;
 mod entry;
 mod find;
 mod format;
+mod frames;
 mod given;
-mod gzip;
 mod labels;
 mod matrix;
 mod name_pattern;
-mod names;
-mod number;
 mod patterns;
 mod read;
 mod sources;
 mod table_file;
-mod tables;
-mod text;
 mod truncation;
-mod values;
-mod workbook;
 
 pub use arrays::ArrayAxis;
 pub use counting::counting_channels;
-pub use endings::{ending, stem};
 pub use entry::{Entry, Origin, Stretch};
 pub use find::{FoundFiles, PassedOver, find_files, search_files};
 pub use format::{Format, Options, ReadingKey, array_shape, read as read_file, unused_key};
@@ -52,11 +43,12 @@ pub use labels::{
 };
 pub use matrix::{Columns, ForeignMatrix, Values, given_rows, read_matrix, read_rows};
 pub use name_pattern::NamePattern;
-pub use names::composed;
+pub use nnksc_tables::endings::{ending, stem};
+pub use nnksc_tables::grid::check_table_threads;
+pub use nnksc_tables::names::composed;
 pub use patterns::PatternTable;
 pub use read::{read_all, read_all_with, read_each, read_each_with};
 pub use sources::SourceFile;
-pub use tables::check_table_threads;
 
 #[cfg(test)]
 mod tests;

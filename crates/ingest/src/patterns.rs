@@ -2,15 +2,16 @@
 
 use ndarray::Array2;
 use nnksc_core::{Error, Result, Silent};
+use nnksc_tables::columns::{Role, role};
+use nnksc_tables::grid::parquet::PANDAS_INDEX;
+use nnksc_tables::grid::{Sheet, Table};
+use nnksc_tables::layout::Layout;
+use nnksc_tables::names::{all_differ, composed, numbered_channel_name};
+use nnksc_tables::number;
+use nnksc_tables::text::filled_lines;
 
-use crate::names::{all_differ, composed, numbered_channel_name};
 use crate::table_file::read_table;
-use crate::tables::columns::{Role, role};
-use crate::tables::layout::Layout;
-use crate::tables::parquet::PANDAS_INDEX;
-use crate::tables::{Sheet, Table};
-use crate::text::filled_lines;
-use crate::{Format, SourceFile, number};
+use crate::{Format, SourceFile};
 
 pub struct PatternTable {
     pub names: Vec<String>,

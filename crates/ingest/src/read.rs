@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use nnksc_core::{Progress, Result};
+use nnksc_tables::names;
 
 use crate::counting;
 use crate::entry::Entry;
 use crate::format::{self, Options};
-use crate::names;
 use crate::sources::SourceFile;
 
 /// The recordings of some files, each with its channels in its file's order.

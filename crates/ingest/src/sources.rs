@@ -4,13 +4,13 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use nnksc_core::{Error, Result};
+use nnksc_tables::endings::{is_gzipped, stem, without_ending};
+use nnksc_tables::gzip;
+use nnksc_tables::names::{all_differ, composed};
+use nnksc_tables::text::decode;
 use rayon::prelude::*;
 
-use crate::endings::{is_gzipped, stem, without_ending};
-use crate::gzip;
 use crate::name_pattern::path_parts;
-use crate::names::{all_differ, composed};
-use crate::text::decode;
 
 /// A file that was read into memory.
 #[derive(Clone, Debug)]

@@ -1,11 +1,11 @@
 //! Opens a table whose rows are not frames, such as one of labels.
 
 use nnksc_core::{Progress, Result, some_of};
+use nnksc_tables::grid::Table;
+use nnksc_tables::workbook::Workbook;
 
 use crate::format::Format;
 use crate::sources::SourceFile;
-use crate::tables::Table;
-use crate::workbook::Workbook;
 
 /// Reads a Parquet file, a workbook or else delimited text, as cells of text. Of a workbook it
 /// reads the sheet that has one of `sheet_names`, or else the first, with a warning of the others.

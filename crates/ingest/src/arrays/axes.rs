@@ -2,8 +2,7 @@
 
 use ndarray::{Array2, ArrayD, Axis, CowArray, Ix3};
 use nnksc_core::{Error, Result};
-
-use crate::values::copied_by_rows;
+use nnksc_tables::values::copied_by_rows;
 
 /// What an axis of an array counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,6 +32,15 @@ pub(super) fn guess(shape: &[usize], matrices: &[[usize; 2]]) -> Result<Vec<Arra
 
 pub(super) fn unclear(shape: &[usize]) -> Error {
     Error::new(format!("it is not clear how the array of shape {shape:?} lies"), AXES_REMEDY)
+}
+
+/// The axis of each channel as a position, where they lie as 3 × joints. Otherwise it is empty.
+pub(super) fn coordinates(shape: &[usize], axes: &[ArrayAxis]) -> Vec<usize> {
+    let of_channels = shape.iter().zip(axes).filter(|&(_, &axis)| axis == Channel);
+    match of_channels.map(|(&length, _)| length).collect::<Vec<_>>()[..] {
+        [3, joints] if joints != 3 => (0..3 * joints).map(|column| column / joints).collect(),
+        _ => Vec::new(),
+    }
 }
 
 /// Gives each recording as frames × channels. Several axes of one kind are taken as one.

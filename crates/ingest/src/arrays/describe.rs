@@ -1,13 +1,13 @@
 //! Gives recordings the labels, people and times that stand beside their arrays.
 
 use nnksc_core::{Error, Result, Timing};
+use nnksc_tables::clock;
 
 use super::metadata::Metadata;
 use super::search::Scope;
 use super::{Selection, axes};
 use crate::Entry;
 use crate::entry::label_or_stretches;
-use crate::tables::clock;
 
 /// Gives recordings what the scope at `depth` says of them, and then what the inner ones say.
 pub(super) fn describe(

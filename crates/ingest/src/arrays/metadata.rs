@@ -1,9 +1,9 @@
 //! Tells the recordings among a file's variables, or a struct's fields, from what describes them.
 
 use ndarray::{ArrayD, Ix2};
+use nnksc_tables::columns::{Role, name_key, names_a_person, role};
 
 use super::{Variable, Variables, is_vector};
-use crate::tables::columns::{Role, name_key, names_a_person, role};
 
 /// The names of a variable that holds the frames per second.
 const RATES: [&str; 10] = [

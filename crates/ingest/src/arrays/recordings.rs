@@ -2,16 +2,17 @@
 
 use ndarray::{Array2, ArrayD, Axis, s};
 use nnksc_core::{Channel, Error, Recording, Result, some_of};
+use nnksc_tables::columns::unit_in;
+use nnksc_tables::names::{all_differ, composed, numbered_channels};
+use nnksc_tables::number;
+use nnksc_tables::values::{by_rows, unpadded_length};
 
 use super::axes::{self, ArrayAxis};
 use super::describe::describe;
 use super::metadata::is_distance_matrix;
 use super::search::{ArrayGroup, Scope, search_scope};
 use super::{Selection, Variable, Variables, is_vector};
-use crate::names::{all_differ, composed, numbered_channels};
-use crate::tables::columns::unit_in;
-use crate::values::{by_rows, unpadded_length};
-use crate::{Entry, number};
+use crate::Entry;
 
 pub(crate) fn recordings(
     variables: Variables,
@@ -80,7 +81,11 @@ fn read(
         }
         is_padded |= axes.contains(&ArrayAxis::Recording);
         let arranged = axes::arrange(array, &axes)?;
-        channels.extend(name_channels(&name, arranged[0].ncols()));
+        let mut named = name_channels(&name, arranged[0].ncols());
+        for (channel, axis) in named.iter_mut().zip(axes::coordinates(&shape, &axes)) {
+            channel.coordinate = Some(axis);
+        }
+        channels.extend(named);
         if recordings.is_empty() {
             recordings = arranged;
         } else if !append_channels(&mut recordings, &arranged) {

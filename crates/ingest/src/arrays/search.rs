@@ -4,10 +4,10 @@ use std::rc::Rc;
 
 use ndarray::ArrayD;
 use nnksc_core::{Error, Result, some_of};
+use nnksc_tables::names::share_a_stem;
 
 use super::metadata::Metadata;
 use super::{Selection, Variable, Variables, is_vector};
-use crate::names::share_a_stem;
 
 /// A file or a struct on the way to an array.
 #[derive(Clone)]

@@ -6,9 +6,9 @@ use std::io::Read;
 use flate2::bufread::ZlibDecoder;
 use ndarray::{ArrayD, IxDyn, ShapeBuilder};
 use nnksc_core::{Error, Result};
+use nnksc_tables::budget::Budget;
 
 use crate::arrays::{Variable, Variables};
-use crate::budget::Budget;
 
 /// The bytes in the header, whose last four give the version and the byte order.
 const HEADER: usize = 128;

@@ -24,9 +24,9 @@ pub use options::Options;
 use std::path::Path;
 
 use nnksc_core::{Error, Result};
+use nnksc_tables::endings::{ending, is_gzipped};
 
 use crate::arrays::{self, Variables};
-use crate::endings::{ending, is_gzipped};
 use crate::entry::Entry;
 use crate::sources::SourceFile;
 use archive::{arff, ts, ucr};

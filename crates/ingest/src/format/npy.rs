@@ -7,9 +7,9 @@ use ndarray::{ArrayD, IxDyn, ShapeBuilder};
 use ndarray_npy::npy::header::Header;
 use ndarray_npy::{ReadDataError, ReadableElement};
 use nnksc_core::{Error, Result};
+use nnksc_tables::budget::Budget;
 
 use crate::arrays::{Variable, Variables};
-use crate::budget::Budget;
 
 const SAVE_REMEDY: &str = "save it with numpy.save or numpy.savez, as arrays of numbers";
 /// Every `.npy` file starts with this.
@@ -137,6 +137,6 @@ fn text(bytes: &[u8], descriptor: &str) -> String {
 
 fn broken(cause: impl Display) -> Error {
     let cause = cause.to_string();
-    let cause = crate::number::excerpt(cause.lines().next().unwrap_or_default());
+    let cause = nnksc_tables::number::excerpt(cause.lines().next().unwrap_or_default());
     Error::new(format!("this is not a whole .npy file: {cause}"), SAVE_REMEDY)
 }

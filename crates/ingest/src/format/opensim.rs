@@ -1,12 +1,14 @@
 //! OpenSim's MOT and STO: lines of `key=value` down to `endheader`, and then a row of names.
 
 use nnksc_core::{Channel, Error, Joint, Kind, Recording, Result, Skeleton};
+use nnksc_tables::columns::Role;
+use nnksc_tables::grid::Table;
+use nnksc_tables::heading::{Field, Heading};
+use nnksc_tables::number;
+use nnksc_tables::text::filled_lines;
 
-use crate::tables::Table;
-use crate::tables::columns::Role;
-use crate::tables::heading::{self, Field, Heading};
-use crate::text::filled_lines;
-use crate::{Entry, Options, number};
+use crate::frames::read_text;
+use crate::{Entry, Options};
 
 /// A file says whether its angles are in degrees, but not which columns are angles.
 const NOT_ANGLES: [&str; 13] = [
@@ -63,7 +65,7 @@ pub(crate) fn parse(text: &str, name: &str, options: &Options) -> Result<Vec<Ent
     let in_degrees = value("indegrees").map_or(!says_radians, |answer| answer == "yes");
     // Some writers count the row of names.
     let declared_frames = value("nrows").or(value("datarows")).and_then(number::parse_count);
-    let mut entries = heading::read(text, 1, name, options.id_columns(), |table| {
+    let mut entries = read_text(text, 1, name, options.id_columns(), |table| {
         Ok(Heading { declared_frames, may_lack: 1, ..heading(table, in_degrees)? })
     })?;
     for Entry { recording, .. } in &mut entries {

@@ -1,14 +1,15 @@
 //! A Parquet table, whose columns mean what they would in CSV.
 
 use nnksc_core::{Error, Result};
+use nnksc_tables::columns::Role;
+use nnksc_tables::grid::Sheet;
+use nnksc_tables::grid::parquet::{PANDAS_INDEX, damaged, open};
+use nnksc_tables::heading::{self, Field, Heading};
 use polars::prelude::{Column, DataFrame, DataType, PolarsError, PolarsResult, TimeUnit};
 
 use super::Options;
 use crate::entry::Entry;
-use crate::tables::columns::Role;
-use crate::tables::heading::{self, Field, Heading};
-use crate::tables::parquet::{PANDAS_INDEX, damaged, open};
-use crate::tables::{Sheet, frames};
+use crate::frames;
 
 pub(crate) fn parse(bytes: &[u8], name: &str, options: &Options) -> Result<Vec<Entry>> {
     let frame = open(bytes)?;

@@ -2,15 +2,17 @@
 //! after Frame# and Time, and a row of axes.
 
 use nnksc_core::{Channel, Error, Result};
+use nnksc_tables::columns::{Role, name_key};
+use nnksc_tables::grid::Table;
+use nnksc_tables::heading::{Field, Heading};
+use nnksc_tables::names::{UniqueNames, is_unlabelled_marker};
+use nnksc_tables::number;
 
-use crate::names::{UniqueNames, is_unlabelled_marker};
-use crate::tables::Table;
-use crate::tables::columns::{Role, name_key};
-use crate::tables::heading::{self, Field, Heading};
-use crate::{Entry, Options, number};
+use crate::frames::read_text;
+use crate::{Entry, Options};
 
 pub(crate) fn parse(text: &str, name: &str, options: &Options) -> Result<Vec<Entry>> {
-    heading::read(text, 1, name, options.id_columns(), heading)
+    read_text(text, 1, name, options.id_columns(), heading)
 }
 
 fn heading(table: &Table) -> Result<Heading> {

@@ -1,10 +1,10 @@
 //! An Excel workbook, one sheet of which is a table of frames.
 
 use nnksc_core::{Error, Result, some_of};
+use nnksc_tables::workbook::Workbook;
 
 use super::{Options, csv};
 use crate::entry::Entry;
-use crate::workbook::Workbook;
 
 pub(super) fn parse(bytes: &[u8], name: &str, options: &Options) -> Result<Vec<Entry>> {
     let mut workbook = Workbook::open(bytes)?;

@@ -3,14 +3,15 @@
 use std::ops::Range;
 
 use nnksc_core::{Error, Quantity, Recording, Result, Unit};
+use nnksc_tables::clock;
+use nnksc_tables::columns::{Role, name_key, role};
+use nnksc_tables::grid::Table;
+use nnksc_tables::number::{self, excerpt};
 
 use super::columns::{Columns, MAX_TITLES};
 use super::fields::{field_columns, field_names};
 use super::ids::Ids;
 use crate::Entry;
-use crate::number::{self, excerpt};
-use crate::tables::columns::{Role, name_key, role};
-use crate::tables::{Table, clock};
 
 /// The words that name a column of starts.
 const STARTS: [&str; 5] = ["start", "begin", "from", "first", "onset"];

@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 
 use nnksc_core::{Error, Result};
+use nnksc_tables::columns::{self, Role};
+use nnksc_tables::grid::Table;
+use nnksc_tables::number;
 
 use super::fields::{FieldColumn, field_columns};
-use crate::number;
-use crate::tables::Table;
-use crate::tables::columns::{self, Role};
 
 /// The header is among so many filled rows at the top.
 pub(super) const MAX_TITLES: usize = 20;

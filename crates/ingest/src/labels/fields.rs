@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 
+use nnksc_tables::columns::{name_key, names_a_person};
+use nnksc_tables::grid::Table;
+use nnksc_tables::names::id_in_cell;
+
 use super::canonical_spelling;
 use crate::entry::Entry;
 use crate::name_pattern::NamePattern;
-use crate::names::id_in_cell;
-use crate::tables::Table;
-use crate::tables::columns::{name_key, names_a_person};
 
 /// A column that has the name of a field.
 #[derive(Clone)]

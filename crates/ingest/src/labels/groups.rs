@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 
 use nnksc_core::{Error, Result, some_of};
+use nnksc_tables::columns::names_a_person;
+use nnksc_tables::names::composed;
 
 use super::{canonical_spelling, is_missing};
-use crate::names::composed;
-use crate::tables::columns::names_a_person;
 use crate::{Entry, LabelTable, SourceFile};
 
 /// Who made each sample, and the column that says so.

@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
-use crate::endings::without_ending;
-use crate::names::id_in_cell;
+use nnksc_tables::endings::without_ending;
+use nnksc_tables::names::id_in_cell;
+
 use crate::{Entry, SourceFile};
 
 /// The names that a recording goes by: its id and, for a file that is one recording, every tail

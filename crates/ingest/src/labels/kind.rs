@@ -1,13 +1,14 @@
 //! Tells a table of labels or of segments from a recording.
 
 use nnksc_core::Silent;
+use nnksc_tables::columns::{Role, role};
+use nnksc_tables::names::all_differ;
+use nnksc_tables::number;
 
 use super::bounds::Bounds;
 use super::columns::Columns;
-use crate::names::all_differ;
+use crate::SourceFile;
 use crate::table_file::read_table;
-use crate::tables::columns::{Role, role};
-use crate::{SourceFile, number};
 
 /// A label table has few other numbers. A row with more fractions than this is a frame.
 const MAX_FRACTIONS: usize = 2;

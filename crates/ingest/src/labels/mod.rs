@@ -19,8 +19,8 @@ pub use unnamed_spans::span_columns;
 use std::collections::{HashMap, HashSet};
 
 use nnksc_core::{Error, Progress, Result};
+use nnksc_tables::names::composed;
 
-use crate::names::composed;
 use crate::{Entry, SourceFile};
 
 /// What stands in a cell for a label that is missing.

@@ -1,14 +1,16 @@
 //! A table of segments: on each row a recording, a start, an end and perhaps a label.
 
 use nnksc_core::{Error, Progress, Result, Span, count_of};
+use nnksc_tables::clock;
+use nnksc_tables::grid::Table;
+use nnksc_tables::names::{REST_OF_COLUMNS, UNREAD_COLUMN, id_in_cell};
+use nnksc_tables::number;
 
 use super::bounds::Bounds;
 use super::ids::Ids;
 use super::{LabelTable, is_missing};
-use crate::names::{REST_OF_COLUMNS, UNREAD_COLUMN, id_in_cell};
 use crate::table_file::read_span_cells;
-use crate::tables::{Table, clock};
-use crate::{Entry, SourceFile, number};
+use crate::{Entry, SourceFile};
 
 pub struct SpanTable {
     /// The segments, by recording and then in the table's order.

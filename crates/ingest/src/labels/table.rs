@@ -5,15 +5,15 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use nnksc_core::{Error, Progress, Result, count_of, some_of};
+use nnksc_tables::grid::Table;
+use nnksc_tables::names::{composed, counting_prefix};
 
 use super::columns::Columns;
-use super::fields::{FieldIndex, field_names};
+use super::fields::{FieldColumn, FieldIndex, field_names};
 use super::ids::Ids;
 use super::{is_missing, warn_of_near_twins};
 use crate::arrays::labels_in;
-use crate::names::{composed, counting_prefix};
 use crate::table_file::read_table;
-use crate::tables::Table;
 use crate::{Entry, Format, SourceFile};
 
 /// A table whose rows have been matched to the samples.
@@ -62,7 +62,7 @@ impl LabelTable {
         let mut joined = Self { path: path.to_owned(), table, columns, samples: samples.collect() };
         let mut unmatched = Vec::new();
         match (joined.columns.id, files) {
-            _ if !joined.columns.fields.is_empty() => unmatched = joined.join_by_fields(entries),
+            _ if !joined.columns.fields.is_empty() => unmatched = joined.join_by_fields(entries)?,
             (None, _) if entries.len() == 1 => joined.samples[0].rows = joined.columns.rows.clone(),
             // The recordings of one array have nothing but their order.
             (None, [file]) => joined.take_in_order(entries.len(), &file.path)?,
@@ -205,16 +205,24 @@ impl LabelTable {
     }
 
     /// Gives each row to every sample that has its fields, and returns the rows that name none.
-    fn join_by_fields(&mut self, entries: &[Entry]) -> Vec<usize> {
+    fn join_by_fields(&mut self, entries: &[Entry]) -> Result<Vec<usize>> {
         let index = FieldIndex::new(&self.columns.fields, entries);
         let mut unmatched = Vec::new();
         for &row in &self.columns.rows {
+            let lacks = |key: &&FieldColumn| is_missing(self.table.cell(row, key.column));
             match index.find(&self.table, row) {
+                [] if let Some(FieldColumn { field, .. }) =
+                    self.columns.fields.iter().find(lacks) =>
+                {
+                    let error =
+                        Error::new(format!("this row has no {field}"), "fill it in on every row");
+                    return Err(error.at_line(self.table.line(row)));
+                }
                 [] => unmatched.push(row),
                 found => found.iter().for_each(|&sample| self.samples[sample].rows.push(row)),
             }
         }
-        unmatched
+        Ok(unmatched)
     }
 
     /// A label may hold for all of a person's recordings, but a span lies in one.

@@ -3,14 +3,15 @@
 use std::collections::HashSet;
 
 use nnksc_core::Silent;
+use nnksc_tables::endings::stem;
+use nnksc_tables::grid::Table;
+use nnksc_tables::names::all_differ;
+use nnksc_tables::number;
 
 use super::fields::{FieldColumn, FieldIndex, comparable, field_names, value_of};
 use super::ids::Ids;
-use crate::endings::stem;
-use crate::names::all_differ;
 use crate::table_file::read_span_cells;
-use crate::tables::Table;
-use crate::{Entry, SourceFile, number};
+use crate::{Entry, SourceFile};
 
 /// What stands for a column whose meaning the table does not show.
 const UNKNOWN: &str = "?";

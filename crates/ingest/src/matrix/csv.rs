@@ -2,12 +2,12 @@
 
 use ndarray::Array2;
 use nnksc_core::{Error, Result};
+use nnksc_tables::columns::{Role, role};
+use nnksc_tables::grid::{Sheet, Table};
+use nnksc_tables::names::id_in_cell;
+use nnksc_tables::number;
 
 use super::{Columns, Grid, not_square};
-use crate::names::id_in_cell;
-use crate::number;
-use crate::tables::columns::{Role, role};
-use crate::tables::{Sheet, Table};
 
 pub(super) fn parse(text: &str, known: Option<Columns>) -> Result<Grid> {
     let table = Table::parse(text)?;

@@ -11,9 +11,10 @@ use std::collections::{HashMap, HashSet};
 
 use ndarray::{Array2, Axis};
 use nnksc_core::{Cost, Distance, DistanceMatrix, Error, Result, count_of};
+use nnksc_tables::names::counting_prefix;
+use nnksc_tables::number;
 
-use crate::names::counting_prefix;
-use crate::{Format, SourceFile, number};
+use crate::{Format, SourceFile};
 
 /// Two mirrored values may differ by this share of the larger, as sums of 32-bit floats do.
 const MIRRORED_WITHIN: f64 = 1e-5;

@@ -2,12 +2,12 @@
 
 use ndarray::{Array2, ShapeBuilder};
 use nnksc_core::{Error, Result, some_of};
+use nnksc_tables::columns::{self, Role};
+use nnksc_tables::grid::parquet::{PANDAS_INDEX, damaged, open};
+use nnksc_tables::names::composed;
 use polars::prelude::{Column, DataType, PolarsResult};
 
 use super::Grid;
-use crate::names::composed;
-use crate::tables::columns::{self, Role};
-use crate::tables::parquet::{PANDAS_INDEX, damaged, open};
 
 const LAYOUT_REMEDY: &str =
     "save a column of floats for each recording, and at most one column of ids";

@@ -4,10 +4,11 @@ use std::collections::HashMap;
 
 use ndarray::{Array2, Axis};
 use nnksc_core::{DistanceRows, Error, Result, count_of, some_of};
+use nnksc_tables::names::counting_prefix;
+use nnksc_tables::number;
 
 use super::{Grid, Values, bad_value, grid_of};
-use crate::names::counting_prefix;
-use crate::{SourceFile, number};
+use crate::SourceFile;
 
 /// What the columns of a file may be.
 #[derive(Clone, Copy)]

@@ -132,6 +132,18 @@ fn an_array_that_could_lie_either_way_needs_its_axes() {
 }
 
 #[test]
+fn coordinates_that_come_before_the_joints_are_marked() {
+    let axes = vec![ArrayAxis::Channel, ArrayAxis::Channel, ArrayAxis::Frame];
+    let options = Options { axes, ..Options::default() };
+    let coordinates = |shape| -> Vec<_> {
+        let entries = parse_with("a.npy", counting(shape, 12), &options);
+        entries[0].recording.channels.iter().filter_map(|channel| channel.coordinate).collect()
+    };
+    assert_eq!(coordinates("(3, 2, 2)"), [0, 0, 1, 1, 2, 2]);
+    assert!(coordinates("(2, 3, 2)").is_empty());
+}
+
+#[test]
 fn an_archive_has_recordings_or_channels_and_says_which() {
     let labels = npy("<U2", "(2,)", false, b"u\0\0\0p\0\0\0b\0\0\0\0\0\0\0");
     let entries = parse("a.npz", npz(&[("X", counting("(2, 2, 3)", 12)), ("y", labels)])).unwrap();

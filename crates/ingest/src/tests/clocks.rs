@@ -1,6 +1,6 @@
 //! Tables with dates, and with several time columns.
 
-use super::{names, parse};
+use super::{assert_refused, names, parse};
 
 /// The seconds from 1970 to 16:00 UTC on 11 January 2019.
 const FOUR_PM: f64 = 1_547_222_400.0;
@@ -50,4 +50,11 @@ fn frame_numbers_and_rates_give_no_stamps() {
     let entries = parse("a.csv", "Sample rate: 50 Hz\n\nframe,x\n1,1\n2,2\n").unwrap();
     assert_eq!(entries[0].recording.timing.rate, Some(50.0));
     assert!(entries[0].origin.stamps.is_empty());
+}
+
+#[test]
+fn times_that_cannot_be_read_are_refused_with_their_cause() {
+    let total = "when,x\n2019-01-11 16:00:00,1\n2019-01-11 16:00:01,2\nTotal,3\n";
+    assert_refused("a.csv", total, "line 4: \"Total\" stands where a time");
+    assert_refused("a.csv", "when,x\n11.01.2019 16:00:00,1\n", "call it \"time\"");
 }

@@ -3,12 +3,12 @@
 use std::fs;
 
 use nnksc_core::Silent;
+use nnksc_tables::gzip::unpack;
 
 use super::producers::VICON;
 use super::skeleton::{AMC, ASF, read_amc};
 use super::workbook_writer::{gzipped, workbook, workbook_of_xml, zipped};
 use super::{Warnings, assert_refused, cells, collect, file, parse, parse_with};
-use crate::gzip::unpack;
 use crate::{
     LabelTable, Options, ReadingKey, SourceFile, SpanTable, find_files, search_files, unused_key,
 };

@@ -72,6 +72,7 @@ fn faulty_spans_are_refused_with_their_line() {
         ),
         (SPANS, "a,b,label,start,end", "line 1: no column names the recordings"),
         (SPANS, "", "segment.columns"),
+        ("1,1,5,1,4\n,1,7,5,9\n", COLUMNS, "line 2: this row has no exp"),
         ("\n1 1 5 1 4\n\n1 1 7 5 11\n", COLUMNS, "line 4: this segment does not lie within"),
         ("exp01_user01,x,4\nexp01_user01,5,9\n", "recording,start,end", "line 1: \"x\" is not"),
     ] {

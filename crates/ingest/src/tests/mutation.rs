@@ -1,6 +1,8 @@
 //! Whatever is done to a file, reading it ends in sound recordings or in an error.
 
 use nnksc_core::{Generator, Result, Seed, Silent};
+use nnksc_tables::gzip;
+use nnksc_tables::number;
 use rand::RngExt;
 
 use super::c3d_writer::{DEC, INTEL, MIPS, c3d};
@@ -9,7 +11,7 @@ use super::skeleton::{AMC, ASF, BVH, read_amc};
 use super::workbook_writer::{gzipped, sheet_xml, workbook, workbook_of_xml};
 use super::writers::{Mat, counting, npy, npz};
 use super::{arrays, collect, fields, file, headerless, parse};
-use crate::{Entry, LabelTable, SpanTable, gzip, kind_of_table, number, span_columns};
+use crate::{Entry, LabelTable, SpanTable, kind_of_table, span_columns};
 
 /// What is put into a file: separators, brackets and numbers that parsers may stumble on.
 const INSERTED: [&[u8]; 14] = [

@@ -2,14 +2,14 @@
 //! recording if it has a relational attribute or numbered ones, and otherwise a frame.
 
 use nnksc_core::{Error, Recording, Result, count_of};
+use nnksc_tables::columns::{Role, role};
+use nnksc_tables::names::share_a_stem;
+use nnksc_tables::number::{self, excerpt};
+use nnksc_tables::text::filled_lines;
 
 use super::{Series, each_line};
 use crate::Entry;
 use crate::format::{Options, csv};
-use crate::names::share_a_stem;
-use crate::number::{self, excerpt};
-use crate::tables::columns::{Role, role};
-use crate::text::filled_lines;
 
 const QUOTES: [char; 2] = ['\'', '"'];
 

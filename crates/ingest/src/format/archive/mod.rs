@@ -6,11 +6,11 @@ pub(super) mod ucr;
 
 use ndarray::{ArrayView2, s};
 use nnksc_core::{Error, Recording, Result, count_of};
+use nnksc_tables::names::{numbered_channel_name, numbered_channels};
+use nnksc_tables::values::{copied_by_rows, unpadded_length};
 use rayon::prelude::*;
 
 use crate::Entry;
-use crate::names::{numbered_channel_name, numbered_channels};
-use crate::values::{copied_by_rows, unpadded_length};
 
 /// About so many bytes of text hold one value. This only sizes a buffer.
 const BYTES_PER_VALUE: usize = 6;

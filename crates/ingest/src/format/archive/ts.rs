@@ -2,11 +2,11 @@
 //! line, with channels between colons, values between commas, and the label last.
 
 use nnksc_core::{Error, Recording, Result, count_of, some_of};
+use nnksc_tables::number::{self, excerpt};
+use nnksc_tables::text::filled_lines;
 
 use super::{Series, each_line};
 use crate::Entry;
-use crate::number::{self, excerpt};
-use crate::text::filled_lines;
 
 #[derive(Default)]
 struct Header<'a> {

@@ -4,11 +4,12 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use nnksc_core::{Error, Result};
+use nnksc_tables::endings::stem;
+use nnksc_tables::number;
+use nnksc_tables::text::filled_lines;
 
 use super::{Series, each_line};
-use crate::endings::stem;
-use crate::text::filled_lines;
-use crate::{Entry, number};
+use crate::Entry;
 
 const SEPARATORS: [char; 3] = ['\t', ';', ','];
 /// So many lines are enough to show whether the first column holds classes.

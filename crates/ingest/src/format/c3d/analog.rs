@@ -2,11 +2,11 @@
 
 use ndarray::Array2;
 use nnksc_core::{Channel, Result};
+use nnksc_tables::names::UniqueNames;
+use nnksc_tables::number;
 
 use super::encoding::as_unsigned;
 use super::{File, WORDS_PER_POINT, broken, header};
-use crate::names::UniqueNames;
-use crate::number;
 
 pub(super) fn read<'a>(
     file: &File,

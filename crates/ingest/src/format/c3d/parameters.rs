@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 
 use nnksc_core::{Error, Result};
+use nnksc_tables::text::decode;
 
 use super::broken;
 use super::encoding::{Processor, as_unsigned};
-use crate::text::decode;
 
 /// The size that marks a parameter as text.
 const TEXT: i8 = -1;

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use ndarray::Array2;
 use nnksc_core::Channel;
+use nnksc_tables::names::{UniqueNames, is_unlabelled_marker};
 
 use super::{File, WORDS_PER_POINT};
-use crate::names::{UniqueNames, is_unlabelled_marker};
 
 /// Optotrak marks a hidden marker with about -3.7e28.
 const FARTHEST: f32 = 1e20;

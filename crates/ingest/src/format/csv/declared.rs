@@ -1,13 +1,12 @@
 //! The names that a manifest gives to a table's columns.
 
 use nnksc_core::{Channel, Error, Result, count_of};
-
-use crate::names::{REST_OF_COLUMNS, UNREAD_COLUMN, numbered_channel_name};
-use crate::tables::Table;
-use crate::tables::columns::{Role, name_key, names_a_confidence, unit_in};
-use crate::tables::heading::Field;
-use crate::tables::joints::joint_channel_name;
-use crate::tables::layout::Layout;
+use nnksc_tables::columns::{Role, name_key, names_a_confidence, unit_in};
+use nnksc_tables::grid::Table;
+use nnksc_tables::heading::Field;
+use nnksc_tables::joints::joint_channel_name;
+use nnksc_tables::layout::Layout;
+use nnksc_tables::names::{REST_OF_COLUMNS, UNREAD_COLUMN, numbered_channel_name};
 
 /// Gives each column of the frames its field by `names`, which replace any header.
 pub(super) fn fields(

@@ -7,13 +7,15 @@ mod vicon;
 pub(super) use vicon::has_sections;
 
 use nnksc_core::Result;
+use nnksc_tables::columns::{Role, name_key};
+use nnksc_tables::grid::{Table, forward_filled};
+use nnksc_tables::heading::{self, Field, Heading};
+use nnksc_tables::layout::Layout;
+use nnksc_tables::names::all_differ;
+use nnksc_tables::number;
 
-use crate::names::all_differ;
-use crate::tables::columns::{Role, name_key};
-use crate::tables::heading::{self, Field, Heading};
-use crate::tables::layout::Layout;
-use crate::tables::{Table, forward_filled};
-use crate::{Entry, Options, counting, number};
+use crate::frames::read_text;
+use crate::{Entry, Options, counting};
 
 /// A title that states the rate has no more cells than this.
 const MAX_TITLE_CELLS: usize = 6;
@@ -34,7 +36,7 @@ pub(crate) fn parse(text: &str, name: &str, options: &Options) -> Result<Vec<Ent
     if !is_plain && let Some(entries) = vicon::parse(text, name, options)? {
         return Ok(entries);
     }
-    let mut entries = heading::read(text, 1, name, options.id_columns(), |table| {
+    let mut entries = read_text(text, 1, name, options.id_columns(), |table| {
         let of_optitrack = if is_plain { None } else { optitrack::heading(table) };
         let mut heading = of_optitrack.map_or_else(|| plain_heading(table, options), Ok)?;
         heading::mark_ids(&mut heading.fields, options.id_columns());

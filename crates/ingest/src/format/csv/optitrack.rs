@@ -4,12 +4,11 @@
 use std::collections::HashMap;
 
 use nnksc_core::{Channel, Unit};
-
-use crate::names::{UniqueNames, is_unlabelled_marker};
-use crate::number;
-use crate::tables::Table;
-use crate::tables::columns::{Role, name_key};
-use crate::tables::heading::{Field, Heading};
+use nnksc_tables::columns::{Role, name_key};
+use nnksc_tables::grid::Table;
+use nnksc_tables::heading::{Field, Heading};
+use nnksc_tables::names::{UniqueNames, is_unlabelled_marker};
+use nnksc_tables::number;
 
 /// The row of axes is among so many filled rows at the top.
 const MAX_HEADER: usize = 30;

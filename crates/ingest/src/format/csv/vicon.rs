@@ -2,13 +2,15 @@
 //! their components that starts with Frame and Sub Frame, and a row of units.
 
 use nnksc_core::{Channel, Error, Result};
+use nnksc_tables::columns::{Role, is_unit, name_key};
+use nnksc_tables::grid::{Table, forward_filled};
+use nnksc_tables::heading::{Field, Heading};
+use nnksc_tables::names::{UniqueNames, is_unlabelled_marker};
+use nnksc_tables::number;
+use nnksc_tables::text::filled_lines;
 
-use crate::names::{UniqueNames, is_unlabelled_marker};
-use crate::tables::columns::{Role, is_unit, name_key};
-use crate::tables::heading::{self, Field, Heading};
-use crate::tables::{Table, forward_filled};
-use crate::text::filled_lines;
-use crate::{Entry, Options, number};
+use crate::frames::read_text;
+use crate::{Entry, Options};
 
 /// What a spreadsheet adds around a section's name.
 const PADDING: [char; 5] = [',', ';', '\t', ' ', '"'];
@@ -44,7 +46,7 @@ pub(super) fn parse(text: &str, name: &str, options: &Options) -> Result<Option<
     let has_markers = names.remove(chosen) == "Trajectories";
     let Section { line, text, .. } = sections[chosen];
     let mut entries =
-        heading::read(text, line, name, options.id_columns(), |table| heading(table, has_markers))?;
+        read_text(text, line, name, options.id_columns(), |table| heading(table, has_markers))?;
     entries[0].origin.other_sections = names.into_iter().map(str::to_owned).collect();
     Ok(Some(entries))
 }

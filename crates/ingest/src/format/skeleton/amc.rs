@@ -5,10 +5,10 @@ use std::ops::Range;
 
 use ndarray::Array2;
 use nnksc_core::{Channel, Error, Recording, Result, Skeleton, Timing, count_of};
+use nnksc_tables::number::{self, excerpt};
+use nnksc_tables::text::filled_lines;
 
 use super::asf::{self, Asf};
-use crate::number::{self, excerpt};
-use crate::text::filled_lines;
 use crate::{Entry, Options, SourceFile};
 
 /// The format states no rate. This is that of its two large collections, CMU and HDM05.

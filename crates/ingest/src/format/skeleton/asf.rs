@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 
 use nnksc_core::{Error, Joint, Result};
+use nnksc_tables::number::{self, excerpt};
+use nnksc_tables::text::filled_lines;
 
 use super::{Dof, parse_dofs, vector};
-use crate::number::{self, excerpt};
-use crate::text::filled_lines;
 
 /// The unit of length is divided by, so a smaller one than this is refused.
 const MIN_LENGTH_UNIT: f64 = 1e-9;

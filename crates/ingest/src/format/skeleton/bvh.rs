@@ -2,12 +2,12 @@
 
 use ndarray::Array2;
 use nnksc_core::{Channel, Error, Joint, Recording, Result, Skeleton, Timing, count_of};
+use nnksc_tables::names::UniqueNames;
+use nnksc_tables::number::{self, excerpt};
+use nnksc_tables::text::filled_lines;
 
 use super::{parse_dofs, vector};
 use crate::Entry;
-use crate::names::UniqueNames;
-use crate::number::{self, excerpt};
-use crate::text::filled_lines;
 use crate::truncation::cut_short;
 
 /// A hand's finger is about fifteen joints from the root.

@@ -59,6 +59,6 @@ fn parse_dofs<'a>(words: impl Iterator<Item = &'a str>) -> Option<Vec<Dof>> {
 
 /// The next three words, as numbers.
 fn vector<'a>(words: &mut impl Iterator<Item = &'a str>) -> Option<[f64; 3]> {
-    let mut next = || crate::number::parse_finite(words.next()?);
+    let mut next = || nnksc_tables::number::parse_finite(words.next()?);
     Some([next()?, next()?, next()?])
 }

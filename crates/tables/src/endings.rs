@@ -4,7 +4,7 @@ use std::path::Path;
 
 const GZIP: &str = "gz";
 
-pub(crate) fn is_gzipped(path: &Path) -> bool {
+pub fn is_gzipped(path: &Path) -> bool {
     path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case(GZIP))
 }
 
@@ -20,7 +20,7 @@ pub fn stem(path: &Path) -> String {
 }
 
 /// Takes the ending off a path whose parts are joined by slashes.
-pub(crate) fn without_ending(path: &str) -> String {
+pub fn without_ending(path: &str) -> String {
     let folders = path.rfind('/').map_or("", |slash| &path[..=slash]);
     format!("{folders}{}", stem(path.as_ref()))
 }

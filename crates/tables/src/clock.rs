@@ -3,7 +3,7 @@
 use chrono::{DateTime, FixedOffset, NaiveDate, NaiveDateTime, NaiveTime};
 use nnksc_core::{Error, Timing};
 
-use super::Sheet;
+use crate::grid::Sheet;
 use crate::number;
 
 /// Seconds since 1970 lie in this range, and no other unit of them does.
@@ -24,7 +24,7 @@ const RATE_TOLERANCE: f64 = 0.05;
 const MAX_FALL_IN_STEPS: f64 = 10.0;
 
 /// A time column that has been read.
-pub(super) struct Clock {
+pub struct Clock {
     column: usize,
     /// Each frame's time in seconds. Written dates count from the first frame.
     pub times: Vec<f64>,
@@ -46,7 +46,7 @@ impl Clock {
 
 /// Reads a column, if most frames have a time and the unit is known. `tick` is the seconds in the
 /// unit that the column's name states.
-pub(super) fn read(sheet: &Sheet, column: usize, tick: Option<f64>) -> Option<Clock> {
+pub fn read(sheet: &Sheet, column: usize, tick: Option<f64>) -> Option<Clock> {
     let read = |parse| interpolate_missing(sheet.numbers(column, parse)?);
     if let Some(times) = read(|cell| number::parse_finite(cell).or(Some(f64::NAN))) {
         return Some(Clock { column, times: in_seconds(times, tick)?, is_written: false });
@@ -67,7 +67,7 @@ pub(super) fn read(sheet: &Sheet, column: usize, tick: Option<f64>) -> Option<Cl
 }
 
 /// The seconds from 1970 to an ISO date, with or without a time. With no zone it is taken as UTC.
-pub(super) fn since_1970(cell: &str) -> Option<f64> {
+pub fn since_1970(cell: &str) -> Option<f64> {
     // Most cells are no dates, and show it before anything is copied.
     cell.as_bytes().get("2024".len()).filter(|&&byte| byte == b'-')?;
     let cell = cell.replacen(' ', "T", 1).replace(',', ".");
@@ -79,7 +79,7 @@ pub(super) fn since_1970(cell: &str) -> Option<f64> {
 }
 
 /// Whether so many seconds are a date, counted from 1970.
-pub(super) fn is_date(seconds: f64) -> bool {
+pub fn is_date(seconds: f64) -> bool {
     EPOCH.contains(&seconds)
 }
 
@@ -104,7 +104,7 @@ fn interpolate_missing(mut times: Vec<f64>) -> Option<Vec<f64>> {
 
 /// Converts times to seconds. With no `tick`, they are seconds if they step by less than 1, or
 /// else dates. Other times may be milliseconds or frames, and give `None`.
-pub(crate) fn in_seconds(mut times: Vec<f64>, tick: Option<f64>) -> Option<Vec<f64>> {
+pub fn in_seconds(mut times: Vec<f64>, tick: Option<f64>) -> Option<Vec<f64>> {
     let first = *times.first().filter(|_| times.iter().all(|&time| number::is_usable(time)))?;
     let small_steps = times.windows(2).filter(|pair| (pair[1] - pair[0]).abs() < 1.0).count();
     let is_fine = 2 * small_steps >= times.len() && times.iter().any(|time| time.fract() != 0.0);
@@ -123,7 +123,7 @@ pub(crate) fn in_seconds(mut times: Vec<f64>, tick: Option<f64>) -> Option<Vec<f
 }
 
 /// The seconds in "1:02.5", "10:01:02.5" or "2024-05-01T10:01:02.5Z".
-pub(crate) fn time_of_day(cell: &str) -> Option<f64> {
+pub fn time_of_day(cell: &str) -> Option<f64> {
     let time =
         cell.split([' ', 'T']).find(|part| part.contains(':'))?.split(['Z', '+', '-']).next()?;
     let mut parts = time.split(':');
@@ -136,7 +136,7 @@ pub(crate) fn time_of_day(cell: &str) -> Option<f64> {
 
 /// The timing of frames at these times. A rate that the file states comes before the clock's.
 /// An error comes with the frame that it is about.
-pub(crate) fn timing(times: Vec<f64>, stated: Option<f64>) -> Result<Timing, (Error, usize)> {
+pub fn timing(times: Vec<f64>, stated: Option<f64>) -> Result<Timing, (Error, usize)> {
     let start = times[0];
     let count = times.len() - 1;
     let steps = || times.windows(2).map(|pair| pair[1] - pair[0]);

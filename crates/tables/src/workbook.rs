@@ -10,7 +10,7 @@ use crate::budget::Budget;
 
 const MILLISECONDS_A_DAY: f64 = 86_400_000.0;
 
-pub(crate) struct Workbook<'a> {
+pub struct Workbook<'a> {
     xlsx: Xlsx<Cursor<&'a [u8]>>,
     /// What the text of its sheets may take. One shared string can stand in many cells.
     budget: Budget,

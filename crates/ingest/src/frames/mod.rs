@@ -1,20 +1,24 @@
 //! Turns a table's frames into recordings.
 
+mod text;
+
+pub(crate) use text::read_text;
+
 use std::collections::HashSet;
 
 use ndarray::{Array2, Axis};
 use nnksc_core::{Channel, Error, Kind, Quantity, Recording, Result, Timing, Unit, vectors};
+use nnksc_tables::clocks::Clocks;
+use nnksc_tables::columns::Role;
+use nnksc_tables::grid::Sheet;
+use nnksc_tables::heading::{Column, Field, Heading};
+use nnksc_tables::long::{self, Part};
+use nnksc_tables::names::numbered_channel_name;
+use nnksc_tables::number::{self, excerpt};
+use nnksc_tables::values::by_rows;
+use nnksc_tables::{clock, joints};
 
-use super::clocks::Clocks;
-use super::columns::Role;
-use super::heading::{Column, Field, Heading};
-use super::long::{self, Part};
-use super::{Sheet, clock, joints};
-use crate::entry::label_or_stretches;
-use crate::names::numbered_channel_name;
-use crate::number::{self, excerpt};
-use crate::values::by_rows;
-use crate::{Entry, Origin};
+use crate::entry::{Entry, Origin, label_or_stretches};
 
 /// Makes the recordings of a sheet. `id_columns` are those that tell them apart, if the manifest
 /// names any.
@@ -143,7 +147,10 @@ fn settle_role(sheet: &Sheet, column: usize, role: Role, parts: &[Part]) -> Resu
             let changes = |part: &Part| {
                 part.frames.iter().any(|&frame| !sheet.are_equal(column, frame, part.frames[0]))
             };
-            if parts.iter().any(changes) { Role::Dates(None) } else { Role::Other }
+            match parts.iter().any(changes) {
+                true => settle_role(sheet, column, Role::Dates(None), parts)?,
+                false => Role::Other,
+            }
         }
         Role::Channel | Role::ClockIfRising(_) | Role::CounterIfCounting => {
             let is_words = texts.clone().all(|cell| cell.is_empty() || is_word(cell));
@@ -165,12 +172,10 @@ fn settle_role(sheet: &Sheet, column: usize, role: Role, parts: &[Part]) -> Resu
     })
 }
 
-/// Whether the first filled cell starts with an ISO date, and no cell is a number or a word.
+/// Whether the first filled cell starts with an ISO date.
 fn holds_dates(sheet: &Sheet, column: usize) -> bool {
-    let mut filled =
-        sheet.texts(column).filter(|cell| !number::parse(cell).is_some_and(f64::is_nan));
-    filled.next().and_then(|cell| clock::since_1970(cell.get(.."2024-05-01".len())?)).is_some()
-        && filled.all(|cell| !is_word(cell) && number::parse(cell).is_none())
+    let first = sheet.texts(column).find(|cell| !number::parse(cell).is_some_and(f64::is_nan));
+    first.and_then(|cell| clock::since_1970(cell.get(.."2024-05-01".len())?)).is_some()
 }
 
 /// Cells such as "12 mm" are values that were written wrongly, not words.

@@ -67,7 +67,7 @@ const OTHER_UNITS: [&str; 12] =
 
 /// What a column holds.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Role {
+pub enum Role {
     Channel,
     /// Times. The number is the seconds in each tick, where the name says.
     Clock(Option<f64>),
@@ -89,7 +89,7 @@ pub(crate) enum Role {
     Id,
 }
 
-pub(crate) fn role(name: &str) -> Role {
+pub fn role(name: &str) -> Role {
     let name = name.to_lowercase();
     let mut words: Vec<_> = words(&name).collect();
     let unit = words.last().and_then(|word| Unit::size_of(word, Quantity::Time));
@@ -117,21 +117,21 @@ pub(crate) fn role(name: &str) -> Role {
 }
 
 /// Whether a column says who made a recording.
-pub(crate) fn names_a_person(name: &str) -> bool {
+pub fn names_a_person(name: &str) -> bool {
     is_numbered(&name_key(name), &PEOPLE)
 }
 
 /// Whether a name's last word says how sure a tracker was.
-pub(crate) fn names_a_confidence(name: &str) -> bool {
+pub fn names_a_confidence(name: &str) -> bool {
     words(&name.to_lowercase()).last().is_some_and(|word| CONFIDENCES.contains(&word))
 }
 
-pub(crate) fn names_channels(name: &str) -> bool {
+pub fn names_channels(name: &str) -> bool {
     is_numbered(name_key(name).trim_end_matches("name"), &CHANNEL_NAMES)
 }
 
 /// The spelling in which names are compared: "Start Frame" and "start_frame" give "startframe".
-pub(crate) fn name_key(name: &str) -> String {
+pub fn name_key(name: &str) -> String {
     words(&name.to_lowercase()).collect()
 }
 
@@ -146,7 +146,7 @@ fn is_numbered(whole: &str, names: &[&str]) -> bool {
 }
 
 /// Whether a cell could stand in a row of units.
-pub(crate) fn is_unit(cell: &str) -> bool {
+pub fn is_unit(cell: &str) -> bool {
     cell.is_empty()
         || (cell.starts_with(['(', '[']) && cell.ends_with([')', ']']))
         || is_known(cell)
@@ -157,7 +157,7 @@ fn is_known(unit: &str) -> bool {
 }
 
 /// The unit in "x (mm)", "x [mm]" or "x_mm". Empty if there is none.
-pub(crate) fn unit_in(name: &str) -> &str {
+pub fn unit_in(name: &str) -> &str {
     let bracketed = name.strip_suffix([')', ']']).and_then(|name| name.rsplit_once(['(', '[']));
     let bracketed = bracketed.map(|(_, unit)| unit).filter(|unit| is_known(unit));
     // After an underscore, a single letter is more often a side or an axis.

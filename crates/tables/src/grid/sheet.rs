@@ -26,7 +26,7 @@ struct CopyCursor<Chunks> {
     taken: usize,
 }
 
-pub(crate) struct Sheet {
+pub struct Sheet {
     columns: Vec<Cells>,
     /// The row of each frame.
     rows: Vec<usize>,
@@ -46,7 +46,7 @@ impl Sheet {
     }
 
     /// Takes the rows of `frame`, each of whose columns is of floats or of text.
-    pub(crate) fn of_frame(frame: &DataFrame, separator: u8, first_line: Option<usize>) -> Self {
+    pub fn of_frame(frame: &DataFrame, separator: u8, first_line: Option<usize>) -> Self {
         let columns = frame.columns().iter().filter_map(|column| match column.f64() {
             Ok(numbers) => Some(Cells::Numbers(numbers.clone())),
             Err(_) => Some(Cells::Text(column.str().ok()?.rechunk().into_owned())),

@@ -8,7 +8,7 @@ const MAX_GROWTH: usize = 200;
 const ALWAYS_ALLOWED: usize = 256_000_000;
 
 /// The bytes that a file may still unpack to.
-pub(crate) struct Budget(usize);
+pub struct Budget(usize);
 
 impl Budget {
     pub fn for_file(bytes: &[u8]) -> Self {

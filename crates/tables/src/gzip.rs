@@ -8,7 +8,7 @@ use nnksc_core::{Error, Result};
 use crate::budget::Budget;
 
 /// Unpacks every member, and checks each against its checksum.
-pub(crate) fn unpack(packed: &[u8]) -> Result<Vec<u8>> {
+pub fn unpack(packed: &[u8]) -> Result<Vec<u8>> {
     let mut budget = Budget::for_file(packed);
     let mut bytes = Vec::new();
     let mut decoder = MultiGzDecoder::new(packed).take(budget.left().saturating_add(1));

@@ -14,7 +14,7 @@ const EXCERPT_CHARS: usize = 40;
 const MAX_NUMBER_BYTES: usize = 64;
 
 /// Reads a cell as a number. Text gives `None`, and a mark for a missing value gives NaN.
-pub(crate) fn parse(cell: &str) -> Option<f64> {
+pub fn parse(cell: &str) -> Option<f64> {
     fast_float2::parse(cell).ok().or_else(|| {
         let unpadded = if cell.contains('#') { cell.trim_end_matches('0') } else { cell };
         if GAP_MARKS.iter().any(|mark| mark.eq_ignore_ascii_case(unpadded)) {
@@ -25,7 +25,7 @@ pub(crate) fn parse(cell: &str) -> Option<f64> {
 }
 
 /// Reads a cell as [`parse`] does, but also takes a comma as the decimal mark.
-pub(crate) fn parse_either_mark(cell: &str) -> Option<f64> {
+pub fn parse_either_mark(cell: &str) -> Option<f64> {
     let Some(comma) = cell.bytes().position(|byte| byte == b',') else { return parse(cell) };
     let mut buffer = [0; MAX_NUMBER_BYTES];
     let copy = buffer.get_mut(..cell.len())?;
@@ -35,23 +35,23 @@ pub(crate) fn parse_either_mark(cell: &str) -> Option<f64> {
 }
 
 /// Reads a cell as [`parse_either_mark`] does, but gives `None` for a value that is not usable.
-pub(crate) fn parse_finite(cell: &str) -> Option<f64> {
+pub fn parse_finite(cell: &str) -> Option<f64> {
     parse_either_mark(cell).filter(|&value| is_usable(value))
 }
 
 /// Reads a count, also as a spreadsheet writes it: "12.0".
-pub(crate) fn parse_count(cell: &str) -> Option<usize> {
+pub fn parse_count(cell: &str) -> Option<usize> {
     let whole = parse_finite(cell).filter(|value| *value >= 0.0 && value.fract() == 0.0)?;
     Some(whole as usize)
 }
 
-pub(crate) fn is_usable(value: f64) -> bool {
+pub fn is_usable(value: f64) -> bool {
     value.abs() <= LARGEST
 }
 
 /// Refuses a value that is past the limit. An infinity becomes NaN, and so a gap.
 #[inline]
-pub(crate) fn accept(value: f64) -> Result<f64> {
+pub fn accept(value: f64) -> Result<f64> {
     match value {
         _ if is_usable(value) => Ok(value),
         _ if !value.is_finite() => Ok(f64::NAN),
@@ -64,7 +64,7 @@ pub(crate) fn accept(value: f64) -> Result<f64> {
 
 /// Does [`accept`] for frames × channels, and says whether there is a gap.
 /// `place` gets an error and its frame and column.
-pub(crate) fn accept_all(
+pub fn accept_all(
     values: &mut ndarray::Array2<f64>,
     place: impl Fn(Error, usize, usize) -> Error,
 ) -> Result<bool> {
@@ -78,15 +78,16 @@ pub(crate) fn accept_all(
 }
 
 #[cold]
-pub(crate) fn not_a_number(cell: &str) -> Error {
-    Error::new(
-        format!("\"{}\" is not a number", excerpt(cell)),
-        "write a plain number such as -1234.5, with no unit or thousands separator",
-    )
+pub fn not_a_number(cell: &str) -> Error {
+    let remedy = match cell.starts_with(|c: char| c.is_ascii_digit()) && cell.contains(':') {
+        true => "if the column holds times, call it \"time\"; otherwise write a plain number",
+        false => "write a plain number such as -1234.5, with no unit or thousands separator",
+    };
+    Error::new(format!("\"{}\" is not a number", excerpt(cell)), remedy)
 }
 
 /// Adds the numbers between `separator`s to `values`, as far as the first that is faulty.
-pub(crate) fn scan_cells(text: &str, separator: u8, values: &mut Vec<f64>) -> Result<()> {
+pub fn scan_cells(text: &str, separator: u8, values: &mut Vec<f64>) -> Result<()> {
     let mut rest = Some(text);
     while let Some(text) = rest {
         let length = scan_cell(text, |byte| byte == separator, values)?;
@@ -96,7 +97,7 @@ pub(crate) fn scan_cells(text: &str, separator: u8, values: &mut Vec<f64>) -> Re
 }
 
 /// Does what [`scan_cells`] does, for numbers with any white space between them.
-pub(crate) fn scan_words(text: &str, values: &mut Vec<f64>) -> Result<()> {
+pub fn scan_words(text: &str, values: &mut Vec<f64>) -> Result<()> {
     let mut rest = text.trim_ascii_start();
     while !rest.is_empty() {
         let length = scan_cell(rest, |byte| byte.is_ascii_whitespace(), values)?;
@@ -123,7 +124,7 @@ fn scan_cell(text: &str, ends: impl Fn(u8) -> bool, values: &mut Vec<f64>) -> Re
 }
 
 /// The start of a cell, which in a broken file can be the rest of the file.
-pub(crate) fn excerpt(cell: &str) -> String {
+pub fn excerpt(cell: &str) -> String {
     match cell.char_indices().nth(EXCERPT_CHARS) {
         Some((end, _)) => format!("{}…", &cell[..end]),
         None => cell.to_owned(),

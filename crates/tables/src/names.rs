@@ -6,9 +6,9 @@ use nnksc_core::Channel;
 use unicode_normalization::UnicodeNormalization;
 
 /// As the last of the names that a manifest gives to columns, this stands for all the rest.
-pub(crate) const REST_OF_COLUMNS: &str = "...";
+pub const REST_OF_COLUMNS: &str = "...";
 /// A manifest gives this name to a column that is not to be read.
-pub(crate) const UNREAD_COLUMN: &str = "_";
+pub const UNREAD_COLUMN: &str = "_";
 
 /// "é" can be one code point or two, and macOS writes file names with two. Names are compared
 /// in the first form, and with ordinary spaces.
@@ -22,22 +22,22 @@ pub fn composed(name: &str) -> String {
 
 /// The id that a cell holds. NumPy writes its header as a comment, and an export shields formulas
 /// with an apostrophe.
-pub(crate) fn id_in_cell(cell: &str) -> String {
+pub fn id_in_cell(cell: &str) -> String {
     let cell = cell.trim_start_matches("# ");
     let unshielded = cell.strip_prefix('\'').filter(|id| id.starts_with(['=', '+', '-', '@']));
     composed(unshielded.unwrap_or(cell))
 }
 
 /// The name of a channel in a file that names none.
-pub(crate) fn numbered_channel_name(position: usize) -> String {
+pub fn numbered_channel_name(position: usize) -> String {
     format!("dim_{position}")
 }
 
-pub(crate) fn numbered_channels(count: usize) -> Vec<Channel> {
+pub fn numbered_channels(count: usize) -> Vec<Channel> {
     (0..count).map(|position| Channel::new(numbered_channel_name(position), "")).collect()
 }
 
-pub(crate) fn all_differ<T: std::hash::Hash + Eq>(mut names: impl Iterator<Item = T>) -> bool {
+pub fn all_differ<T: std::hash::Hash + Eq>(mut names: impl Iterator<Item = T>) -> bool {
     let mut seen = HashSet::new();
     names.all(|name| seen.insert(name))
 }
@@ -45,7 +45,7 @@ pub(crate) fn all_differ<T: std::hash::Hash + Eq>(mut names: impl Iterator<Item 
 /// Gives out names that differ, as formats that cut names short repeat them.
 /// The second "RTHI" becomes "RTHI_2".
 #[derive(Default)]
-pub(crate) struct UniqueNames(HashMap<String, usize>);
+pub struct UniqueNames(HashMap<String, usize>);
 
 impl UniqueNames {
     pub fn name(&mut self, wanted: &str) -> String {
@@ -60,7 +60,7 @@ impl UniqueNames {
 }
 
 /// Vicon writes "*12", OptiTrack "Unlabeled:108" and Qualisys "New 0003" for a stray reflection.
-pub(crate) fn is_unlabelled_marker(name: &str) -> bool {
+pub fn is_unlabelled_marker(name: &str) -> bool {
     let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
     let stem = stem.trim_end_matches([' ', ':', '_']);
     stem.ends_with('*')
@@ -68,14 +68,14 @@ pub(crate) fn is_unlabelled_marker(name: &str) -> bool {
 }
 
 /// Whether the names are one stem with different numbers, as in att1, att2.
-pub(crate) fn share_a_stem<'a>(mut names: impl Iterator<Item = &'a str>) -> bool {
+pub fn share_a_stem<'a>(mut names: impl Iterator<Item = &'a str>) -> bool {
     let stem = |name: &'a str| name.trim_end_matches(|c: char| c.is_ascii_digit());
     let first = names.next().map(stem);
     names.all(|name| Some(stem(name)) == first)
 }
 
 /// The text before the numbers, if the names only count up from 0 or 1.
-pub(crate) fn counting_prefix(names: &[String]) -> Option<&str> {
+pub fn counting_prefix(names: &[String]) -> Option<&str> {
     let prefix = names.first()?.trim_end_matches(|c: char| c.is_ascii_digit());
     let counts_from = |first: usize| {
         let number = |name: &String| name.strip_prefix(prefix)?.parse::<usize>().ok();

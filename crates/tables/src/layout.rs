@@ -2,8 +2,8 @@
 
 use nnksc_core::{Error, Result};
 
-use super::Table;
-use super::columns::{self, Role};
+use crate::columns::{self, Role};
+use crate::grid::Table;
 use crate::names::all_differ;
 use crate::number;
 
@@ -11,7 +11,7 @@ use crate::number;
 const SAMPLED_ROWS: usize = 10;
 
 /// The rows of a table that hold its names, its units and its frames.
-pub(crate) struct Layout<'a> {
+pub struct Layout<'a> {
     pub header: Option<usize>,
     pub units: Option<usize>,
     pub frames: &'a [usize],

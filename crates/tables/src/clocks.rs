@@ -1,9 +1,9 @@
 //! Chooses among a table's time columns: one gives the rate, and one is shared with other files.
 
-use super::Sheet;
-use super::clock::{self, Clock};
-use super::columns::Role;
-use super::heading::Column;
+use crate::clock::{self, Clock};
+use crate::columns::Role;
+use crate::grid::Sheet;
+use crate::heading::Column;
 
 /// The spans of two clocks may differ by so many seconds, as one may tick in whole seconds.
 const SPAN_SLACK: f64 = 1.0;
@@ -11,7 +11,7 @@ const SPAN_SLACK: f64 = 1.0;
 const SPAN_TOLERANCE: f64 = 0.05;
 
 /// The time columns that can be read. There is at least one, and the first gives the rate.
-pub(super) struct Clocks(Vec<Clock>);
+pub struct Clocks(Vec<Clock>);
 
 impl Clocks {
     pub fn find(sheet: &Sheet, columns: &[Column]) -> Option<Self> {

@@ -28,7 +28,7 @@ const PARALLEL_BYTES: usize = 1 << 20;
 /// So many lines of digits in a row show that the header is over.
 const HEAD_FRAMES: usize = 12;
 
-pub(super) struct Delimited<'a> {
+pub struct Delimited<'a> {
     text: Cow<'a, str>,
     pub separator: u8,
     line_end: char,

@@ -6,7 +6,7 @@ use polars::prelude::StringChunked;
 use super::delimited::Delimited;
 use super::parquet;
 
-pub(crate) struct Table {
+pub struct Table {
     pub separator: u8,
     /// The line of the file on which row 0 is.
     pub(super) first_line: usize,
@@ -109,9 +109,7 @@ impl Table {
 }
 
 /// Lets each cell stand for the empty ones that follow it, as a merged cell does.
-pub(crate) fn forward_filled<'a>(
-    cells: impl Iterator<Item = &'a str>,
-) -> impl Iterator<Item = &'a str> {
+pub fn forward_filled<'a>(cells: impl Iterator<Item = &'a str>) -> impl Iterator<Item = &'a str> {
     cells.scan("", |last, cell| {
         if !cell.is_empty() {
             *last = cell;

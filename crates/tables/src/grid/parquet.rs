@@ -4,14 +4,14 @@ use std::io::Cursor;
 use std::panic::catch_unwind;
 
 use nnksc_core::{Error, Result};
+
+use crate::budget::Budget;
 use polars::prelude::{
     Column, DataFrame, DataType, ParquetReader, PolarsError, PolarsResult, SerReader, StringChunked,
 };
 
-use crate::budget::Budget;
-
 /// What pandas calls an index that has no name.
-pub(crate) const PANDAS_INDEX: &str = "__index_level_0__";
+pub const PANDAS_INDEX: &str = "__index_level_0__";
 /// A whole file begins and ends with this.
 const MARK: &[u8] = b"PAR1";
 
@@ -30,7 +30,7 @@ pub(super) fn text_columns(bytes: &[u8]) -> Result<Vec<StringChunked>> {
         .map_err(|cause| damaged(bytes, cause))
 }
 
-pub(crate) fn open(bytes: &[u8]) -> Result<DataFrame> {
+pub fn open(bytes: &[u8]) -> Result<DataFrame> {
     super::check_table_threads()?;
     let read = || {
         let mut reader = ParquetReader::new(Cursor::new(bytes));
@@ -54,7 +54,7 @@ pub(crate) fn open(bytes: &[u8]) -> Result<DataFrame> {
     })
 }
 
-pub(crate) fn damaged(bytes: &[u8], cause: PolarsError) -> Error {
+pub fn damaged(bytes: &[u8], cause: PolarsError) -> Error {
     let cause = cause.to_string();
     let problem = match bytes.starts_with(MARK) && !bytes.ends_with(MARK) {
         true => "this Parquet file is damaged: its end is missing".to_owned(),

@@ -3,20 +3,20 @@
 use ndarray::Array2;
 use nnksc_core::{Channel, Error, Result, count_of};
 
-use super::Sheet;
-use super::columns::{Role, names_channels};
-use super::heading::Column;
+use crate::columns::{Role, names_channels};
+use crate::grid::Sheet;
+use crate::heading::Column;
 
 const REMEDY: &str = "give every frame a row for each joint, or correct data.rows_per_frame";
 
 /// The name of a joint's channel. Joints count from 0 here, and from 1 in the name.
-pub(crate) fn joint_channel_name(joint: usize, column: &str) -> String {
+pub fn joint_channel_name(joint: usize, column: &str) -> String {
     format!("joint{}.{column}", joint + 1)
 }
 
 /// Refuses rows that do not come in frames of so many `joints`. A column that says which joint a
 /// row is of stops being a channel.
-pub(super) fn check_rows(rows: &Sheet, columns: &mut [Column], joints: usize) -> Result<()> {
+pub fn check_rows(rows: &Sheet, columns: &mut [Column], joints: usize) -> Result<()> {
     let count = rows.frames();
     for Column { position, field } in columns {
         let differ = |row: usize, other: usize| !rows.are_equal(*position, row, other);
@@ -46,7 +46,7 @@ pub(super) fn check_rows(rows: &Sheet, columns: &mut [Column], joints: usize) ->
 }
 
 /// Puts the rows of each frame side by side. `values` lie by rows, and fill whole frames.
-pub(super) fn side_by_side(
+pub fn side_by_side(
     channels: &[Channel],
     values: Array2<f64>,
     joints: usize,

@@ -4,23 +4,23 @@ use std::collections::{HashMap, HashSet};
 
 use nnksc_core::{Error, Result, some_of};
 
-use super::columns::{Role, names_channels};
-use super::heading::Column;
-use super::{Sheet, forward_filled};
+use crate::columns::{Role, names_channels};
+use crate::grid::{Sheet, forward_filled};
+use crate::heading::Column;
 use crate::names::composed;
 
 /// The words with which a spreadsheet's user marks a row that sums up the others.
 const SUMMARIES: [&str; 5] = ["total", "totals", "sum", "mean", "average"];
 
 /// The frames of one recording in a table.
-pub(super) struct Part {
+pub struct Part {
     /// The recording's id, which is `None` where the table is one recording.
     pub id: Option<String>,
     pub frames: Vec<usize>,
 }
 
 /// Divides the frames into recordings, in the order of their first rows.
-pub(super) fn divide(
+pub fn divide(
     sheet: &Sheet,
     columns: &mut [Column],
     id_columns: Option<&[String]>,
@@ -115,7 +115,7 @@ fn find(columns: &[Column], name: &str) -> Result<usize> {
 }
 
 /// Refuses rows that take turns among sensors, which would pass for the frames of one.
-pub(super) fn check_is_wide(sheet: &Sheet, others: &[Column]) -> Result<()> {
+pub fn check_is_wide(sheet: &Sheet, others: &[Column]) -> Result<()> {
     let varies = |column| sheet.texts(column).any(|cell| Some(cell) != sheet.texts(column).next());
     match others.iter().find(|column| names_channels(column.name()) && varies(column.position)) {
         None => Ok(()),

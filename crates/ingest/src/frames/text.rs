@@ -1,0 +1,76 @@
+//! Reads the frames of delimited text, by what its header says.
+
+use nnksc_core::{Error, Result};
+use nnksc_tables::grid::{Delimited, Sheet, Table};
+use nnksc_tables::heading::{Field, Heading};
+use nnksc_tables::number;
+use polars::prelude::DataType;
+
+use super::entries;
+use crate::entry::Entry;
+use crate::truncation::cut_short;
+
+/// Reads `text`, which starts on `first_line` of its file, by the heading that `find` sees in it.
+pub(crate) fn read_text(
+    text: &str,
+    first_line: usize,
+    name: &str,
+    id_columns: Option<&[String]>,
+    find: impl Fn(&Table) -> Result<Heading>,
+) -> Result<Vec<Entry>> {
+    let delimited = Delimited::new(text, first_line)?;
+    let finish = |heading: Heading, sheet: Sheet| {
+        let warning = check_length(&heading, sheet.frames(), text, delimited.separator)?;
+        let mut entries = entries(&sheet, heading, name, id_columns)?;
+        entries[0].origin.warnings.extend(warning);
+        Ok(entries)
+    };
+    // Taking the frames as numbers is three times as fast as taking them as text. Only text can
+    // show what is wrong with a cell, though, or hold decimal commas.
+    let as_numbers = || {
+        let head = delimited.head()?;
+        let heading = find(&head).ok()?;
+        let first_line = head.line(*head.rows.iter().find(|&&row| row >= heading.first_row)?);
+        let body = delimited.body(first_line, types(&head, &heading))?;
+        finish(heading, Sheet::of_frame(&body, delimited.separator, Some(first_line))).ok()
+    };
+    if let Some(entries) = as_numbers() {
+        return Ok(entries);
+    }
+    let table = delimited.table()?;
+    let heading = find(&table)?;
+    let rows = &table.rows[table.rows.partition_point(|&row| row < heading.first_row)..];
+    finish(heading, Sheet::of_table(&table, rows))
+}
+
+fn types(head: &Table, heading: &Heading) -> Vec<DataType> {
+    let rows: Vec<_> = head.rows.iter().copied().filter(|&row| row >= heading.first_row).collect();
+    let is_text = |column: usize| {
+        heading.fields.get(column).and_then(Option::as_ref).is_some_and(Field::is_text)
+            || head.column(column, &rows).any(|cell| number::parse(cell).is_none())
+    };
+    (0..head.width())
+        .map(|column| if is_text(column) { DataType::String } else { DataType::Float64 })
+        .collect()
+}
+
+/// People delete rows in a spreadsheet and leave the header as it was. Such a file shows by the
+/// separators that pad its first line. Any other that lacks frames has lost them.
+fn check_length(
+    heading: &Heading,
+    held: usize,
+    text: &str,
+    separator: u8,
+) -> Result<Option<String>> {
+    let Some(declared) =
+        heading.declared_frames.filter(|&declared| declared > held + heading.may_lack)
+    else {
+        return Ok(None);
+    };
+    let first_line = text.split(['\n', '\r']).next().unwrap_or_default();
+    let Error { problem, .. } = cut_short(declared, held);
+    match first_line.as_bytes().ends_with(&[separator; 2]) && declared < text.len() {
+        true => Ok(Some(format!("{problem}; it seems to have been shortened in a spreadsheet"))),
+        false => Err(cut_short(declared, held)),
+    }
+}
