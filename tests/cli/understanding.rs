@@ -4,6 +4,10 @@ use serde_json::{Value, json};
 
 use crate::lab::{Lab, MANIFEST, fresh_stages, sets, take};
 
+fn stem(number: usize) -> String {
+    format!("a{}_s{}_t{}", number % 3 + 1, number / 6 + 9, number / 3 % 2)
+}
+
 /// Three classes, four people and two trials. Only the wrist's movement depends on the class.
 fn lab_of_sensors() -> Lab {
     let lab = Lab::empty();
@@ -15,7 +19,7 @@ fn lab_of_sensors() -> Lab {
         ),
     );
     for number in 0..24 {
-        let stem = format!("a{}_s{}_t{}", number % 3 + 1, number / 6 + 9, number / 3 % 2);
+        let stem = stem(number);
         lab.write(&format!("{stem}_wrist.csv"), take(number));
         lab.write(&format!("{stem}_ankle.csv"), take(3 * (100 + number)));
     }
@@ -56,6 +60,8 @@ fn a_plan_and_a_run_begin_with_the_classes_people_sensors_and_files_left_out() {
     assert_eq!(data["group_counts"], json!({"9": 6, "10": 6, "11": 6, "12": 6}));
     assert_eq!(data["sensors"][1], json!({"name": "wrist", "channels": 2}));
     assert_eq!(data["left_out"].as_array().unwrap().len(), 7);
+    let of_two_classes = lab.run(&sets(&["segment.labels=[1, 2]"]));
+    assert_eq!(of_two_classes["data"]["left_out"].as_array().unwrap().len(), 7 + 2 * 8);
     assert_eq!(
         lab.run(&sets(&["data.group=trial"]))["data"]["group_counts"],
         json!({"0": 12, "1": 12})
@@ -65,9 +71,20 @@ fn a_plan_and_a_run_begin_with_the_classes_people_sensors_and_files_left_out() {
 #[test]
 fn the_sensor_that_tells_the_classes_apart_counts_most() {
     let lab = lab_of_sensors();
-    let weights = lab.run(&[])["sensor_weights"].clone();
+    // Weights move only where the classes are hard to tell, so the ankle is made to mislead.
+    for number in 0..24 {
+        let name = format!("{}_ankle.csv", stem(number));
+        lab.write(&name, take(3 * (100 + number) + number / 3 % 3));
+    }
+    let report = lab.run(&[]);
+    let weights = &report["sensor_weights"];
     let [ankle, wrist] = ["ankle", "wrist"].map(|sensor| weights[sensor].as_f64().unwrap());
-    assert!(wrist > 0.8 && (ankle + wrist - 1.0).abs() < 1e-12, "{weights}");
+    assert!(wrist > ankle && (ankle + wrist - 1.0).abs() < 1e-12, "{weights}");
+    let splits = report["chosen"].as_array().unwrap();
+    let of_wrist =
+        splits.iter().flat_map(|split| ["wrist.x", "wrist.y"].map(|name| &split["channels"][name]));
+    let total: f64 = of_wrist.map(|share| share.as_f64().unwrap()).sum();
+    assert!((total / splits.len() as f64 - wrist).abs() < 1e-12);
     let text = lab.text(&["run", "study.toml"]);
     assert!(text.contains(&format!(", wrist {:.0}%\n", 100.0 * wrist)), "{text}");
     assert_eq!(lab.run(&sets(&["distance.normalize=none"]))["sensor_weights"], json!({}));

@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use nnksc_core::{Channel, Error};
+use nnksc_core::{Channel, Error, some_of};
+use nnksc_tables::columns::{Role, role};
 use numpy::PyUntypedArray;
 use numpy::prelude::*;
 use pyo3::intern;
@@ -11,13 +12,13 @@ use pyo3::types::{PyList, PyTuple};
 
 use crate::arrays::{ByChannel, floats, matrix, with_case};
 use crate::recording::Recording;
-use crate::work::raised;
+use crate::work::{raised, warn};
 
 pub enum Case<'a> {
     Array(ByChannel<'a>),
     Recording(&'a nnksc_core::Recording),
     /// A data frame's values, with its columns as the channels.
-    Frame(nnksc_core::Recording),
+    Frame(Box<nnksc_core::Recording>),
 }
 
 /// Lends each case to `visit`. The `name` of the argument is for messages.
@@ -32,7 +33,7 @@ pub fn each_case(
             match case.cast::<Recording>() {
                 Ok(recording) => visit(Case::Recording(&recording.get().0)),
                 _ if is_data_frame(&case)? => {
-                    visit(Case::Frame(of_data_frame(name, position, &case)?))
+                    visit(Case::Frame(of_data_frame(name, position, &case)?.into()))
                 }
                 _ => with_case(name, floats(&case)?.as_array(), |array| visit(Case::Array(array))),
             }
@@ -87,6 +88,17 @@ fn of_data_frame(
             format!("two columns are called \"{twice}\""),
             "name each differently",
         ));
+    }
+    let is_no_motion = |name: &&String| {
+        matches!(role(name), Role::Clock(_) | Role::Counter | Role::Label | Role::Take)
+    };
+    let others: Vec<_> = names.iter().filter(is_no_motion).collect();
+    if position == 0 && !others.is_empty() {
+        let others = some_of(others);
+        warn(
+            frame.py(),
+            &format!("{name}: every column is a channel, also {others}; drop what is no motion"),
+        )?;
     }
     if names.iter().enumerate().any(|(column, name)| *name != column.to_string()) {
         recording.channels = names.into_iter().map(|name| Channel::new(name, "")).collect();

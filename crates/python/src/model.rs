@@ -132,7 +132,7 @@ fn cases_of((given, are_distances): Given) -> PyResult<Cases> {
                 nnksc_ingest::unnamed(recordings.len().to_string(), array.to_array())
             }
             Case::Recording(recording) => recording.clone(),
-            Case::Frame(recording) => recording,
+            Case::Frame(recording) => *recording,
         });
         Ok(())
     })?;

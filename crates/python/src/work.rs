@@ -28,6 +28,11 @@ pub fn raised(error: nnksc_core::Error) -> PyErr {
     Error::new_err(format!("{error}\n  hint: {}", error.remedy))
 }
 
+pub fn warn(py: Python, message: &str) -> PyResult<()> {
+    let message = CString::new(message.replace('\0', ""))?;
+    PyErr::warn(py, &py.get_type::<NNKSCWarning>(), &message, WARNING_STACK_LEVEL)
+}
+
 /// Gathers a call's warnings and output, and tells it when Python has stopped waiting.
 #[derive(Default)]
 pub struct Watcher {
@@ -85,8 +90,7 @@ pub fn detached<T: Send + 'static>(
         }
     };
     for warning in watcher.warnings.lock().unwrap_or_else(PoisonError::into_inner).drain(..) {
-        let message = CString::new(warning.replace('\0', ""))?;
-        PyErr::warn(py, &py.get_type::<NNKSCWarning>(), &message, WARNING_STACK_LEVEL)?;
+        warn(py, &warning)?;
     }
     result.map_err(raised)
 }

@@ -92,6 +92,11 @@ def test_a_data_frame_in_a_list_is_frames_by_named_channels():
     assert nnksc.dtw_matrix(table).shape == (2, 2)
 
 
+def test_a_time_among_the_columns_is_warned_of():
+    with pytest.warns(nnksc.NNKSCWarning, match='every column is a channel, also "time"'):
+        nnksc.dtw_matrix([motion(1, 0, 10).assign(time=np.arange(10) / 50)])
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [

@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use crate::imported::Imported;
 use crate::ingested::Ingested;
+use crate::names::Naming;
 use crate::recordings::Recordings;
 use crate::samples::{CutRecordings, Samples, Source};
 use crate::study::Study;
@@ -162,7 +163,6 @@ impl Samples<'_> {
     }
 }
 
-/// A recording of several files goes by its first.
 fn files_without_samples(cut: &CutRecordings) -> Vec<LeftOutFile> {
     let Recordings { entries, files, .. } = cut.recordings();
     let mut unused: BTreeSet<_> = entries.iter().map(|entry| entry.origin.file).collect();
@@ -170,7 +170,10 @@ fn files_without_samples(cut: &CutRecordings) -> Vec<LeftOutFile> {
         unused.remove(&entries[sample.segment.recording].origin.file);
     }
     let reason = "[segment] takes no sample from its recording";
-    unused.into_iter().map(|file| LeftOutFile::new(&files[file].path, reason)).collect()
+    // A recording of several files goes by its first, and its partners follow that.
+    let runs = Naming::of_study(cut.marked.manifest).runs(files).unwrap_or_default();
+    let unused = runs.into_iter().filter(|run| unused.contains(&run.start)).flatten();
+    unused.map(|file| LeftOutFile::new(&files[file].path, reason)).collect()
 }
 
 impl Study<'_> {
