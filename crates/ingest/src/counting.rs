@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use ndarray::ArrayView1;
-use nnksc_core::Recording;
+use nnksc_core::{Recording, vectors};
 use nnksc_tables::names::numbered_channel_name;
 
 use crate::entry::Entry;
@@ -28,7 +28,16 @@ pub fn counting_channels(recording: &Recording) -> Vec<usize> {
         let values = recording.values.column(channel);
         counts_up(values) || (channel == 0 && is_unnamed && rises_evenly(values))
     };
-    (0..recording.channels.len()).filter(counts).collect()
+    let mut counting: Vec<_> = (0..recording.channels.len()).filter(counts).collect();
+    if !counting.is_empty() {
+        // A point may well move one way, in whole pixels or millimetres.
+        let points = vectors::<2>(&recording.channels, |_| true);
+        let point_of = |channel: usize| recording.channels[channel].component();
+        counting.retain(|&channel| {
+            point_of(channel).is_none_or(|(point, _)| points.iter().all(|&(name, _)| name != point))
+        });
+    }
+    counting
 }
 
 fn steps(values: ArrayView1<'_, f64>) -> impl Iterator<Item = f64> {

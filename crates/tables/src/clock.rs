@@ -22,6 +22,8 @@ const SKIP_IN_STEPS: f64 = 1.75;
 const RATE_TOLERANCE: f64 = 0.05;
 /// Sensors deliver a few samples out of order. A longer fall is another take.
 const MAX_FALL_IN_STEPS: f64 = 10.0;
+/// A time of day has at most hours, minutes and seconds.
+const MAX_TIME_PARTS: usize = 3;
 
 /// A time column that has been read.
 pub struct Clock {
@@ -48,7 +50,10 @@ impl Clock {
 /// unit that the column's name states.
 pub fn read(sheet: &Sheet, column: usize, tick: Option<f64>) -> Option<Clock> {
     let read = |parse| interpolate_missing(sheet.numbers(column, parse)?);
-    if let Some(times) = read(|cell| number::parse_finite(cell).or(Some(f64::NAN))) {
+    // Trying written times as numbers would double the work.
+    let has_colon = |frame| sheet.text(column, frame).contains(':');
+    let is_written = has_colon(0) && has_colon(sheet.frames() / 2);
+    if !is_written && let Some(times) = read(|cell| number::parse_finite(cell).or(Some(f64::NAN))) {
         return Some(Clock { column, times: in_seconds(times, tick)?, is_written: false });
     }
     // Among dates with times, a bare date is midnight.
@@ -124,14 +129,25 @@ pub fn in_seconds(mut times: Vec<f64>, tick: Option<f64>) -> Option<Vec<f64>> {
 
 /// The seconds in "1:02.5", "10:01:02.5" or "2024-05-01T10:01:02.5Z".
 pub fn time_of_day(cell: &str) -> Option<f64> {
-    let time =
-        cell.split([' ', 'T']).find(|part| part.contains(':'))?.split(['Z', '+', '-']).next()?;
-    let mut parts = time.split(':');
-    let seconds = parts
-        .by_ref()
-        .take(3)
-        .try_fold(0.0, |sum, part| Some(60.0 * sum + number::parse_finite(part)?));
-    seconds.filter(|_| parts.next().is_none())
+    let bytes = cell.as_bytes();
+    let colon = bytes.iter().position(|&byte| byte == b':')?;
+    let before = bytes[..colon].iter().rposition(|byte| matches!(byte, b' ' | b'T'));
+    let mut start = before.map_or(0, |before| before + 1);
+    let mut seconds = 0.0;
+    for _ in 0..MAX_TIME_PARTS {
+        let is_end = |byte: &u8| matches!(byte, b':' | b' ' | b'T' | b'Z' | b'+' | b'-');
+        let end = bytes[start..].iter().position(is_end).map_or(cell.len(), |end| start + end);
+        let part = &cell[start..end];
+        // Most parts are two digits, which need no parser of fractions.
+        let value =
+            part.parse::<u8>().map(f64::from).ok().or_else(|| number::parse_finite(part))?;
+        seconds = 60.0 * seconds + value;
+        if bytes.get(end) != Some(&b':') {
+            return Some(seconds);
+        }
+        start = end + 1;
+    }
+    None
 }
 
 /// The timing of frames at these times. A rate that the file states comes before the clock's.

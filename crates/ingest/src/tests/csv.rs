@@ -216,3 +216,8 @@ fn a_label_column_that_changes_marks_stretches() {
         (None, vec![(0..2, "walk".into()), (3..4, "run".into())])
     );
 }
+
+#[test]
+fn a_file_that_breaks_off_after_an_opening_quote_is_refused() {
+    assert_refused("a.csv", format!("x,y\n{}1,\"", "1,2\n".repeat(100)), "line 102");
+}

@@ -107,5 +107,6 @@ fn a_channel_that_only_counts_up_is_warned_of_once() {
     assert_eq!(count(table(|frame| f64::from(frame) / 50.0)), 1);
     assert_eq!(count(table(|frame| f64::from(frame).sqrt())), 0);
     assert_eq!(count(table(|frame| f64::from(frame / 10))), 0);
+    assert_eq!(count(format!("nose.x,nose.y\n{skipping}")), 0);
     assert_eq!(read(&skipping, "frame,x", None).unwrap()[0].warnings().count(), 0);
 }

@@ -102,6 +102,12 @@ impl<'a> Delimited<'a> {
     pub fn body(&self, line: usize, types: Vec<DataType>) -> Option<DataFrame> {
         let above = self.text.split_inclusive(self.line_end).take(line - self.first_line);
         let body = self.text[above.map(str::len).sum()..].trim_end_matches(['\n', '\r']).as_bytes();
+        // polars panics on a last number that is only an opening quote.
+        if let [.., before, b'"'] = *body
+            && [self.separator, self.line_end as u8].contains(&before)
+        {
+            return None;
+        }
         let height = memchr::memchr_iter(self.line_end as u8, body).count();
         check_size(height, types.len(), body.len()).ok()?;
         self.split(body, types, false).ok()
