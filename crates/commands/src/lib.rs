@@ -6,7 +6,6 @@
 mod arrays;
 mod association;
 mod export;
-mod init;
 mod inspect;
 mod model_summary;
 mod output;
@@ -16,6 +15,7 @@ mod predictor;
 mod prototypes;
 mod report;
 mod search;
+mod study_data;
 mod sweep;
 
 pub use arrays::{InferredCase, TrainingCases, fit_cases, infer_cases, save_model};
@@ -24,9 +24,9 @@ pub use association::{
     plan_experiment, sweep_experiment,
 };
 pub use export::{Export, Exportable, export};
-pub use init::{Initialised, init};
 pub use inspect::{Event, Inspection, MatrixSummary, RecordingSummary, inspect, read};
 pub use model_summary::ModelSummary;
+pub use nnksc_init::{Initialised, Unfinished, init};
 pub use output::Exported;
 pub use paper::{Comparison, PaperRow, PaperStudy, Published, paper};
 pub use predict::{
@@ -36,4 +36,5 @@ pub use predict::{
 pub use predictor::Place;
 pub use report::{Reported, report};
 pub use search::{Match, Query, Search, SearchRequest, search};
+pub use study_data::{StudyData, load_study};
 pub use sweep::sweep;

@@ -5,7 +5,6 @@ use std::sync::OnceLock;
 use ndarray::ArrayView2;
 use nnksc_core::Channel;
 use nnksc_model::{Anomaly, Explanation, Inference, Motions, Prototype};
-use nnksc_segment::Normalize;
 
 use crate::fitted::Estimator;
 
@@ -66,9 +65,7 @@ impl<'a> Explainer<'a> {
     /// Compares a prepared sample with the prototype of its leading atom.
     pub fn explain(&self, values: ArrayView2<f64>, inference: &Inference) -> Option<Explanation> {
         let views = &self.estimator.recording_input()?.views;
-        let sees_posture = views
-            .iter()
-            .any(|view| matches!(view.treatment.normalize, Normalize::None | Normalize::Spread));
+        let sees_posture = views.iter().any(|view| view.treatment.normalize.keeps_posture());
         let radius = views[0].dtw.radius;
         let shared_radius = radius.filter(|_| views.iter().all(|view| view.dtw.radius == radius));
         let prototype = self.prototype(inference.leading_atom()?)?;

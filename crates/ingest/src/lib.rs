@@ -15,40 +15,40 @@
 //! ```
 
 mod arrays;
-mod budget;
 mod companion;
+mod counting;
 mod entry;
 mod find;
 mod format;
+mod frames;
 mod given;
 mod labels;
 mod matrix;
-mod names;
-mod number;
+mod name_pattern;
 mod patterns;
 mod read;
 mod sources;
 mod table_file;
-mod tables;
-mod text;
 mod truncation;
-mod values;
 
 pub use arrays::ArrayAxis;
+pub use counting::counting_channels;
 pub use entry::{Entry, Origin, Stretch};
-pub use find::find_files;
-pub use format::{Format, Options};
+pub use find::{FoundFiles, PassedOver, find_files, search_files};
+pub use format::{Format, Options, ReadingKey, array_shape, read as read_file, unused_key};
 pub use given::{check_whole, given_entries, given_source, unnamed};
 pub use labels::{
-    Groups, LabelTable, SpanTable, TableKind, find_groups, kind_of_table, labels_of_recordings,
-    warn_of_near_twins,
+    Groups, LabelTable, SpanTable, TableKind, canonical_spelling, find_groups, kind_of_table,
+    labels_of_recordings, span_columns, warn_of_near_twins,
 };
 pub use matrix::{Columns, ForeignMatrix, Values, given_rows, read_matrix, read_rows};
-pub use names::composed;
+pub use name_pattern::NamePattern;
+pub use nnksc_tables::endings::{ending, stem};
+pub use nnksc_tables::grid::check_table_threads;
+pub use nnksc_tables::names::composed;
 pub use patterns::PatternTable;
-pub use read::{read_all, read_each};
+pub use read::{read_all, read_all_with, read_each, read_each_with};
 pub use sources::SourceFile;
-pub use tables::check_table_threads;
 
 #[cfg(test)]
 mod tests;

@@ -34,6 +34,11 @@ impl Normalize {
         ("spread", Self::Spread),
     ];
 
+    /// Whether an offset in a channel changes the signal.
+    pub fn keeps_posture(self) -> bool {
+        matches!(self, Self::None | Self::Spread)
+    }
+
     /// `values` is frames × channels, with at least one frame.
     pub fn apply(self, values: ArrayView2<'_, f64>) -> CowArray<'_, f64, Ix2> {
         match self {

@@ -1,13 +1,13 @@
 //! Gives recordings the labels, people and times that stand beside their arrays.
 
 use nnksc_core::{Error, Result, Timing};
+use nnksc_tables::clock;
 
 use super::metadata::Metadata;
 use super::search::Scope;
 use super::{Selection, axes};
 use crate::Entry;
 use crate::entry::label_or_stretches;
-use crate::tables::clock;
 
 /// Gives recordings what the scope at `depth` says of them, and then what the inner ones say.
 pub(super) fn describe(
@@ -83,8 +83,11 @@ fn apply(
         let clock = metadata.clock.as_ref().filter(|clock| clock.times.len() == recording.frames());
         recording.timing =
             match clock.and_then(|clock| clock::in_seconds(clock.times.clone(), clock.tick)) {
-                Some(times) => clock::timing(times, rate)
-                    .map_err(|(error, frame)| error.at(format_args!("frame {}", frame + 1)))?,
+                Some(times) => {
+                    origin.stamps = times.clone();
+                    clock::timing(times, rate)
+                        .map_err(|(error, frame)| error.at(format_args!("frame {}", frame + 1)))?
+                }
                 None => Timing { rate: Timing::even(rate, 0.0).rate, ..recording.timing.clone() },
             };
     }

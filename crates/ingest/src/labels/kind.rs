@@ -1,11 +1,14 @@
 //! Tells a table of labels or of segments from a recording.
 
+use nnksc_core::Silent;
+use nnksc_tables::columns::{Role, role};
+use nnksc_tables::names::all_differ;
+use nnksc_tables::number;
+
 use super::bounds::Bounds;
 use super::columns::Columns;
-use crate::names::all_differ;
+use crate::SourceFile;
 use crate::table_file::read_table;
-use crate::tables::columns::{Role, role};
-use crate::{SourceFile, number};
 
 /// A label table has few other numbers. A row with more fractions than this is a frame.
 const MAX_FRACTIONS: usize = 2;
@@ -19,7 +22,7 @@ pub enum TableKind {
 
 /// Tells a table's kind by its header. One that is of neither, such as a recording, gives `None`.
 pub fn kind_of_table(file: &SourceFile) -> Option<TableKind> {
-    let table = read_table(file).ok()?;
+    let table = read_table(file, &[], &Silent).ok()?;
     if Bounds::find(&table).is_ok() {
         return Some(TableKind::Segments);
     }

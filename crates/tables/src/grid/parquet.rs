@@ -1,0 +1,67 @@
+//! Opens a Parquet file with polars, whatever its table holds.
+
+use std::io::Cursor;
+use std::panic::catch_unwind;
+
+use nnksc_core::{Error, Result};
+
+use crate::budget::Budget;
+use polars::prelude::{
+    Column, DataFrame, DataType, ParquetReader, PolarsError, PolarsResult, SerReader, StringChunked,
+};
+
+/// What pandas calls an index that has no name.
+pub const PANDAS_INDEX: &str = "__index_level_0__";
+/// A whole file begins and ends with this.
+const MARK: &[u8] = b"PAR1";
+
+/// Reads each column as text, with its name as its first cell.
+pub(super) fn text_columns(bytes: &[u8]) -> Result<Vec<StringChunked>> {
+    let text = |column: &Column| -> PolarsResult<_> {
+        let cells = column.cast(&DataType::String)?;
+        let name = Some(column.name().as_str()).filter(|&name| name != PANDAS_INDEX);
+        Ok(std::iter::once(name).chain(cells.str()?.iter()).collect())
+    };
+    open(bytes)?
+        .columns()
+        .iter()
+        .map(text)
+        .collect::<PolarsResult<_>>()
+        .map_err(|cause| damaged(bytes, cause))
+}
+
+pub fn open(bytes: &[u8]) -> Result<DataFrame> {
+    super::check_table_threads()?;
+    let read = || {
+        let mut reader = ParquetReader::new(Cursor::new(bytes));
+        let mut budget = Budget::for_file(bytes);
+        let metadata = reader.get_metadata().map_err(|cause| damaged(bytes, cause))?;
+        let rows = metadata
+            .row_groups
+            .iter()
+            .fold(0_usize, |rows, group| rows.saturating_add(group.num_rows()));
+        let row_bytes = size_of::<f64>() * metadata.schema().columns().len().max(1);
+        budget.spend(rows.max(metadata.num_rows), row_bytes)?;
+        metadata
+            .row_groups
+            .iter()
+            .try_for_each(|group| budget.spend(group.total_byte_size(), 1))?;
+        reader.finish().map_err(|cause| damaged(bytes, cause))
+    };
+    // polars panics on some damaged files.
+    catch_unwind(read).unwrap_or_else(|_| {
+        Err(Error::new("this Parquet file is damaged", "save or copy it again"))
+    })
+}
+
+pub fn damaged(bytes: &[u8], cause: PolarsError) -> Error {
+    let cause = cause.to_string();
+    let problem = match bytes.starts_with(MARK) && !bytes.ends_with(MARK) {
+        true => "this Parquet file is damaged: its end is missing".to_owned(),
+        false => format!(
+            "this is not a whole Parquet table: {}",
+            cause.lines().next().unwrap_or_default()
+        ),
+    };
+    Error::new(problem, "save or copy it again")
+}
