@@ -79,7 +79,9 @@ pub(crate) fn warn_once(entries: &mut [Entry]) {
 }
 
 fn channel_in(warning: &str) -> Option<&str> {
-    warning.strip_prefix(BEFORE_NAME)?.strip_suffix(AFTER_NAME)
+    // The warning of a joined recording first names the sensor.
+    let (_, rest) = warning.split_once(BEFORE_NAME)?;
+    rest.strip_suffix(AFTER_NAME)
 }
 
 impl Entry {

@@ -100,6 +100,7 @@ fn a_channel_that_only_counts_up_is_warned_of_once() {
     let warnings: Vec<_> = entries.iter().flat_map(Entry::warnings).collect();
     assert!(matches!(warnings[..], [only] if only.contains("\"dim_0\" only counts up")));
     assert!(warnings[0].contains("data.columns"));
+    entries[0].origin.warnings[0].insert_str(0, "in the sensor \"acc\", ");
     entries[0].recording.channels.remove(0);
     assert_eq!(entries[0].warnings().count(), 0);
 
