@@ -88,8 +88,12 @@ impl Entries {
     pub fn parse(text: &str, path: &Path) -> Result<Self> {
         let place = |offset| format!("{}, line {}", path.display(), line_at(text, offset));
         let invalid = |cause: toml::de::Error| {
-            let remedy = "write key = value, with text in straight quotes, / in paths, and a \
-                          decimal point in numbers";
+            let remedy = if cause.message() == "duplicate key" {
+                "write each key and each [section] once, and add new keys to the section that is there"
+            } else {
+                "write key = value, with text in straight quotes, / in paths, and a decimal point \
+                 in numbers"
+            };
             Error::new(format!("this is not valid TOML: {}", cause.message()), remedy)
                 .at(place(cause.span().map_or(0, |span| span.start)))
         };

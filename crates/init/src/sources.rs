@@ -128,7 +128,8 @@ fn naming_files(survey: &Survey, tables: &[PathBuf], naming: &Naming, folder: &P
         proposal.set(Key::DATA_TRAIN, patterns_of(&train), "A fixed split, as the names suggest.");
         proposal.set(Key::DATA_TEST, patterns_of(&test), "");
     } else {
-        let comment = "They are split at random into train, tune and test.";
+        let comment =
+            "They are split into train, tune and test. People, where known, are kept apart.";
         proposal.set(Key::DATA_PATH, patterns_of(&files), comment);
     }
     proposal

@@ -167,6 +167,11 @@ fn a_fault_in_any_point_gets_its_line() {
 }
 
 #[test]
+fn a_section_that_stands_twice_is_explained() {
+    assert!(refusal(&format!("{DATA}[evaluate]\n[evaluate]")).contains("each [section] once"));
+}
+
+#[test]
 fn deep_nesting_is_refused() {
     assert!(refusal(&format!("a = {}", "[".repeat(100_000))).contains("not valid TOML"));
 }

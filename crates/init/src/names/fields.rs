@@ -193,6 +193,15 @@ impl Field {
         self.distinct.iter().all(is_code)
     }
 
+    /// Two actions in files' names that differ only in case, in separators or by a number.
+    pub fn two_spellings(&self) -> Option<[&String; 2]> {
+        if self.level > 0 || !self.has_actions() {
+            return None;
+        }
+        let mut by_words = HashMap::new();
+        self.distinct.iter().find_map(|value| Some([by_words.insert(words(value), value)?, value]))
+    }
+
     pub fn counts_repetitions(&self) -> bool {
         words::means_repetition(&self.key) && (self.is_number || self.key.len() > 1)
     }

@@ -1,16 +1,21 @@
 //! Chooses the files of one study by their names, and writes the pattern that reads them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+use nnksc_config::Key;
 use nnksc_core::{count_of, some_of};
 use nnksc_ingest::NamePattern;
 
 use super::fields::{Field, Fields, NamedFile, OPEN};
 use super::pairing::{Pairing, pairings};
 use super::roles::{Known, Role, roles};
+use super::template::count_numbers;
+use super::words::{mentions_calibration, mentions_still_pose};
 
 /// A family is no sensor if the largest has so many times its files.
 const STRAY_FAMILY_FACTOR: usize = 20;
+/// Calibrations are at most one file in so many. More of them are what the study is about.
+const FILES_PER_CALIBRATION: usize = 3;
 pub(crate) const UNLIKE: &str = "it has another format or other channels";
 
 /// The files of one study, and the fields of their names.
@@ -49,6 +54,9 @@ impl Layout {
         files.iter().for_each(|file| *sizes.entry(file.family).or_default() += 1);
         let is_stray = |file: &NamedFile| STRAY_FAMILY_FACTOR * sizes[&file.family] < sizes[&0];
         leave_out(&mut files, &is_stray, UNLIKE);
+        let calibrations = calibrations(&files);
+        let is_calibration = |file: &NamedFile| calibrations.contains(&file.name);
+        leave_out(&mut files, &is_calibration, "its name says that it is a calibration");
         loop {
             let fields = Fields::of(&files);
             let pairings = pairings(&fields);
@@ -140,9 +148,31 @@ impl Layout {
                 some_of(&field.distinct),
                 if pairs_up { " Their files pair up, as those of sensors do." } else { "" }
             ));
+            if let Some([first, second]) = field.two_spellings().filter(|_| name == OPEN) {
+                findings.push(format!(
+                    "If \"{first}\" and \"{second}\" are one class, add {} = {{ \"{second}\" = \"{first}\" }}.",
+                    Key::short_name(Key::DATA_RENAME.name())
+                ));
+            }
         }
         findings
     }
+}
+
+/// The names of the few calibrations among the takes. A still pose that is numbered like the other
+/// takes is a class, and so is a folder.
+fn calibrations(files: &[NamedFile]) -> BTreeSet<String> {
+    let names = || files.iter().map(|file| &file.name);
+    let last_part = |name: &str| name.rsplit('/').next().unwrap_or_default().to_owned();
+    let takes = names().filter(|name| !mentions_calibration(name) && !mentions_still_pose(name));
+    let usual_numbers = takes.map(|name| count_numbers(name)).min().unwrap_or(0);
+    let is_calibration = |name: &&String| {
+        let has_fewer_numbers = count_numbers(name) < usual_numbers;
+        mentions_calibration(&last_part(name))
+            || (has_fewer_numbers && mentions_still_pose(&last_part(name)))
+    };
+    let found: BTreeSet<_> = names().filter(is_calibration).cloned().collect();
+    if FILES_PER_CALIBRATION * found.len() <= files.len() { found } else { BTreeSet::new() }
 }
 
 /// A field with no role is called by the word before it, or else by what it looks like.

@@ -148,13 +148,16 @@ impl Casting<'_> {
         let counts = self.free(|field| field.is_number && field.counts_repetitions()).len();
         let numbers: Vec<_> = numbers.into_iter().filter(|&number| number != label).collect();
         let is_folder = |position: usize| self.list[position].level > 0;
-        let may_be_people = (numbers.len() + counts > 1 && self.list[label].level != 1)
+        let is_plain_folder = self.list[label].level == 1 && counts == 0;
+        let may_be_people = (numbers.len() + counts > 1 && !is_plain_folder)
             || numbers.iter().any(|&number| is_folder(number));
         if !has_people && may_be_people {
             open.extend(numbers);
         }
         open.into_iter().for_each(|position| self.roles[position] = Some(Role::Open));
-        self.roles[label] = Some(Role::Label);
+        // "walk" and "walk_2" are more likely two takes than two classes.
+        let is_clear = self.list[label].two_spellings().is_none();
+        self.roles[label] = Some(if is_clear { Role::Label } else { Role::Open });
     }
 
     /// Whether the files' folder is their class, though no word says so.

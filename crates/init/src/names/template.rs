@@ -160,6 +160,11 @@ fn runs(value: &str) -> Vec<&str> {
     runs
 }
 
+/// How many numbers a name holds.
+pub(super) fn count_numbers(name: &str) -> usize {
+    runs(name).iter().filter(|run| run.starts_with(is_digit)).count()
+}
+
 /// How many different values there are, if all numbers count as the same.
 fn shapes(values: &[String]) -> usize {
     let shape = |value| {

@@ -138,6 +138,33 @@ fn dates_and_serial_numbers_are_neither_people_nor_classes() {
 }
 
 #[test]
+fn a_calibration_is_no_class_and_hides_no_field() {
+    check(&[
+        ("P[1|2]/[walk|run]_[1|2].csv + P[1|2]/calibration.csv", "P{subject}/{label}_{number}.csv"),
+        ("P[1|2]/[walk|run]0[1|2].csv + P[1|2]/Static.csv", "P{subject:d}/{label}{number:d}.csv"),
+        ("S[1|2]/[walk|run]/[1|2].csv + S1/calib.csv", "S{subject}/{label}/{number}.csv"),
+    ]);
+    assert_eq!(layout(&["s[1|2]_[walk|run]_[1|2].csv", "s[1|2]_calib.csv"]).left_out.len(), 2);
+    assert!(layout(&["s[1|2]_[walk|run|static]_[1|2].csv"]).left_out.is_empty());
+}
+
+#[test]
+fn two_spellings_of_an_action_are_not_taken_as_two_classes() {
+    check(&[("s[1|2]_[walk|Walk|run]_[1|2].csv", "s{subject}_{?}_{number}.csv")]);
+    let naming = layout(&["P[1|2]/[walk|run][|_2].csv"]).naming(Known::default(), false);
+    assert_eq!(naming.marked.unwrap(), "P{subject}/{?}.csv");
+    assert!(naming.findings[2].ends_with("add rename = { \"run_2\" = \"run\" }."));
+}
+
+#[test]
+fn people_in_the_folder_of_a_class_are_not_overlooked() {
+    check(&[
+        ("[walk|run]/patient0[1|2]_[1|2].csv", "{label}/patient{subject}_{number}.csv"),
+        ("[walk|run]/ID0[1|2]_trial[1|2].csv", "{label}/ID{?}_trial{trial}.csv"),
+    ]);
+}
+
+#[test]
 fn a_form_that_few_recordings_have_is_left_out() {
     let texts = [
         "Good/Angles/m[1|2|3]_s[1|2]_angles.txt",

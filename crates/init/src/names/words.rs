@@ -2,8 +2,8 @@
 
 const PEOPLE: &str = "sub subj subject subjects sbj participant participants user users person \
     persons people volunteer performer actor athlete player signer pp vp";
-/// These letters stand for a person before a number, though also for a setup, a segment or a phase.
-const PERSON_INITIALS: &str = "s p u";
+/// These stand for a person before a number, though also for a setup, a segment or a diagnosis.
+const PERSON_INITIALS: &str = "s p u pid patient";
 const CLASSES: &str =
     "label labels class classes task activity act action gesture exercise movement category";
 /// These letters stand for an action or a gesture before a number.
@@ -18,6 +18,9 @@ const SENSORS: &str = "acc accel accelerometer acceleration gyr gyro gyroscope m
     wrist ankle waist chest thigh shank pocket";
 /// These words only say which of several like sensors is meant.
 const SENSOR_QUALIFIERS: &str = "left right upper lower raw linear angular joint total body x y z";
+const CALIBRATIONS: &str = "calib calibration calibrate";
+/// These words name a calibration in some labs, and a class in others.
+const STILL_POSES: &str = "static cal tpose npose";
 const DEVICES: &str = "sensor imu device node tracksys";
 const ACTIONS: &str = "walk run jog sprint dash jump hop skip sit stand lie lying lay rest fall \
     climb stairs upstairs downstairs cycle bike swim row squat lunge bench deadlift curl press \
@@ -64,6 +67,14 @@ pub(super) fn means_repetition(word: &str) -> bool {
 
 pub(super) fn means_device(word: &str) -> bool {
     is_among(word, DEVICES)
+}
+
+pub(super) fn mentions_calibration(name: &str) -> bool {
+    words(name).iter().any(|word| is_among(word, CALIBRATIONS))
+}
+
+pub(super) fn mentions_still_pose(name: &str) -> bool {
+    words(name).iter().any(|word| is_among(word, STILL_POSES))
 }
 
 pub(super) fn is_side_of_split(value: &str) -> bool {
