@@ -116,7 +116,11 @@ impl LabelTable {
 
     /// Gives each sample's label, or why it has none.
     pub fn labels(&self, progress: &dyn Progress) -> Result<Vec<Result<String>>> {
-        let labels = self.values(self.columns.label.ok_or_else(Columns::unclear)?, "label")?;
+        let unclear = || {
+            let remedy = "call that column \"label\" in the table's header";
+            Error::new("it is not clear which column holds the labels", remedy).in_file(&self.path)
+        };
+        let labels = self.values(self.columns.label.ok_or_else(unclear)?, "label")?;
         warn_of_near_twins(&labels, progress);
         Ok(labels)
     }

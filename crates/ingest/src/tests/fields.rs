@@ -98,6 +98,11 @@ fn a_label_holds_for_every_recording_that_has_its_fields() {
     let table = LabelTable::for_recordings(&torn, &entries, &files, &Silent).unwrap();
     let error = table.labels(&Silent).unwrap_err().to_string();
     assert!(error.contains("line 3: \"subject 01\" is \"ill\" here"), "{error}");
+
+    let unnamed = file("a.csv", "subject,age,hand\n1,30,left\n2,41,right\n");
+    let table = LabelTable::for_recordings(&unnamed, &entries, &files, &Silent).unwrap();
+    let error = table.labels(&Silent).unwrap_err().to_string();
+    assert!(error.contains("a.csv: it is not clear which column holds the labels"), "{error}");
 }
 
 #[test]
