@@ -156,7 +156,7 @@ fn is_known(unit: &str) -> bool {
     Unit::parse(unit).is_some() || OTHER_UNITS.contains(&unit.to_lowercase().as_str())
 }
 
-/// The unit in "x (mm)", "x [mm]" or "x_mm". Empty if there is none.
+/// The unit in "x (mm)", `x [mm]` or "x_mm". Empty if there is none.
 pub fn unit_in(name: &str) -> &str {
     let bracketed = name.strip_suffix([')', ']']).and_then(|name| name.rsplit_once(['(', '[']));
     let bracketed = bracketed.map(|(_, unit)| unit).filter(|unit| is_known(unit));
