@@ -29,9 +29,7 @@ fn the_figures_of_a_small_study_are_pinned() {
         "reconstruction_error",
         "atoms",
     ];
-    let found = names.map(|name| figure(&report, name));
-    let pinned = [58.72691, 0.000271688, 0.064629, 0.0655625, 6.0];
-    assert!(found.iter().zip(pinned).all(|(a, b)| (a - b).abs() <= 1e-4 * b), "{found:?}");
+    assert_pinned(&report, names, [58.72691, 0.000271688, 0.064629, 0.0655625, 6.0]);
 }
 
 #[test]
@@ -155,9 +153,11 @@ fn the_figures_of_the_default_model_are_pinned() {
         "atoms_per_code",
         "accuracy",
     ];
-    let found = names.map(|name| figure(&report, name));
-    let pinned = [1.961974, 0.001197409, 0.2316211, 0.212902, 135.0, 6.535135, 0.9783784];
-    assert!(found.iter().zip(pinned).all(|(a, b)| (a - b).abs() < 1e-4 * b), "{found:?}");
+    assert_pinned(
+        &report,
+        names,
+        [1.961974, 0.001197409, 0.2316211, 0.212902, 135.0, 6.535135, 0.9783784],
+    );
     assert_eq!(report["data"]["views"].as_array().unwrap().len(), 45);
 }
 
@@ -166,7 +166,12 @@ fn the_figures_of_the_default_model_are_pinned() {
 fn the_figures_of_the_default_model_on_long_recordings_and_landmarks_are_pinned() {
     let lab = crate::cutting::long_takes(12);
     let report = lab.run(&["--set", "gram.landmarks=10"]);
-    let found = ["sigma", "reconstruction_error", "atoms"].map(|name| figure(&report, name));
-    let pinned = [1.622821, 0.05227558, 5.0];
+    assert_pinned(&report, ["sigma", "reconstruction_error", "atoms"], [1.622821, 0.05227558, 5.0]);
+}
+
+/// The last bits of a figure depend on the processor, so it need only be near its pinned value.
+#[track_caller]
+fn assert_pinned<const N: usize>(report: &serde_json::Value, names: [&str; N], pinned: [f64; N]) {
+    let found = names.map(|name| figure(report, name));
     assert!(found.iter().zip(pinned).all(|(a, b)| (a - b).abs() < 1e-4 * b), "{found:?}");
 }

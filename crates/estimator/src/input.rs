@@ -31,9 +31,9 @@ pub enum SampleData<'a> {
     Distances(&'a [DistanceMatrix]),
 }
 
-impl<'a> TrainingInput<'a> {
+impl TrainingInput<'_> {
     /// Compares the warm start, if there is one, with the first `training` samples.
-    pub fn warm_distances(&self, training: usize, level: Level) -> Option<WarmDistances<'a>> {
+    pub fn warm_distances(&self, training: usize, level: Level) -> Option<WarmDistances> {
         let SampleData::Recordings { channels, views, values, .. } = &self.data else {
             return None;
         };

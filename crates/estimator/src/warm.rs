@@ -25,8 +25,9 @@ pub struct WarmStart {
 }
 
 /// A warm start that has been compared with a study's training samples.
-pub struct WarmDistances<'a> {
-    warm_start: &'a WarmStart,
+pub struct WarmDistances {
+    /// Each atom's class, and its weights on the warm start's recordings.
+    atoms: Vec<(Option<String>, Sparse)>,
     /// The digest of each of its recordings.
     contents: Vec<Digest>,
     /// Each view's distances from its recordings to the samples.
@@ -87,11 +88,11 @@ impl WarmStart {
         views: &[View],
         samples: &[ArrayView2<f64>],
         level: Level,
-    ) -> WarmDistances<'_> {
+    ) -> WarmDistances {
         let comparer = Comparer { channels, views: &View::as_pairs(views), level };
         let recordings: Vec<_> = self.recordings.iter().map(|values| values.view()).collect();
         WarmDistances {
-            warm_start: self,
+            atoms: self.atoms.clone(),
             contents: recordings.iter().map(|&values| content_of(channels, values)).collect(),
             by_view: comparer.distances(&recordings, &comparer.treated(samples)),
         }
@@ -104,7 +105,7 @@ fn described(channels: &[Channel]) -> Vec<String> {
     channels.iter().map(describe).collect()
 }
 
-impl WarmDistances<'_> {
+impl WarmDistances {
     /// The atoms, by their products with the fold's train rows, whose Gram map is `map`.
     /// A recording that the fold tunes or tests on has no part in them.
     pub(crate) fn atoms(
@@ -123,7 +124,7 @@ impl WarmDistances<'_> {
         let kernel = map.transform(blend.combine(to_train_rows));
         let labels = dataset.labels_of(&fold.split.train);
 
-        let atoms = self.warm_start.atoms.iter().filter_map(|(class, weights)| {
+        let atoms = self.atoms.iter().filter_map(|(class, weights)| {
             let group = match &labels {
                 Some(labels) => {
                     labels.names().iter().position(|name| Some(name) == class.as_ref())?

@@ -11,4 +11,4 @@ mod views;
 
 pub use matrix::Matrix;
 pub use need::Need;
-pub use views::{PendingDistances, Views};
+pub use views::Views;

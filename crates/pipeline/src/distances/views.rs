@@ -11,7 +11,7 @@ use nnksc_study::{Anchors, Imported, Samples, Source, view_recipe};
 use super::cached::CachedView;
 use super::matrix::Matrix;
 use super::need::Need;
-use crate::cache::Cache;
+use crate::cache::{Cache, Pending};
 use crate::shard::Shard;
 
 /// The distances among a study's samples, in each of its views.
@@ -26,15 +26,6 @@ pub struct Views<'a> {
 enum Storage<'a> {
     Cached(Vec<CachedView<'a>>),
     Imported(Vec<Matrix<'a>>),
-}
-
-/// The distances that a run has yet to compute.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct PendingDistances {
-    /// The number of pairs in the view that lacks most.
-    pub pairs: usize,
-    pub pairs_in_all_views: usize,
-    pub reason: String,
 }
 
 impl<'a> Views<'a> {
@@ -144,7 +135,7 @@ impl<'a> Views<'a> {
     }
 
     /// What [`Self::run`] would compute, if anything, and why.
-    pub fn pending(&self) -> Option<PendingDistances> {
+    pub(crate) fn pending(&self) -> Option<Pending> {
         let missing = self.cached().iter().zip(self.missing_pairs());
         let lacking: Vec<_> = missing.filter(|&(_, pairs)| pairs > 0).collect();
         // Of the views that lack equally many, the first gives the reason.
@@ -153,9 +144,9 @@ impl<'a> Views<'a> {
             1 => String::new(),
             count => format!(" in {count} views"),
         };
-        Some(PendingDistances {
+        Some(Pending {
             pairs,
-            pairs_in_all_views: lacking.iter().map(|&(_, pairs)| pairs).sum(),
+            parts: lacking.iter().map(|&(_, pairs)| pairs).sum(),
             reason: format!(
                 "{}: {}{in_views}",
                 neediest.explain_missing(),

@@ -1,7 +1,6 @@
 //! The baselines' part of the evaluate stage. Each is fitted and scored in one step, under a key
 //! that holds only what it depends on, so that a sweep over α computes most of them once.
 
-use std::sync::OnceLock;
 use std::time::Instant;
 
 use nnksc_config::Describe;
@@ -52,16 +51,10 @@ impl Pipeline<'_> {
         &self,
         wanted: &[(Baseline, &Trial)],
     ) -> Result<Vec<Figures>, Halt> {
-        let warm_start = OnceLock::new();
         self.obtain(
             wanted.iter().map(|&(baseline, trial)| self.baseline_part(baseline, trial)),
             |figures: Keyed<Figures>| figures.value,
-            || {
-                self.load_distances()?;
-                Ok(warm_start
-                    .get_or_init(|| self.warm_distances(self.warm_models.as_ref()))
-                    .as_ref())
-            },
+            || self.load_for_training(),
             |warm_start, part| {
                 let (baseline, trial) = wanted[part];
                 self.evidence(baseline, trial, &trial.fold.split.test, warm_start)
@@ -89,7 +82,7 @@ impl Pipeline<'_> {
     ) -> Result<Assessment> {
         self.load_distances()?;
         let warm_models = self.study.read_warm_models()?;
-        let warm_start = self.warm_distances(warm_models.as_ref());
+        let warm_start = self.compare_warm_models(warm_models.as_ref());
         let (evidence, _) = self.evidence(baseline, trial, asked, warm_start.as_ref())?;
         Ok(assess(baseline, trial, &evidence))
     }

@@ -1,6 +1,6 @@
 //! What the stages after the distances share: the study, and the trials that they work on.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use nnksc_config::Manifest;
 use nnksc_core::{Digest, Error, Result};
@@ -20,6 +20,8 @@ pub struct Pipeline<'a> {
     pub cache: &'a Cache<'a>,
     pub distances: DistanceStage<'a>,
     pub(super) warm_models: Option<WarmModels>,
+    /// Those models compared with the training samples, once a stage has needed that.
+    warm_distances: OnceLock<Option<WarmDistances>>,
 }
 
 /// One split under one manifest's settings, after the Gram stage.
@@ -65,7 +67,7 @@ impl<'a> Pipeline<'a> {
     pub fn new(study: &'a Study<'a>, cache: &'a Cache<'a>, until: Stage) -> Result<Self> {
         let warm_models = if until >= Stage::Train { study.read_warm_models()? } else { None };
         let distances = DistanceStage::of_study(study, cache, until)?;
-        Ok(Self { study, cache, distances, warm_models })
+        Ok(Self { study, cache, distances, warm_models, warm_distances: OnceLock::new() })
     }
 
     /// Checks the distances that no stage had to read.
@@ -111,11 +113,15 @@ impl<'a> Pipeline<'a> {
         }
     }
 
+    /// As [`Self::load_distances`], and gives the warm start if there is one.
+    pub(super) fn load_for_training(&self) -> Result<Option<&WarmDistances>> {
+        self.load_distances()?;
+        let compare = || self.compare_warm_models(self.warm_models.as_ref());
+        Ok(self.warm_distances.get_or_init(compare).as_ref())
+    }
+
     /// Compares the models of a warm start with the training samples.
-    pub(super) fn warm_distances<'m>(
-        &'m self,
-        models: Option<&'m WarmModels>,
-    ) -> Option<WarmDistances<'m>> {
+    pub(super) fn compare_warm_models(&self, models: Option<&WarmModels>) -> Option<WarmDistances> {
         let samples = &self.study.samples;
         let training = samples.training_count.unwrap_or(samples.count());
         self.study.training_input(Some(models?)).warm_distances(training, self.cache.options.simd)

@@ -6,8 +6,8 @@ use nnksc_config::Manifest;
 use nnksc_core::Result;
 use nnksc_study::{Anchors, Samples, Study};
 
-use crate::cache::{Cache, Pending};
-use crate::distances::{Need, PendingDistances, Views};
+use crate::cache::Cache;
+use crate::distances::{Need, Views};
 use crate::resources::{Resources, check_room};
 use crate::stage::Stage;
 use crate::superseded;
@@ -78,11 +78,8 @@ impl<'a> DistanceStage<'a> {
         if !self.cache.is_dry {
             return self.cache.timed(Stage::Distance, || self.views.run());
         }
-        if let Some(PendingDistances { pairs, pairs_in_all_views, reason }) = self.views.pending() {
-            self.cache.note_pending(
-                Stage::Distance,
-                Pending { parts: pairs_in_all_views, pairs, reason },
-            );
+        if let Some(pending) = self.views.pending() {
+            self.cache.note_pending(Stage::Distance, pending);
         }
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! Learns each trial's dictionary.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use nnksc_coding::{Dictionary, Learned, Params};
 use nnksc_config::{Chosen, Key, KeyValues, ParamKeys, as_text};
@@ -95,16 +95,10 @@ impl Pipeline<'_> {
             group: trial.kernel_group(),
             steps: trial.manifest.estimator.params.restarts as u64,
         });
-        let warm_start = OnceLock::new();
         let models = self.obtain(
             parts,
             Arc::new,
-            || {
-                self.load_distances()?;
-                Ok(warm_start
-                    .get_or_init(|| self.warm_distances(self.warm_models.as_ref()))
-                    .as_ref())
-            },
+            || self.load_for_training(),
             |warm_start, part| {
                 let trial = &trials[part];
                 let (data, _) = self
