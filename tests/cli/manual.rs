@@ -12,7 +12,8 @@ use crate::preparing::bvh;
 /// A take whose first marker swings at the pace of its class.
 fn take(number: usize) -> Vec<u8> {
     let mut bytes = c3d(INTEL, true);
-    for (frame, values) in bytes[1024..].chunks_exact_mut(40).enumerate() {
+    let (frames, _) = bytes[1024..].as_chunks_mut::<40>();
+    for (frame, values) in frames.iter_mut().enumerate() {
         let height = 100.0 * ((1 + number % 2) as f32 * frame as f32 / 5.0).sin()
             + (number * frame % 7) as f32
             + number as f32;

@@ -6,8 +6,6 @@
 //!
 //! Everything here must inline into `WithSimd::with_simd`, which is where the instruction set is
 //! switched on. That rules out closures around vector operations.
-#![expect(clippy::needless_range_loop, reason = "constant bounds unroll into registers")]
-
 use std::ops::Range;
 
 use aligned_vec::{AVec, avec};

@@ -213,7 +213,7 @@ pub fn check_matrix_fits(rows: usize, columns: usize) -> Result<()> {
 }
 
 fn machine_memory() -> Option<u64> {
-    let mut system = sysinfo::System::new();
+    let mut system = sysinfo::System::new().ok()?;
     system.refresh_memory();
     let limit = system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory);
     (limit > 0).then_some(limit)
