@@ -28,11 +28,14 @@ pub enum Kind {
     Position(usize),
     /// How far a body has turned. Its origin means nothing either.
     Heading,
+    /// The x, y, z or w (0 to 3) of a quaternion that turns a body's or a sensor's axes into the
+    /// room's. One that is relative to another body is plain.
+    Orientation(usize),
 }
 
 impl Kind {
     /// These words are stored in files and enter digests, so they must never change.
-    pub const NAMES: [(&str, Self); 7] = [
+    pub const NAMES: [(&str, Self); 11] = [
         ("plain", Self::Plain),
         ("degrees", Self::Degrees),
         ("radians", Self::Radians),
@@ -40,6 +43,10 @@ impl Kind {
         ("y", Self::Position(1)),
         ("z", Self::Position(2)),
         ("heading", Self::Heading),
+        ("qx", Self::Orientation(0)),
+        ("qy", Self::Orientation(1)),
+        ("qz", Self::Orientation(2)),
+        ("qw", Self::Orientation(3)),
     ];
 
     /// The size of a whole turn, for an angle.
@@ -71,6 +78,12 @@ impl Channel {
     pub fn position(point: &str, axis: usize, unit: &str) -> Self {
         let name = format!("{point}.{}", ["x", "y", "z"][axis]);
         Self { kind: Kind::Position(axis), ..Self::new(name, unit) }
+    }
+
+    /// Makes the channel for the x, y, z or w (0 to 3) of a body's orientation in the room.
+    pub fn orientation(body: &str, part: usize) -> Self {
+        let name = format!("{body}.{}", ["qx", "qy", "qz", "qw"][part]);
+        Self { kind: Kind::Orientation(part), ..Self::new(name, "") }
     }
 
     /// Takes its sensor off the front of a name, such as its own or its marker's.

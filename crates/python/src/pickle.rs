@@ -4,7 +4,7 @@
 use nnksc_core::{Joint, Kind, Recording, Skeleton, Unit};
 
 /// A kind is pickled as its position here.
-const KINDS: [Kind; 7] = [
+const KINDS: [Kind; 11] = [
     Kind::Plain,
     Kind::Degrees,
     Kind::Radians,
@@ -12,6 +12,10 @@ const KINDS: [Kind; 7] = [
     Kind::Position(0),
     Kind::Position(1),
     Kind::Position(2),
+    Kind::Orientation(0),
+    Kind::Orientation(1),
+    Kind::Orientation(2),
+    Kind::Orientation(3),
 ];
 
 /// The channels' details, the start time, each frame's time, the upward axis, and the skeleton.

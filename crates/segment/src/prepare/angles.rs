@@ -103,7 +103,9 @@ pub(super) fn quaternions(recording: &Recording) -> Vec<[usize; 4]> {
     if !recording.channels.iter().any(|channel| matches!(channel.component(), Some((_, 3)))) {
         return Vec::new();
     }
-    let named = vectors::<4>(&recording.channels, |channel| channel.kind == Kind::Plain);
+    let named = vectors::<4>(&recording.channels, |channel| {
+        matches!(channel.kind, Kind::Plain | Kind::Orientation(_))
+    });
     let columns = named.into_iter().map(|(_, columns)| columns);
     columns.filter(|&columns| is_of_unit_length(recording, columns, QUATERNION_TOLERANCE)).collect()
 }
