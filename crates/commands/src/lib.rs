@@ -37,4 +37,4 @@ pub use predictor::Place;
 pub use report::{Reported, report};
 pub use search::{Match, Query, Search, SearchRequest, search};
 pub use study_data::{StudyData, load_study};
-pub use sweep::sweep;
+pub use sweep::{Headline, Sweep, SweepRow, sweep};

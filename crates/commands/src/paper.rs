@@ -7,7 +7,8 @@ use nnksc_config::{Manifest, Override, RecordingPaths, line_at};
 use nnksc_core::{Error, Progress, Result};
 use nnksc_eval::baselines::Baseline;
 use nnksc_ingest::{SourceFile, find_files};
-use nnksc_pipeline::{Cache, Options, Pipeline, ResultRow, Stage, StageReport, prepare_study};
+use nnksc_pipeline::{Cache, Options, Pipeline, Stage, StageReport, prepare_study};
+use nnksc_scores::ResultRow;
 use serde::{Deserialize, Serialize};
 
 /// The file that lists the studies and the published figures.

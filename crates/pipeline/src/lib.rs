@@ -19,29 +19,24 @@ mod options;
 mod outcome;
 mod plan;
 mod resources;
-mod results;
 mod run;
-mod shard;
 mod stage;
 mod stages;
 mod stored;
 mod superseded;
-mod sweep;
 pub mod upkeep;
 
 pub use cache::{Cache, HeaderOnly, Job, Keyed, Part, Stored, WithKeys};
 pub use distances::{Matrix, Views};
 pub use nnksc_dtw::Level as SimdLevel;
+pub use nnksc_remote::Shard;
 pub use options::Options;
 pub use outcome::Outcome;
 pub use plan::{Plan, PlannedStage, plan};
 pub use resources::{Resources, check_matrix_fits, check_room, check_study_fits, format_bytes};
-pub use results::{Figures, ResultRow, Series};
 pub use run::run;
-pub use shard::Shard;
 pub use stage::{Stage, StageReport, Status};
 pub use stages::{
-    DistanceStage, Halt, Pipeline, Trained, Trial, prepare_ingested, prepare_samples,
-    prepare_study, store_samples,
+    DistanceStage, Halt, Pipeline, Trained, Trial, digest_of_labels, prepare_ingested,
+    prepare_samples, prepare_study, store_samples,
 };
-pub use sweep::{Headline, Sweep, SweepRow, sweep};

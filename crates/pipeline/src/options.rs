@@ -1,8 +1,8 @@
 use std::path::PathBuf;
 
 use nnksc_dtw::Level;
+use nnksc_remote::Shard;
 
-use crate::shard::Shard;
 use crate::stage::Stage;
 
 /// How to run. None of this changes a result.

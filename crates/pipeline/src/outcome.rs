@@ -1,11 +1,11 @@
 use std::collections::BTreeMap;
 
 use nnksc_config::Chosen;
+use nnksc_scores::ResultRow;
 use nnksc_study::DataSummary;
 use serde::Serialize;
 
 use crate::cache::Cache;
-use crate::results::ResultRow;
 use crate::stage::{Stage, StageReport};
 
 /// What a run tells of itself.

@@ -1,4 +1,5 @@
-//! Copies artifacts between a cache and a remote, which is a folder or a place in S3.
+//! Shares work among machines. Each takes a [`Shard`] of it, and copies artifacts between its cache
+//! and a remote, which is a folder or a place in S3.
 //!
 //! A remote has the layout of a cache. Every file appears there whole or not at all, so a transfer
 //! that was stopped goes on with the files that are still missing.
@@ -16,8 +17,10 @@
 
 mod connect;
 mod objects;
+mod shard;
 
 pub use connect::Remote;
+pub use shard::Shard;
 
 use std::collections::HashMap;
 

@@ -35,15 +35,14 @@ pub fn plan(session: &Session, job: Job, until: Stage, shard: Option<Shard>) -> 
 }
 
 pub fn sweep(session: &Session, job: Job, out: Option<&Path>, sharing: Sharing) -> Result<()> {
-    let grid = Grid::load(&job.manifest, &job.running.set)?;
-    let share = match sharing.shard {
-        Some(shard) => shard.points_of(grid),
-        None => Some(grid),
-    };
-    let Some(grid) = share else {
+    let mut grid = Grid::load(&job.manifest, &job.running.set)?;
+    if let Some(shard) = sharing.shard {
+        grid.points = shard.points_of(grid.points);
+    }
+    if grid.points.is_empty() {
         let nothing = serde_json::json!({"stages": [], "results": []});
         return session.show(&nothing, |_| "The grid has no point for this shard.\n".to_owned());
-    };
+    }
     let host = session.host;
     with_sharing(session, sharing, job.running.options(), |options| {
         if grid.is_experiment() {

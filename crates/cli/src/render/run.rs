@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use nnksc_config::Chosen;
 use nnksc_core::count_of;
-use nnksc_pipeline::{Outcome, ResultRow, Stage, StageReport, Status};
+use nnksc_pipeline::{Outcome, Stage, StageReport, Status};
+use nnksc_scores::ResultRow;
 
 use super::cells::{
     comma_separated, convergence, named_share, named_values, or_none, percent, table, tenths,

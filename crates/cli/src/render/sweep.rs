@@ -1,8 +1,8 @@
 //! The ranking of a sweep's points, and the scores to report.
 
+use nnksc_commands::{Headline, Sweep};
 use nnksc_config::KeyValues;
 use nnksc_core::count_of;
-use nnksc_pipeline::{Headline, Sweep};
 use serde_json::Value;
 
 use super::cells::{comma_separated, convergence, percent, table};

@@ -1,7 +1,8 @@
 //! Exports each method's figures over all the splits.
 
 use nnksc_core::Result;
-use nnksc_pipeline::{Outcome, Pipeline, Series, Stage};
+use nnksc_pipeline::{Outcome, Pipeline, Stage};
+use nnksc_scores::Series;
 
 use super::job::Job;
 use crate::output::Exported;

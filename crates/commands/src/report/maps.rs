@@ -2,11 +2,11 @@
 
 use ndarray::Array2;
 use nnksc_config::Key;
-use nnksc_pipeline::{Sweep, SweepRow};
 use nnksc_report::{Grid, Report};
 use serde_json::Value;
 
 use super::percent;
+use crate::sweep::{Sweep, SweepRow};
 
 /// The keys that go by the paper's symbols.
 const SYMBOLS: [(Key, &str); 3] = [(Key::ALPHA, "α"), (Key::BETA, "β"), (Key::SPARSITY, "T")];

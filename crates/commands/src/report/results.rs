@@ -1,8 +1,8 @@
 //! A report's results, and what they are measured on, in words.
 
 use nnksc_core::count_of;
-use nnksc_pipeline::ResultRow;
 use nnksc_report::Table;
+use nnksc_scores::ResultRow;
 use nnksc_study::Study;
 
 use super::percent;

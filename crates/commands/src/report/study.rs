@@ -2,8 +2,9 @@
 
 use nnksc_config::{Chosen, Manifest};
 use nnksc_core::Result;
-use nnksc_pipeline::{Cache, Outcome, Pipeline, Series, Stage, Trained, prepare_study};
+use nnksc_pipeline::{Cache, Outcome, Pipeline, Stage, Trained, prepare_study};
 use nnksc_report::Report;
+use nnksc_scores::Series;
 
 use super::tested::Tested;
 use super::{atoms, heat, results, settings};

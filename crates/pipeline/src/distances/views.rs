@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use nnksc_core::{Digest, DistanceRows, MatrixBuilder, Result, count_of};
 use nnksc_estimator::{Blend, Distances, View};
+use nnksc_remote::Shard;
 use nnksc_store::Recipe;
 use nnksc_study::{Anchors, Imported, Samples, Source, view_recipe};
 
@@ -12,7 +13,6 @@ use super::cached::CachedView;
 use super::matrix::Matrix;
 use super::need::Need;
 use crate::cache::{Cache, Pending};
-use crate::shard::Shard;
 
 /// The distances among a study's samples, in each of its views.
 pub struct Views<'a> {

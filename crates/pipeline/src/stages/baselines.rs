@@ -9,12 +9,12 @@ use nnksc_estimator::WarmDistances;
 use nnksc_eval::Assessment;
 use nnksc_eval::baselines::{Baseline, Evidence};
 use nnksc_gram::GramMap;
+use nnksc_scores::Figures;
 use nnksc_store::Recipe;
 
 use super::context::{Halt, Pipeline, Trial, seed_digest};
 use super::train;
 use crate::cache::{Keyed, Part, WithKeys};
-use crate::results::Figures;
 use crate::stage::Stage;
 
 const REVISION: u32 = 1;

@@ -61,7 +61,7 @@ impl<'a> DistanceStage<'a> {
     }
 
     /// Refuses what the machine cannot hold.
-    pub(crate) fn check_fits(&self) -> Result<()> {
+    pub fn check_fits(&self) -> Result<()> {
         let pairs = self.views.missing_pairs().sum();
         check_fits(self.manifest, self.cache, &self.resources, self.until, pairs)
     }

@@ -1,11 +1,11 @@
 //! Scores each trial's dictionary on its test rows.
 
 use nnksc_core::Result;
+use nnksc_scores::{Figures, Series};
 use nnksc_store::Recipe;
 
 use super::context::{Halt, Pipeline, Trained, Trial};
 use crate::cache::{HeaderOnly, Keyed, Part};
-use crate::results::{Figures, Series};
 use crate::stage::Stage;
 
 const REVISION: u32 = 2;

@@ -17,16 +17,16 @@ mod train;
 
 pub use context::{Halt, Pipeline, Trained, Trial};
 pub use distance::{DistanceStage, store_samples};
-pub(crate) use split::digest_of_labels;
+pub use split::digest_of_labels;
 
 use nnksc_config::{Chosen, Manifest};
 use nnksc_core::Result;
+use nnksc_scores::{ResultRow, Series};
 use nnksc_study::{Ingested, Samples, Study};
 
 use crate::cache::Cache;
 use crate::outcome::Outcome;
 use crate::resources::Resources;
-use crate::results::{ResultRow, Series};
 use crate::stage::Stage;
 
 pub(crate) struct Walked {

@@ -37,7 +37,7 @@ pub(super) fn look_ahead(samples: &mut Samples, cache: &Cache) -> Option<Design>
 }
 
 /// The digest of each sample's label or group.
-pub(crate) fn digest_of_labels(labels: Option<&Labels>) -> Digest {
+pub fn digest_of_labels(labels: Option<&Labels>) -> Digest {
     let names = labels.map(|labels| (0..labels.classes().len()).map(|row| labels.name_of(row)));
     Digest::of_texts(names.into_iter().flatten())
 }

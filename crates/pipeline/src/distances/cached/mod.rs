@@ -11,6 +11,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use nnksc_config::Key;
 use nnksc_core::Result;
 use nnksc_estimator::View;
+use nnksc_remote::Shard;
 use nnksc_store::{Recipe, Tile, TileFolder, Unusable};
 use nnksc_study::{Anchors, CutRecordings, Samples, view_recipe};
 
@@ -19,7 +20,6 @@ use super::need::Need;
 use super::series::DistinctSeries;
 use super::served::Served;
 use crate::cache::Cache;
-use crate::shard::Shard;
 use crate::stage::Stage;
 
 pub(super) struct CachedView<'a> {

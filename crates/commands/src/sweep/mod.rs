@@ -6,16 +6,17 @@ mod ranking;
 pub use ranking::{Headline, SweepRow};
 
 use std::collections::HashMap;
+use std::path::Path;
 
 use nnksc_config::{Grid, Point};
 use nnksc_core::{Digest, Progress, Result};
+use nnksc_pipeline::{
+    Cache, Options, Pipeline, Stage, StageReport, digest_of_labels, prepare_study,
+};
 use nnksc_study::{DataSummary, Samples, Study};
 use serde::Serialize;
 
-use crate::cache::Cache;
-use crate::options::Options;
-use crate::stage::{Stage, StageReport};
-use crate::stages::{Pipeline, digest_of_labels, prepare_study};
+use crate::output::{Format, Output};
 use ranking::Scored;
 
 /// So many points × splits are worked on together. That is enough for any number of cores, and
@@ -32,8 +33,27 @@ pub struct Sweep {
     pub headline: Vec<Headline>,
 }
 
-/// `check` sees the samples of every study before anything is written, and may refuse them.
+/// The results also go to `out`, if it is given.
 pub fn sweep(
+    grid: &Grid,
+    out: Option<&Path>,
+    options: &Options,
+    progress: &dyn Progress,
+) -> Result<Sweep> {
+    let output = out.map(|path| Output::new(path, "results", Format::RECORDS)).transpose()?;
+    let check = |samples: &Samples| match &output {
+        Some(output) => output.check_is_not_among(samples.input_files()),
+        None => Ok(()),
+    };
+    let sweep = run_points(grid, &check, options, progress)?;
+    if let Some(output) = output {
+        output.records(&sweep.results)?;
+    }
+    Ok(sweep)
+}
+
+/// `check` sees the samples of every study before anything is written, and may refuse them.
+fn run_points(
     grid: &Grid,
     check: &dyn Fn(&Samples) -> Result<()>,
     options: &Options,

@@ -2,7 +2,6 @@
 
 use std::str::FromStr;
 
-use nnksc_config::Grid;
 use nnksc_core::Block;
 
 const MAX_SHARDS: usize = 100_000;
@@ -12,8 +11,8 @@ const BLOCKS_PER_SHARE: u128 = 128;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shard {
     /// The shard's position, counted from 0.
-    pub(crate) index: usize,
-    pub(crate) count: usize,
+    pub index: usize,
+    pub count: usize,
 }
 
 impl FromStr for Shard {
@@ -32,15 +31,15 @@ impl FromStr for Shard {
 }
 
 impl Shard {
-    /// This shard's points of a grid, if it gets any.
-    pub fn points_of(self, grid: Grid) -> Option<Grid> {
-        let numbered = grid.points.into_iter().enumerate();
+    /// This shard's points of a grid.
+    pub fn points_of<Point>(self, points: Vec<Point>) -> Vec<Point> {
+        let numbered = points.into_iter().enumerate();
         let dealt = numbered.filter(|&(number, _)| self.has_point(number));
         let mut points: Vec<_> = dealt.map(|(_, point)| point).collect();
         // Where the points differ in their distances, the shards then begin with different ones.
         let first = points.len() * self.index / self.count;
         points.rotate_left(first);
-        (!points.is_empty()).then_some(Grid { points })
+        points
     }
 
     /// Points are dealt diagonally, so that no shard gets only one value of a key.
@@ -49,11 +48,7 @@ impl Shard {
     }
 
     /// This shard's part of some blocks, which has an equal share of their DTW cells.
-    pub(crate) fn blocks_of(
-        self,
-        mut blocks: Vec<Block>,
-        length: impl Fn(usize) -> usize,
-    ) -> Vec<Block> {
+    pub fn blocks_of(self, mut blocks: Vec<Block>, length: impl Fn(usize) -> usize) -> Vec<Block> {
         let total_cells: u128 = blocks.iter().map(|block| cell_count(block, &length)).sum();
         let (index, count) = (self.index as u128, self.count as u128);
         let owner_of = |cell: u128| cell * count / total_cells;

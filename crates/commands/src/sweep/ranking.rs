@@ -4,9 +4,8 @@ use std::collections::HashMap;
 
 use nnksc_config::KeyValues;
 use nnksc_core::Digest;
+use nnksc_scores::{ResultRow, Series};
 use serde::Serialize;
-
-use crate::results::{ResultRow, Series};
 
 pub(super) struct Scored {
     pub settings: KeyValues,
@@ -88,10 +87,10 @@ fn headline(rivals: &[(&KeyValues, &Series)]) -> Headline {
 #[cfg(test)]
 mod tests {
     use nnksc_eval::{Scores, TuneScore};
+    use nnksc_scores::Figures;
     use serde_json::json;
 
     use super::*;
-    use crate::results::Figures;
 
     /// `scores` has the tune accuracy and the test accuracy of each split.
     fn point(alpha: f64, seed: usize, scores: [(f64, f64); 2]) -> Scored {

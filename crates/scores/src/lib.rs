@@ -1,0 +1,5 @@
+//! A run's scores over all its splits.
+
+mod figures;
+
+pub use figures::{Figures, ResultRow, Series};
