@@ -167,7 +167,12 @@ fn a_marker_that_is_hidden_for_a_second_is_recalled() {
         text += &format!("{}\t{}{}\n", frame + 1, frame as f64 / 50.0, cells.collect::<String>());
     }
     lab.write("take.trc", text);
-    lab.text(&["associate", "fill", "take.trc", "--out", "filled.csv"]);
+    let fill = ["associate", "fill", "take.trc", "--out", "filled.csv"];
+    lab.write("filled.csv", "time,other.x\n0,1\n");
+    assert!(lab.refusal(&fill).contains("--overwrite"));
+    lab.text(&[&fill[..], &["--overwrite"]].concat());
+    lab.append("filled.csv", "a stale row\n");
+    assert!(lab.json(&fill)["steps"].is_array());
     let rows = lab.rows("filled.csv");
     for (frame, axis) in gap.flat_map(|frame| [0, 1, 2].map(|axis| (frame, axis))) {
         let found: f64 = rows[frame][13 + axis].parse().unwrap();

@@ -79,9 +79,9 @@ fn distances_are_d_in_input_order_with_train_before_test() {
     );
     lab.text(&["export", "study.toml", "distances", "out.csv"]);
     assert_eq!(lab.read("out.csv"), "id,z,a,b\nz,0.0,5.0,0.0\na,5.0,0.0,5.0\nb,0.0,5.0,0.0\n");
-    lab.text(&["export", "study.toml", "segments", "out.csv"]);
+    lab.text(&["export", "study.toml", "segments", "segments.csv"]);
     assert_eq!(
-        lab.read("out.csv"),
+        lab.read("segments.csv"),
         "recording,start_frame,end_frame,label\nz,1,2,\na,1,2,\nb,1,2,\n"
     );
 }
@@ -93,7 +93,7 @@ fn the_exports_agree_with_each_other_and_with_the_run() {
     lab.edit("study.toml", "repeats = 2", "repeats = 1");
     for what in ["model", "codes", "results"] {
         lab.text(&["export", "study.toml", what, &format!("{what}.csv")]);
-        lab.text(&["export", "study.toml", what, "out.parquet"]);
+        lab.text(&["export", "study.toml", what, "out.parquet", "--overwrite"]);
         assert!(std::fs::read(lab.path("out.parquet")).unwrap().starts_with(b"PAR1"));
     }
     let report = lab.run(&[]);

@@ -197,6 +197,6 @@ fn a_write_that_finds_no_room_is_an_error_that_spoils_nothing() {
     limited("run study.toml");
     lab.text(&["cache", "verify"]);
     assert_eq!(lab.run(&[])["results"], lab.run(&["--artifacts", "clean"])["results"]);
-    limited("export study.toml distances out.npy");
+    limited("export study.toml distances out.npy --overwrite");
     assert_eq!(lab.read("out.npy"), "old");
 }

@@ -144,7 +144,7 @@ impl Lab {
 
     #[track_caller]
     pub fn matrix(&self, what: &str, more: &[&str]) -> Array2<f64> {
-        self.text(&[&["export", "study.toml", what, "out.npy"], more].concat());
+        self.text(&[&["export", "study.toml", what, "out.npy", "--overwrite"], more].concat());
         ndarray_npy::read_npy(self.path("out.npy")).unwrap()
     }
 

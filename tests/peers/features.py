@@ -193,7 +193,7 @@ def writing(folder: Path) -> None:
             ("distances", str(folder / "out.npy"), "--view=raw"): functools.partial(
                 np.save, folder / "a.npy", matrix
             ),
-            ("distances", str(folder / "out.csv"), "--view=raw"): functools.partial(
+            ("distances", str(folder / "d.csv"), "--view=raw"): functools.partial(
                 np.savetxt, folder / "a.csv", matrix
             ),
             ("codes", str(folder / "out.csv")): functools.partial(
@@ -205,7 +205,7 @@ def writing(folder: Path) -> None:
             report(f"{what[0]} as {Path(what[1]).suffix}", ours, {"writing alone": write})
         for title, command in {
             "model": ["export", "model", str(folder / "out.nnksc")],
-            "prototypes": ["export", "prototypes", str(folder / "out.csv")],
+            "prototypes": ["export", "prototypes", str(folder / "prototypes.csv")],
             "report": ["report", f"--out={folder / 'out.html'}"],
         }.items():
             report(

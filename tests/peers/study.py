@@ -101,10 +101,10 @@ class Study:
 
     def matrix(self, what: str, *more: str) -> Array:
         out = self.manifest.with_name("out.npy")
-        self.call("export", what, str(out), *more)
+        self.call("export", what, str(out), "--overwrite", *more)
         return np.asarray(np.load(out))
 
     def table(self, what: str, *more: str) -> pd.DataFrame:
         out = self.manifest.with_name("out.csv")
-        self.call("export", what, str(out), *more)
+        self.call("export", what, str(out), "--overwrite", *more)
         return pd.read_csv(out, dtype={"label": str, "predicted": str})

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use nnksc_core::{Progress, Result};
+use nnksc_core::{Error, Progress, Result};
 
 /// Whoever gets a command's output.
 pub trait Host: Progress {
@@ -11,6 +11,11 @@ pub trait Host: Progress {
 
     /// Takes a remark that is no part of the result.
     fn say(&self, _message: &str) {}
+
+    /// Decides how a command ends that has given its result, but for only part of its input.
+    fn fall_short(&self, error: Error) -> Result<()> {
+        Err(error)
+    }
 
     fn wrote(&self, path: &Path) {
         self.say(&format!("wrote {}", printable(&path.to_string_lossy())));

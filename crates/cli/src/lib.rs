@@ -51,7 +51,7 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         set_threads(cli.threads)?;
         #[cfg(unix)]
         signals::watch();
-        commands::execute(&Session { json: cli.json, host: &terminal }, cli.command)
+        Session::run(&terminal, cli.json, |session| commands::execute(session, cli.command))
     });
     terminal.finish();
     match result {
@@ -75,7 +75,7 @@ pub fn execute(arguments: impl IntoIterator<Item = OsString>, host: &dyn Host) -
         let first_paragraph = text.split("\n\n").next().unwrap_or_default();
         Error::new(first_paragraph.trim_start_matches("error: "), "`nnksc help` lists the options")
     })?;
-    commands::execute(&Session { json: cli.json, host }, cli.command)
+    Session::run(host, cli.json, |session| commands::execute(session, cli.command))
 }
 
 #[expect(unsafe_code, reason = "polars takes the size of its own pool from the environment alone")]

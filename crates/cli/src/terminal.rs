@@ -1,12 +1,11 @@
 //! Progress bars and messages, on stderr. indicatif draws nothing when that is not a terminal.
 
-use std::collections::HashSet;
 use std::io::{self, Write};
-use std::sync::{Mutex, RwLock};
+use std::sync::RwLock;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use nnksc_core::{Error, Progress, Result};
+use nnksc_core::{Error, Progress, Result, Warnings};
 
 use crate::host::{Host, printable};
 
@@ -19,8 +18,7 @@ const TICK: Duration = Duration::from_millis(200);
 #[derive(Default)]
 pub struct Terminal {
     bar: RwLock<Option<ProgressBar>>,
-    /// The warnings so far. The points of a sweep would each give the same one.
-    warned: Mutex<HashSet<String>>,
+    warned: Warnings,
 }
 
 impl Host for Terminal {
@@ -82,8 +80,12 @@ impl Progress for Terminal {
     }
 
     fn warn(&self, message: &str) {
-        if self.warned.lock().is_ok_and(|mut warned| warned.insert(message.to_owned())) {
+        if self.warned.add(message) {
             self.say(&format!("warning: {}", printable(message)));
         }
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        self.warned.warnings()
     }
 }

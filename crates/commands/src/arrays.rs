@@ -1,19 +1,18 @@
 //! Fits, applies and saves a model for a caller that holds its data in arrays.
 
-use std::path::Path;
-
 use ndarray::Array2;
 use nnksc_config::{Manifest, Override};
 use nnksc_core::{Error, Progress, Result};
 use nnksc_dtw::Level;
 use nnksc_estimator::Input;
 use nnksc_ingest::{Columns, given_rows, given_source};
-use nnksc_model::Inference;
 use nnksc_modelfile::ModelFile;
 use nnksc_pipeline::{Cache, Options, Pipeline, Stage, check_study_fits};
+use nnksc_store::Destination;
 use nnksc_study::{Cases, Study, locate};
 
-use crate::output::{Format, Output};
+use crate::output::{Format, Output, Product};
+pub use crate::predictor::InferredCase;
 use crate::predictor::Predictor;
 
 pub struct TrainingCases {
@@ -21,12 +20,6 @@ pub struct TrainingCases {
     pub labels: Option<Vec<String>>,
     /// The folds that choose the settings keep each group whole.
     pub groups: Option<Vec<String>>,
-}
-
-pub struct InferredCase {
-    /// The prepared values. A row of distances has none.
-    pub values: Array2<f64>,
-    pub inference: Inference,
 }
 
 /// Gives the model of a fixed split that has these cases as its training side.
@@ -73,7 +66,7 @@ fn fit_through(cache: &Cache, study: &Study) -> Result<ModelFile> {
     Ok(model_file)
 }
 
-/// Says what the model makes of each case. None is cut.
+/// Says what the model makes of each case. One that is far too long is judged by its most typical window.
 pub fn infer_cases(
     model_file: &ModelFile,
     cases: Cases,
@@ -88,13 +81,16 @@ pub fn infer_cases(
     match (cases, &estimator.input) {
         (Cases::Recordings(recordings), Input::Recordings(input)) => {
             let predictor = Predictor::new(model_file, &name, &[], Level::fastest(), progress)?;
-            let inferred = predictor.infer_given(input, recordings)?.into_iter();
-            Ok(inferred.map(|(values, inference)| InferredCase { values, inference }).collect())
+            predictor.infer_given(input, recordings)
         }
         (Cases::Distances(values), Input::Distances(input)) if estimator.view_names.len() == 1 => {
             let columns = Columns { ids: &input.ids, wanted: &input.references };
             let rows = given_rows(values, columns).map_err(|error| error.in_file(&name))?;
-            let case = |inference| InferredCase { values: Array2::default((0, 0)), inference };
+            let case = |inference| InferredCase {
+                values: Array2::default((0, 0)),
+                first_frame: 0,
+                inference,
+            };
             Ok(estimator.model.infer(|_| rows.clone()).into_iter().map(case).collect())
         }
         (_, Input::Recordings(_)) => {
@@ -107,6 +103,11 @@ pub fn infer_cases(
 }
 
 /// Writes a `.nnksc` file.
-pub fn save_model(model_file: &ModelFile, path: &Path) -> Result<()> {
-    Output::new(path, "a model", &[Format::Nnksc])?.write(|file| model_file.write(file))
+pub fn save_model(model_file: &ModelFile, out: Destination) -> Result<()> {
+    let output = Output::new(out, Product::Model)?;
+    if output.format != Format::Nnksc {
+        let error = Error::new("a model cannot be saved in this format", "end the name in .nnksc");
+        return Err(error.in_file(out.path));
+    }
+    output.write(|file| model_file.write(file))
 }

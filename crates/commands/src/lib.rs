@@ -6,6 +6,7 @@
 mod arrays;
 mod association;
 mod export;
+mod finding;
 mod inspect;
 mod model_summary;
 mod output;
@@ -20,8 +21,8 @@ mod sweep;
 
 pub use arrays::{InferredCase, TrainingCases, fit_cases, infer_cases, save_model};
 pub use association::{
-    Answer, AssociationModel, Experiment, ExperimentRow, Fit, Quality, TableJob, experiment, fill,
-    plan_experiment, sweep_experiment,
+    Answer, AssociationModel, Experiment, ExperimentRow, Filled, Fit, Quality, TableJob,
+    experiment, fill, plan_experiment, sweep_experiment,
 };
 pub use export::{Export, Exportable, export};
 pub use inspect::{Event, Inspection, MatrixSummary, RecordingSummary, inspect, read};
@@ -33,7 +34,7 @@ pub use predict::{
     Differences, Group, Phase, PredictRequest, Prediction, PredictionRow, Predictions, Share,
     Stretch, UsedAtom, predict,
 };
-pub use predictor::Place;
+pub use predictor::{Failure, Place};
 pub use report::{Reported, report};
 pub use search::{Match, Query, Search, SearchRequest, search};
 pub use study_data::{StudyData, load_study};

@@ -33,7 +33,7 @@ pub use error::{Error, OutOfRange, Result, count_of, some_of};
 pub use labels::Labels;
 pub use names::{name_of, named};
 pub use pattern::Pattern;
-pub use progress::{Progress, Silent};
+pub use progress::{Progress, Silent, Warnings};
 pub use random::{Generator, Seed};
 pub use recording::Recording;
 pub use selection::Selection;

@@ -7,14 +7,16 @@ use nnksc_core::Channel;
 use nnksc_model::{Anomaly, Explanation, Inference, Motions, Prototype};
 
 use crate::fitted::Estimator;
+use crate::mismatch::{Extents, Mismatch};
 
 /// The share of real recordings that may be called unknown, unless the user names another.
 pub const USUAL_REFUSAL: f64 = 0.02;
 
 pub struct Explainer<'a> {
-    estimator: &'a Estimator,
+    pub(crate) estimator: &'a Estimator,
     /// A model of distances has no motions.
     motions: Option<Motions<'a>>,
+    pub(crate) extents: Option<Extents<'a>>,
     prototypes: Vec<OnceLock<Prototype>>,
 }
 
@@ -24,6 +26,7 @@ impl<'a> Explainer<'a> {
         Self {
             estimator,
             motions: input.map(|input| Motions::new(input.reference_views(), &input.channels)),
+            extents: input.map(Extents::new),
             prototypes: estimator.model.dictionary.atoms.iter().map(|_| OnceLock::new()).collect(),
         }
     }
@@ -47,9 +50,43 @@ impl<'a> Explainer<'a> {
         inference: &Inference,
         refusal: f64,
     ) -> Option<String> {
+        if refusal <= 0.0 {
+            return None;
+        }
+        let anomaly = self.anomaly(values, inference, refusal);
+        let [scale, length] = self.mismatches(values);
+        if anomaly.is_none() && !scale.as_ref().is_some_and(|scale| scale.is_far) {
+            return None;
+        }
+        let causes = [scale, length].into_iter().flatten().map(|mismatch| mismatch.text);
+        Some(Vec::from_iter(causes.chain(anomaly)).join("; "))
+    }
+
+    /// Names the scale or the length of a prepared sample, if that makes its label doubtful.
+    pub fn mismatch(&self, values: ArrayView2<f64>, inference: &Inference) -> Option<String> {
+        let mut mismatches = Vec::from_iter(self.mismatches(values).into_iter().flatten());
+        if !mismatches.is_empty() && self.anomaly(values, inference, USUAL_REFUSAL).is_none() {
+            mismatches.retain(|mismatch| mismatch.is_far);
+        }
+        let causes: Vec<_> = mismatches.into_iter().map(|mismatch| mismatch.text).collect();
+        (!causes.is_empty()).then(|| causes.join("; "))
+    }
+
+    /// The mismatch in scale, and that in length.
+    fn mismatches(&self, values: ArrayView2<f64>) -> [Option<Mismatch>; 2] {
+        let Some(extents) = &self.extents else { return [None, None] };
+        [extents.in_scale(values), extents.in_length(values.nrows())]
+    }
+
+    fn anomaly(
+        &self,
+        values: ArrayView2<f64>,
+        inference: &Inference,
+        refusal: f64,
+    ) -> Option<String> {
         let by_range = self.motions.as_ref().and_then(|motions| motions.ranges.doubt(values));
         let anomaly = by_range.or(self.estimator.model.doubt(inference, refusal));
-        Some(match anomaly.filter(|_| refusal > 0.0)? {
+        Some(match anomaly? {
             Anomaly::Unexplained => "the prototypes explain too little of it".to_owned(),
             Anomaly::Noise => "it is as erratic as noise".to_owned(),
             Anomaly::TooStill => "it moves far less than any training recording".to_owned(),

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use flate2::read::MultiGzDecoder;
 use nnksc_core::{Error, Result};
+use nnksc_store::is_cache_file;
 use nnksc_tables::endings::{ending, is_gzipped, without_ending};
 use walkdir::WalkDir;
 
@@ -32,7 +33,7 @@ pub struct PassedOver {
 }
 
 /// Expands files, folders and globs, relative to `base`. Each one's matches are sorted by path.
-/// A file is taken once, and nothing at or below `except` (the tables, and the cache).
+/// A file is taken once, and nothing at or below `except`, nor any file of a cache.
 pub fn find_files(base: &Path, patterns: &[String], except: &[PathBuf]) -> Result<Vec<PathBuf>> {
     search_files(base, patterns, except).map(|found| found.files)
 }
@@ -82,7 +83,7 @@ fn expand(base: &Path, pattern: &str) -> Result<FoundFiles> {
         let walk = WalkDir::new(&root).follow_links(true).into_iter();
         for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.path())) {
             let entry = entry.map_err(|cause| Error::unreadable(&root, cause))?;
-            if !entry.file_type().is_file() {
+            if !entry.file_type().is_file() || is_cache_file(entry.path()) {
                 continue;
             }
             // A glob such as "*.dat" asks for an ending that only `data.format` can explain.

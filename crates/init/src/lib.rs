@@ -24,7 +24,7 @@ use std::path::Path;
 
 use nnksc_config::{Draft, Manifest, Override};
 use nnksc_core::{Error, Progress, Result, count_of, some_of};
-use nnksc_store::write_atomically;
+use nnksc_store::Destination;
 use nnksc_study::DataSummary;
 use serde::Serialize;
 
@@ -54,17 +54,16 @@ pub struct Unfinished {
     pub help: Vec<String>,
 }
 
-/// Writes a manifest at `out` for the recordings at `path`. `overrides` go into it as they are.
+/// Writes a manifest for the recordings at `path`. `overrides` go into it as they are.
 pub fn init(
     path: &Path,
-    out: &Path,
+    destination: Destination,
     overrides: &[Override],
     progress: &dyn Progress,
 ) -> Result<Initialised> {
-    if out.symlink_metadata().is_ok() {
-        let error = Error::new("this file exists", "remove it, or name another with --out");
-        return Err(error.in_file(out));
-    }
+    // A manifest is there to be edited, so an earlier one is not replaced either.
+    destination.check(|| false, "may hold your own settings")?;
+    let out = destination.path;
     let folder =
         out.with_file_name(".").canonicalize().map_err(|cause| Error::unwritable(out, cause))?;
     let survey = Survey::of(path, &Manifest::of_overrides(overrides)?)?;
@@ -74,7 +73,7 @@ pub fn init(
     let is_finished = draft.marked_keys().is_empty();
     let data = is_finished.then(|| dry_run.summary(&draft, progress)).transpose()?;
     let text = with_suggestions(draft.with(overrides), &survey).text();
-    write_atomically(out, |mut file| file.write_all(text.as_bytes()))?;
+    destination.write(|mut file| file.write_all(text.as_bytes()))?;
     let (found, unfinished) = match is_finished {
         true => Default::default(),
         false => (findings::of_files(&survey), unfinished_lines(&text)),

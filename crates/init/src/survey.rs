@@ -9,7 +9,6 @@ use nnksc_ingest::{
     Entry, NamePattern, Options, SourceFile, array_shape, composed, find_files, read_each_with,
     read_file,
 };
-use nnksc_pipeline::Stage;
 use nnksc_study::files::open_skeleton;
 use rayon::prelude::*;
 
@@ -217,11 +216,9 @@ impl Survey {
     }
 }
 
-/// Opens the files at a path, but none in a cache.
 fn open_all(path: &Path) -> Result<Vec<SourceFile>> {
-    let caches = [path.join("artifacts"), "artifacts".into()].map(|cache| Stage::folders(&cache));
     let pattern = path.to_string_lossy().into_owned();
-    SourceFile::open_all(&find_files(Path::new(""), &[pattern], &caches.concat())?)
+    SourceFile::open_all(&find_files(Path::new(""), &[pattern], &[])?)
 }
 
 /// The files that can be read, and the fault of each other one.

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
@@ -38,11 +37,6 @@ impl Stage {
         let mut stages = Self::ALL.into_iter().zip(Self::NAMES);
         let (_, name) = stages.find(|&(stage, _)| stage == self).expect("every stage is listed");
         name
-    }
-
-    /// The folders that a cache keeps its artifacts in. No recording is taken from them.
-    pub fn folders(cache: &Path) -> Vec<PathBuf> {
-        Self::NAMES.iter().map(|name| cache.join(name)).collect()
     }
 
     /// Whether its artifacts hold recordings, or a model that is made of them.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use nnksc_commands::AssociationModel;
 use nnksc_config::Manifest;
+use nnksc_store::Destination;
 use numpy::{IntoPyArray, PyArray1, PyArray2};
 use pyo3::prelude::*;
 
@@ -43,9 +44,9 @@ impl Associator {
         Ok(Self(model.into()))
     }
 
-    fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {
+    fn save(&self, py: Python, path: PathBuf, overwrite: bool) -> PyResult<()> {
         let model = Arc::clone(&self.0);
-        detached(py, Some(1), move |_| model.save(&path))
+        detached(py, Some(1), move |_| model.save(Destination { path: &path, overwrite }))
     }
 
     /// Gives what `inspect` says of the model, as JSON.

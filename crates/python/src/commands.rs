@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::sync::PoisonError;
 
 use nnksc_cli::Host;
-use nnksc_core::Result;
+use nnksc_core::{Error, Result};
 use pyo3::prelude::*;
 
 use crate::work::{Watcher, detached};
@@ -12,6 +12,11 @@ use crate::work::{Watcher, detached};
 impl Host for Watcher {
     fn print(&self, text: &str) -> Result<()> {
         self.printed.lock().unwrap_or_else(PoisonError::into_inner).push_str(text);
+        Ok(())
+    }
+
+    /// An exception would lose the result. It says what failed, and so do the warnings.
+    fn fall_short(&self, _error: Error) -> Result<()> {
         Ok(())
     }
 }

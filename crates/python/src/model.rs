@@ -9,6 +9,7 @@ use nnksc_estimator::{Estimator, Explainer, USUAL_REFUSAL};
 use nnksc_model::{Explanation, Inference};
 use nnksc_modelfile::ModelFile;
 use nnksc_pipeline::Options;
+use nnksc_store::Destination;
 use nnksc_study::Cases;
 use numpy::{IntoPyArray, PyArray2};
 use pyo3::prelude::*;
@@ -53,9 +54,11 @@ impl Model {
         Ok(Self(file.into()))
     }
 
-    fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {
+    fn save(&self, py: Python, path: PathBuf, overwrite: bool) -> PyResult<()> {
         let file = Arc::clone(&self.0);
-        detached(py, Some(1), move |_| nnksc_commands::save_model(&file, &path))
+        detached(py, Some(1), move |_| {
+            nnksc_commands::save_model(&file, Destination { path: &path, overwrite })
+        })
     }
 
     /// Gives what `inspect` says of the model, as JSON.
@@ -182,9 +185,13 @@ struct Findings {
 impl Findings {
     fn of(estimator: &Estimator, cases: &[InferredCase], refusal: f64) -> Self {
         let explainer = Explainer::new(estimator);
-        let examine = |InferredCase { values, inference }: &InferredCase| {
+        let examine = |InferredCase { values, first_frame, inference }: &InferredCase| {
             let unknown = explainer.why_unknown(values.view(), inference, refusal);
-            (unknown, explainer.explain(values.view(), inference).map(Differences))
+            let mut explanation = explainer.explain(values.view(), inference);
+            for (frame, _) in explanation.iter_mut().flat_map(|explanation| &mut explanation.path) {
+                *frame += first_frame;
+            }
+            (unknown, explanation.map(Differences))
         };
         let (unknown, differences) = cases.par_iter().map(examine).unzip();
         Self { unknown, differences }

@@ -3,10 +3,10 @@
 use std::ffi::CString;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use nnksc_core::{Progress, Result};
+use nnksc_core::{Progress, Result, Warnings};
 use pyo3::create_exception;
 use pyo3::exceptions::{PyRuntimeError, PyUserWarning, PyValueError};
 use pyo3::prelude::*;
@@ -37,16 +37,17 @@ pub fn warn(py: Python, message: &str) -> PyResult<()> {
 #[derive(Default)]
 pub struct Watcher {
     is_abandoned: AtomicBool,
-    warnings: Mutex<Vec<String>>,
+    warnings: Warnings,
     pub printed: Mutex<String>,
 }
 
 impl Progress for Watcher {
     fn warn(&self, message: &str) {
-        let mut warnings = self.warnings.lock().unwrap_or_else(PoisonError::into_inner);
-        if warnings.iter().all(|warning| warning != message) {
-            warnings.push(message.to_owned());
-        }
+        self.warnings.warn(message);
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        self.warnings.warnings()
     }
 
     fn check(&self) -> Result<()> {
@@ -89,7 +90,7 @@ pub fn detached<T: Send + 'static>(
             }
         }
     };
-    for warning in watcher.warnings.lock().unwrap_or_else(PoisonError::into_inner).drain(..) {
+    for warning in watcher.warnings() {
         warn(py, &warning)?;
     }
     result.map_err(raised)

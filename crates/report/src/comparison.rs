@@ -3,12 +3,13 @@
 use maud::html;
 
 use crate::field;
-use crate::page::table;
+use crate::page::{table, warning_list};
 use crate::{Comparison, Field, Page};
 
 impl Page {
     pub fn of_comparison(
         Comparison { title, subject, results, fields, sweep, settings }: &Comparison,
+        warnings: &[String],
     ) -> Self {
         let mut page = Self::default();
         let figures: Vec<_> = fields
@@ -32,7 +33,7 @@ impl Page {
         ];
         page.framed(
             title,
-            html! { p { (subject) } },
+            html! { p { (subject) } (warning_list(warnings)) },
             sections,
             "kernel PCA pattern association and NGPCA (Hoffmann, 2005)",
         )

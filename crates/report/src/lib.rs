@@ -4,7 +4,7 @@
 //! ```
 //! use nnksc_report::{Page, Report};
 //!
-//! let page = Page::new(&Report { title: "knee < hip".to_owned(), ..Report::default() });
+//! let page = Page::new(&Report { title: "knee < hip".to_owned(), ..Report::default() }, &[]);
 //! assert!(page.html.contains("knee &lt; hip"));
 //! ```
 

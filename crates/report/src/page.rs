@@ -4,7 +4,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use ndarray::Axis;
 
 use crate::curves::{DASHES, curves, extents};
-use crate::svg::{COLOURS, extent, plain, share_of};
+use crate::svg::{COLOURS, INK, extent, plain, share_of};
 use crate::{Class, Grid, Heat, Report, Table, bars, grid, heat, lines, stick};
 
 /// With more classes than this, the confusion matrix is a picture.
@@ -12,6 +12,9 @@ const LISTED_CLASSES: usize = 48;
 
 /// The page may load nothing, and run nothing.
 const CONTENT_POLICY: &str = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";
+
+/// The footer opens with these words, by which a page is also known again.
+const CREDIT: &str = "Made by nnksc ";
 
 #[derive(Default)]
 pub struct Page {
@@ -27,7 +30,7 @@ struct Section<'a> {
 }
 
 impl Page {
-    pub fn new(report: &Report) -> Self {
+    pub fn new(report: &Report, warnings: &[String]) -> Self {
         let mut page = Self::default();
         let sections = [
             ("Results", Some(html! { p { (report.protocol) } (table(&report.results)) })),
@@ -47,6 +50,7 @@ impl Page {
                     div { dt { (figure) } dd { (meaning) } }
                 }
             }
+            (warning_list(warnings))
         };
         page.framed(
             &report.title,
@@ -54,6 +58,17 @@ impl Page {
             sections.into(),
             "non-negative kernel sparse coding (Hosseini, Hülsmann, Botsch and Hammer, 2016)",
         )
+    }
+
+    /// Whether a text is a page of ours.
+    pub fn is_page(text: &str) -> bool {
+        text.contains(&format!("<footer>{CREDIT}"))
+    }
+
+    /// Whether a text is one of our figures. A drawing program that saves one spells it otherwise.
+    pub fn is_figure(text: &str) -> bool {
+        text.starts_with("<svg ")
+            && text.contains(&format!(r#"font-size="12" fill="{INK}"><title>"#))
     }
 
     /// A section that is `None` is left out.
@@ -91,7 +106,7 @@ impl Page {
                     @for Section { name, id, content } in &sections {
                         section id=(id) { h2 { (name) } (content) }
                     }
-                    footer { "Made by nnksc " (env!("CARGO_PKG_VERSION")) ", with " (method) "." }
+                    footer { (CREDIT) (env!("CARGO_PKG_VERSION")) ", with " (method) "." }
                 }
             }
         };
@@ -293,6 +308,18 @@ fn legend_line(colour: &str, dashes: &str) -> Markup {
     html! {
         svg width="22" height="8" aria-hidden="true" {
             path d="M0 4H22" stroke=(colour) stroke-width="2" stroke-dasharray=(dashes) {}
+        }
+    }
+}
+
+/// The warnings stand above the results, since they bear on how those are to be read.
+pub(crate) fn warning_list(warnings: &[String]) -> Markup {
+    html! {
+        @if !warnings.is_empty() {
+            aside #warnings {
+                h3 { "Warnings" }
+                ul { @for warning in warnings { li { (plain(warning)) } } }
+            }
         }
     }
 }

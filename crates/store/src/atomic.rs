@@ -1,7 +1,7 @@
 //! Writes beside a file and renames, so that a failure leaves what was there before.
 
 use std::collections::BTreeSet;
-use std::fs::{self, File};
+use std::fs::{self, File, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -14,10 +14,38 @@ pub(crate) const PARTIAL: &str = ".partial-";
 /// The files that this process is writing.
 static UNFINISHED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 
+/// A file that is replaced passes on its permissions.
 pub fn write_atomically(path: &Path, write: impl FnOnce(&File) -> io::Result<()>) -> Result<()> {
-    let partial = Partial::new(path)?;
+    let replaced = path.metadata().ok();
+    // A private file's successor must not be open to others even while it is written.
+    let builder = if replaced.is_some() { tempfile::Builder::new() } else { builder() };
+    let partial = Partial::new(path, builder)?;
+    if let Some(replaced) = &replaced {
+        inherit_access(&partial.file, replaced);
+    }
     partial.write(write)?;
     partial.finish()
+}
+
+/// A file system without permissions refuses these calls, and there nothing is lost by that.
+#[cfg(unix)]
+fn inherit_access(file: &File, replaced: &Metadata) {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
+    const GROUP_BITS: u32 = 0o070;
+
+    // Only the superuser may give a file away.
+    fchown(file, Some(replaced.uid()), None).ok();
+    let mode = match fchown(file, None, Some(replaced.gid())) {
+        Ok(()) => replaced.mode(),
+        // What one group was allowed must not pass to another.
+        Err(_) => replaced.mode() & !GROUP_BITS,
+    };
+    file.set_permissions(fs::Permissions::from_mode(mode)).ok();
+}
+
+#[cfg(not(unix))]
+fn inherit_access(file: &File, replaced: &Metadata) {
+    file.set_permissions(replaced.permissions()).ok();
 }
 
 /// Removes the unfinished files of a process that is about to end, and stalls any new write.
@@ -38,10 +66,10 @@ pub struct Partial {
 }
 
 impl Partial {
-    fn new(target: &Path) -> Result<Self> {
+    fn new(target: &Path, mut builder: tempfile::Builder) -> Result<Self> {
         let folder = target.parent().filter(|folder| folder != &Path::new(""));
         let mut unfinished = unfinished();
-        let file = builder().prefix(PARTIAL).tempfile_in(folder.unwrap_or(Path::new(".")));
+        let file = builder.prefix(PARTIAL).tempfile_in(folder.unwrap_or(Path::new(".")));
         let kept = file.and_then(|file| Ok(file.keep()?));
         let (file, path) = kept.map_err(|cause| Error::unwritable(target, cause))?;
         unfinished.insert(path.clone());
@@ -52,7 +80,7 @@ impl Partial {
     pub fn with_folder(target: &Path) -> Result<Self> {
         let folder = target.parent().unwrap_or(target);
         fs::create_dir_all(folder).map_err(|cause| Error::unwritable(folder, cause))?;
-        Self::new(target)
+        Self::new(target, builder())
     }
 
     pub fn path(&self) -> &Path {

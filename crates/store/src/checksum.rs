@@ -26,6 +26,11 @@ pub(crate) fn holds(file: &[u8]) -> bool {
     find(file).is_some_and(|(place, checksum)| file[place] == *checksum.as_bytes())
 }
 
+/// Whether some bytes have the entry, be it right or wrong.
+pub(crate) fn is_in(bytes: &[u8]) -> bool {
+    find(bytes).is_some()
+}
+
 /// Returns where the checksum stands, and what it should be.
 fn find(file: &[u8]) -> Option<(Range<usize>, String)> {
     let key_start = file.windows(KEY.len()).rposition(|window| window == KEY.as_bytes())?;

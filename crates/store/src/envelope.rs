@@ -18,6 +18,8 @@ use parquet::file::reader::ChunkReader;
 use crate::flaw::Flaw;
 use crate::format::FORMAT;
 
+/// Every Parquet file starts with these bytes.
+pub(crate) const PARQUET_MAGIC: &[u8] = b"PAR1";
 const FORMAT_KEY: &str = "nnksc.format";
 const HEADER_KEY: &str = "nnksc.header";
 const DIGEST_KEY: &str = "nnksc.digest";

@@ -1,5 +1,5 @@
-//! The files of a cache, by name. Whatever else lies in its folder is never seen here, and so is
-//! never pruned or pushed.
+//! The files of a cache. Whatever has another name, or is another program's Parquet, is never seen
+//! here, and so is never pruned or pushed.
 
 use std::fs::{self, Metadata};
 use std::time::SystemTime;
@@ -9,8 +9,9 @@ use nnksc_core::Digest;
 use crate::artifacts::Store;
 use crate::atomic::PARTIAL;
 use crate::flaw::SET_ASIDE;
-use crate::lease::has_lapsed;
+use crate::lease::{has_gate, has_lapsed};
 use crate::name::Name;
+use crate::provenance::is_foreign;
 use crate::record;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -38,7 +39,7 @@ impl Entry {
 }
 
 impl Store {
-    /// Lists the files stage by stage, without opening any.
+    /// Lists the files stage by stage. Only their ends are read.
     pub fn inventory(&self, stages: &[&str]) -> Vec<Entry> {
         let names_in = |folder: &str| -> Vec<String> {
             let children = record::children(&self.root().join(folder));
@@ -80,7 +81,13 @@ impl Store {
             Some((digest, SET_ASIDE)) => Digest::parse(digest).map(|_| Kind::SetAside)?,
             _ => Kind::Artifact(Name::parse(&path, stages)?),
         };
-        let metadata = self.root().join(&path).metadata().ok().filter(Metadata::is_file)?;
+        let whole_path = self.root().join(&path);
+        let metadata = whole_path.metadata().ok().filter(Metadata::is_file)?;
+        // A leftover has no footer to show, so it counts only where a run has been.
+        let is_leftover = !matches!(kind, Kind::Artifact(_));
+        if is_leftover && !has_gate(self.root()) || is_foreign(&whole_path) {
+            return None;
+        }
         Some(Entry { path, kind, bytes: metadata.len(), used: metadata.modified().ok()? })
     }
 }

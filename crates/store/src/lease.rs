@@ -105,10 +105,20 @@ fn is_locked(path: &Path) -> bool {
     }
 }
 
+/// Whether a run has used this folder as its cache.
+pub(crate) fn has_gate(root: &Path) -> bool {
+    root.join(FOLDER).join(GATE).is_file()
+}
+
+/// Our locks are empty, so a file of such a name that has contents is somebody else's.
+fn lock_files(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    children(folder).into_iter().filter(|path| path.metadata().is_ok_and(|file| file.len() == 0))
+}
+
 /// Takes a first look, without the gate, for the lease of a killed run.
 pub(crate) fn has_lapsed(root: &Path) -> bool {
-    let is_lock = |path: &&PathBuf| path.extension() == Some(LOCK.as_ref());
-    children(&root.join(FOLDER)).iter().filter(is_lock).any(|path| !is_locked(path))
+    let is_lock = |path: &PathBuf| path.extension() == Some(LOCK.as_ref());
+    lock_files(&root.join(FOLDER)).filter(is_lock).any(|path| !is_locked(&path))
 }
 
 /// While this lives, no run starts to use anything, and files may be deleted.
@@ -131,7 +141,7 @@ impl Standstill {
         let gate = gate.map_err(|cause| Error::unwritable(&folder, cause))?;
         let mut standstill =
             Self { _gate: gate, in_use: HashSet::new(), runs: 0, lapsed: Vec::new() };
-        for path in children(&folder) {
+        for path in lock_files(&folder) {
             let is_lease = path.extension() == Some(LOCK.as_ref());
             let is_turn = path.extension() == Some(TURN.as_ref());
             let is_callers =

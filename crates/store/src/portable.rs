@@ -8,12 +8,10 @@ use nnksc_core::{Error, Result};
 use serde::Serialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
+use crate::envelope::PARQUET_MAGIC;
 use crate::flaw::{Flaw, too_new};
 use crate::recipe::Recipe;
 use crate::record::{Artifact, Encoded, Opened, VALUE_COLUMN};
-
-/// Every Parquet file starts with these bytes.
-const PARQUET_MAGIC: &[u8] = b"PAR1";
 
 /// A kind of file, and the latest version of its contents.
 #[derive(Clone, Copy)]

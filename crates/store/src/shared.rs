@@ -177,6 +177,13 @@ impl SharedMatrix {
         Ok(writer.close().map(drop)?)
     }
 
+    /// Tells by its footer alone whether a file is a shared matrix.
+    pub fn is_in(path: &Path) -> bool {
+        let Ok(envelope) = Envelope::open(path) else { return false };
+        let header = envelope.header().ok().and_then(|(text, _)| serde_json::from_str(text).ok());
+        header.is_some_and(|header: Header| header.kind == KIND)
+    }
+
     /// Returns `None` for a file that nnksc did not write, or that is too damaged to tell.
     pub fn read(path: &Path) -> Result<Option<Self>> {
         let Some(envelope) = Envelope::open(path).ok().filter(Envelope::is_ours) else {

@@ -46,11 +46,10 @@ pub struct Recordings {
 }
 
 impl RecordingFiles {
-    /// Nothing is taken from the folders of `caches`, which may lie among the recordings.
-    pub fn open(manifest: &Manifest, paths: &RecordingPaths, caches: &[PathBuf]) -> Result<Self> {
+    pub fn open(manifest: &Manifest, paths: &RecordingPaths) -> Result<Self> {
         let mut left_out = Vec::new();
         let mut unselected = Vec::new();
-        let mut find = |patterns, key| find(manifest, patterns, key, caches, &mut left_out);
+        let mut find = |patterns, key| find(manifest, patterns, key, &mut left_out);
         let mut kept = |(paths, others): (Vec<_>, Vec<_>)| {
             unselected.extend(others);
             paths
@@ -136,16 +135,14 @@ fn find(
     manifest: &Manifest,
     patterns: &[String],
     key: Key,
-    caches: &[PathBuf],
     left_out: &mut Vec<LeftOut>,
 ) -> Result<Vec<PathBuf>> {
     // One file can hold both recordings and labels, if it is named for both.
     let is_named =
         |path: &PathBuf| patterns.iter().any(|pattern| manifest.folder().join(pattern) == *path);
-    let tables = manifest.side_files().filter(|path| !is_named(path));
-    let except: Vec<_> = tables.chain(caches.iter().cloned()).collect();
+    let tables: Vec<_> = manifest.side_files().filter(|path| !is_named(path)).collect();
     let FoundFiles { files: mut found, passed_over } =
-        search_files(manifest.folder(), patterns, &except)
+        search_files(manifest.folder(), patterns, &tables)
             .map_err(|error| error.at(manifest.place_of(&[key])))?;
     let manifest_file = manifest.path.canonicalize().ok();
     let is_manifest = |path: &Path| {

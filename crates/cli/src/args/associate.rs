@@ -6,6 +6,7 @@ use clap::{Args, Subcommand};
 use nnksc_config::Override;
 
 use super::values::area;
+use super::writing::Writing;
 
 #[derive(Subcommand)]
 pub enum AssociateTask {
@@ -40,6 +41,8 @@ pub enum AssociateTask {
         #[arg(long, value_name = "FILE")]
         out: PathBuf,
         #[command(flatten)]
+        writing: Writing,
+        #[command(flatten)]
         keys: Keys,
     },
 }
@@ -51,6 +54,8 @@ pub struct FitArguments {
     /// The model to write
     #[arg(long, value_name = "FILE", default_value = "association.nnksc")]
     pub out: PathBuf,
+    #[command(flatten)]
+    pub writing: Writing,
     /// The columns to learn [default: all that hold numbers, but ids]
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     pub columns: Vec<String>,
@@ -75,6 +80,8 @@ pub struct TableQuery {
     /// Write to this .csv or .parquet file, in place of printing CSV
     #[arg(long, value_name = "FILE")]
     pub out: Option<PathBuf>,
+    #[command(flatten)]
+    pub writing: Writing,
     #[command(flatten)]
     pub keys: Keys,
 }

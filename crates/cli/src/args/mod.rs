@@ -3,9 +3,11 @@
 mod associate;
 mod cache;
 mod values;
+mod writing;
 
 pub use associate::{AssociateTask, FitArguments, TableQuery};
 pub use cache::CacheTask;
+pub use writing::Writing;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -74,6 +76,8 @@ pub enum Command {
         #[arg(long, value_name = "FILE")]
         out: Option<PathBuf>,
         #[command(flatten)]
+        writing: Writing,
+        #[command(flatten)]
         sharing: Sharing,
     },
     /// Write one of a run's products to a file, computing what is missing
@@ -98,6 +102,8 @@ pub enum Command {
         /// Use this view alone, such as zscore or raw-band:CHANNEL
         #[arg(long, value_name = "NAME")]
         view: Option<String>,
+        #[command(flatten)]
+        writing: Writing,
     },
     /// Label new recordings with an exported model, and say why
     #[command(after_help = "Example:\n  nnksc predict gait.nnksc new.c3d --explain")]
@@ -116,6 +122,8 @@ pub enum Command {
         /// Also write the predictions to this .csv, .parquet or .json file
         #[arg(long, value_name = "FILE")]
         out: Option<PathBuf>,
+        #[command(flatten)]
+        writing: Writing,
     },
     /// Find the recordings that are most like a query
     #[command(after_help = "Example:\n  nnksc search gait.nnksc query.c3d --in recordings")]
@@ -142,6 +150,8 @@ pub enum Command {
         /// Also write each figure as SVG into this folder
         #[arg(long, value_name = "DIR")]
         svg: Option<PathBuf>,
+        #[command(flatten)]
+        writing: Writing,
     },
     /// Describe recordings as they are in their files, a matrix or a model
     #[command(after_help = "Example:\n  nnksc inspect new.c3d")]
@@ -158,9 +168,11 @@ pub enum Command {
     Init {
         /// The folder, or one file
         path: PathBuf,
-        /// The manifest to write. It must not exist yet
+        /// The manifest to write. Any file of that name needs --overwrite
         #[arg(long, value_name = "FILE", default_value = "study.toml")]
         out: PathBuf,
+        #[command(flatten)]
+        writing: Writing,
         /// A key that the manifest shall have, as in data.rate=120 (repeatable)
         #[arg(long, value_name = "KEY=VALUE")]
         set: Vec<Override>,

@@ -5,6 +5,7 @@ use std::path::Path;
 use nnksc_commands::{Answer, TableJob};
 use nnksc_config::{Key, Override};
 use nnksc_core::Result;
+use nnksc_store::Destination;
 
 use crate::args::{AssociateTask, FitArguments, TableQuery};
 use crate::render;
@@ -19,16 +20,18 @@ pub fn execute(session: &Session, task: AssociateTask) -> Result<()> {
             let quality = TableJob::new(&table, &keys.set)?.quality(&model, area)?;
             session.show(&quality, render::quality)
         }
-        AssociateTask::Fill { take, out, keys } => {
-            let steps = nnksc_commands::fill(&take, &out, &keys.set, session.host)?;
+        AssociateTask::Fill { take, out, writing, keys } => {
+            let filled = nnksc_commands::fill(&take, writing.to(&out), &keys.set, session.host)?;
             session.host.wrote(&out);
-            session.show(&steps, |steps| steps.iter().map(|step| format!("{step}\n")).collect())
+            session.show(&filled, |filled| {
+                filled.steps.iter().map(|step| format!("{step}\n")).collect()
+            })
         }
     }
 }
 
 fn fit(session: &Session, arguments: FitArguments) -> Result<()> {
-    let FitArguments { table, out, columns, method, sigma, components, keys } = arguments;
+    let FitArguments { table, out, writing, columns, method, sigma, components, keys } = arguments;
     let mut overrides = keys.set;
     overrides.extend(method.map(|method| Override::new(Key::ASSOCIATION_METHODS, method)));
     overrides.extend(sigma.map(|sigma| Override::new(Key::ASSOCIATION_SIGMA, sigma)));
@@ -37,7 +40,7 @@ fn fit(session: &Session, arguments: FitArguments) -> Result<()> {
         overrides.push(Override::new(Key::ASSOCIATION_COLUMNS, columns));
     }
     let host = session.host;
-    let fit = TableJob::new(&table, &overrides)?.fit(&out, host)?;
+    let fit = TableJob::new(&table, &overrides)?.fit(writing.to(&out), host)?;
     host.wrote(&out);
     host.say("This file contains the table's rows. Share it only where you may share those.");
     session.show(&fit, render::fit)
@@ -46,10 +49,11 @@ fn fit(session: &Session, arguments: FitArguments) -> Result<()> {
 /// `ask` takes the model's file, and the file to write.
 fn answer<'a>(
     session: &Session,
-    TableQuery { model, table, out, keys }: &'a TableQuery,
-    ask: fn(&TableJob<'a>, &Path, Option<&'a Path>) -> Result<Answer>,
+    TableQuery { model, table, out, writing, keys }: &'a TableQuery,
+    ask: fn(&TableJob<'a>, &Path, Option<Destination<'a>>) -> Result<Answer>,
 ) -> Result<()> {
-    let answer = ask(&TableJob::new(table, &keys.set)?, model, out.as_deref())?;
-    session.mention(out.as_deref());
+    let out = out.as_deref().map(|path| writing.to(path));
+    let answer = ask(&TableJob::new(table, &keys.set)?, model, out)?;
+    session.mention(out);
     session.show(&answer, |answer| answer.csv.clone())
 }

@@ -18,24 +18,33 @@ pub fn execute(session: &Session, command: Command) -> Result<()> {
     match command {
         Command::Run { job, until, sharing } => study::run(session, job, until.until, sharing),
         Command::Plan { job, until, shard } => study::plan(session, job, until.until, shard),
-        Command::Sweep { job, out, sharing } => study::sweep(session, job, out.as_deref(), sharing),
-        Command::Export { mut job, what, out, split, atom, baseline, view } => {
-            job.running.set.extend(view.iter().flat_map(|name| Override::one_view(name)));
-            study::export(session, job, Export { what, out: &out, split: split.0, atom, baseline })
+        Command::Sweep { job, out, writing, sharing } => {
+            study::sweep(session, job, out.as_deref().map(|path| writing.to(path)), sharing)
         }
-        Command::Report { job, out, svg } => study::report(session, job, &out, svg.as_deref()),
-        Command::Predict { usage, files, explain, refuse, out } => {
+        Command::Export { mut job, what, out, split, atom, baseline, view, writing } => {
+            job.running.set.extend(view.iter().flat_map(|name| Override::one_view(name)));
+            study::export(
+                session,
+                job,
+                Export { what, out: writing.to(&out), split: split.0, atom, baseline },
+            )
+        }
+        Command::Report { job, out, svg, writing } => {
+            study::report(session, job, writing.to(&out), svg.as_deref())
+        }
+        Command::Predict { usage, files, explain, refuse, out, writing } => {
             let request = PredictRequest {
                 model: &usage.model,
                 files: &files,
                 overrides: &usage.set,
                 refuse,
                 with_paths: explain,
-                out: out.as_deref(),
+                out: out.as_deref().map(|path| writing.to(path)),
             };
             let predictions = nnksc_commands::predict(request, &usage.options(), host)?;
             session.mention(request.out);
-            session.show(&predictions, |predictions| render::predictions(predictions, explain))
+            session.show(&predictions, |predictions| render::predictions(predictions, explain))?;
+            predictions.failure().map_or(Ok(()), |error| host.fall_short(error))
         }
         Command::Search { usage, query, within, top } => {
             let request = SearchRequest {
@@ -50,9 +59,8 @@ pub fn execute(session: &Session, command: Command) -> Result<()> {
         Command::Inspect { files, set } => {
             session.show(&nnksc_commands::inspect(&files, &set, host)?, render::inspection)
         }
-        Command::Init { path, out, set } => {
-            session.show(&nnksc_commands::init(&path, &out, &set, host)?, render::initialised)
-        }
+        Command::Init { path, out, writing, set } => session
+            .show(&nnksc_commands::init(&path, writing.to(&out), &set, host)?, render::initialised),
         Command::Paper { folder, running } => {
             let comparison =
                 nnksc_commands::paper(&folder, &running.set, &running.options(), host)?;

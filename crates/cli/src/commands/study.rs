@@ -6,6 +6,7 @@ use nnksc_commands::{Export, Exportable, Exported};
 use nnksc_config::Grid;
 use nnksc_core::Result;
 use nnksc_pipeline::{Options, Shard, Stage, upkeep};
+use nnksc_store::Destination;
 use serde::Serialize;
 
 use crate::args::{Job, Sharing};
@@ -34,7 +35,12 @@ pub fn plan(session: &Session, job: Job, until: Stage, shard: Option<Shard>) -> 
     session.show(&nnksc_pipeline::plan(&manifest, until, &options, session.host)?, render::plan)
 }
 
-pub fn sweep(session: &Session, job: Job, out: Option<&Path>, sharing: Sharing) -> Result<()> {
+pub fn sweep(
+    session: &Session,
+    job: Job,
+    out: Option<Destination>,
+    sharing: Sharing,
+) -> Result<()> {
     let mut grid = Grid::load(&job.manifest, &job.running.set)?;
     if let Some(shard) = sharing.shard {
         grid.points = shard.points_of(grid.points);
@@ -63,13 +69,13 @@ pub fn export(session: &Session, job: Job, request: Export) -> Result<()> {
         let out = request.out;
         let outcome =
             nnksc_commands::experiment(&manifest, Stage::Evaluate, Some(out), &options, host)?;
-        let exported = Exported { outcome, files: vec![out.to_owned()], notes: Vec::new() };
+        let exported = Exported { outcome, files: vec![out.path.to_owned()], notes: Vec::new() };
         return announce(session, &exported);
     }
     announce(session, &nnksc_commands::export(&manifest, request, &options, host)?)
 }
 
-pub fn report(session: &Session, job: Job, out: &Path, svg: Option<&Path>) -> Result<()> {
+pub fn report(session: &Session, job: Job, out: Destination, svg: Option<&Path>) -> Result<()> {
     let Job { manifest, running } = job;
     let options = running.options();
     let exported =

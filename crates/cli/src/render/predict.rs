@@ -14,7 +14,7 @@ const SHOWN_CHANNELS: usize = 3;
 
 /// A single prediction is always explained.
 pub fn predictions(outcome: &Predictions, explains: bool) -> String {
-    let Predictions { predictions, threshold, timeline, groups } = outcome;
+    let Predictions { predictions, threshold, timeline, groups, .. } = outcome;
     let header =
         ["recording", "label", "best label", "margin", "residual", "novelty", "heaviest atoms"];
     let mut parts = vec![table(&header, &[3, 4, 5], predictions.iter().map(overview))];

@@ -1,16 +1,15 @@
 //! `run`, `sweep` and `plan`, for an experiment.
 
-use std::path::Path;
-
 use nnksc_config::{GENERATED_SETS, Grid, KeyValues, METHODS, Manifest};
 use nnksc_core::{Progress, Result, name_of};
 use nnksc_pipeline::{Cache, Options, Stage, StageReport};
+use nnksc_store::Destination;
 use serde::Serialize;
 
 use super::design::Design;
 use super::scores::Scores;
 use super::stages;
-use crate::output::{Format, Output};
+use crate::output::{Output, Product};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Experiment {
@@ -68,7 +67,7 @@ impl Experiment {
 pub fn experiment(
     manifest: &Manifest,
     until: Stage,
-    out: Option<&Path>,
+    out: Option<Destination>,
     options: &Options,
     progress: &dyn Progress,
 ) -> Result<Experiment> {
@@ -86,7 +85,7 @@ pub fn experiment(
 /// Runs an experiment at each point of a grid, and ranks the points by their first method.
 pub fn sweep_experiment(
     grid: &Grid,
-    out: Option<&Path>,
+    out: Option<Destination>,
     options: &Options,
     progress: &dyn Progress,
 ) -> Result<Experiment> {
@@ -136,6 +135,9 @@ pub(super) fn result_rows(
     rows.collect()
 }
 
-fn results_output(out: Option<&Path>) -> Result<Option<Output<'_>>> {
-    out.map(|path| Output::new(path, "results", Format::RECORDS)).transpose()
+fn results_output(out: Option<Destination<'_>>) -> Result<Option<Output<'_>>> {
+    let Some(out) = out else { return Ok(None) };
+    let output = Output::new(out, Product::Results)?;
+    output.check_may_write([])?;
+    Ok(Some(output))
 }

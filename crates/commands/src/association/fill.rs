@@ -4,23 +4,35 @@ use std::path::Path;
 
 use nnksc_config::{Manifest, Override};
 use nnksc_core::{Channel, Error, Progress, Recording, Result, Silent, some_of};
+use nnksc_ingest::Format;
 use nnksc_segment::Fault;
+use nnksc_store::Destination;
 use nnksc_study::files;
 use polars::prelude::Column;
+use serde::Serialize;
 
 use super::model::has_gap;
-use crate::output::{Format, Output};
+use crate::output::{Output, Product};
 
-/// Returns what was done, a step a line. What cannot be recalled is left empty, with a warning.
+#[derive(Clone, Debug, Serialize)]
+pub struct Filled {
+    /// What was done, a step a line.
+    pub steps: Vec<String>,
+}
+
+/// What cannot be recalled is left empty, with a warning.
 pub fn fill(
     take: &Path,
-    out: &Path,
+    out: Destination,
     overrides: &[Override],
     progress: &dyn Progress,
-) -> Result<Vec<String>> {
-    let output = Output::new(out, "a take", &[Format::Csv, Format::Parquet])?;
+) -> Result<Filled> {
+    // Where the takes are tables themselves, an earlier output looks like any of them.
+    let is_table = matches!(Format::of_path(take), Some(Format::Csv | Format::Parquet));
+    let product = if is_table { Product::CompletedTable } else { Product::FilledTake };
+    let output = Output::new(out, product)?;
     let manifest = Manifest::for_filling(overrides)?;
-    output.check_is_not_among([take.to_owned()])?;
+    output.check_may_write([take.to_owned()])?;
     let mut recording = read_take(take, &manifest, progress)?;
     let report = match manifest.input.preparation.fill_markers(&mut recording) {
         Ok(report) => report,
@@ -30,7 +42,7 @@ pub fn fill(
     };
     warn_of_gaps(&recording, progress);
     output.table(columns(&recording))?;
-    Ok(report.steps)
+    Ok(Filled { steps: report.steps })
 }
 
 fn read_take(take: &Path, manifest: &Manifest, progress: &dyn Progress) -> Result<Recording> {

@@ -8,10 +8,11 @@ use nnksc_config::{AssociationMethod as Method, Key, METHODS, Manifest, Override
 use nnksc_core::{Error, Result, Seed, name_of};
 use nnksc_ingest::given_source;
 use nnksc_modelfile::AssociationFile;
+use nnksc_store::Destination;
 use serde::Serialize;
 
 use super::fit::{baseline, fit};
-use crate::output::{Format, Output};
+use crate::output::{Output, Product};
 
 /// So many rows are enough for a percentile or an error.
 const SAMPLED_ROWS: usize = 1000;
@@ -80,8 +81,8 @@ impl AssociationModel {
         Ok(Self { file: AssociationFile::read(path)? })
     }
 
-    pub fn save(&self, path: &Path) -> Result<()> {
-        Output::new(path, "a model", &[Format::Nnksc])?.write(|file| self.file.write(file))
+    pub fn save(&self, out: Destination) -> Result<()> {
+        Output::new(out, Product::AssociationModel)?.write(|file| self.file.write(file))
     }
 
     /// Each row's potential, and the share of the training rows that have a lower one.

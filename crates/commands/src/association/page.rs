@@ -39,7 +39,7 @@ pub(crate) fn page(
         sweep: sweep.as_ref().map(results_table),
         settings: settings_table(manifest),
     };
-    Ok((Page::of_comparison(&comparison), outcome))
+    Ok((Page::of_comparison(&comparison, &progress.warnings()), outcome))
 }
 
 /// Draws each method's model of the first repeat. Only a planar set can be drawn.

@@ -8,12 +8,13 @@ use nnksc_config::{Manifest, Override};
 use nnksc_core::{Error, Progress, Result, Seed, count_of, some_of};
 use nnksc_ingest::{PatternTable, SourceFile};
 use nnksc_modelfile::AssociationFile;
+use nnksc_store::Destination;
 use polars::prelude::Column;
 use serde::Serialize;
 
 use super::answer::Answer;
 use super::model::{AssociationModel, Fit, has_gap, nothing_given, sampled};
-use crate::output::{Format, Output, free_name};
+use crate::output::{Output, Product, free_name};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Quality {
@@ -54,8 +55,8 @@ impl<'a> TableJob<'a> {
     }
 
     /// Fits a model, and saves it at `out`.
-    pub fn fit(&self, out: &'a Path, progress: &dyn Progress) -> Result<Fit> {
-        self.output(out, "a model", &[Format::Nnksc])?;
+    pub fn fit(&self, out: Destination<'a>, progress: &dyn Progress) -> Result<Fit> {
+        self.output(out, Product::AssociationModel)?;
         let (used, unused) = self.columns_to_fit()?;
         let values = self.values(&used)?;
         let names = |columns: &[usize]| {
@@ -77,8 +78,8 @@ impl<'a> TableJob<'a> {
     }
 
     /// Completes the empty cells, and adds the model's columns that the table lacks.
-    pub fn recall(&self, model: &Path, out: Option<&'a Path>) -> Result<Answer> {
-        let output = self.table_output(out)?;
+    pub fn recall(&self, model: &Path, out: Option<Destination<'a>>) -> Result<Answer> {
+        let output = out.map(|out| self.output(out, Product::CompletedTable)).transpose()?;
         let mut matched = self.match_with(model)?;
         let bare_row = AssociationModel::bare_row(matched.values.view());
         let bare_line = bare_row.map(|(row, _)| self.table.line(row));
@@ -91,8 +92,8 @@ impl<'a> TableJob<'a> {
     }
 
     /// Adds each row's potential and rank.
-    pub fn score(&self, model: &Path, out: Option<&'a Path>) -> Result<Answer> {
-        let output = self.table_output(out)?;
+    pub fn score(&self, model: &Path, out: Option<Destination<'a>>) -> Result<Answer> {
+        let output = out.map(|out| self.output(out, Product::ScoredTable)).transpose()?;
         let matched = self.match_without_gaps(model)?;
         let [potentials, ranks] = matched.model.score(matched.values.view());
         let mut columns = self.all_columns(&matched);
@@ -230,14 +231,10 @@ impl<'a> TableJob<'a> {
     }
 
     /// Refuses to overwrite the table itself.
-    fn output(&self, out: &'a Path, what: &str, formats: &[Format]) -> Result<Output<'a>> {
-        let output = Output::new(out, what, formats)?;
-        output.check_is_not_among([self.path.to_owned()])?;
+    fn output(&self, out: Destination<'a>, product: Product) -> Result<Output<'a>> {
+        let output = Output::new(out, product)?;
+        output.check_may_write([self.path.to_owned()])?;
         Ok(output)
-    }
-
-    fn table_output(&self, out: Option<&'a Path>) -> Result<Option<Output<'a>>> {
-        out.map(|out| self.output(out, "a table", &[Format::Csv, Format::Parquet])).transpose()
     }
 
     fn fault(&self, problem: String, remedy: &str) -> Error {

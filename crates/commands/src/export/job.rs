@@ -10,7 +10,7 @@ use nnksc_pipeline::{
 use nnksc_study::{CutRecordings, Samples, Study};
 
 use super::request::Export;
-use crate::output::{Exported, Output};
+use crate::output::{Exported, Format, Output};
 
 pub(super) struct Job<'a> {
     pub manifest: &'a Manifest,
@@ -38,7 +38,7 @@ impl<'a> Job<'a> {
         options: &'a Options,
         progress: &'a dyn Progress,
     ) -> Result<Self> {
-        let output = Output::new(request.out, request.what.name(), request.what.formats())?;
+        let output = Output::new(request.out, request.what.product())?;
         Ok(Self { manifest, request, output, cache: Cache::new(options, progress) })
     }
 
@@ -56,7 +56,10 @@ impl<'a> Job<'a> {
     }
 
     fn check(&self, samples: &Samples) -> Result<()> {
-        self.output.check_is_not_among(samples.input_files())?;
+        // Without --atom, the name only lends its stem to a file for each prototype.
+        if self.output.format != Format::Bvh || self.request.atom.is_some() {
+            self.output.check_may_write(samples.input_files())?;
+        }
         if self.request.split.is_none() && samples.training_count.is_some() {
             let problem = "a fixed split keeps its test recordings out";
             let remedy = match self.manifest.test_groups.is_empty() {

@@ -5,12 +5,15 @@ use std::path::{Path, PathBuf};
 use nnksc_core::{Error, Result, count_of};
 use nnksc_model::Prototype;
 use nnksc_pipeline::Outcome;
+use nnksc_store::Destination;
 use nnksc_study::Study;
 use polars::prelude::Column;
 
 use super::bvh;
 use super::job::{Job, Written};
-use crate::output::{Exported, Format, Output, counts, file_part, free_name, numbers, texts};
+use crate::output::{
+    Exported, Format, Output, Product, counts, file_part, free_name, numbers, texts,
+};
 use crate::prototypes::Prototypes;
 
 /// BVH needs a rate, so a skeleton that states none is played at that of video.
@@ -98,10 +101,11 @@ fn write_bvh(
         Some(_) => vec![out.to_owned()],
         None => numbered_paths(out, labels),
     };
-    let outputs = files.iter().map(|path| Output::new(path, "prototypes", &[Format::Bvh]));
+    let destinations = files.iter().map(|path| Destination { path, ..job.request.out });
+    let outputs = destinations.map(|destination| Output::new(destination, Product::Prototypes));
     let outputs = outputs.collect::<Result<Vec<_>>>()?;
     for output in &outputs {
-        output.check_is_not_among(study.samples.input_files())?;
+        output.check_may_write(study.samples.input_files())?;
     }
     for ((output, figure), (_, prototype)) in outputs.iter().zip(&figures).zip(&prototypes.by_atom)
     {

@@ -1,15 +1,14 @@
 //! What a user can ask to have exported.
 
-use std::path::Path;
-
 use nnksc_eval::baselines::Baseline;
+use nnksc_store::Destination;
 
-use crate::output::Format;
+use crate::output::Product;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Export<'a> {
     pub what: Exportable,
-    pub out: &'a Path,
+    pub out: Destination<'a>,
     /// The split whose Gram matrix, model or codes are meant, counted from 1. With `None`, the
     /// model learns from every recording.
     pub split: Option<usize>,
@@ -56,16 +55,16 @@ impl Exportable {
         }
     }
 
-    pub(super) fn formats(self) -> &'static [Format] {
+    pub(super) fn product(self) -> Product {
         match self {
-            Self::Segments => &[Format::Csv, Format::Parquet],
-            Self::Distances => &[Format::Parquet, Format::Npy, Format::Csv],
-            Self::Gram => &[Format::Npy, Format::Csv],
-            Self::Model => &[Format::Nnksc, Format::Csv, Format::Parquet],
-            Self::Codes => &[Format::Csv, Format::Parquet, Format::Npy],
-            Self::Results => Format::RECORDS,
-            Self::Settings => &[Format::Toml],
-            Self::Prototypes => &[Format::Csv, Format::Parquet, Format::Bvh],
+            Self::Segments => Product::Segments,
+            Self::Distances => Product::Distances,
+            Self::Gram => Product::Gram,
+            Self::Model => Product::Model,
+            Self::Codes => Product::Codes,
+            Self::Results => Product::Results,
+            Self::Settings => Product::Settings,
+            Self::Prototypes => Product::Prototypes,
         }
     }
 }

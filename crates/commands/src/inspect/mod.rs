@@ -4,18 +4,19 @@ mod matrix;
 mod recording;
 
 use std::path::{Path, PathBuf};
+use std::slice;
 use std::time::Instant;
 
 use nnksc_config::{Manifest, Override};
 use nnksc_core::{Progress, Recording, Result, Silent};
-use nnksc_ingest::{Entry, SourceFile, find_files};
+use nnksc_ingest::{Entry, SourceFile};
 use nnksc_modelfile::ModelFile;
-use nnksc_pipeline::Stage;
 use nnksc_store::SharedMatrix;
 use nnksc_study::files;
 use serde::Serialize;
 
 use crate::association::{AssociationModel, Fit};
+use crate::finding::find_recordings;
 use crate::model_summary::ModelSummary;
 pub use matrix::MatrixSummary;
 pub use recording::{Event, RecordingSummary};
@@ -47,7 +48,7 @@ pub fn inspect(
         } else if let Some(SharedMatrix { about, members, .. }) = SharedMatrix::read(path)? {
             inspection.matrices.push(MatrixSummary::new(path, about, &members));
         } else {
-            other_files.extend(files_at(path)?);
+            other_files.extend(find_recordings(slice::from_ref(path), &[], progress)?);
         }
     }
 
@@ -67,7 +68,8 @@ pub fn read(
     progress: &dyn Progress,
 ) -> Result<Vec<Recording>> {
     let manifest = Manifest::for_reading(overrides)?;
-    let found = paths.iter().map(|path| files_at(path)).collect::<Result<Vec<_>>>()?;
+    let found = paths.iter().map(|path| find_recordings(slice::from_ref(path), &[], progress));
+    let found = found.collect::<Result<Vec<_>>>()?;
     let sources = open(found.concat(), &manifest, progress)?;
     let entries = files::read(&sources, &manifest, progress)?;
     files::warn_of_files(&entries, &sources, progress);
@@ -89,14 +91,6 @@ fn open(
 fn is_model(path: &Path) -> bool {
     path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("nnksc"))
         || ModelFile::is_in(path)
-}
-
-fn files_at(path: &Path) -> Result<Vec<PathBuf>> {
-    if path.is_file() {
-        return Ok(vec![path.to_owned()]);
-    }
-    let pattern = path.to_string_lossy().into_owned();
-    find_files(Path::new(""), &[pattern], &Stage::folders(&path.join("artifacts")))
 }
 
 /// Reads the recordings. Only if that fails are other tools' matrices looked for, and moved from

@@ -1,19 +1,21 @@
 //! A file that is to be written: its checks, and what can go into it.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use ndarray::ArrayView2;
 use ndarray_npy::npy::header::{Header, Layout};
 use ndarray_npy::{WritableElement, WriteNpyExt};
-use nnksc_core::{DistanceRows, Error, Result};
-use nnksc_store::write_atomically;
+use nnksc_core::{DistanceRows, Error, Result, some_of};
+use nnksc_store::Destination;
 use polars::prelude::Column;
 use serde::Serialize;
 
 use super::columns::{self, numbers};
+use super::earlier;
 use super::format::Format;
+use super::product::Product;
 use super::table;
 
 /// So many characters fit into the 255 bytes of a file's name, in any script and with room to spare.
@@ -22,17 +24,21 @@ const MAX_FILE_PART: usize = 40;
 pub(crate) struct Output<'a> {
     pub path: &'a Path,
     pub format: Format,
+    product: Product,
+    destination: Destination<'a>,
 }
 
 impl<'a> Output<'a> {
     /// Checks the file's name and its folder, so that a mistake is found before any work is done.
-    pub fn new(path: &'a Path, what: &str, formats: &[Format]) -> Result<Self> {
+    pub fn new(destination: Destination<'a>, product: Product) -> Result<Self> {
+        let path = destination.path;
+        let formats = product.formats();
         let ending = path.extension().unwrap_or_default();
         let named = formats.iter().find(|format| ending.eq_ignore_ascii_case(format.ending()));
         let Some(&format) = named else {
             let endings: Vec<_> =
                 formats.iter().map(|format| format!(".{}", format.ending())).collect();
-            let problem = format!("{what} cannot be exported in this format");
+            let problem = format!("{} cannot be exported in this format", product.name());
             let remedy = format!("end the name in {}", endings.join(" or "));
             return Err(Error::new(problem, remedy).in_file(path));
         };
@@ -40,11 +46,17 @@ impl<'a> Output<'a> {
             let error = Error::new("its folder does not exist", "create the folder first");
             return Err(error.in_file(path));
         }
-        Ok(Self { path, format })
+        Ok(Self { path, format, product, destination })
     }
 
-    /// Refuses to overwrite one of the inputs.
-    pub fn check_is_not_among(&self, inputs: impl IntoIterator<Item = PathBuf>) -> Result<()> {
+    /// Refuses, before any work, to replace an input or a file of another kind.
+    pub fn check_may_write(&self, inputs: impl IntoIterator<Item = PathBuf>) -> Result<()> {
+        self.check_is_not_among(inputs)?;
+        self.check_kind()
+    }
+
+    /// An input is never replaced, whatever the user allows.
+    fn check_is_not_among(&self, inputs: impl IntoIterator<Item = PathBuf>) -> Result<()> {
         let Ok(target) = self.path.canonicalize() else { return Ok(()) };
         if inputs.into_iter().any(|input| input.canonicalize().is_ok_and(|input| input == target)) {
             let remedy = "export under another name, outside the recordings' folder";
@@ -53,19 +65,37 @@ impl<'a> Output<'a> {
         Ok(())
     }
 
+    fn check_kind(&self) -> Result<()> {
+        let differs = format!("is not nnksc's output of {}", self.product.name());
+        self.destination.check(|| self.product.is_in(self.path, self.format), &differs)
+    }
+
+    /// Refuses to replace a table to which the user has added a column.
+    fn check_keeps_columns(&self, columns: &[Column]) -> Result<()> {
+        let mut lost = earlier::column_names(self.path, self.format).unwrap_or_default();
+        lost.retain(|name| columns.iter().all(|column| column.name() != name.as_str()));
+        let differs = format!("has columns that the new one would lack: {}", some_of(&lost));
+        self.destination.check(|| lost.is_empty(), &differs)
+    }
+
     pub fn text(&self, text: &str) -> Result<()> {
         self.write(|file| file.write_all(text.as_bytes()))
     }
 
     pub fn table(&self, columns: Vec<Column>) -> Result<()> {
         nnksc_ingest::check_table_threads()?;
-        self.write(|file| {
-            let written = match self.format {
-                Format::Parquet => table::write_parquet(file, columns),
-                _ => table::write_csv(file, columns),
-            };
-            written.map_err(io::Error::other)
-        })
+        if self.product.must_keep_columns() {
+            self.check_keeps_columns(&columns)?;
+        }
+        if self.product != Product::CompletedTable {
+            return self.write(|file| table::write(file, self.format, columns));
+        }
+        let mut bytes = Vec::new();
+        table::write(&mut bytes, self.format, columns)
+            .map_err(|cause| Error::unwritable(self.path, cause))?;
+        let is_the_same = || fs::read(self.path).is_ok_and(|old| old == bytes);
+        self.destination.check(is_the_same, "holds other values")?;
+        self.write(|file| file.write_all(&bytes))
     }
 
     /// Writes the bare numbers to a `.npy` file, and the columns that `table` gives to any other.
@@ -121,7 +151,9 @@ impl<'a> Output<'a> {
 
     /// Replaces the file at once. Nothing would notice if it were torn, so it is also synced.
     pub fn write(&self, write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>) -> Result<()> {
-        write_atomically(self.path, |file| {
+        // A file may have been put there during the work.
+        self.check_kind()?;
+        self.destination.write(|file| {
             let mut buffered = BufWriter::new(file);
             write(&mut buffered)?;
             buffered.flush()?;

@@ -14,9 +14,6 @@ pub(crate) enum Format {
 }
 
 impl Format {
-    /// The formats that a list of records can be written in.
-    pub const RECORDS: &[Self] = &[Self::Csv, Self::Parquet, Self::Json];
-
     pub(super) fn ending(self) -> &'static str {
         match self {
             Self::Csv => "csv",

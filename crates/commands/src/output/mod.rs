@@ -1,8 +1,10 @@
 //! Writes the files that a user asks for, in the format that each one's name says.
 
 mod columns;
+mod earlier;
 mod file;
 mod format;
+mod product;
 mod table;
 
 use std::path::PathBuf;
@@ -12,6 +14,7 @@ use serde::Serialize;
 pub(crate) use columns::{counts, free_name, numbers, texts};
 pub(crate) use file::{Output, file_part};
 pub(crate) use format::Format;
+pub(crate) use product::Product;
 pub(crate) use table::csv_text;
 
 /// The outcome of a command, with the files that it wrote.

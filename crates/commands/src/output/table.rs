@@ -1,10 +1,12 @@
 //! Encodes a table as CSV or as Parquet.
 
 use std::borrow::Cow;
-use std::io::Write;
+use std::io::{self, Write};
 
 use nnksc_core::{Error, Result};
 use polars::prelude::{Column, CsvWriter, DataFrame, ParquetWriter, PolarsResult, SerWriter};
+
+use super::format::Format;
 
 /// Gives the columns as a `.csv` file would hold them.
 pub(crate) fn csv_text(columns: Vec<Column>) -> Result<String> {
@@ -15,12 +17,20 @@ pub(crate) fn csv_text(columns: Vec<Column>) -> Result<String> {
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
-pub(super) fn write_parquet(file: impl Write, columns: Vec<Column>) -> PolarsResult<()> {
+pub(super) fn write(file: impl Write, format: Format, columns: Vec<Column>) -> io::Result<()> {
+    let written = match format {
+        Format::Parquet => write_parquet(file, columns),
+        _ => write_csv(file, columns),
+    };
+    written.map_err(io::Error::other)
+}
+
+fn write_parquet(file: impl Write, columns: Vec<Column>) -> PolarsResult<()> {
     ParquetWriter::new(file).finish(&mut DataFrame::new_infer_height(columns)?)?;
     Ok(())
 }
 
-pub(super) fn write_csv(file: impl Write, columns: Vec<Column>) -> PolarsResult<()> {
+fn write_csv(file: impl Write, columns: Vec<Column>) -> PolarsResult<()> {
     let columns = columns.into_iter().map(escape_formulas).collect();
     CsvWriter::new(file).finish(&mut DataFrame::new_infer_height(columns)?)
 }

@@ -10,14 +10,15 @@ pub use prediction::{Differences, Phase, Prediction, PredictionRow, Share, UsedA
 use std::path::{Path, PathBuf};
 
 use nnksc_config::Override;
-use nnksc_core::{Progress, Result};
+use nnksc_core::{Error, Progress, Result, some_of};
 use nnksc_modelfile::ModelFile;
 use nnksc_pipeline::Options;
+use nnksc_store::Destination;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::output::{Format, Output};
-use crate::predictor::Predictor;
+use crate::output::{Output, Product};
+use crate::predictor::{Failure, Failures, Predictor};
 use describe::Describer;
 
 #[derive(Clone, Copy)]
@@ -31,7 +32,7 @@ pub struct PredictRequest<'a> {
     /// Whether each explanation has its warping path.
     pub with_paths: bool,
     /// A file that gets a row for each prediction.
-    pub out: Option<&'a Path>,
+    pub out: Option<Destination<'a>>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -43,6 +44,18 @@ pub struct Predictions {
     pub timeline: Vec<Stretch>,
     /// The familiar recordings by their leading atom, the largest group first.
     pub groups: Vec<Group>,
+    /// The files and recordings that could not be labelled.
+    pub failed: Vec<Failure>,
+}
+
+impl Predictions {
+    /// The error for a batch that was labelled only in part.
+    pub fn failure(&self) -> Option<Error> {
+        let files = self.failed.chunk_by(|a, b| a.file == b.file).map(|alike| &alike[0].file);
+        let problem = format!("not everything could be labelled in {}", some_of(files));
+        let remedy = "the warnings above say what each one needs";
+        (!self.failed.is_empty()).then(|| Error::new(problem, remedy))
+    }
 }
 
 pub fn predict(
@@ -50,15 +63,16 @@ pub fn predict(
     options: &Options,
     progress: &dyn Progress,
 ) -> Result<Predictions> {
-    let output =
-        request.out.map(|path| Output::new(path, "predictions", Format::RECORDS)).transpose()?;
+    let output = request.out.map(|out| Output::new(out, Product::NewLabels)).transpose()?;
     let model_file = ModelFile::read(request.model)?;
-    let predictor =
+    let failures = Failures::default();
+    let mut predictor =
         Predictor::new(&model_file, request.model, request.overrides, options.simd, progress)?;
-    let files = predictor.open(request.files, &options.artifacts)?;
+    predictor.failures = Some(&failures);
+    let files = predictor.open(request.files)?;
     if let Some(output) = &output {
         let paths = files.iter().map(|file| file.path.clone());
-        output.check_is_not_among(paths.chain(predictor.manifest.side_files()))?;
+        output.check_may_write(paths.chain(predictor.manifest.side_files()))?;
     }
     let samples = predictor.infer(&files)?;
     drop(files);
@@ -76,5 +90,6 @@ pub fn predict(
         timeline: overview::timeline(&rows),
         groups: overview::groups(&rows),
         predictions,
+        failed: failures.into_list(),
     })
 }

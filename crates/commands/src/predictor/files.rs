@@ -1,28 +1,27 @@
 //! Finds and opens the files that a model is asked about.
 
 use std::collections::{HashMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::slice;
 
 use nnksc_core::{Error, Result};
-use nnksc_ingest::{Format, SourceFile, find_files, kind_of_table};
-use nnksc_pipeline::Stage;
+use nnksc_ingest::{Format, SourceFile, kind_of_table};
 use nnksc_study::files::{holds_distances, open_skeleton, warn_of_left_out};
 
 use super::Predictor;
+use crate::finding::find_recordings;
 
 /// So many lines show that a recording is no table. Parsing all of it would double the time.
 const HEAD_LINES: usize = 12;
 
 impl Predictor<'_> {
     /// Each path is a file, a folder or a glob. Tables and caches in a folder are passed over.
-    pub fn open(&self, paths: &[PathBuf], artifacts: &Path) -> Result<Vec<SourceFile>> {
+    pub fn open(&self, paths: &[PathBuf]) -> Result<Vec<SourceFile>> {
         let Self { model_file, manifest, .. } = self;
-        let patterns: Vec<_> =
-            paths.iter().map(|path| path.to_string_lossy().into_owned()).collect();
-        let caches = paths.iter().map(|path| path.join("artifacts")).chain([artifacts.to_owned()]);
-        let left_out: Vec<_> =
-            caches.flat_map(|cache| Stage::folders(&cache)).chain(manifest.side_files()).collect();
-        let mut files = SourceFile::open_all(&find_files(Path::new(""), &patterns, &left_out)?)?;
+        let tables = Vec::from_iter(manifest.side_files());
+        let find = |paths: &[PathBuf]| find_recordings(paths, &tables, self.progress);
+        let found = self.all_or_some(paths.to_vec(), find)?;
+        let mut files = self.all_or_some(found, SourceFile::open_all)?;
         if model_file.estimator.recording_input().is_none() {
             return Ok(files);
         }
@@ -38,12 +37,31 @@ impl Predictor<'_> {
         let mut files = self.with_partners(files)?;
         // A skeleton beside a file is that of its own person, so the model's only stands in for one.
         let stand_in = model_file.skeleton.as_deref().filter(|_| manifest.skeleton.is_none());
-        for file in &mut files {
+        let add_skeleton = |file: &mut SourceFile| {
             if let Err(error) = open_skeleton(file, manifest) {
                 file.skeleton = Some(Box::new(skeleton_file(stand_in.ok_or(error)?)));
             }
+            Ok(())
+        };
+        if let Err(error) = files.iter_mut().try_for_each(add_skeleton) {
+            let check = |file: &SourceFile| add_skeleton(&mut file.clone());
+            let usable = self.sift(error, files, check, |file| file.path.display().to_string())?;
+            files = self.with_partners(usable)?;
+            files.iter_mut().try_for_each(add_skeleton)?;
         }
         Ok(files)
+    }
+
+    /// Does the `work` on all the paths or, if that fails, on those that it can be done on.
+    fn all_or_some<T>(
+        &self,
+        paths: Vec<PathBuf>,
+        work: impl Fn(&[PathBuf]) -> Result<T>,
+    ) -> Result<T> {
+        work(&paths).or_else(|error| {
+            let check = |path: &PathBuf| work(slice::from_ref(path)).map(drop);
+            work(&self.sift(error, paths, check, |path| path.display().to_string())?)
+        })
     }
 
     /// Puts the files of each recording together, and warns of those that make none.

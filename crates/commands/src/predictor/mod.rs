@@ -1,24 +1,29 @@
 //! Applies a saved model to a user's new files or arrays. `predict`, `search` and Python share it.
 
+mod failures;
 mod files;
 mod recordings;
 mod rows;
 mod sample;
+mod unlike;
 
-pub use sample::Place;
+pub use failures::Failure;
+pub(crate) use failures::Failures;
 pub(crate) use sample::Sample;
+pub use sample::{InferredCase, Place};
 
 use std::path::Path;
 
 use nnksc_config::{Manifest, Override};
-use nnksc_core::{Progress, Result, Silent};
+use nnksc_core::{Progress, Result};
 use nnksc_dtw::Level;
 use nnksc_estimator::Input;
-use nnksc_ingest::{Entry, SourceFile};
+use nnksc_ingest::SourceFile;
 use nnksc_modelfile::ModelFile;
 use nnksc_study::files::Naming;
 
 /// A model, with the settings by which new files are read, prepared and cut.
+#[derive(Clone)]
 pub(crate) struct Predictor<'a> {
     pub model_file: &'a ModelFile,
     /// The model's own settings, with the user's on top.
@@ -26,7 +31,9 @@ pub(crate) struct Predictor<'a> {
     /// The sensors of which each new recording has a file.
     sensors: Vec<String>,
     level: Level,
-    progress: &'a dyn Progress,
+    pub progress: &'a dyn Progress,
+    /// Where the files that cannot be used are noted. Without it, the first such file is an error.
+    pub failures: Option<&'a Failures>,
 }
 
 impl<'a> Predictor<'a> {
@@ -41,7 +48,11 @@ impl<'a> Predictor<'a> {
         let manifest = Manifest::for_model(model_file.input_settings().as_ref(), path, overrides)?;
         let input = model_file.estimator.recording_input();
         let sensors = input.map_or(Vec::new(), |input| input.preprocessor.standard.sensors.clone());
-        Ok(Self { model_file, manifest, sensors, level, progress })
+        Ok(Self { model_file, manifest, sensors, level, progress, failures: None })
+    }
+
+    pub fn reporting_to(&self, progress: &'a dyn Progress) -> Self {
+        Self { progress, ..self.clone() }
     }
 
     pub fn naming(&self) -> Naming<'_> {
@@ -50,22 +61,25 @@ impl<'a> Predictor<'a> {
 
     /// Gives the samples in the order of their files.
     pub fn infer(&self, files: &[SourceFile]) -> Result<Vec<Sample>> {
-        self.infer_with(|| self.naming().read(files, &Silent), files)
+        self.infer_files(files, Batch::All)
     }
 
-    /// The same for some of the user's files. A rate that was set may be meant for the others.
+    /// The same for some of the user's files.
     pub fn infer_subset(&self, files: &[SourceFile]) -> Result<Vec<Sample>> {
-        self.infer_with(|| self.naming().read_subset(files, &Silent), files)
+        self.infer_files(files, Batch::Subset)
     }
 
-    fn infer_with(
-        &self,
-        read: impl FnOnce() -> Result<Vec<Entry>>,
-        files: &[SourceFile],
-    ) -> Result<Vec<Sample>> {
+    fn infer_files(&self, files: &[SourceFile], batch: Batch) -> Result<Vec<Sample>> {
         match &self.model_file.estimator.input {
-            Input::Recordings(input) => self.infer_entries(input, read()?, files),
+            Input::Recordings(input) => self.infer_recordings(input, files, batch),
             Input::Distances(input) => self.infer_rows(input, files),
         }
     }
+}
+
+#[derive(Clone, Copy)]
+enum Batch {
+    All,
+    /// A rate that was set may be meant for the other files.
+    Subset,
 }

@@ -1,58 +1,127 @@
 //! Takes new recordings through the estimator's steps, and blames each fault on its file.
 
-use ndarray::{Array2, ArrayView2};
-use nnksc_core::{Recording, Result};
-use nnksc_estimator::{Preprocessor, RecordingInput, Segment};
+use std::borrow::Cow;
+use std::ops::Range;
+use std::slice;
+
+use ndarray::ArrayView2;
+use nnksc_core::{Progress, Recording, Result, Silent};
+use nnksc_estimator::{Preprocessor, RecordingInput, Segment, Window};
 use nnksc_ingest::{Entry, SourceFile, given_entries, given_source};
 use nnksc_model::Inference;
 use nnksc_study::files::warn_of_files;
 use nnksc_study::{locate, read_span_table, renamed, takes_of, with_recordings};
 
-use super::Predictor;
-use super::sample::{Place, Sample};
+use super::sample::{InferredCase, Place, Sample};
+use super::unlike::{Answers, Screening};
+use super::{Batch, Predictor};
 
 impl Predictor<'_> {
-    /// Prepares, cuts and codes the recordings that were read from `files`.
-    pub(super) fn infer_entries(
+    /// Reads, prepares, cuts and codes the recordings of some files.
+    pub(super) fn infer_recordings(
         &self,
         input: &RecordingInput,
-        mut entries: Vec<Entry>,
+        files: &[SourceFile],
+        batch: Batch,
+    ) -> Result<Vec<Sample>> {
+        let preprocessor = self.preprocessor(input);
+        let mut files = Cow::Borrowed(files);
+        let mut entries = match self.read(&files, batch) {
+            Ok(entries) => entries,
+            Err(error) => {
+                let check =
+                    |run: &Range<usize>| self.read(&files[run.clone()], Batch::Subset).map(drop);
+                let file_of = |run: &Range<usize>| files[run.start].path.display().to_string();
+                let runs = self.sift(error, self.naming().runs(&files)?, check, file_of)?;
+                let readable = runs.into_iter().flat_map(|run| files[run].to_vec()).collect();
+                files = Cow::Owned(readable);
+                self.read(&files, Batch::Subset)?
+            }
+        };
+        warn_of_files(&entries, &files, self.progress);
+        if let Err(error) = self.prepare(&preprocessor, &mut entries, &files, self.progress) {
+            // The attempt has changed the recordings, so they are read again.
+            let check = |entry: &Entry| {
+                self.prepare(&preprocessor, slice::from_mut(&mut entry.clone()), &files, &Silent)
+            };
+            let file_of = |entry: &Entry| files[entry.origin.file].path.display().to_string();
+            entries = self.sift(error, self.read(&files, Batch::Subset)?, check, file_of)?;
+            self.prepare(&preprocessor, &mut entries, &files, self.progress)?;
+        }
+        self.cut_and_infer(input, &preprocessor, &entries, &files)
+    }
+
+    fn read(&self, files: &[SourceFile], batch: Batch) -> Result<Vec<Entry>> {
+        match batch {
+            Batch::All => self.naming().read(files, &Silent),
+            Batch::Subset => self.naming().read_subset(files, &Silent),
+        }
+    }
+
+    fn cut_and_infer(
+        &self,
+        input: &RecordingInput,
+        preprocessor: &Preprocessor,
+        entries: &[Entry],
         files: &[SourceFile],
     ) -> Result<Vec<Sample>> {
-        warn_of_files(&entries, files, self.progress);
-        let preprocessor = self.preprocessor(input);
-        self.prepare(&preprocessor, &mut entries, files)?;
-
-        let table = read_span_table(&self.manifest, &entries, files, self.progress)?;
+        let table = read_span_table(&self.manifest, entries, files, self.progress)?;
         let spans = table.as_ref().map(|table| table.rows.as_slice());
         let segments = input
-            .cut(&preprocessor, &takes_of(&entries), spans, self.progress)
-            .map_err(|fault| locate(fault, &entries, files, &self.manifest))?;
+            .cut(preprocessor, &takes_of(entries), spans, self.progress)
+            .map_err(|fault| locate(fault, entries, files, &self.manifest))?;
 
         let values_of = |segment: &Segment| segment.values(&entries[segment.recording].recording);
         let inferences = self.infer_prepared(input, segments.iter().map(values_of))?;
+        let is_cut = preprocessor.segmenting.cutting.is_some();
+        let answers = if is_cut { Answers::Whole } else { Answers::Several };
+        let mut screening = Screening::new(self, answers);
         let rename = &self.manifest.input.reading.rename;
-        let samples = segments.iter().zip(inferences).map(|(segment, inference)| {
+        let mut samples = Vec::new();
+        for (segment, inference) in segments.iter().zip(inferences) {
             let Entry { recording, origin } = &entries[segment.recording];
-            let mut place = Place::of_segment(segment, recording);
-            place.file_label = place.file_label.map(|label| renamed(rename, &label));
-            Sample { file: origin.file, place, values: values_of(segment).to_owned(), inference }
-        });
-        Ok(samples.collect())
+            let parts = screening.parts_of(&recording.id, values_of(segment), inference)?;
+            let is_alone = parts.len() == 1;
+            for Window { frames, inference } in parts {
+                let part =
+                    if is_cut { segment.clone() } else { Segment { frames, ..segment.clone() } };
+                let mut place = Place::of_segment(&part, recording);
+                if is_alone && !is_cut {
+                    place.id.clone_from(&recording.id);
+                }
+                place.file_label = place.file_label.map(|label| renamed(rename, &label));
+                let values = values_of(&part).to_owned();
+                samples.push(Sample { file: origin.file, place, values, inference });
+            }
+        }
+        screening.warn();
+        Ok(samples)
     }
 
-    /// Prepares and codes a caller's recordings, none of which is cut. Gives their prepared values too.
+    /// Prepares and codes a caller's recordings, and gives one answer for each.
     pub fn infer_given(
         &self,
         input: &RecordingInput,
         mut recordings: Vec<Recording>,
-    ) -> Result<Vec<(Array2<f64>, Inference)>> {
+    ) -> Result<Vec<InferredCase>> {
         recordings.iter_mut().for_each(|recording| input.name_channels(recording));
         let mut entries = given_entries(recordings, &self.manifest.input.reading.options)?;
-        self.prepare(&self.preprocessor(input), &mut entries, &[given_source()])?;
-        let values: Vec<_> = entries.into_iter().map(|entry| entry.recording.values).collect();
-        let inferences = self.infer_prepared(input, values.iter().map(|series| series.view()))?;
-        Ok(values.into_iter().zip(inferences).collect())
+        self.prepare(&self.preprocessor(input), &mut entries, &[given_source()], self.progress)?;
+        let all_values = entries.iter().map(|entry| entry.recording.values.view());
+        let inferences = self.infer_prepared(input, all_values)?;
+        let mut screening = Screening::new(self, Answers::One);
+        let mut cases = Vec::new();
+        for (entry, inference) in entries.into_iter().zip(inferences) {
+            let Recording { id, values, .. } = entry.recording;
+            let parts = screening.parts_of(&id, values.view(), inference)?;
+            cases.extend(parts.into_iter().map(|part| InferredCase {
+                values: part.of(values.view()).to_owned(),
+                first_frame: part.frames.start,
+                inference: part.inference,
+            }));
+        }
+        screening.warn();
+        Ok(cases)
     }
 
     /// The model's preprocessor, with the user's changes.
@@ -69,8 +138,9 @@ impl Predictor<'_> {
         preprocessor: &Preprocessor,
         entries: &mut [Entry],
         files: &[SourceFile],
+        progress: &dyn Progress,
     ) -> Result<()> {
-        with_recordings(entries, |recordings| preprocessor.prepare(recordings, self.progress))
+        with_recordings(entries, |recordings| preprocessor.prepare(recordings, progress))
             .map_err(|fault| locate(fault, entries, files, &self.manifest))
     }
 

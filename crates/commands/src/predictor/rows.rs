@@ -25,9 +25,20 @@ impl Predictor<'_> {
         files: &[SourceFile],
     ) -> Result<Vec<Sample>> {
         let columns = Columns { ids: &input.ids, wanted: &input.references };
+        let mut read: Vec<_> =
+            files.iter().map(|source| self.rows_of(source, columns)).enumerate().collect();
+        if let Some(error) = read.iter().find_map(|(_, rows)| rows.as_ref().err().cloned()) {
+            read = self.sift(
+                error,
+                read,
+                |(_, rows)| rows.as_ref().map(drop).map_err(Error::clone),
+                |&(file, _)| files[file].path.display().to_string(),
+            )?;
+        }
         let mut samples = Vec::new();
-        for (file, source) in files.iter().enumerate() {
-            let Rows { ids, views } = self.rows_of(source, columns)?;
+        for (file, rows) in read {
+            let source = &files[file];
+            let Rows { ids, views } = rows?;
             let inferences = self.model_file.estimator.model.infer(|view| views[view].clone());
             for (row, inference) in inferences.into_iter().enumerate() {
                 let id = match &ids {

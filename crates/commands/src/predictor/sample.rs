@@ -28,6 +28,15 @@ pub(crate) struct Sample {
     pub inference: Inference,
 }
 
+/// What a model says of one of a caller's cases.
+pub struct InferredCase {
+    /// The prepared values that were judged. A row of distances has none.
+    pub values: Array2<f64>,
+    /// Where those begin in the prepared case.
+    pub first_frame: usize,
+    pub inference: Inference,
+}
+
 impl Place {
     /// A segment that is all of its recording goes by the recording's id.
     pub(super) fn of_segment(segment: &Segment, recording: &Recording) -> Self {

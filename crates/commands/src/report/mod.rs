@@ -16,9 +16,10 @@ use nnksc_config::{Grid, Manifest, Override};
 use nnksc_core::{Error, Progress, Result};
 use nnksc_pipeline::{Cache, Options, Outcome};
 use nnksc_report::Page;
+use nnksc_store::Destination;
 
 use crate::association::{self, Experiment};
-use crate::output::{Exported, Format, Output, file_part};
+use crate::output::{Exported, Output, Product, file_part};
 use crate::sweep::sweep;
 
 const PRIVACY_NOTE: &str = "The page shows recordings' ids and prototypes, and a prototype can be \
@@ -35,16 +36,17 @@ pub enum Reported {
 pub fn report(
     path: &Path,
     overrides: &[Override],
-    out: &Path,
+    out: Destination,
     svg: Option<&Path>,
     options: &Options,
     progress: &dyn Progress,
 ) -> Result<Exported<Reported>> {
-    let output = Output::new(out, "a report", &[Format::Html])?;
+    let output = Output::new(out, Product::Report)?;
     let manifest = Manifest::load(path, overrides)?;
     let grid = manifest.has_grid().then(|| Grid::load(path, overrides)).transpose()?;
     let mut notes = Vec::new();
     let (page, outcome) = if manifest.is_experiment() {
+        output.check_may_write([])?;
         let (page, outcome) = association::page(&manifest, grid.as_ref(), options, progress)?;
         (page, Reported::Experiment(outcome))
     } else {
@@ -54,25 +56,30 @@ pub fn report(
             maps::add(&mut report, &sweep(grid, None, options, progress)?);
         }
         notes.push(PRIVACY_NOTE.to_owned());
-        (Page::new(&report), Reported::Study(outcome.into()))
+        (Page::new(&report, &progress.warnings()), Reported::Study(outcome.into()))
     };
 
-    output.text(&page.html)?;
-    let mut files = vec![out.to_owned()];
+    let mut files = vec![out.path.to_owned()];
     if let Some(folder) = svg {
-        write_figures(&page, folder)?;
+        write_figures(&page, Destination { path: folder, ..out })?;
         files.push(folder.to_owned());
     }
+    output.text(&page.html)?;
     Ok(Exported { outcome, files, notes })
 }
 
-fn write_figures(page: &Page, folder: &Path) -> Result<()> {
-    std::fs::create_dir_all(folder).map_err(|cause| Error::unwritable(folder, cause))?;
-    for (number, (name, figure)) in (1..).zip(&page.figures) {
-        let path = folder.join(format!("{number:02}-{}.svg", file_part(&name.to_lowercase())));
-        Output::new(&path, "a figure", &[Format::Svg])?.text(figure)?;
-    }
-    Ok(())
+/// All their names are checked before the first is written.
+fn write_figures(page: &Page, folder: Destination) -> Result<()> {
+    std::fs::create_dir_all(folder.path).map_err(|cause| Error::unwritable(folder.path, cause))?;
+    let paths = (1..).zip(&page.figures).map(|(number, (name, _))| {
+        folder.path.join(format!("{number:02}-{}.svg", file_part(&name.to_lowercase())))
+    });
+    let paths: Vec<_> = paths.collect();
+    let outputs =
+        paths.iter().map(|path| Output::new(Destination { path, ..folder }, Product::Figure));
+    let outputs = outputs.collect::<Result<Vec<_>>>()?;
+    outputs.iter().try_for_each(|output| output.check_may_write([]))?;
+    outputs.iter().zip(&page.figures).try_for_each(|(output, (_, figure))| output.text(figure))
 }
 
 fn percent(share: f64) -> String {

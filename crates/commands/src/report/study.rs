@@ -20,7 +20,7 @@ pub(super) fn report(
     cache: &Cache,
 ) -> Result<(Report, Outcome)> {
     let study = prepare_study(manifest, cache)?;
-    output.check_is_not_among(study.samples.input_files())?;
+    output.check_may_write(study.samples.input_files())?;
     let pipeline = Pipeline::new(&study, cache, Stage::Evaluate)?;
     let trained = pipeline.train(pipeline.gram(&[manifest], &study.folds)?)?;
     let results = pipeline.evaluate(&trained)?.iter().flatten().map(Series::row).collect();

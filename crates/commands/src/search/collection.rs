@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use nnksc_coding::Sparse;
 use nnksc_config::Describe;
-use nnksc_core::{Digest, Result};
+use nnksc_core::{Digest, Progress, Result, Warnings};
 use nnksc_ingest::{SourceFile, ending};
 use nnksc_model::CodeSimilarity;
 use nnksc_pipeline::{Cache, HeaderOnly, Stage, WithKeys};
@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use crate::predictor::{Place, Predictor, Sample};
 
 /// Raise this when the same files and settings come to give other samples or codes.
-const REVISION: u32 = 3;
+const REVISION: u32 = 4;
 /// Files are cached in so many buckets, by their digests. A new file then costs only its own
 /// bucket, and a query opens no more than these.
 const BUCKETS: u8 = 32;
@@ -45,11 +45,43 @@ struct Bucket {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-struct StoredBucket(Vec<CodedSample>);
+struct StoredBucket {
+    coded: Vec<CodedSample>,
+    /// What coding warned of, which a search that finds the codes must say too.
+    warnings: Vec<String>,
+}
 
 /// The codes lie with the models, since they too say much about each recording.
 impl HeaderOnly for StoredBucket {
     const STAGE: Stage = Stage::Train;
+}
+
+/// Keeps the warnings of one bucket, and passes on the other reports.
+struct HeldWarnings<'a> {
+    warnings: Warnings,
+    others: &'a dyn Progress,
+}
+
+impl Progress for HeldWarnings<'_> {
+    fn start(&self, task: &str, total: u64) {
+        self.others.start(task, total);
+    }
+
+    fn advance(&self, units: u64) {
+        self.others.advance(units);
+    }
+
+    fn finish(&self) {
+        self.others.finish();
+    }
+
+    fn warn(&self, message: &str) {
+        self.warnings.warn(message);
+    }
+
+    fn check(&self) -> Result<()> {
+        self.others.check()
+    }
 }
 
 impl Collection {
@@ -77,12 +109,15 @@ impl Collection {
             let contents = positions.iter().map(|&position| digests[position]).chain(table_digest);
             let contents = contents.chain([naming.digest(&files)]);
             let stored = cache.prepare(recipe(predictor, Digest::of_digests(contents)), || {
-                let coded = code(predictor, &files)?;
+                let held =
+                    HeldWarnings { warnings: Warnings::default(), others: predictor.progress };
+                let coded = code(&predictor.reporting_to(&held), &files)?;
                 newly_coded += coded.len();
-                Ok(StoredBucket(coded))
+                Ok(StoredBucket { coded, warnings: held.warnings.warnings() })
             })?;
             cache.commit()?;
-            let StoredBucket(coded) = stored.value;
+            let StoredBucket { coded, warnings } = stored.value;
+            warnings.iter().for_each(|warning| predictor.progress.warn(warning));
             samples.extend(coded.into_iter().filter_map(|sample| {
                 Some(CodedSample { file: *positions.get(sample.file)?, ..sample })
             }));

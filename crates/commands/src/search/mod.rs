@@ -65,8 +65,8 @@ pub fn search(
         Predictor::new(&model_file, request.model, overrides, options.simd, progress)
     };
     let predictor = predictor_with(request.overrides)?;
-    let query_files = predictor.open(request.query, &options.artifacts)?;
-    let files = predictor.open(request.within, &options.artifacts)?;
+    let query_files = predictor.open(request.query)?;
+    let files = predictor.open(request.within)?;
     let paths: Vec<_> = files.iter().map(|file| file.path.display().to_string()).collect();
 
     let queries = collection::code(&predictor_with(&for_query(request.overrides))?, &query_files)?;

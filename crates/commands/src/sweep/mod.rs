@@ -6,17 +6,17 @@ mod ranking;
 pub use ranking::{Headline, SweepRow};
 
 use std::collections::HashMap;
-use std::path::Path;
 
 use nnksc_config::{Grid, Point};
 use nnksc_core::{Digest, Progress, Result};
 use nnksc_pipeline::{
     Cache, Options, Pipeline, Stage, StageReport, digest_of_labels, prepare_study,
 };
+use nnksc_store::Destination;
 use nnksc_study::{DataSummary, Samples, Study};
 use serde::Serialize;
 
-use crate::output::{Format, Output};
+use crate::output::{Output, Product};
 use ranking::Scored;
 
 /// So many points × splits are worked on together. That is enough for any number of cores, and
@@ -36,13 +36,13 @@ pub struct Sweep {
 /// The results also go to `out`, if it is given.
 pub fn sweep(
     grid: &Grid,
-    out: Option<&Path>,
+    out: Option<Destination>,
     options: &Options,
     progress: &dyn Progress,
 ) -> Result<Sweep> {
-    let output = out.map(|path| Output::new(path, "results", Format::RECORDS)).transpose()?;
+    let output = out.map(|out| Output::new(out, Product::Results)).transpose()?;
     let check = |samples: &Samples| match &output {
-        Some(output) => output.check_is_not_among(samples.input_files()),
+        Some(output) => output.check_may_write(samples.input_files()),
         None => Ok(()),
     };
     let sweep = run_points(grid, &check, options, progress)?;

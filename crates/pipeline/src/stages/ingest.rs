@@ -49,9 +49,7 @@ fn read_recordings(
     manifest: &Manifest,
     cache: &Cache,
 ) -> Result<Keyed<Recordings>> {
-    let caches = [&cache.options.artifacts, &manifest.folder().join("artifacts")];
-    let opened =
-        RecordingFiles::open(manifest, paths, &caches.map(|cache| Stage::folders(cache)).concat())?;
+    let opened = RecordingFiles::open(manifest, paths)?;
     let sources = &opened.files;
     let test_groups = TestGroups::open(manifest)?;
 

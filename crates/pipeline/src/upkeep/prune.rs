@@ -6,7 +6,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use nnksc_core::{Error, Progress, Result};
-use nnksc_store::{Entry, Flaw, Kind, Standstill, Store};
+use nnksc_store::{Entry, Flaw, Kind, Standstill, Store, is_signed};
 use serde::Serialize;
 
 use crate::stage::Stage;
@@ -39,7 +39,10 @@ pub fn prune(
 ) -> Result<Pruned> {
     let store = Store::for_looking(artifacts);
     let mut pruned = Pruned { dry_run, ..Pruned::default() };
-    if store.inventory(&Stage::NAMES).is_empty() {
+    // Taking the gate would make a cache of any folder.
+    let shows_a_cache =
+        |entry: &Entry| entry.name().is_none() || is_signed(&artifacts.join(&entry.path));
+    if !store.inventory(&Stage::NAMES).iter().any(shows_a_cache) {
         return Ok(pruned);
     }
     let standstill = store.standstill()?;
@@ -57,10 +60,8 @@ pub fn prune(
         if is_in_use(&entry, &standstill) {
             pruned.in_use += 1;
             spared_bytes += entry.bytes;
-        } else if let Some(Err(flaw @ Flaw::Newer(_))) =
-            entry.name().map(|name| name.summary(&path))
-        {
-            progress.warn(&format!("{} is kept: {}", path.display(), flaw.error()));
+        } else if let Some(reason) = reason_to_keep(&entry, &path) {
+            progress.warn(&format!("{} is kept: {reason}", path.display()));
             spared_bytes += entry.bytes;
         } else {
             if !dry_run {
@@ -75,6 +76,15 @@ pub fn prune(
         standstill.end_lapsed_leases();
     }
     Ok(pruned)
+}
+
+/// An artifact goes only if its header gives the very name that it has.
+fn reason_to_keep(entry: &Entry, path: &Path) -> Option<String> {
+    match entry.name()?.summary(path).err()? {
+        Flaw::Missing => None,
+        Flaw::Damaged => Some("it is damaged, or is not nnksc's".to_owned()),
+        newer @ Flaw::Newer(_) => Some(newer.error().to_string()),
+    }
 }
 
 struct Candidate {

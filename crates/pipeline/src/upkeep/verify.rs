@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use nnksc_core::{Error, Progress, Result};
-use nnksc_store::{Entry, Flaw, Name, Store};
+use nnksc_store::{Entry, Flaw, Name, Store, is_signed, is_torn};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -64,8 +64,14 @@ pub fn verify(
         if !wrong.is_empty() {
             remove_built_on_distances(&store, &sound)?;
         }
-        for name in damaged.iter().chain(&wrong) {
-            Flaw::Damaged.of(&store.path(name)).set_aside()?;
+        for path in damaged.iter().chain(&wrong).map(|name| store.path(name)) {
+            // The next prune removes what is set aside.
+            if is_signed(&path) || is_torn(&path) {
+                Flaw::Damaged.of(&path).set_aside()?;
+            } else {
+                let path = path.display();
+                progress.warn(&format!("{path} is left as it is: it may not be nnksc's"));
+            }
         }
     }
     let paths = |names: Vec<Name>| names.iter().map(Name::to_string).collect();

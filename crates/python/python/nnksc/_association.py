@@ -57,10 +57,13 @@ class Association(OneToOneFeatureMixin, Estimator):
         """The negated potential, so that lower is more unusual, as elsewhere in scikit-learn."""
         return -self.potential(X)
 
-    def save(self, path: StrPath) -> None:
-        """Writes a `.nnksc` file, which the command reads too. It holds the training rows."""
+    def save(self, path: StrPath, *, overwrite: bool = False) -> None:
+        """Writes a `.nnksc` file, which the command reads too. It holds the training rows.
+
+        A file that is no such model is replaced only with `overwrite`.
+        """
         check_is_fitted(self)
-        self.model_.save(path)
+        self.model_.save(path, overwrite)
 
     def _score(self, X: ArrayLike) -> list[Floats]:
         values = self._checked(X, True)

@@ -1,7 +1,7 @@
 """The command's tasks as functions. Each returns what `--json` prints.
 
 `settings` are manifest keys, as in `{"model.alpha": 0.5}`. Other keywords are the command's
-options, such as `artifacts`, `until`, `force`, `shard`, `remote`, `out` and `threads`.
+options, such as `artifacts`, `until`, `force`, `shard`, `remote`, `out`, `overwrite` and `threads`.
 """
 
 import json

@@ -98,10 +98,13 @@ class _SparseModel(ClassNamePrefixFeaturesOutMixin, Estimator):
             raise AttributeError("a model of precomputed distances has no motions")
         return prototypes
 
-    def save(self, path: StrPath) -> None:
-        """Writes a `.nnksc` file, which the command reads too. It holds the training cases."""
+    def save(self, path: StrPath, *, overwrite: bool = False) -> None:
+        """Writes a `.nnksc` file, which the command reads too. It holds the training cases.
+
+        A file that is no such model is replaced only with `overwrite`.
+        """
         check_is_fitted(self)
-        self.model_.save(path)
+        self.model_.save(path, overwrite)
 
     def _fit(self, X: Any, labels: list[str] | None, groups: ArrayLike | None) -> Self:
         if self.metric not in ("dtw", "precomputed"):

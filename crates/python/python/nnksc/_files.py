@@ -68,7 +68,7 @@ def load(path: StrPath) -> NNKSCClassifier | NNKSC | Association:
 # A pickle holds the model's file, which every later release opens.
 def _pickled(model: _native.Model | _native.Associator) -> tuple[Any, ...]:
     with tempfile.TemporaryDirectory() as folder:
-        model.save(path := Path(folder, "model.nnksc"))
+        model.save(path := Path(folder, "model.nnksc"), overwrite=False)
         return _unpickled, (type(model), path.read_bytes())
 
 

@@ -1,0 +1,139 @@
+//! The kinds of file that the commands write, and how an earlier one of each kind is known.
+
+use std::path::Path;
+
+use nnksc_modelfile::{AssociationFile, ModelFile};
+use nnksc_report::Page;
+use nnksc_store::SharedMatrix;
+
+use super::earlier::{Diagonal, column_names, diagonal_of, is_our_bvh, text_of};
+use super::format::Format;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Product {
+    Segments,
+    Distances,
+    Gram,
+    Model,
+    Codes,
+    Results,
+    Settings,
+    Prototypes,
+    /// What `predict` says of new recordings.
+    NewLabels,
+    Report,
+    Figure,
+    AssociationModel,
+    ScoredTable,
+    /// A user's table, with its gaps filled.
+    CompletedTable,
+    /// A take from a file that is no table, with its gaps filled.
+    FilledTake,
+}
+
+impl Product {
+    /// What a message calls it.
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::Segments => "segments",
+            Self::Distances => "distances",
+            Self::Gram => "a Gram matrix",
+            Self::Model => "a model",
+            Self::Codes => "codes",
+            Self::Results => "results",
+            Self::Settings => "settings",
+            Self::Prototypes => "prototypes",
+            Self::NewLabels => "predictions",
+            Self::Report => "a report",
+            Self::Figure => "a figure",
+            Self::AssociationModel => "an association model",
+            Self::ScoredTable => "a scored table",
+            Self::CompletedTable => "a completed table",
+            Self::FilledTake => "a filled take",
+        }
+    }
+
+    pub(super) fn formats(self) -> &'static [Format] {
+        use Format::{Bvh, Csv, Html, Json, Nnksc, Npy, Parquet, Svg, Toml};
+        match self {
+            Self::Segments | Self::ScoredTable | Self::CompletedTable | Self::FilledTake => {
+                &[Csv, Parquet]
+            }
+            Self::Distances => &[Parquet, Npy, Csv],
+            Self::Gram => &[Npy, Csv],
+            Self::Model => &[Nnksc, Csv, Parquet],
+            Self::Codes => &[Csv, Parquet, Npy],
+            Self::Results | Self::NewLabels => &[Csv, Parquet, Json],
+            Self::Settings => &[Toml],
+            Self::Prototypes => &[Csv, Parquet, Bvh],
+            Self::Report => &[Html],
+            Self::Figure => &[Svg],
+            Self::AssociationModel => &[Nnksc],
+        }
+    }
+
+    /// Whether a file has the shape that this or an earlier release gives the product. It goes by
+    /// the contents alone, so it also holds for a file that has been copied or moved.
+    pub(super) fn is_in(self, path: &Path, format: Format) -> bool {
+        let has_text = |test: fn(&str) -> bool| text_of(path).is_some_and(|text| test(&text));
+        let has_columns = |test: fn(&[&str]) -> bool| {
+            let names = column_names(path, format).unwrap_or_default();
+            test(&Vec::from_iter(names.iter().map(String::as_str)))
+        };
+        match self {
+            Self::Segments => {
+                has_columns(|names| names == ["recording", "start_frame", "end_frame", "label"])
+            }
+            Self::Distances if format == Format::Parquet => SharedMatrix::is_in(path),
+            Self::Distances => diagonal_of(path, format) == Some(Diagonal::Zero),
+            Self::Gram => diagonal_of(path, format) == Some(Diagonal::Positive),
+            Self::Model if format == Format::Nnksc => ModelFile::is_in(path),
+            Self::Model => {
+                has_columns(|names| names == ["atom", "atom_label", "recording", "label", "weight"])
+            }
+            Self::Codes if format == Format::Npy => {
+                diagonal_of(path, format) == Some(Diagonal::Absent)
+            }
+            Self::Codes => {
+                has_columns(|names| names.starts_with(&["recording", "role", "label", "predicted"]))
+            }
+            Self::Results => has_columns(|names| {
+                has_all(names, &["method", "splits", "reconstruction_error"])
+                    || names.windows(2).any(|pair| pair == ["method", "seeds"])
+            }),
+            Self::Settings => has_text(|text| {
+                let openings = ["# With the settings that split ", "# With settings chosen from "];
+                openings.iter().any(|opening| text.starts_with(opening))
+            }),
+            Self::Prototypes if format == Format::Bvh => has_text(is_our_bvh),
+            Self::Prototypes => has_columns(|names| {
+                matches!(names, ["atom", "frame", ..] | ["atom", "label", "frame", ..])
+            }),
+            Self::NewLabels => {
+                has_columns(|names| has_all(names, &["id", "best_label", "residual", "novelty"]))
+            }
+            Self::Report => has_text(Page::is_page),
+            Self::Figure => has_text(Page::is_figure),
+            Self::AssociationModel => AssociationFile::is_in(path),
+            Self::ScoredTable => has_columns(|names| match names {
+                [.., potential, rank] => {
+                    [potential, rank].map(|name| name.trim_end_matches('_'))
+                        == ["potential", "rank"]
+                }
+                _ => false,
+            }),
+            // It has the shape of the user's own tables, so it is judged by its cells, once they are known.
+            Self::CompletedTable => true,
+            Self::FilledTake => has_columns(|names| names.iter().any(|name| name.contains(".x"))),
+        }
+    }
+
+    /// Whether a column that the new table lacks shows the old one to be the user's work.
+    pub(super) fn must_keep_columns(self) -> bool {
+        matches!(self, Self::NewLabels | Self::FilledTake)
+    }
+}
+
+fn has_all(names: &[&str], wanted: &[&str]) -> bool {
+    wanted.iter().all(|name| names.contains(name))
+}
