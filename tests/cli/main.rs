@@ -8,6 +8,7 @@ mod baselines;
 #[path = "../../crates/ingest/src/tests/c3d_writer.rs"]
 mod c3d_writer;
 mod caching;
+mod clocks;
 mod commands;
 mod crashes;
 mod cutting;

@@ -94,6 +94,20 @@ impl Recording {
         self.values = values;
     }
 
+    /// Gives a rate to a recording that has none.
+    pub fn assume_rate(&mut self, rate: f64) {
+        self.timings().for_each(|timing| timing.assume_rate(Some(rate)));
+    }
+
+    /// Counts frames in place of seconds. The recording must not have been trimmed or resampled.
+    pub fn forget_rate(&mut self) {
+        self.timings().for_each(Timing::forget_rate);
+    }
+
+    fn timings(&mut self) -> impl Iterator<Item = &mut Timing> {
+        std::iter::once(&mut self.timing).chain(self.original.as_mut().map(|(timing, _)| timing))
+    }
+
     /// Keeps these channels, in this order.
     pub fn select(&mut self, columns: &[usize]) {
         if columns.iter().copied().eq(0..self.channels.len()) {
@@ -120,8 +134,7 @@ fn carry(
         return frame;
     }
     let is_end = frame == from_length;
-    let carried = from.time_of(frame).and_then(|time| to.frame_at(time));
-    let frame = carried.map_or(to_length, |frame| (frame.max(0) as usize).min(to_length));
+    let frame = (to.frame_near(from.moment_of(frame)).max(0) as usize).min(to_length);
     // Two rates end up to one frame of the slower apart, and yet the end stays the end.
     let slack = to.rate.zip(from.rate).map_or(0.0, |(to, from)| to / from).ceil() as usize;
     if is_end && to_length - frame <= slack { to_length } else { frame }

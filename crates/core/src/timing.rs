@@ -4,7 +4,8 @@ pub struct Timing {
     /// Frames per second, where it is known.
     pub rate: Option<f64>,
     pub start: f64,
-    /// The time of each frame, rising. The list is empty where the rate says it all.
+    /// The time of each frame, rising. The list is empty where the rate says it all. With no
+    /// rate it counts frames, which still shows those that were skipped.
     pub times: Vec<f64>,
 }
 
@@ -21,21 +22,53 @@ impl Timing {
         timing
     }
 
+    /// Gives a rate to a timing that has none.
+    pub fn assume_rate(&mut self, rate: Option<f64>) {
+        if let (None, Some(rate)) = (self.rate, Self::even(rate, 0.0).rate) {
+            self.times.iter_mut().for_each(|time| *time = self.start + (*time - self.start) / rate);
+            self.rate = Some(rate);
+        }
+    }
+
+    /// Counts frames from the first, in place of seconds.
+    pub fn forget_rate(&mut self) {
+        let rate = self.rate.take().unwrap_or(1.0);
+        let start = std::mem::take(&mut self.start);
+        self.times.iter_mut().for_each(|time| *time = (*time - start) * rate);
+    }
+
+    /// Makes every frame later by so many seconds.
+    pub fn shift(&mut self, seconds: f64) {
+        self.start += seconds;
+        self.times.iter_mut().for_each(|time| *time += seconds);
+    }
+
     /// The frame counts from 0, and may lie past the last.
     pub fn time_of(&self, frame: usize) -> Option<f64> {
-        let known = frame.min(self.times.len().saturating_sub(1));
-        Some(self.times.get(known).unwrap_or(&self.start) + (frame - known) as f64 / self.rate?)
+        self.rate.map(|_| self.moment_of(frame))
     }
 
     /// The nearest frame, which may lie before the first or past the last.
     pub fn frame_at(&self, time: f64) -> Option<i64> {
-        let known = self.times.partition_point(|&stamp| stamp <= time).saturating_sub(1);
+        self.rate.map(|_| self.frame_near(time))
+    }
+
+    /// A frame's time, which is in frames where there is no rate.
+    pub(crate) fn moment_of(&self, frame: usize) -> f64 {
+        let known = frame.min(self.times.len().saturating_sub(1));
+        self.times.get(known).unwrap_or(&self.start)
+            + (frame - known) as f64 / self.rate.unwrap_or(1.0)
+    }
+
+    /// The reverse of [`Self::moment_of`].
+    pub(crate) fn frame_near(&self, moment: f64) -> i64 {
+        let known = self.times.partition_point(|&stamp| stamp <= moment).saturating_sub(1);
         let before = *self.times.get(known).unwrap_or(&self.start);
         let step = match self.times.get(known + 1) {
-            Some(next) if time >= before => next - before,
-            _ => 1.0 / self.rate?,
+            Some(next) if moment >= before => next - before,
+            _ => 1.0 / self.rate.unwrap_or(1.0),
         };
-        Some((known as f64 + (time - before) / step).round() as i64)
+        (known as f64 + (moment - before) / step).round() as i64
     }
 }
 

@@ -28,7 +28,7 @@ pub fn given_entries(recordings: Vec<Recording>, options: &Options) -> Result<Ve
     let entries = recordings.into_iter().map(|recording| {
         let mut entry = Entry::part(recording, None);
         let Recording { values, channels, timing, .. } = &mut entry.recording;
-        timing.rate = timing.rate.or(options.rate);
+        timing.assume_rate(options.rate);
         let checked = match values.is_empty() {
             true => Err(empty_recording()),
             false => number::accept_all(values, |error, frame, column| {

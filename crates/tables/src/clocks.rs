@@ -1,7 +1,10 @@
-//! Chooses among a table's time columns: one gives the rate, and one is shared with other files.
+//! Chooses among a table's clocks and counters: one gives the frames their times, and one is shared
+//! with other files.
 
-use crate::clock::{self, Clock};
-use crate::columns::Role;
+use nnksc_core::Result;
+
+use crate::clock::{self, Clock, Count, Fall, Timeline, median, repeats, rises};
+use crate::columns::{Role, name_key};
 use crate::grid::Sheet;
 use crate::heading::Column;
 
@@ -9,12 +12,25 @@ use crate::heading::Column;
 const SPAN_SLACK: f64 = 1.0;
 /// They may differ by this share beyond that, as clocks drift.
 const SPAN_TOLERANCE: f64 = 0.05;
+/// These count the rows of some former table, or the samples within a frame, and so tell no time.
+const ROW_COUNTERS: [&str; 4] = ["rownumbers", "unnamed0", "row", "subframe"];
 
-/// The time columns that can be read. There is at least one, and the first gives the rate.
-pub struct Clocks(Vec<Clock>);
+/// The columns of a sheet that may tell time.
+pub struct Clocks<'a> {
+    sheet: &'a Sheet,
+    /// The clocks by name, and then the other dates.
+    clocks: Vec<Clock>,
+    counters: Vec<Vec<f64>>,
+}
 
-impl Clocks {
-    pub fn find(sheet: &Sheet, columns: &[Column]) -> Option<Self> {
+/// A clock with a known unit, and the seconds that it gives each of a recording's rows.
+struct Reading<'a> {
+    clock: &'a Clock,
+    seconds: Vec<f64>,
+}
+
+impl<'a> Clocks<'a> {
+    pub fn find(sheet: &'a Sheet, columns: &[Column]) -> Self {
         let named = columns.iter().filter_map(|column| match column.field.role {
             Role::Clock(tick) => Some((column.position, tick)),
             _ => None,
@@ -24,53 +40,117 @@ impl Clocks {
             _ => None,
         });
         let clocks =
-            named.chain(dates).filter_map(|(column, tick)| clock::read(sheet, column, tick));
-        Some(Self(clocks.collect())).filter(|Self(clocks)| !clocks.is_empty())
+            named.chain(dates).filter_map(|(column, tick)| Clock::read(sheet, column, tick));
+        let counters = columns.iter().filter(|column| {
+            column.field.role == Role::Counter
+                && !ROW_COUNTERS.contains(&name_key(column.name()).as_str())
+        });
+        let counters = counters.filter_map(|column| clock::numbers(sheet, column.position));
+        Self { sheet, clocks: clocks.collect(), counters: counters.collect() }
     }
 
-    /// The times by which some frames get their rate, and on which their spans are given.
-    pub fn times(&self, frames: &[usize]) -> Vec<f64> {
-        frames.iter().map(|&frame| self.0[0].times[frame]).collect()
+    /// The timeline of the recording on these rows of the sheet. Its `rows` are the sheet's, and its
+    /// `times` are on the clock that other files are most likely to share.
+    pub fn timeline(&self, rows: &[usize], stated: Option<f64>) -> Result<Timeline> {
+        let mut readings = Vec::new();
+        let mut unitless = Vec::new();
+        for clock in &self.clocks {
+            match clock.seconds(rows) {
+                Some(seconds) => readings.push(Reading { clock, seconds }),
+                None => unitless.push(clock),
+            }
+        }
+        // A clock that stands still only says when the recording began.
+        if readings.iter().any(Reading::runs) {
+            readings.retain(Reading::runs);
+        }
+        let count = || self.count(rows, &unitless);
+        let finest = readings.iter().find(|reading| !repeats(&reading.seconds));
+        let timeline = match (finest, readings.first()) {
+            (Some(fine), _) => Timeline::of_clock(fine.seconds.clone(), stated),
+            (None, Some(coarse)) => match count() {
+                Ok(Some(count)) => Timeline::of_counted_clock(coarse.seconds.clone(), count, stated),
+                _ => Timeline::of_clock(coarse.seconds.clone(), stated),
+            },
+            (None, None) => count().map(|count| {
+                count.map_or(Timeline::even(stated), |count| Timeline::of_counter(count, stated))
+            }),
+        };
+        let mut timeline =
+            timeline.map_err(|Fall { error, frame }| self.sheet.locate(error, rows[frame]))?;
+        if let Some(first) = readings.first() {
+            let chosen = finest.unwrap_or(first);
+            // Spans are given on the first clock, also where a finer one gives the rate.
+            timeline.timing.shift(first.seconds[0] - chosen.seconds[0]);
+            timeline.times = self.shared_times(&timeline, chosen, &readings, rows);
+        }
+        timeline.rows.iter_mut().flatten().for_each(|row| *row = rows[*row]);
+        Ok(timeline)
     }
 
-    /// The times of some frames on the clock that has run longest, which other files are most
-    /// likely to share: a date comes before a time of day, and that before the time elapsed.
-    pub fn stamps(&self, sheet: &Sheet, frames: &[usize]) -> Vec<f64> {
-        let first = self.0[0].stamps(sheet, frames);
+    /// What the first steady one says among the clocks with no unit and the counters.
+    fn count(&self, rows: &[usize], unitless: &[&Clock]) -> Result<Option<Count>, Fall> {
+        let clocks = unitless.iter().map(|clock| clock::count(&clock.ticks(rows), true));
+        let counters = self.counters.iter().filter_map(|numbers| {
+            let numbers: Vec<_> = rows.iter().map(|&row| numbers[row]).collect();
+            numbers.iter().all(|number| number.fract() == 0.0).then(|| clock::count(&numbers, false))
+        });
+        clocks.chain(counters).find_map(Result::transpose).transpose()
+    }
+
+    /// The frames' times on the clock that has run longest: a date comes before a time of day, and
+    /// that before the time elapsed.
+    fn shared_times(
+        &self,
+        timeline: &Timeline,
+        chosen: &Reading,
+        readings: &[Reading],
+        rows: &[usize],
+    ) -> Vec<f64> {
+        let since_zero = |reading: &Reading, times: Vec<f64>| {
+            let zero = reading.clock.zero(self.sheet, rows);
+            Vec::from_iter(times.into_iter().map(|time| time + zero))
+        };
+        let fine = since_zero(chosen, timeline.times.clone());
         let span = |times: &[f64]| times[times.len() - 1] - times[0];
         let agrees = |times: &[f64]| {
             span(times) > 0.0
-                && (span(times) - span(&first)).abs() <= SPAN_SLACK + SPAN_TOLERANCE * span(&first)
+                && (span(times) - span(&fine)).abs() <= SPAN_SLACK + SPAN_TOLERANCE * span(&fine)
         };
         // A count from 1970 is in no time zone, so it comes before a written date.
-        let rank = |clock: &Clock, times: &[f64]| {
-            (!clock.is_written && clock::is_date(times[0]), times[0])
+        let rank = |reading: &Reading, times: &[f64]| {
+            (!reading.clock.is_written && clock::is_date(times[0]), times[0])
         };
-        let mut best = rank(&self.0[0], &first);
+        let mut best = rank(chosen, &fine);
         let mut shared = None;
-        for clock in &self.0[1..] {
-            let times = clock.stamps(sheet, frames);
-            if agrees(&times) && rank(clock, &times) > best {
-                best = rank(clock, &times);
+        for other in readings.iter().filter(|&other| !std::ptr::eq(other, chosen)) {
+            let in_order = match &timeline.rows {
+                Some(order) => order.iter().map(|&row| other.seconds[row]).collect(),
+                None => other.seconds.clone(),
+            };
+            let times = since_zero(other, in_order);
+            if agrees(&times) && rank(other, &times) > best {
+                best = rank(other, &times);
                 shared = Some(times);
             }
         }
         match shared {
-            None => first,
-            Some(shared) if rises(&shared) || !rises(&first) => shared,
-            Some(coarse) => shifted_onto(first, &coarse),
+            None => fine,
+            Some(shared) if rises(&shared) || !rises(&fine) => shared,
+            Some(coarse) => shifted_onto(fine, &coarse),
         }
     }
 }
 
-fn rises(times: &[f64]) -> bool {
-    times.is_sorted_by(|earlier, later| earlier < later)
+impl Reading<'_> {
+    fn runs(&self) -> bool {
+        self.seconds.iter().any(|&time| time != self.seconds[0])
+    }
 }
 
-/// Moves `fine` times by their median distance from those of a clock that repeats itself.
+/// Moves `fine` times to a clock that repeats itself, by the frames at which that one ticks.
 fn shifted_onto(fine: Vec<f64>, coarse: &[f64]) -> Vec<f64> {
-    let mut offsets: Vec<_> =
-        coarse.iter().zip(&fine).map(|(coarse, fine)| coarse - fine).collect();
-    let (_, &mut offset, _) = offsets.select_nth_unstable_by(fine.len() / 2, f64::total_cmp);
+    let ticks = (1..fine.len()).filter(|&frame| coarse[frame] > coarse[frame - 1]);
+    let offset = median(ticks.map(|frame| coarse[frame] - fine[frame])).unwrap_or_default();
     fine.into_iter().map(|time| time + offset).collect()
 }

@@ -115,7 +115,7 @@ impl Format {
 pub fn read(file: &SourceFile, options: &Options) -> Result<Vec<Entry>> {
     let mut entries = parse(file, options).map_err(|error| error.in_file(&file.path))?;
     for Entry { recording, .. } in &mut entries {
-        recording.timing.rate = recording.timing.rate.or(options.rate);
+        recording.timing.assume_rate(options.rate);
     }
     Ok(entries)
 }

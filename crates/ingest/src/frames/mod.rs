@@ -7,7 +7,8 @@ pub(crate) use text::read_text;
 use std::collections::HashSet;
 
 use ndarray::{Array2, Axis};
-use nnksc_core::{Channel, Error, Kind, Quantity, Recording, Result, Timing, Unit, vectors};
+use nnksc_core::{Channel, Error, Kind, Quantity, Recording, Result, Unit, vectors};
+use nnksc_tables::clock::Timeline;
 use nnksc_tables::clocks::Clocks;
 use nnksc_tables::columns::Role;
 use nnksc_tables::grid::Sheet;
@@ -70,13 +71,11 @@ pub(crate) fn entries(
         texts.map(|column| (&column.field, sheet.texts(column.position).collect())).collect();
 
     let entry = |Part { id, frames }: Part| {
-        let timing = match &clocks {
-            None => Timing::even(heading.rate, 0.0),
-            Some(clocks) => clock::timing(clocks.times(&frames), heading.rate)
-                .map_err(|(error, frame)| sheet.locate(error, frames[frame]))?,
-        };
+        let Timeline { rows, timing, times: stamps } = clocks.timeline(&frames, heading.rate)?;
+        let is_whole = is_alone && rows.is_none();
+        let frames = rows.unwrap_or(frames);
         let values =
-            if is_alone { std::mem::take(&mut values) } else { values.select(Axis(0), &frames) };
+            if is_whole { std::mem::take(&mut values) } else { values.select(Axis(0), &frames) };
         let line = |frame: &usize| lines.get(*frame).copied();
         let origin = Origin {
             is_part: id.is_some(),
@@ -86,7 +85,7 @@ pub(crate) fn entries(
                 .map_while(|frame| line(frame).filter(|_| has_gaps))
                 .collect(),
             other_columns: others.iter().map(|column| column.name().to_owned()).collect(),
-            stamps: clocks.as_ref().map_or(Vec::new(), |clocks| clocks.stamps(sheet, &frames)),
+            stamps,
             ..Origin::default()
         };
         let recording = Recording::new(id.unwrap_or(name.to_owned()), channels.clone(), values);

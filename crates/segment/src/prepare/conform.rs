@@ -1,7 +1,7 @@
 //! Holds test recordings, and new ones, to the standard that training settled.
 
 use ndarray::Array2;
-use nnksc_core::{Channel, Error, Recording, Timing, Unit, count_of, some_of};
+use nnksc_core::{Channel, Error, Recording, Unit, count_of, some_of};
 use rayon::prelude::*;
 
 use super::gaps::Gap;
@@ -10,7 +10,7 @@ use super::matching::Matcher;
 use super::report::{Tally, Warnings};
 use super::root::Placement;
 use super::{Fault, Preparation, Report, Standard};
-use super::{angles, channels, filter, gaps, recall, resample, root, units};
+use super::{angles, channels, filter, gaps, recall, resample, root, skips, units};
 
 /// Tells a step that was done here from the same step in training, once the reports are merged.
 const STEP_SUFFIX: &str = " (test data)";
@@ -100,6 +100,11 @@ impl<'a> Conformer<'a> {
         angles::mark_as_in(recording, standard);
         angles::make_continuous(recording);
 
+        let filled = skips::fill(settings, recording).map_err(fault)?;
+        tally.skipped = filled.frames;
+        if let Some(warning) = filled.warning {
+            log.warnings.push(|| warning);
+        }
         // Without a rate, the frames that are left could not be traced back to the file's.
         if standard.rate.is_some() {
             tally.trimmed = gaps::trim(recording);
@@ -260,8 +265,7 @@ impl<'a> Conformer<'a> {
         let Some(rate) = self.standard.rate else {
             if let Some(stated) = recording.timing.rate {
                 // Lengths and slopes were in frames in training, and must stay so.
-                recording.timing = Timing::default();
-                recording.original = None;
+                recording.forget_rate();
                 warnings.push(|| {
                     format!(
                         "the {stated} Hz of \"{}\" are ignored, as no training recording states a rate",
@@ -275,11 +279,8 @@ impl<'a> Conformer<'a> {
             if self.settings.rate.is_some() {
                 return Err(resample::no_rate_error(rate));
             }
-            recording.timing.rate = Some(rate);
+            recording.assume_rate(rate);
             warnings.push(|| resample::no_rate_warning(recording, rate));
-        }
-        if let Some(warning) = resample::skip_warning(self.settings, recording, rate) {
-            warnings.push(|| warning);
         }
         resample::to_rate(self.settings, recording, rate)
     }

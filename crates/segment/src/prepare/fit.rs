@@ -8,7 +8,7 @@ use super::gaps::Gap;
 use super::report::Tally;
 use super::root::Placement;
 use super::{Fault, Preparation, Report, Standard};
-use super::{angles, channels, filter, gaps, recall, resample, root, units};
+use super::{angles, channels, filter, gaps, recall, resample, root, skips, units};
 
 impl Preparation {
     /// Leaves the recordings with the same channels in the same order, at one rate and with no
@@ -29,6 +29,10 @@ impl Preparation {
             angles::make_continuous(recording);
         });
 
+        for filled in try_each(training, |recording| skips::fill(self, recording))? {
+            tally.skipped += filled.frames;
+            warnings.extend(filled.warning);
+        }
         tally.trimmed = training.par_iter_mut().map(gaps::trim).sum();
         tally.bridged = try_each(training, |recording| gaps::bridge(self, recording))?.iter().sum();
         if self.recalls {

@@ -21,6 +21,11 @@ pub(super) fn longest(settings: &Preparation) -> Duration {
     settings.max_gap.unwrap_or(USUAL_GAP)
 }
 
+/// The frames of the longest gap that is bridged unasked.
+pub(super) fn usual_frames(rate: Option<f64>) -> usize {
+    USUAL_GAP.frames(rate).unwrap_or(USUAL_GAP_FRAMES)
+}
+
 pub(super) fn has_gaps(recording: &Recording) -> bool {
     recording.values.fold(false, |any, value| any | value.is_nan())
 }
@@ -74,7 +79,7 @@ pub(super) fn bridge(settings: &Preparation, recording: &mut Recording) -> Resul
                 "set data.rate",
             )
         })?,
-        None if recording.has_markers() => USUAL_GAP.frames(rate).unwrap_or(USUAL_GAP_FRAMES),
+        None if recording.has_markers() => usual_frames(rate),
         None => return Ok(0),
     };
     let sensors = marker_sensors(recording);

@@ -22,6 +22,7 @@ mod report;
 mod resample;
 mod root;
 mod rotation;
+mod skips;
 mod standard;
 mod track;
 mod units;

@@ -34,6 +34,8 @@ impl Report {
 /// What was done to some recordings, in numbers.
 #[derive(Default)]
 pub(super) struct Tally {
+    /// The frames that a clock had skipped.
+    pub skipped: usize,
     /// The frames that were cut from the ends.
     pub trimmed: usize,
     /// The values that were filled in short gaps.
@@ -52,6 +54,7 @@ pub(super) struct Tally {
 impl Tally {
     /// Adds what was done to later recordings.
     pub fn add(&mut self, later: Self) {
+        self.skipped += later.skipped;
         self.trimmed += later.trimmed;
         self.bridged += later.bridged;
         self.recalled += later.recalled;
@@ -86,6 +89,9 @@ impl Tally {
 
     pub fn gap_steps(&self, settings: &Preparation) -> Vec<String> {
         let mut steps = Vec::new();
+        if self.skipped > 0 {
+            steps.push(format!("{} filled in", count_of(self.skipped, "skipped frame")));
+        }
         if self.trimmed > 0 {
             let frames = count_of(self.trimmed, "frame");
             steps.push(format!("without {frames} at the ends, in which most markers are hidden"));

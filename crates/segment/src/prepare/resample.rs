@@ -5,7 +5,7 @@ use nnksc_core::{Error, Recording, Result, Timing};
 
 use super::fault::try_each;
 use super::filter::low_pass;
-use super::{Fault, Preparation, gaps};
+use super::{Fault, Preparation};
 
 /// Rates read from time columns differ by this share even on one device.
 const SAME_RATE_WITHIN: f64 = 0.05;
@@ -15,8 +15,6 @@ const MAX_GROWTH: f64 = 100.0;
 const ANTI_ALIAS: f64 = 0.4;
 /// At or above this share of the old rate, too little folds back to be worth filtering.
 const FILTERED_BELOW: f64 = 0.8;
-/// A clock may always leave out this many frames, as jitter alone can make it seem to.
-const HARMLESS_SKIP: usize = 2;
 /// Keeps rounding from losing a last frame that falls exactly on the end.
 const FRAME_SLACK: f64 = 1e-6;
 
@@ -43,11 +41,9 @@ pub(super) fn unify(
         }
         warnings.push(no_rate_warning(&recordings[unknown], rate));
         for recording in recordings.iter_mut() {
-            recording.timing.rate.get_or_insert(rate);
+            recording.assume_rate(rate);
         }
     }
-    warnings
-        .extend(recordings.iter().find_map(|recording| skip_warning(settings, recording, rate)));
     try_each(recordings, |recording| to_rate(settings, recording, rate))?;
     Ok(count)
 }
@@ -63,22 +59,6 @@ pub(super) fn no_rate_warning(Recording { id, .. }: &Recording, rate: f64) -> St
     )
 }
 
-/// Warns of a skip in the clock of a recording that will not be resampled.
-pub(super) fn skip_warning(
-    settings: &Preparation,
-    recording: &Recording,
-    rate: f64,
-) -> Option<String> {
-    if differs(settings, recording, rate) {
-        return None;
-    }
-    let skip = long_skip(settings, recording)?;
-    Some(format!(
-        "in \"{}\" {skip}, and the frames around that are taken as neighbours",
-        recording.id
-    ))
-}
-
 /// Resamples the recording if it needs that, and says whether it did.
 pub(super) fn to_rate(
     settings: &Preparation,
@@ -87,9 +67,6 @@ pub(super) fn to_rate(
 ) -> Result<bool> {
     if !differs(settings, recording, rate) {
         return Ok(false);
-    }
-    if let Some(skip) = long_skip(settings, recording) {
-        return Err(Error::new(skip, "to resample across that, raise prepare.max_gap"));
     }
     resample(recording, rate)?;
     Ok(true)
@@ -102,20 +79,6 @@ fn differs(settings: &Preparation, recording: &Recording, rate: f64) -> bool {
         (Some(stated), Some(_)) => stated != rate || !recording.timing.times.is_empty(),
         (None, _) => false,
     }
-}
-
-/// Says in words where the clock leaves out more frames than a gap may have.
-fn long_skip(settings: &Preparation, recording: &Recording) -> Option<String> {
-    let times = &recording.timing.times;
-    let rate = recording.timing.rate?;
-    let longest = gaps::longest(settings).frames(Some(rate))?.max(HARMLESS_SKIP) as f64;
-    // A step is one frame longer than what it leaves out, and half a frame allows for rounding.
-    let frame = times.windows(2).position(|step| (step[1] - step[0]) * rate > longest + 1.5)?;
-    Some(format!(
-        "the clock skips {:.2} s after frame {}",
-        times[frame + 1] - times[frame],
-        recording.file_frame(frame) + 1
-    ))
 }
 
 /// Interpolates along straight lines between the frames, each at the time that it was taken.

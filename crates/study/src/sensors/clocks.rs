@@ -146,7 +146,7 @@ fn are_alike(parts: &[Part]) -> bool {
     parts.iter().all(|part| {
         part.recording().frames() == fastest.recording().frames()
             && part.rate().is_none_or(|rate| Some(rate) == fastest.rate())
-            && part.recording().timing.times.is_empty()
+            && part.recording().timing.times == fastest.recording().timing.times
     })
 }
 
@@ -226,11 +226,9 @@ fn over_common_time(parts: &[Part], clocks: &[Clock]) -> Result<Alignment> {
 
 /// The sensor with the highest rate gives the frames. If a rate is unknown, that is the longest.
 fn stretched(parts: &[Part]) -> Result<Alignment> {
-    let steps_of = |part: &Part| match part.rate() {
-        Some(rate) if !part.recording().timing.times.is_empty() => {
-            (part.clock(part.start()).end() * rate).round()
-        }
-        _ => (part.recording().frames() - 1) as f64,
+    let steps_of = |part: &Part| match part.recording().timing.times.is_empty() {
+        true => (part.recording().frames() - 1) as f64,
+        false => (part.clock(part.start()).end() * part.rate().unwrap_or(1.0)).round(),
     };
     let timed = fastest(parts);
     let steps = if parts.iter().all(|part| part.rate().is_some()) {
