@@ -141,6 +141,20 @@ fn a_set_comes_from_its_record_once() {
 }
 
 #[test]
+fn a_record_may_hold_its_files_in_a_zip() {
+    let lab = Lab::empty();
+    let server = Server::start(|url| {
+        let zip =
+            zip(&[("RacketSports_TRAIN.ts", TRAIN), ("RacketSports_TEST.ts", TEST), ("x", "")]);
+        let file = json!({"key": "RacketSports.zip", "size": zip.len(), "links": {"self": format!("{url}/1")}});
+        let record = json!({"files": [file]}).to_string();
+        vec![(RECORD, Reply::Whole(record.into())), ("/1", Reply::Whole(zip))]
+    });
+    assert!(server.get(&lab, "RacketSports").status.success());
+    assert_has_only_the_set(&lab);
+}
+
+#[test]
 fn a_file_that_is_already_there_is_not_replaced() {
     let lab = Lab::empty();
     let edited = "data/RacketSports/RacketSports_TRAIN.ts";

@@ -5,6 +5,7 @@ mod association;
 mod awkward;
 mod bad_input;
 mod baselines;
+mod buckets;
 #[path = "../../crates/ingest/src/tests/c3d_writer.rs"]
 mod c3d_writer;
 mod caching;

@@ -3,6 +3,7 @@ import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from types import SimpleNamespace
 
 import nnksc
 import numpy as np
@@ -52,3 +53,19 @@ def test_a_sweep_is_gathered_from_its_shards(client, root):
     gathered = cluster.sweep(client, manifest, keys, shards=4, remote="remote")
     assert {stage["status"] for stage in gathered["stages"]} == {"cached"}
     assert gathered["results"] == nnksc.sweep(manifest, keys, artifacts="cold")["results"]
+
+
+@pytest.mark.parametrize(
+    ("present", "planned", "shards"),
+    [(2, 0, 16), (1, 5, 40), (0, 10, 80), (0, 0, 64)],
+)
+def test_workers_that_are_still_starting_get_shards(present, planned, shards):
+    starting = SimpleNamespace(
+        nthreads=lambda: dict.fromkeys(range(present), 2),
+        cluster=SimpleNamespace(plan=set(range(planned)), new_spec={"options": {"nthreads": 2}}),
+        map=lambda task, indices, **options: list(indices),
+        gather=lambda futures: futures,
+    )
+    np.save("takes.npy", np.arange(24.0).reshape(3, 2, 4))
+    Path("study.toml").write_text("data.path = 'takes.npy'\ndistance.normalize = 'none'")
+    assert len(cluster.distances(starting, "study.toml")) == shards

@@ -1,5 +1,6 @@
 //! Lists, fetches and sends single files, a part at a time.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{Read, Write};
 use std::path::Path;
@@ -7,7 +8,7 @@ use std::path::Path;
 use futures_util::TryStreamExt;
 use nnksc_core::{Error, Result};
 use nnksc_store::{Name, Partial};
-use object_store::{ObjectStoreExt, path::Path as Location};
+use object_store::{ObjectStore, ObjectStoreExt, path::Path as Location};
 
 use crate::Remote;
 
@@ -21,13 +22,17 @@ impl Remote {
 
     /// Lists the artifacts of some stages, with their sizes.
     pub(crate) async fn list(&self, stages: &[&str]) -> Result<Vec<(Name, u64)>> {
-        let mut found = Vec::new();
-        for &stage in stages {
-            let objects = self.objects.list(Some(&stage.into())).try_collect::<Vec<_>>().await;
-            let objects = objects.map_err(|cause| self.failure(cause))?.into_iter();
-            found.extend(objects.filter_map(|object| {
-                Some((Name::parse(object.location.as_ref(), stages)?, object.size))
-            }));
+        let mut found =
+            list_in(&*self.objects, stages).await.map_err(|cause| self.failure(cause))?;
+        if let Some(encoded) = &self.encoded {
+            let earlier = match list_in(&**encoded, stages).await {
+                Ok(earlier) => earlier,
+                // A bucket's policy may allow only the prefix as it is written.
+                Err(object_store::Error::PermissionDenied { .. }) => Vec::new(),
+                Err(cause) => return Err(self.failure(cause)),
+            };
+            let known: HashSet<_> = found.iter().map(|(name, _)| name.clone()).collect();
+            found.extend(earlier.into_iter().filter(|(name, _)| !known.contains(name)));
         }
         Ok(found)
     }
@@ -71,9 +76,13 @@ impl Remote {
     }
 
     async fn read(&self, name: &Name, mut take: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
-        let object =
-            self.objects.get(&location(name)).await.map_err(|cause| self.failure(cause))?;
-        let mut parts = object.into_stream();
+        let object = match (self.objects.get(&location(name)).await, &self.encoded) {
+            (Err(object_store::Error::NotFound { .. }), Some(encoded)) => {
+                encoded.get(&location(name)).await
+            }
+            (object, _) => object,
+        };
+        let mut parts = object.map_err(|cause| self.failure(cause))?.into_stream();
         while let Some(part) = parts.try_next().await.map_err(|cause| self.failure(cause))? {
             take(&part)?;
         }
@@ -105,6 +114,20 @@ impl Remote {
         }
         written
     }
+}
+
+async fn list_in(
+    store: &dyn ObjectStore,
+    stages: &[&str],
+) -> object_store::Result<Vec<(Name, u64)>> {
+    let mut found = Vec::new();
+    for &stage in stages {
+        let objects = store.list(Some(&stage.into())).try_collect::<Vec<_>>().await?;
+        found.extend(objects.into_iter().filter_map(|object| {
+            Some((Name::parse(object.location.as_ref(), stages)?, object.size))
+        }));
+    }
+    Ok(found)
 }
 
 fn location(name: &Name) -> Location {

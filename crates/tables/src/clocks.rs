@@ -69,7 +69,9 @@ impl<'a> Clocks<'a> {
         let timeline = match (finest, readings.first()) {
             (Some(fine), _) => Timeline::of_clock(fine.seconds.clone(), stated),
             (None, Some(coarse)) => match count() {
-                Ok(Some(count)) => Timeline::of_counted_clock(coarse.seconds.clone(), count, stated),
+                Ok(Some(count)) => {
+                    Timeline::of_counted_clock(coarse.seconds.clone(), count, stated)
+                }
                 _ => Timeline::of_clock(coarse.seconds.clone(), stated),
             },
             (None, None) => count().map(|count| {
@@ -93,7 +95,10 @@ impl<'a> Clocks<'a> {
         let clocks = unitless.iter().map(|clock| clock::count(&clock.ticks(rows), true));
         let counters = self.counters.iter().filter_map(|numbers| {
             let numbers: Vec<_> = rows.iter().map(|&row| numbers[row]).collect();
-            numbers.iter().all(|number| number.fract() == 0.0).then(|| clock::count(&numbers, false))
+            numbers
+                .iter()
+                .all(|number| number.fract() == 0.0)
+                .then(|| clock::count(&numbers, false))
         });
         clocks.chain(counters).find_map(Result::transpose).transpose()
     }

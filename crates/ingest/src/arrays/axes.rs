@@ -2,6 +2,7 @@
 
 use ndarray::{Array2, ArrayD, Axis, CowArray, Ix3};
 use nnksc_core::{Error, Result};
+use nnksc_tables::names::all_differ;
 use nnksc_tables::values::copied_by_rows;
 
 /// What an axis of an array counts.
@@ -28,6 +29,28 @@ pub(super) fn guess(shape: &[usize], matrices: &[[usize; 2]]) -> Result<Vec<Arra
         [_, _, _] => Ok(vec![Recording, Frame, Channel]),
         _ => Err(unclear(shape)),
     }
+}
+
+/// Guesses the three axes of MATLAB's array, whose recordings may come first, as Python saves them,
+/// or last. `labels` are those beside it.
+pub(super) fn guess_for_matlab(shape: [usize; 3], labels: &[String]) -> Result<Vec<ArrayAxis>> {
+    let [first, second, third] = shape;
+    if labels.len() == first {
+        return guess(&shape, &[]);
+    }
+    // Labels that all differ may name the channels.
+    if labels.len() == third && !all_differ(labels.iter()) {
+        let each = if first >= second { [Frame, Channel] } else { [Channel, Frame] };
+        return Ok([&each[..], &[Recording]].concat());
+    }
+    let may_start_with_frames = first > second.min(third) && first >= third;
+    let may_start_with_channels = first < third && third < second;
+    if may_start_with_frames || may_start_with_channels {
+        let remedy = "say what its axes are, as in data.axes = [\"frame\", \"channel\", \"recording\"] \
+                      or [\"recording\", \"frame\", \"channel\"]";
+        return Err(Error::new(unclear(&shape).problem, remedy));
+    }
+    guess(&shape, &[])
 }
 
 pub(super) fn unclear(shape: &[usize]) -> Error {

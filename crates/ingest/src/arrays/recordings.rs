@@ -14,8 +14,10 @@ use super::search::{ArrayGroup, Scope, search_scope};
 use super::{Selection, Variable, Variables, is_vector};
 use crate::Entry;
 
+/// `is_matlab` says that the file is of a program whose users often put the recordings last.
 pub(crate) fn recordings(
     variables: Variables,
+    is_matlab: bool,
     name: &str,
     selection: Selection,
 ) -> Result<Vec<Entry>> {
@@ -28,7 +30,7 @@ pub(crate) fn recordings(
     let mut entries = Vec::new();
     let mut sources = Vec::new();
     for ArrayGroup { arrays, scopes, name } in found {
-        let of_group = read(arrays, &scopes, &matrices, selection)?;
+        let of_group = read(arrays, &scopes, &matrices, is_matlab, selection)?;
         let variable = name.filter(|_| of_group.len() == 1);
         sources.extend(of_group.iter().map(|_| (scopes.clone(), variable.clone())));
         entries.extend(of_group);
@@ -56,6 +58,7 @@ fn read(
     arrays: Vec<(String, ArrayD<f64>)>,
     scopes: &[Scope],
     matrices: &[[usize; 2]],
+    is_matlab: bool,
     selection: Selection,
 ) -> Result<Vec<Entry>> {
     let names = some_of(arrays.iter().map(|(name, _)| name));
@@ -71,13 +74,24 @@ fn read(
             _ if is_vector(&array) && (shape.len() < 2 || (shape.len() == 2 && has_vectors)) => {
                 shape.iter().map(|_| ArrayAxis::Frame).collect()
             }
+            [] if is_matlab && let Ok(shape) = shape[..].try_into() => {
+                let labels =
+                    scopes.iter().rev().find_map(|scope| scope.metadata.labels_of(&scope.variable));
+                axes::guess_for_matlab(shape, labels.unwrap_or_default())?
+            }
             [] => axes::guess(&shape, matrices)?,
             named => named.to_vec(),
         };
-        if selection.axes.is_empty()
-            && axes[..] == [ArrayAxis::Recording, ArrayAxis::Frame, ArrayAxis::Channel]
-        {
-            warnings.push(format!("the shape {shape:?} is taken as recordings, frames and channels; data.axes says otherwise or confirms it"));
+        let guessed = match axes[..] {
+            [ArrayAxis::Recording, ArrayAxis::Frame, _] => Some("recordings, frames and channels"),
+            [ArrayAxis::Recording, _, _] if is_matlab => Some("recordings, channels and frames"),
+            [ArrayAxis::Channel, _, _] => Some("channels, frames and recordings"),
+            _ => None,
+        };
+        if let Some(guessed) = guessed.filter(|_| selection.axes.is_empty()) {
+            warnings.push(format!(
+                "the shape {shape:?} is taken as {guessed}; data.axes says otherwise or confirms it"
+            ));
         }
         is_padded |= axes.contains(&ArrayAxis::Recording);
         let arranged = axes::arrange(array, &axes)?;

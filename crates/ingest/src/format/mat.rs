@@ -123,8 +123,12 @@ impl Parser {
         let length = self.word(&unpacked[4..])? as usize;
         self.budget.spend(length, 1)?;
         unpacked.reserve(length + 8);
-        // The checksum is tested on reading past the end.
-        decoder.take(length as u64 + 8).read_to_end(&mut unpacked).map_err(|_| damaged())?;
+        // The checksum is tested only at the stream's end, so no more than padding may come first.
+        let mut decoder = decoder.take(length as u64 + 8);
+        if decoder.read_to_end(&mut unpacked).is_err() || decoder.limit() == 0 {
+            let problem = "the MAT-file is damaged: a compressed variable fails its checksum";
+            return Err(Error::new(problem, "copy or save it again"));
+        }
         self.array(&mut unpacked.as_slice(), 0)
     }
 

@@ -123,8 +123,10 @@ pub fn read(file: &SourceFile, options: &Options) -> Result<Vec<Entry>> {
 fn parse(file: &SourceFile, options: &Options) -> Result<Vec<Entry>> {
     let name = file.name.as_str();
     let bytes = file.bytes.as_slice();
-    let from_arrays = |variables| arrays::recordings(variables, name, options.array_selection());
     let format = options.format_of(&file.path);
+    let is_matlab = format == Some(Format::Mat);
+    let from_arrays =
+        |variables| arrays::recordings(variables, is_matlab, name, options.array_selection());
     let format = format.filter(|format| format.is_text() || !is_gzipped(&file.path));
     match format.ok_or_else(|| unknown(&file.path))? {
         Format::Csv => {

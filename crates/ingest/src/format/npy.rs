@@ -85,6 +85,9 @@ pub(super) fn parse_archive(bytes: &[u8]) -> Result<Variables> {
         unpacked.reserve(size as usize);
         // The checksum is tested on reading past the end.
         member.take(size + 1).read_to_end(&mut unpacked).map_err(|cause| broken(&cause))?;
+        if unpacked.len() as u64 != size {
+            return Err(broken(&format_args!("\"{name}\" is not of its stated size")));
+        }
         let variable =
             parse_array(&unpacked).map_err(|error| error.at(format_args!("array \"{name}\"")))?;
         variables.push((name.to_owned(), variable));

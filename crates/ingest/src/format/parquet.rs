@@ -3,7 +3,7 @@
 use nnksc_core::{Error, Result};
 use nnksc_tables::columns::Role;
 use nnksc_tables::grid::Sheet;
-use nnksc_tables::grid::parquet::{PANDAS_INDEX, damaged, open};
+use nnksc_tables::grid::parquet::{PANDAS_INDEX, damaged, open, pandas_index};
 use nnksc_tables::heading::{self, Field, Heading};
 use polars::prelude::{Column, DataFrame, DataType, PolarsError, PolarsResult, TimeUnit};
 
@@ -13,12 +13,8 @@ use crate::frames;
 
 pub(crate) fn parse(bytes: &[u8], name: &str, options: &Options) -> Result<Vec<Entry>> {
     let frame = open(bytes)?;
-    let fields = frame.columns().iter().map(|column| match column.name().as_str() {
-        PANDAS_INDEX => Field::with_role("(row numbers)", Role::Counter),
-        "" => Field::with_role("(no name)", Role::Channel),
-        name => Field::named(name, ""),
-    });
-    let mut fields: Vec<_> = fields.collect();
+    let index = pandas_index(bytes);
+    let mut fields = Vec::from_iter(frame.columns().iter().map(|column| field_of(column, &index)));
     heading::mark_ids(&mut fields, options.id_columns());
     let columns = frame.columns().iter().zip(fields.iter_mut().flatten()).map(|(column, field)| {
         numbers_or_text(column, field).map_err(|_| {
@@ -32,6 +28,28 @@ pub(crate) fn parse(bytes: &[u8], name: &str, options: &Options) -> Result<Vec<E
         .map_err(|cause| damaged(bytes, cause))?;
     let sheet = Sheet::of_frame(&frame, b',', None);
     frames::entries(&sheet, Heading { fields, ..Heading::default() }, name, options.id_columns())
+}
+
+/// The outer levels of pandas' `index` tell recordings apart, as do names in its only level.
+fn field_of(column: &Column, index: &[String]) -> Option<Field> {
+    let name = column.name().as_str();
+    let is_outer = index.iter().rev().skip(1).any(|level| level == name);
+    let is_inner = index.len() > 1 && index.last().is_some_and(|level| level == name);
+    let is_unnamed = name.starts_with(PANDAS_INDEX.trim_end_matches("0__"));
+    if is_unnamed && (is_outer || (!is_inner && column.dtype().is_string())) {
+        return Field::with_role(name, Role::Id);
+    } else if is_unnamed {
+        return Field::with_role("(row numbers)", Role::Counter);
+    } else if name.is_empty() {
+        return Field::with_role("(no name)", Role::Channel);
+    }
+    let field = Field::named(name, "")?;
+    let role = match field.role {
+        Role::Channel if is_outer => Role::Id,
+        Role::Channel if is_inner => Role::CounterIfCounting,
+        role => role,
+    };
+    Some(Field { role, ..field })
 }
 
 /// Casts a column to floats or to text. A type of time also settles the field's role.

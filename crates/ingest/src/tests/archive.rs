@@ -116,3 +116,13 @@ fn ucr_text_is_known_by_its_name_and_never_guessed() {
     };
     assert_eq!([Format::Ucr, Format::Csv].map(count), [4, 1]);
 }
+
+#[test]
+fn a_last_colon_and_tabs_between_values_change_nothing() {
+    let header = "@attribute t1 real\n@attribute t2 real\n@attribute class {a,'b c'}\n@data\n";
+    let read = |path, text: &str| super::parse(path, text).unwrap();
+    let with_commas = read("a.arff", &format!("{header}1,2,a\n3, ?, 'b c'\n"));
+    assert_eq!(read("a.arff", &format!("{header}1\t2\ta\n3  ? 'b c'\n")), with_commas);
+    let unlabelled = "@dimension 2\n@targetlabel false\n@data\n0,1:2,3:\n4,5:6,7:\n";
+    assert_eq!(read("a.ts", unlabelled), read("a.ts", &unlabelled.replace(":\n", "\n")));
+}

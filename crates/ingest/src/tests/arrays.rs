@@ -1,6 +1,7 @@
 use ndarray::array;
 use nnksc_core::Pattern;
 use polars::df;
+use polars::prelude::{KeyValueMetadata, ParquetWriter};
 
 use super::writers::{Mat, counting, npy, npz, parquet};
 use super::{assert_refused, cells, file, names, only_recording, parse, parse_with};
@@ -205,4 +206,63 @@ fn parquet_columns_mean_what_they_would_in_csv() {
         (vec![Some(1.0), None], Some(50.0), Some("a"))
     );
     assert_refused("a.parquet", &bytes[..bytes.len() - 1], "its end is missing");
+}
+
+#[test]
+fn matlabs_trials_are_found_by_their_labels_or_refused() {
+    let data = |shape: &[u32]| MAT.small("data", shape, &Vec::from_iter(0..132));
+    let labels = MAT.small("labels", &[1, 4], &[1, 1, 2, 2]);
+    for shape in [[11, 3, 4], [3, 11, 4]] {
+        assert_refused("a.mat", MAT.file(&[data(&shape)]), "data.axes");
+        let entries = parse("a.mat", MAT.file(&[data(&shape), labels.clone()])).unwrap();
+        assert_eq!(shapes(&entries), ["a:1", "a:2", "a:3", "a:4"].map(|id| (id, (11, 3))));
+        assert_eq!(entries[1].recording.values[[0, 0]], 33.0);
+    }
+    let from_python = parse("a.mat", MAT.file(&[data(&[4, 11, 3]), labels])).unwrap();
+    assert_eq!((from_python.len(), from_python[0].recording.values.dim()), (4, (11, 3)));
+}
+
+#[test]
+fn a_compressed_variable_is_never_read_with_wrong_values() {
+    let values = Vec::from_iter((0..300).map(|frame| f64::from(frame).sin()));
+    let whole = MAT.file(&[MAT.compressed(&MAT.doubles("data", &[100, 3], &values))]);
+    let expected = only_recording("a.mat", &whole);
+    for kept in 136..whole.len() {
+        let mut half_copied = whole.clone();
+        half_copied[kept..].fill(0);
+        // A stream may also just end, in an element that says so.
+        let mut shortened = whole[..kept].to_vec();
+        shortened[132..136].copy_from_slice(&(kept as u32 - 136).to_le_bytes());
+        for bytes in [half_copied, shortened] {
+            let is_whole = bytes == whole;
+            let read = parse("a.mat", bytes).map(|mut entries| entries.remove(0).recording);
+            assert_eq!(read.ok().as_ref(), is_whole.then_some(&expected), "{kept}");
+        }
+    }
+}
+
+#[test]
+fn an_archives_member_that_is_longer_than_it_says_is_refused() {
+    let mut bytes = npz(&[("x", [counting("(3,)", 3), vec![0; 9]].concat())]);
+    let directory = bytes.windows(4).rposition(|mark| mark == b"PK\x01\x02").unwrap();
+    bytes[directory + 24] -= 9;
+    assert_refused("a.npz", bytes, "not a whole .npz file");
+}
+
+#[test]
+fn the_outer_levels_of_a_pandas_index_tell_recordings_apart() {
+    for [outer, inner] in [["__index_level_0__", "__index_level_1__"], ["bout", "i"]] {
+        let frame = df!("x" => [1, 2, 3, 4], outer => ["take1", "take1", "take2", "take2"], inner => [0, 1, 0, 1]);
+        let index = format!(r#"{{"index_columns": ["{outer}", "{inner}"]}}"#);
+        let mut bytes = Vec::new();
+        ParquetWriter::new(&mut bytes)
+            .with_key_value_metadata(Some(KeyValueMetadata::from_static(vec![(
+                "pandas".into(),
+                index,
+            )])))
+            .finish(&mut frame.unwrap())
+            .unwrap();
+        let entries = parse("a.parquet", bytes).unwrap();
+        assert_eq!(shapes(&entries), [("take1", (2, 1)), ("take2", (2, 1))]);
+    }
 }

@@ -64,7 +64,11 @@ fn times_that_cannot_be_read_are_refused_with_their_cause() {
 }
 
 /// A table with a row for each of `frames`, whose channel x is the frame's number.
-fn table(header: &str, frames: impl IntoIterator<Item = u64>, cells: impl Fn(u64) -> String) -> String {
+fn table(
+    header: &str,
+    frames: impl IntoIterator<Item = u64>,
+    cells: impl Fn(u64) -> String,
+) -> String {
     let rows = frames.into_iter().map(|frame| format!("{},{frame}\n", cells(frame)));
     format!("{header},x\n{}", String::from_iter(rows))
 }
@@ -103,7 +107,8 @@ fn coarse_stamps_show_lost_ticks_and_a_counter_or_a_finer_clock_shows_lost_frame
     let frames = (0..100).chain(200..300);
     assert_placed(&only_recording("a.csv", table("time", frames, whole_seconds)), 30.0);
     let frames = || (0..70).chain(77..150);
-    let counted = table("time,frame", frames(), |frame| format!("{},{frame}", whole_seconds(frame)));
+    let counted =
+        table("time,frame", frames(), |frame| format!("{},{frame}", whole_seconds(frame)));
     assert_placed(&only_recording("a.csv", counted), 30.0);
     let elapsed = |frame| format!("{},{:.4}", whole_seconds(frame), frame as f64 / 30.0);
     assert_placed(&only_recording("a.csv", table("time,elapsed", frames(), elapsed)), 30.0);
@@ -134,7 +139,8 @@ fn a_time_that_starts_again_is_refused() {
     for header in ["time_ms", "time", "frame"] {
         // The second take starts with the first, within it, before it, or so that it would fit before it.
         for (first, second) in [(0, 0), (0, 10), (0, 1000), (9000, 0), (2000, 0)] {
-            let time = |frame| if frame < 100 { first + 20 * frame } else { second + 20 * (frame - 100) };
+            let time =
+                |frame| if frame < 100 { first + 20 * frame } else { second + 20 * (frame - 100) };
             let text = table(header, 0..200, |frame| time(frame).to_string());
             assert_refused("a.csv", text, "line 102: the");
         }
@@ -157,10 +163,14 @@ fn clocks_and_counters_go_on_where_they_wrap() {
         ("packet", 1, 8),
     ] {
         let period = 1_u64 << bits;
-        let text = table(header, frames(), |frame| ((period + step * frame - 31 * step) % period).to_string());
+        let text = table(header, frames(), |frame| {
+            ((period + step * frame - 31 * step) % period).to_string()
+        });
         assert_placed(&parse_with("a.csv", text, &at_50_hz)[0].recording, 50.0);
     }
-    let minutes = |frame: u64| format!("{:02}:{:02}.{}", (3597 + frame / 10) / 60 % 60, (57 + frame / 10) % 60, frame % 10);
+    let minutes = |frame: u64| {
+        format!("{:02}:{:02}.{}", (3597 + frame / 10) / 60 % 60, (57 + frame / 10) % 60, frame % 10)
+    };
     assert_placed(&only_recording("a.csv", table("time", 0..60, minutes)), 10.0);
 }
 
@@ -177,7 +187,9 @@ fn dates_count_their_days_and_their_zones() {
 #[test]
 fn only_a_counter_with_a_steady_step_shows_skips() {
     let times = |header, frames: &[u64]| {
-        only_recording("a.csv", table(header, frames.to_vec(), |frame| frame.to_string())).timing.times
+        only_recording("a.csv", table(header, frames.to_vec(), |frame| frame.to_string()))
+            .timing
+            .times
     };
     assert_eq!(times("frame", &[10, 12, 14, 20, 22]), [0.0, 1.0, 2.0, 5.0, 6.0]);
     assert!(times("frame", &[10, 14, 18, 20, 24, 24, 28, 34, 38, 42]).is_empty());

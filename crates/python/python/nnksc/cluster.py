@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 # So that the others can take over from a worker that is slow, or lost.
 SHARDS_PER_THREAD = 4
+# A cluster with no worker yet, and no plan for any, is taken to grow to this many threads.
+UNKNOWN_THREADS = 16
 RETRIES = 2
 
 
@@ -58,6 +60,22 @@ def _places(artifacts: StrPath, remote: StrPath | None) -> Json:
     return {"artifacts": os.path.abspath(artifacts), "remote": remote}
 
 
+def _expected_threads(client: "Client") -> int:
+    """Workers that were asked for count too, as in a batch queue they arrive one by one."""
+    present = list(client.nthreads().values())
+    planned = len(getattr(client.cluster, "plan", ()))
+    if present:
+        return max(sum(present), planned * max(present))
+    return max(planned * _planned_threads_per_worker(client), UNKNOWN_THREADS)
+
+
+def _planned_threads_per_worker(client: "Client") -> int:
+    """Dask's own clusters state `nthreads`, and those of dask-jobqueue the `cores` of a job."""
+    options = (getattr(client.cluster, "new_spec", None) or {}).get("options", {})
+    cores_each = (options.get("cores") or 1) // (options.get("processes") or 1)
+    return int(options.get("nthreads") or max(cores_each, 1))
+
+
 def _spread(
     client: "Client",
     task: Callable[..., Json],
@@ -66,7 +84,7 @@ def _spread(
     shards: int | None,
     options: Json,
 ) -> list[Json]:
-    count = shards or SHARDS_PER_THREAD * max(sum(client.nthreads().values()), 1)
+    count = shards or SHARDS_PER_THREAD * _expected_threads(client)
     path = os.path.abspath(manifest)
 
     def shard(index: int) -> Json:

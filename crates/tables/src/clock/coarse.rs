@@ -73,7 +73,8 @@ impl Coarse<'_> {
 
     /// The runs of frames in which no tick is left out.
     fn stretches(&self) -> impl Iterator<Item = Range<usize>> {
-        let runs = self.stamps.chunk_by(|earlier, later| later - earlier < SKIP_IN_STEPS * self.tick);
+        let runs =
+            self.stamps.chunk_by(|earlier, later| later - earlier < SKIP_IN_STEPS * self.tick);
         runs.scan(0, |end, run| {
             *end += run.len();
             Some(*end - run.len()..*end)
@@ -82,6 +83,7 @@ impl Coarse<'_> {
 
     /// The frames of a stretch, after its first, at which the stamp changes.
     fn changes(&self, stretch: Range<usize>) -> impl DoubleEndedIterator<Item = usize> {
-        (stretch.start + 1..stretch.end).filter(|&frame| self.stamps[frame] > self.stamps[frame - 1])
+        (stretch.start + 1..stretch.end)
+            .filter(|&frame| self.stamps[frame] > self.stamps[frame - 1])
     }
 }

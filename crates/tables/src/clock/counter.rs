@@ -39,7 +39,8 @@ pub fn count(written: &[f64], is_clock: bool) -> Result<Option<Count>, Fall> {
         .fold((0.0, 0.0), |(sum, count), step| (sum + step, count + 1.0));
     // The ticks of a clock are rounded, so the mean measures a long skip better than the median.
     let unit = sum / usual_count;
-    if share(&ticks, is_usual) < MIN_USUAL || share(&ticks, |step| !is_multiple(step, unit)) > MAX_ODD
+    if share(&ticks, is_usual) < MIN_USUAL
+        || share(&ticks, |step| !is_multiple(step, unit)) > MAX_ODD
     {
         return Ok(None);
     }

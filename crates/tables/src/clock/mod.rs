@@ -88,7 +88,9 @@ impl Clock {
 
 /// The numbers in a column of times or of frame numbers, if most rows have one.
 pub(crate) fn numbers(sheet: &Sheet, column: usize) -> Option<Vec<f64>> {
-    interpolate_missing(sheet.numbers(column, |cell| number::parse_finite(cell).or(Some(f64::NAN)))?)
+    interpolate_missing(
+        sheet.numbers(column, |cell| number::parse_finite(cell).or(Some(f64::NAN)))?,
+    )
 }
 
 /// The seconds from the first cell's midnight to each cell's time, or NaN where it has none.
@@ -102,9 +104,9 @@ fn written_times<'a>(cells: impl Iterator<Item = &'a str>) -> Vec<f64> {
         let Some(time) = time_of_day(cell).or_else(|| since_1970(cell).map(|_| 0.0)) else {
             return f64::NAN;
         };
-        let day = cell.split_at_checked("2024-05-01".len()).map(|(date, rest)| {
-            (date, rest.rfind(['Z', '+', '-']).map(|zone| &rest[zone..]))
-        });
+        let day = cell
+            .split_at_checked("2024-05-01".len())
+            .map(|(date, rest)| (date, rest.rfind(['Z', '+', '-']).map(|zone| &rest[zone..])));
         if day != known_day {
             known_day = day;
             midnight = since_1970(cell).map(|seconds| (seconds - time).round());

@@ -114,7 +114,8 @@ fn without_repeats(stamps: Vec<f64>) -> Vec<f64> {
     if rises(&stamps) {
         return stamps;
     }
-    let later = stamps.array_windows().map(|&[before, time]| if time > before { time } else { f64::NAN });
+    let later =
+        stamps.array_windows().map(|&[before, time]| if time > before { time } else { f64::NAN });
     interpolate_missing(std::iter::once(stamps[0]).chain(later).collect()).unwrap_or(stamps)
 }
 
@@ -143,9 +144,8 @@ fn step_of(times: &[f64]) -> Option<f64> {
         .fold((0.0, 0.0), |(sum, count), step| (sum + step, count + 1.0));
     let usual = sum / count;
     let are_skips_rare = share(times, |step| step < longest) >= MOST_STEPS;
-    let are_whole_frames_lost = || {
-        pace(times) < 2.0 * usual && share(times, |step| is_multiple(step, usual)) >= MOST_STEPS
-    };
+    let are_whole_frames_lost =
+        || pace(times) < 2.0 * usual && share(times, |step| is_multiple(step, usual)) >= MOST_STEPS;
     Some(if are_skips_rare || are_whole_frames_lost() { usual } else { mean })
 }
 

@@ -1,6 +1,8 @@
 //! Weka's ARFF: `@attribute` lines, then after `@data` one instance a line. An instance is a
 //! recording if it has a relational attribute or numbered ones, and otherwise a frame.
 
+use std::borrow::Cow;
+
 use nnksc_core::{Error, Recording, Result, count_of};
 use nnksc_tables::columns::{Role, role};
 use nnksc_tables::names::share_a_stem;
@@ -47,7 +49,7 @@ pub(crate) fn parse(text: &str, name: &str, options: &Options) -> Result<Vec<Ent
         return Err(Error::new("sparse ARFF cannot be read", remedy).at_line(line));
     }
     match Shape::of(&attributes) {
-        Some(shape) => each_line(lines, name, |line| shape.recording(line)),
+        Some(shape) => each_line(lines, name, |line| shape.recording(&with_commas(line))),
         None => csv::parse(&as_table(&attributes, lines), name, options),
     }
 }
@@ -161,6 +163,22 @@ impl Shape {
     }
 }
 
+/// Weka also takes tabs or spaces between values. A line that has only those gets commas.
+fn with_commas(line: &str) -> Cow<'_, str> {
+    if !line.contains(['\t', ' ']) || (line.contains(',') && !line.contains(QUOTES)) {
+        return line.into();
+    }
+    let mut fields = Vec::new();
+    let mut rest = line.trim();
+    while !rest.is_empty() {
+        let (_, later) = first_field(rest, &[' ', '\t']);
+        fields.push(rest[..rest.len() - later.len()].trim());
+        rest = later.trim_start();
+    }
+    let has_comma = |field: &&str| !field.starts_with(QUOTES) && field.contains(',');
+    if fields.iter().any(has_comma) { line.into() } else { fields.join(",").into() }
+}
+
 /// A field without its quotes, and what follows its separator.
 fn first_field<'a>(text: &'a str, separators: &[char]) -> (&'a str, &'a str) {
     let text = text.trim_start();
@@ -190,7 +208,7 @@ fn as_table<'a>(attributes: &[Attribute], lines: impl Iterator<Item = (usize, &'
     let mut last_line = 1;
     for (line, text) in lines {
         table.extend(std::iter::repeat_n('\n', line - last_line));
-        table += &text.replace('\'', "\"");
+        table += &with_commas(text).replace('\'', "\"");
         last_line = line;
     }
     table

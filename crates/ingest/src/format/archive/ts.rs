@@ -99,7 +99,8 @@ impl<'a> Header<'a> {
 
     fn split_label<'t>(&self, line: &'t str) -> Result<(&'t str, Option<String>)> {
         let listed = match &self.last_field {
-            LastField::Channel => return Ok((line, None)),
+            // aeon ends each channel with a colon, also where no label follows.
+            LastField::Channel => return Ok((line.trim_end().trim_end_matches(':'), None)),
             LastField::Label(listed) => Some(listed),
             LastField::Target => None,
         };

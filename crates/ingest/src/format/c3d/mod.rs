@@ -130,11 +130,22 @@ impl<'a> File<'a> {
         let stated = ["POINT:LONG_FRAMES", "POINT:FRAMES"].iter();
         let stated = stated.filter_map(|key| self.parameters.count(key)).max().unwrap_or(0);
         let counted = (last + 1).saturating_sub(first);
+        let fills_the_data = |count: usize| {
+            (1..=held).contains(&count) && (held - count) * self.frame_bytes() <= BLOCK
+        };
         let (first, count) = match fields {
             Some((first, last)) if last > MAX_HEADER_FRAME => {
                 (first, (last - first.min(last)).saturating_add(1))
             }
             _ if stated > MAX_HEADER_FRAME => (first, stated),
+            // The header's numbers have overflowed, and the count accounts for all the data.
+            _ if (last == MAX_HEADER_FRAME || last < first) && fills_the_data(stated) => {
+                let has_wrapped = last == MAX_HEADER_FRAME && first + stated <= last;
+                (if has_wrapped { first + MAX_HEADER_FRAME + 1 } else { first }, stated)
+            }
+            _ if last < first && fills_the_data(last + MAX_HEADER_FRAME + 2 - first) => {
+                (first, last + MAX_HEADER_FRAME + 2 - first)
+            }
             // Nothing says where such a file ends, but its last block is filled up with zeros.
             _ if last == MAX_HEADER_FRAME && held > counted => {
                 let used = self.data.iter().rposition(|&byte| byte != 0).unwrap_or(0);

@@ -1,6 +1,10 @@
 //! Opens a Parquet file with polars, whatever its table holds.
 
+mod floats;
+mod pages;
+
 use std::io::Cursor;
+use std::ops::Range;
 use std::panic::catch_unwind;
 
 use nnksc_core::{Error, Result};
@@ -30,6 +34,21 @@ pub(super) fn text_columns(bytes: &[u8]) -> Result<Vec<StringChunked>> {
         .map_err(|cause| damaged(bytes, cause))
 }
 
+/// The columns that pandas wrote for its index, from the outer level inwards.
+pub fn pandas_index(bytes: &[u8]) -> Vec<String> {
+    let listed = || {
+        let mut reader = ParquetReader::new(Cursor::new(bytes));
+        let mut pairs = reader.get_metadata().ok()?.key_value_metadata.iter().flatten();
+        let text = pairs.find(|pair| pair.key == "pandas")?.value.as_ref()?;
+        let description: serde_json::Value = serde_json::from_str(text).ok()?;
+        // A plain range is described in place, and has no column.
+        let names =
+            description["index_columns"].as_array()?.iter().filter_map(|level| level.as_str());
+        Some(names.map(str::to_owned).collect())
+    };
+    listed().unwrap_or_default()
+}
+
 pub fn open(bytes: &[u8]) -> Result<DataFrame> {
     super::check_table_threads()?;
     let read = || {
@@ -46,12 +65,37 @@ pub fn open(bytes: &[u8]) -> Result<DataFrame> {
             .row_groups
             .iter()
             .try_for_each(|group| budget.spend(group.total_byte_size(), 1))?;
-        reader.finish().map_err(|cause| damaged(bytes, cause))
+        let columns = metadata.row_groups.iter().flat_map(|group| group.byte_ranges_iter());
+        if columns.filter_map(|range| part(bytes, range)).any(pages::has_damaged_page) {
+            let problem = "this Parquet file is damaged: a page fails its checksum";
+            return Err(Error::new(problem, "save or copy it again"));
+        }
+        decode(bytes, reader).map_err(|cause| damaged(bytes, cause))
     };
     // polars panics on some damaged files.
     catch_unwind(read).unwrap_or_else(|_| {
         Err(Error::new("this Parquet file is damaged", "save or copy it again"))
     })
+}
+
+fn decode(bytes: &[u8], mut reader: ParquetReader<Cursor<&[u8]>>) -> PolarsResult<DataFrame> {
+    let schema = reader.schema()?;
+    let (converted, plain): (Vec<_>, Vec<_>) =
+        schema.iter_values().enumerate().partition(|(_, field)| floats::needs_converting(field));
+    if converted.is_empty() {
+        return reader.finish();
+    }
+    let metadata = reader.get_metadata()?.clone();
+    let plain = plain.into_iter().map(|(position, _)| position).collect();
+    let mut columns = reader.with_projection(Some(plain)).finish()?.into_columns();
+    for (position, field) in converted {
+        columns.insert(position, floats::read(bytes, &metadata, field)?);
+    }
+    DataFrame::new(metadata.num_rows, columns)
+}
+
+fn part(bytes: &[u8], range: Range<u64>) -> Option<&[u8]> {
+    bytes.get(usize::try_from(range.start).ok()?..usize::try_from(range.end).ok()?)
 }
 
 pub fn damaged(bytes: &[u8], cause: PolarsError) -> Error {
