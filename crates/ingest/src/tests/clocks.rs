@@ -206,7 +206,7 @@ fn lost_and_late_rows_leave_every_other_row_at_its_time() {
         let late = random.random_range(5..100);
         frames[late..late + random.random_range(3..30)].rotate_left(random.random_range(1..3));
         let start = random.random_range(0..1_u64 << 32);
-        let stamp = |frame| ((start + frame * 1_000_000 / rate) % (1 << 32)).to_string();
+        let stamp = |frame: u64| ((start + frame * 1_000_000 / rate) % (1 << 32)).to_string();
         assert_placed(&only_recording("a.csv", table("time_us", frames, stamp)), rate as f64);
     }
 }

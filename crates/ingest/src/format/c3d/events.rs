@@ -14,12 +14,12 @@ pub(super) fn read(file: &File) -> Vec<(f64, String)> {
     let parameters = &file.parameters;
     let times = parameters.numbers("EVENT:TIMES");
     let contexts = parameters.texts("EVENT:CONTEXTS");
-    let listed = times.chunks_exact(2).zip(parameters.texts("EVENT:LABELS")).enumerate();
-    let listed = listed.map(|(event, (minutes_and_seconds, label))| {
+    let listed = times.as_chunks().0.iter().zip(parameters.texts("EVENT:LABELS")).enumerate();
+    let listed = listed.map(|(event, (&[minutes, seconds], label))| {
         let context =
             contexts.get(event).filter(|context| !context.eq_ignore_ascii_case("general"));
         let name = format!("{} {label}", context.map_or("", String::as_str));
-        (60.0 * minutes_and_seconds[0] + as_typed(minutes_and_seconds[1]), name.trim().to_owned())
+        (60.0 * minutes + as_typed(seconds), name.trim().to_owned())
     });
     let mut events: Vec<_> =
         listed.take(parameters.count("EVENT:USED").unwrap_or(usize::MAX)).collect();
