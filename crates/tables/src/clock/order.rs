@@ -25,7 +25,10 @@ pub(super) fn sort(times: &mut [f64]) -> Result<Option<Vec<usize>>, Restart> {
         return Err(Restart(runs[0].start));
     }
     let pace = pace(times);
-    let small_fall = FEW_STEPS as f64 * usual_rise(times).map_or(pace, |rise| rise.max(pace));
+    let rise = usual_rise(times).unwrap_or(pace);
+    // Lost frames slow the pace, while bursts and coarse stamps make the usual rise no frame's.
+    let step = if (pace / 2.0..pace).contains(&rise) { rise } else { pace };
+    let small_fall = FEW_STEPS as f64 * rise.max(pace);
     let mut sorted = times.to_vec();
     sorted.sort_by(f64::total_cmp);
     for run in runs {
@@ -37,7 +40,7 @@ pub(super) fn sort(times: &mut [f64]) -> Result<Option<Vec<usize>>, Restart> {
         // The late rows among the others, from the neighbour before them to the one after.
         let from = sorted.partition_point(|&time| time < first).saturating_sub(1);
         let to = sorted.partition_point(|&time| time <= last);
-        let (room, taken) = ((sorted[to] - sorted[from]) / pace, (to - from) as f64);
+        let (room, taken) = ((sorted[to] - sorted[from]) / step, (to - from) as f64);
         let has_room = room > taken - late.len() as f64 / 2.0;
         let fills_a_hole = first > start && room < 2.0 * taken + FEW_STEPS as f64;
         match has_room {

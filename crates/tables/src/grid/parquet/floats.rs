@@ -8,8 +8,27 @@ use polars::prelude::{
     ArrayRef, ArrowDataType, ArrowField, Column, PolarsError, PolarsResult, pf16,
 };
 
-pub(super) fn needs_converting(field: &ArrowField) -> bool {
-    field.dtype == ArrowDataType::Float16 || decimal_places(field).is_some()
+/// The field with the type to decode it as, if it must be converted.
+pub(super) fn to_convert(field: &ArrowField, metadata: &FileMetadata) -> Option<ArrowField> {
+    // Without Arrow's own schema in the file, polars takes a half float for two bytes. It exports
+    // the type that says otherwise only as text.
+    let is_half = || {
+        let column = metadata
+            .schema()
+            .columns()
+            .iter()
+            .find(|column| column.descriptor.primitive_type.field_info.name == field.name);
+        let logical = column.and_then(|column| column.descriptor.primitive_type.logical_type);
+        logical.is_some_and(|logical| format!("{logical:?}") == "Float16")
+    };
+    let dtype = match &field.dtype {
+        ArrowDataType::FixedSizeBinary(2) if is_half() => ArrowDataType::Float16,
+        dtype if *dtype == ArrowDataType::Float16 || decimal_places(field).is_some() => {
+            dtype.clone()
+        }
+        _ => return None,
+    };
+    Some(ArrowField { dtype, ..field.clone() })
 }
 
 fn decimal_places(field: &ArrowField) -> Option<usize> {

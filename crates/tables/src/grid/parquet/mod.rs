@@ -80,16 +80,18 @@ pub fn open(bytes: &[u8]) -> Result<DataFrame> {
 
 fn decode(bytes: &[u8], mut reader: ParquetReader<Cursor<&[u8]>>) -> PolarsResult<DataFrame> {
     let schema = reader.schema()?;
-    let (converted, plain): (Vec<_>, Vec<_>) =
-        schema.iter_values().enumerate().partition(|(_, field)| floats::needs_converting(field));
-    if converted.is_empty() {
+    let metadata = reader.get_metadata()?.clone();
+    let converted =
+        Vec::from_iter(schema.iter_values().map(|field| floats::to_convert(field, &metadata)));
+    let plain = Vec::from_iter((0..converted.len()).filter(|&column| converted[column].is_none()));
+    if plain.len() == converted.len() {
         return reader.finish();
     }
-    let metadata = reader.get_metadata()?.clone();
-    let plain = plain.into_iter().map(|(position, _)| position).collect();
     let mut columns = reader.with_projection(Some(plain)).finish()?.into_columns();
-    for (position, field) in converted {
-        columns.insert(position, floats::read(bytes, &metadata, field)?);
+    for (position, field) in converted.iter().enumerate() {
+        if let Some(field) = field {
+            columns.insert(position, floats::read(bytes, &metadata, field)?);
+        }
     }
     DataFrame::new(metadata.num_rows, columns)
 }
