@@ -68,10 +68,13 @@ fn find(Timing { times, rate, .. }: &Timing) -> Vec<Skip> {
     let mut skips = Vec::new();
     // How many frames each one lies behind its place on an even grid.
     let mut delays = vec![0.0];
+    let mut longest_late_step: f64 = 1.0;
     for (after, [earlier, later]) in times.array_windows().enumerate() {
         let step = (later - earlier) * rate;
         let mut lost = 0.0;
-        if step >= MIN_SKIP_STEP {
+        // The last frames have no time to catch up, so they are held against earlier late ones.
+        let is_near_end = after + CATCH_UP_FRAMES >= times.len();
+        if step >= MIN_SKIP_STEP + if is_near_end { longest_late_step - 1.0 } else { 0.0 } {
             let before = delays.iter().rev().take(CATCH_UP_FRAMES).copied();
             let since = times[after + 1..].iter().take(CATCH_UP_FRAMES).zip(1..);
             let since = since.map(|(time, steps)| (time - earlier) * rate - f64::from(steps));
@@ -81,6 +84,7 @@ fn find(Timing { times, rate, .. }: &Timing) -> Vec<Skip> {
         if lost > 0.0 {
             skips.push(Skip { after, frames: lost as usize });
         }
+        longest_late_step = longest_late_step.max(step - lost);
         delays.push(delays[after] + step - 1.0 - lost);
     }
     skips
