@@ -37,8 +37,11 @@ pub(super) fn unwrap(ticks: &mut [f64], is_written: bool) {
         let slack = (MAX_STEPS_LOST * usual).max(NEVER_BY_CHANCE * period);
         (length - period).abs() <= slack.min(MAX_SHARE_LOST * period)
     };
+    // Ticks that wrap all lie within one period, which tells a wrap from a late row's fall.
+    let highest = ticks.iter().copied().fold(f64::MIN, f64::max);
+    let extent = highest - ticks.iter().copied().fold(f64::MAX, f64::min);
     let mut periods = BINARY.iter().chain(further_periods);
-    let Some(&period) = periods.find(|&&period| fall <= period && is_near(fall, period)) else {
+    let Some(&period) = periods.find(|&&period| extent <= period && is_near(fall, period)) else {
         return;
     };
     let mut before = ticks[0];
