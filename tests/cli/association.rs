@@ -183,6 +183,6 @@ fn a_marker_that_is_hidden_for_a_second_is_recalled() {
         let output = lab.call(&[&["run", "study.toml", "--until", "ingest"], more].concat());
         String::from_utf8(output.stderr).unwrap()
     };
-    assert!(warnings(&[]).contains("m5"));
-    assert!(!warnings(&["--set", "prepare.long_gaps=recall"]).contains("m5"));
+    assert!(!warnings(&[]).contains("m5"));
+    assert!(warnings(&["--set", "prepare.long_gaps=drop"]).contains("m5"));
 }

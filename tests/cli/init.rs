@@ -66,10 +66,7 @@ fn it_works_round_gaps_strays_small_classes_and_odd_names_and_says_so() {
     lab.write("a \"[b]\"/up/0.csv", take(0).replace("\n0.1,", "\n0.09,,1\n0.1,"));
     lab.write("a \"[b]\"/up/other\n.csv", "p,q\n1,2\n");
     let (keys, data) = init(&lab, "a \"[b]\"");
-    assert!(
-        keys.contains("max_gap = \"1 frame\"") && keys.ends_with("labels = [\"down\", \"up\"]"),
-        "{keys}"
-    );
+    assert!(!keys.contains("max_gap") && keys.ends_with("labels = [\"down\", \"up\"]"), "{keys}");
     assert!(
         data["segments"] == 6
             && lab

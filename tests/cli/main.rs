@@ -23,6 +23,7 @@ mod leaks;
 #[cfg(unix)]
 mod manual;
 mod models;
+mod motion;
 mod names;
 mod paper;
 mod predicting;

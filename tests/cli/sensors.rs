@@ -372,7 +372,7 @@ fn markers_beside_a_skeleton_lose_the_room_too() {
 }
 
 #[test]
-fn a_hidden_marker_is_left_out_and_another_sensors_gap_is_refused() {
+fn a_hidden_marker_is_left_out_and_another_sensors_long_gap_is_refused() {
     let hidden = |frame: f64| if (5.0..35.0).contains(&frame) { f64::NAN } else { frame % 4.0 };
     let markers = table("a.x,a.y,a.z,b.x,b.y,b.z", 40, |frame| {
         [1.0, frame % 3.0, 2.0, hidden(frame), 0.0, 0.0]
@@ -384,7 +384,7 @@ fn a_hidden_marker_is_left_out_and_another_sensors_gap_is_refused() {
 
     lab.write(
         "takes/1_b.csv",
-        table("v,u", 40, |frame| [if frame == 9.0 { f64::NAN } else { 1.0 }, 2.0]),
+        table("v,u", 40, |frame| [if frame >= 9.0 { f64::NAN } else { 1.0 }, 2.0]),
     );
     assert!(refusal(&lab, &["prepare.positions=a"]).contains("frame 10, channel \"b.v\""));
 }

@@ -139,7 +139,7 @@ fn changes() -> Vec<Change> {
             ("prepare.angles", json!(["knee"])),
             ("prepare.positions", json!(["*hip"])),
             ("prepare.max_gap", json!("0.5 s")),
-            ("prepare.long_gaps", json!("recall")),
+            ("prepare.long_gaps", json!("drop")),
             ("prepare.units", json!(["cm"])),
             ("prepare.rate", json!(40.0)),
             ("prepare.smooth", json!(6.0)),

@@ -127,6 +127,10 @@ impl InputSettings {
 
     /// Reads the keys as a model file of version 1 holds them.
     pub fn from_toml(text: &str) -> Result<Self> {
-        Ok(Manifest::about(Path::new(""), Entries::parse(text, Path::new(""))?)?.input)
+        let Manifest { mut input, sections, .. } =
+            Manifest::about(Path::new(""), Entries::parse(text, Path::new(""))?)?;
+        // Such a file holds only the keys that were set, and this default has changed since.
+        input.preparation.drops_hidden |= sections.prepare.long_gaps.0.is_none();
+        Ok(input)
     }
 }

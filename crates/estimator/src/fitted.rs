@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use ndarray::{Array2, ArrayView2};
-use nnksc_core::{Channel, Kind, Progress, Recording, Result, Span};
+use nnksc_core::{Channel, Progress, Recording, Result, Span};
 use nnksc_dtw::Level;
 use nnksc_model::{Comparer, Inference, Model};
 
@@ -95,8 +95,7 @@ impl RecordingInput {
             .names()
             .enumerate()
             .all(|(column, name)| name.strip_prefix(UNNAMED_CHANNEL) == Some(&column.to_string()));
-        let are_in_room =
-            known.iter().any(|channel| channel.kind.is_position() || channel.kind == Kind::Heading);
+        let are_in_room = self.preprocessor.standard.has_room_removed();
         let are_named = known.iter().any(|channel| !channel.name.starts_with(UNNAMED_CHANNEL));
         if is_bare && are_named && !are_in_room && known.len() == recording.channels.len() {
             recording.channels.clone_from(known);

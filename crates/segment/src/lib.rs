@@ -23,5 +23,8 @@ mod series;
 
 pub use cut::{Cutting, Method};
 pub use normalize::Normalize;
-pub use prepare::{Body, Bone, Fault, Figure, Pose, Preparation, Report, Standard};
+pub use prepare::{
+    Body, Bone, Fault, Figure, Pose, Preparation, QuaternionRole, Report, Room, SettledQuaternion,
+    Standard,
+};
 pub use series::{Treatment, recentred, thinned};

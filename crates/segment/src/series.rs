@@ -56,8 +56,11 @@ impl Treatment {
 /// Positions and headings are measured from the centre of the segment.
 pub fn recentred<'a>(values: ArrayView2<'a, f64>, channels: &[Channel]) -> CowArray<'a, f64, Ix2> {
     let mut moved = CowArray::from(values);
-    for kind in [Kind::Position(0), Kind::Position(1), Kind::Position(2), Kind::Heading] {
-        let columns = || (0..channels.len()).filter(|&column| channels[column].kind == kind);
+    let of_kind = |kind| (0..channels.len()).filter(move |&column| channels[column].kind == kind);
+    let axes = (0..3).map(|axis| Vec::from_iter(of_kind(Kind::Position(axis))));
+    // A body and a sensor beside it each have a heading of their own.
+    for sharing_origin in axes.chain(of_kind(Kind::Heading).map(|column| vec![column])) {
+        let columns = || sharing_origin.iter().copied();
         let (sum, count) = columns()
             .flat_map(|column| values.column(column))
             .fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));

@@ -17,7 +17,7 @@ pub(crate) struct Section {
     pub angles: Setting<Vec<Pattern>>,
     pub positions: Setting<Vec<Pattern>>,
     pub max_gap: Setting<Duration>,
-    pub long_gaps: Setting<Recalls>,
+    pub long_gaps: Setting<DropsHidden>,
     pub skeleton: Setting<Pose>,
     pub root: Setting<KeepsRoot>,
     pub up: Setting<VerticalAxis>,
@@ -36,7 +36,7 @@ impl Section {
             angles: self.angles.or_default(),
             positions: self.positions.or_default(),
             max_gap: self.max_gap.get(),
-            recalls: self.long_gaps.0 == Some(Recalls(true)),
+            drops_hidden: self.long_gaps.0 == Some(DropsHidden(true)),
             skeleton: self.skeleton.get(),
             keeps_root: self.root.0 == Some(KeepsRoot(true)),
             up: self.up.get().map(|VerticalAxis(axis)| axis),
@@ -55,7 +55,7 @@ impl Section {
             angles,
             positions,
             max_gap,
-            recalls,
+            drops_hidden,
             skeleton,
             keeps_root,
             up,
@@ -71,7 +71,7 @@ impl Section {
             angles: angles.into(),
             positions: positions.into(),
             max_gap: Setting(max_gap),
-            long_gaps: Recalls(recalls).into(),
+            long_gaps: DropsHidden(drops_hidden).into(),
             skeleton: Setting(skeleton),
             root: KeepsRoot(keeps_root).into(),
             up: Setting(up.map(VerticalAxis)),
@@ -84,7 +84,7 @@ impl Section {
     }
 }
 
-choice! { Recalls(bool) { "drop" => false, "recall" => true } }
+choice! { DropsHidden(bool) { "recall" => false, "drop" => true } }
 choice! { KeepsRoot(bool) { "remove" => false, "keep" => true } }
 choice! { VerticalAxis(usize) { "x" => 0, "y" => 1, "z" => 2 } }
 

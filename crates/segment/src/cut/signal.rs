@@ -4,6 +4,7 @@ use ndarray::{Array2, ArrayView1, ArrayView2, Axis, s};
 use nnksc_core::{Channel, Kind};
 
 use crate::Treatment;
+use crate::prepare::is_way_through_room;
 
 /// With so many markers, their shape moves even when their middle is held still.
 const CLUSTER: usize = 3;
@@ -27,12 +28,12 @@ pub(super) struct Signal {
 
 /// The series without the way through the room, which neither repeats nor stays as it is.
 pub(super) fn pose(values: ArrayView2<f64>, channels: &[Channel]) -> Signal {
-    let travels = |channel: &Channel| channel.kind.is_position() || channel.kind == Kind::Heading;
-    let travelling = channels.iter().filter(|channel| travels(channel)).count();
+    let travelling = channels.iter().filter(|channel| is_way_through_room(channel)).count();
     let is_cluster = travelling >= 3 * CLUSTER;
     let keeps_all = is_cluster || 2 * travelling >= channels.len();
-    let kept: Vec<_> =
-        (0..channels.len()).filter(|&column| keeps_all || !travels(&channels[column])).collect();
+    let kept: Vec<_> = (0..channels.len())
+        .filter(|&column| keeps_all || !is_way_through_room(&channels[column]))
+        .collect();
     let mut values = Array2::from_shape_fn((values.nrows(), kept.len()), |(frame, column)| {
         values[[frame, kept[column]]]
     });

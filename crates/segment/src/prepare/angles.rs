@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::f64::consts::TAU;
 
-use nnksc_core::{Channel, Kind, Recording, vectors};
+use nnksc_core::{Channel, Kind, Recording};
 
 use super::Standard;
 use super::channels::without_person;
@@ -17,8 +17,6 @@ const NEAR_THE_WRAP: f64 = 0.05;
 const PAST_THE_WRAP: f64 = 1e-3;
 /// Exporters leave about 1e-15 in a joint that does not move, which z-scores would blow up.
 const ROUNDING: f64 = 1e-9;
-/// Four channels whose squares sum to within this of 1 in every frame are a quaternion.
-const QUATERNION_TOLERANCE: f64 = 0.05;
 
 /// A channel with no unit is an angle if it is named like one, and its values fill a turn from
 /// end to end. For any other, taking it as an angle would change next to nothing.
@@ -82,56 +80,11 @@ pub(super) fn mark_as_in(recording: &mut Recording, standard: &Standard) {
     mark(recording, &wrapping);
 }
 
-/// Angles run on past ±180°, and quaternions keep their sign, so that both can be interpolated.
+/// Angles run on past ±180°, so that they can be interpolated.
 pub(super) fn make_continuous(recording: &mut Recording) {
     for (channel, values) in recording.channels.iter().zip(recording.values.columns_mut()) {
         if let Some(turn) = channel.kind.turn() {
             unwrap(values, turn);
-        }
-    }
-    if recording.names().any(|name| name.ends_with(['w', 'W'])) {
-        align_quaternion_signs(recording);
-    }
-}
-
-fn dot(a: [f64; 4], b: [f64; 4]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
-}
-
-/// The columns of each x, y, z and w that are a quaternion.
-pub(super) fn quaternions(recording: &Recording) -> Vec<[usize; 4]> {
-    if !recording.channels.iter().any(|channel| matches!(channel.component(), Some((_, 3)))) {
-        return Vec::new();
-    }
-    let named = vectors::<4>(&recording.channels, |channel| {
-        matches!(channel.kind, Kind::Plain | Kind::Orientation(_))
-    });
-    let columns = named.into_iter().map(|(_, columns)| columns);
-    columns.filter(|&columns| is_of_unit_length(recording, columns, QUATERNION_TOLERANCE)).collect()
-}
-
-pub(super) fn is_of_unit_length(
-    recording: &Recording,
-    columns: [usize; 4],
-    tolerance: f64,
-) -> bool {
-    let mut quaternions =
-        recording.values.rows().into_iter().map(|frame| columns.map(|c| frame[c]));
-    // A gap is NaN, and so is never too far from unit length.
-    !quaternions.any(|q| (dot(q, q) - 1.0).abs() > tolerance)
-}
-
-fn align_quaternion_signs(recording: &mut Recording) {
-    for columns in quaternions(recording) {
-        let mut last = [0.0, 0.0, 0.0, 1.0];
-        for mut frame in recording.values.rows_mut() {
-            if dot(columns.map(|column| frame[column]), last) < 0.0 {
-                columns.iter().for_each(|&column| frame[column] = -frame[column]);
-            }
-            let quaternion = columns.map(|column| frame[column]);
-            if !dot(quaternion, quaternion).is_nan() {
-                last = quaternion;
-            }
         }
     }
 }

@@ -39,6 +39,13 @@ pub(super) fn marker_sensors(recording: &Recording) -> Vec<Option<Arc<str>>> {
     sensors
 }
 
+/// The sensors that have markers or a skeleton.
+pub(super) fn body_sensors(recording: &Recording) -> Vec<Option<Arc<str>>> {
+    let of_skeleton = recording.channels[..recording.skeleton_width()].first();
+    let of_skeleton = of_skeleton.map(|channel| channel.sensor.clone());
+    marker_sensors(recording).into_iter().chain(of_skeleton).collect()
+}
+
 /// The marker that a channel belongs to, or else the channel's name.
 pub(super) fn owner(channel: &Channel) -> &str {
     channel.component().map_or(&channel.name, |(marker, _)| marker)

@@ -5,12 +5,13 @@ use nnksc_core::{Channel, Error, Recording, Unit, count_of, some_of};
 use rayon::prelude::*;
 
 use super::gaps::Gap;
-use super::markers::{self, Marker};
+use super::markers::{self, Point};
 use super::matching::Matcher;
 use super::report::{Tally, Warnings};
 use super::root::Placement;
 use super::{Fault, Preparation, Report, Standard};
 use super::{angles, channels, filter, gaps, recall, resample, root, skips, units};
+use super::{bones, orientations, quaternion_channels, room};
 
 /// Tells a step that was done here from the same step in training, once the reports are merged.
 const STEP_SUFFIX: &str = " (test data)";
@@ -80,7 +81,7 @@ impl<'a> Conformer<'a> {
         Self {
             settings,
             standard,
-            matcher: Matcher::new(settings, &standard.channels),
+            matcher: Matcher::new(settings, standard),
             units: standard.channels.iter().map(|channel| Unit::parse(&channel.unit)).collect(),
             unstated_units: standard.unstated_units.iter().map(|name| Unit::parse(name)).collect(),
             root_name: root::name_among(&standard.channels),
@@ -99,20 +100,33 @@ impl<'a> Conformer<'a> {
         channels::declare(settings, recording).ok();
         angles::mark_as_in(recording, standard);
         angles::make_continuous(recording);
+        if standard.is_legacy {
+            quaternion_channels::make_continuous_as_in_legacy(recording);
+        } else {
+            quaternion_channels::make_continuous(recording);
+        }
 
-        let filled = skips::fill(settings, recording).map_err(fault)?;
+        let filled = if standard.is_legacy {
+            skips::leave(recording)
+        } else {
+            skips::fill(settings, recording).map_err(fault)?
+        };
         tally.skipped = filled.frames;
         if let Some(warning) = filled.warning {
             log.warnings.push(|| warning);
         }
-        // Without a rate, the frames that are left could not be traced back to the file's.
-        if standard.rate.is_some() {
+        if !standard.is_legacy || standard.rate.and(recording.timing.rate).is_some() {
             tally.trimmed = gaps::trim(recording);
         }
         // A failure to bridge only counts if it leaves a gap in a channel of the standard.
         let bridged = gaps::bridge(settings, recording);
         tally.bridged = *bridged.as_ref().unwrap_or(&0);
+        tally.dropouts = gaps::bridge_dropouts(settings, recording, &mut log.warnings);
         tally.recalled = self.recall(index, recording, &mut log.warnings)?;
+        if let Some(room) = &standard.room {
+            room::conform(settings, recording, &standard.body, room, &mut log.warnings)
+                .map_err(fault)?;
+        }
 
         tally.placement = Some(self.place(recording).map_err(fault)?);
         self.pick_channels(recording).map_err(fault)?;
@@ -121,6 +135,7 @@ impl<'a> Conformer<'a> {
             return Err(gap.refusal(index, gap.problem(), gap.remedy_after_training()));
         }
         self.convert_units(recording, log).map_err(fault)?;
+        orientations::apply(settings, recording, &standard.quaternions);
         tally.resampled = self.resample(recording, &mut log.warnings).map_err(fault)?.into();
 
         filter::smooth(settings, recording).map_err(fault)?;
@@ -131,13 +146,19 @@ impl<'a> Conformer<'a> {
 
     fn place(&self, recording: &mut Recording) -> Result<Placement, Error> {
         self.check_pairs(recording)?;
-        Ok(root::place(self.settings, recording, &self.standard.body, self.root_name))
+        let Standard { body, is_legacy, .. } = self.standard;
+        let stated_up = self.settings.up.or(recording.up).filter(|_| *is_legacy);
+        let up = stated_up.unwrap_or(body.up);
+        Ok(root::place(self.settings, recording, body, up, self.root_name))
     }
 
     fn check_pairs(&self, recording: &Recording) -> Result<(), Error> {
         match recording.skeleton {
             Some(_) if recording.skeleton_width() == recording.channels.len() => Ok(()),
-            _ => markers::check(recording, &self.standard.body.pairs),
+            _ => match &self.standard.body.trunk {
+                Some(bone) => bones::check(recording, bone),
+                None => markers::check(recording, &self.standard.body.pairs),
+            },
         }
     }
 
@@ -154,14 +175,14 @@ impl<'a> Conformer<'a> {
         }
         let fault = |error| Fault::in_recording(index, error);
         let needed = self.needed_hidden_markers(recording).map_err(fault)?;
-        let recalled = if self.settings.recalls {
-            recall::fill_all(recording, &needed)
-        } else {
+        let recalled = if self.settings.drops_hidden {
             recall::fill(recording, &needed)
+        } else {
+            recall::fill_all(recording, &needed)
         };
         self.check_pairs(recording).map_err(fault)?;
 
-        let name_of = |&[x, ..]: &Marker| channels::owner(&recording.channels[x]);
+        let name_of = |marker: &Point| channels::owner(&recording.channels[marker[0]]);
         for marker in &needed {
             if let Some(gap) = marker.iter().find_map(|&column| Gap::in_column(recording, column)) {
                 let name = name_of(marker);
@@ -188,7 +209,7 @@ impl<'a> Conformer<'a> {
     }
 
     /// The markers with gaps that the standard's channels or its heading are made from.
-    fn needed_hidden_markers(&self, recording: &Recording) -> Result<Vec<Marker>, Error> {
+    fn needed_hidden_markers(&self, recording: &Recording) -> Result<Vec<Point>, Error> {
         // Placing changes the channels, and leaves the markers in their columns after the
         // skeleton's. So one blank frame shows which of them will be picked.
         let width = recording.channels.len();
@@ -206,18 +227,17 @@ impl<'a> Conformer<'a> {
         let for_heading = markers::hidden_in_pairs(recording, pairs);
         let has_gap = |&column: &usize| Gap::in_column(recording, column).is_some();
         let is_picked = |column: &usize| picked.contains(&(column - skeleton_width + placed_width));
-        let spoils_a_channel = |marker: &Marker| {
-            if pairs.is_empty() {
+        let spoils_a_channel = |marker: &Point| {
+            if !self.standard.body.is_marked() {
                 marker.iter().any(|column| is_picked(column) && has_gap(column))
             } else {
                 // Turning a point mixes its coordinates.
                 marker.iter().any(is_picked) && marker.iter().any(has_gap)
             }
         };
-        let markers = markers::columns(recording).into_iter();
-        Ok(markers
-            .filter(|marker| for_heading.contains(marker) || spoils_a_channel(marker))
-            .collect())
+        let markers = markers::points(recording).into_iter();
+        let is_for_heading = |marker: &Point| for_heading.iter().any(|twin| marker == twin);
+        Ok(markers.filter(|marker| is_for_heading(marker) || spoils_a_channel(marker)).collect())
     }
 
     /// Leaves the standard's channels in its order, under its names.
@@ -234,6 +254,7 @@ impl<'a> Conformer<'a> {
     fn convert_units(&self, recording: &mut Recording, log: &mut Log) -> Result<(), Error> {
         let mut guessed = None;
         for (column, (model, &unit)) in self.standard.channels.iter().zip(&self.units).enumerate() {
+            units::check_picture(&recording.channels[column], &model.unit)?;
             let stated = Unit::parse(&recording.channels[column].unit);
             if let Some(target) = unit {
                 let source = stated.or(self.unstated_units.get(column).copied().flatten());
@@ -265,7 +286,7 @@ impl<'a> Conformer<'a> {
         let Some(rate) = self.standard.rate else {
             if let Some(stated) = recording.timing.rate {
                 // Lengths and slopes were in frames in training, and must stay so.
-                recording.forget_rate();
+                resample::forget_rate(recording);
                 warnings.push(|| {
                     format!(
                         "the {stated} Hz of \"{}\" are ignored, as no training recording states a rate",
@@ -279,7 +300,7 @@ impl<'a> Conformer<'a> {
             if self.settings.rate.is_some() {
                 return Err(resample::no_rate_error(rate));
             }
-            recording.assume_rate(rate);
+            resample::assume_rate(recording, rate);
             warnings.push(|| resample::no_rate_warning(recording, rate));
         }
         resample::to_rate(self.settings, recording, rate)

@@ -37,9 +37,13 @@ impl Figure {
         skeleton: Option<&Skeleton>,
         up: usize,
     ) -> Option<Self> {
-        let turn = channels.iter().position(|channel| channel.kind == Kind::Heading)?;
-        let root = channels[turn].name.strip_suffix(TURN_SUFFIX)?;
-        let named = vectors::<3>(channels, |channel| channel.sensor == channels[turn].sensor);
+        let (turn, root) = channels.iter().enumerate().find_map(|(column, channel)| {
+            let root = channel.name.strip_suffix(TURN_SUFFIX)?;
+            (channel.kind == Kind::Heading).then_some((column, root))
+        })?;
+        let mut named = vectors::<3>(channels, |channel| channel.sensor == channels[turn].sensor);
+        let quaternions = vectors::<4>(channels, |_| true);
+        named.retain(|(name, _)| quaternions.iter().all(|(quaternion, _)| quaternion != name));
         let columns_of = |wanted: &str| {
             let found =
                 named.iter().find(|&&(name, _)| name == wanted || name == without_person(wanted));

@@ -5,10 +5,11 @@ use rayon::prelude::*;
 
 use super::fault::try_each;
 use super::gaps::Gap;
-use super::report::Tally;
+use super::report::{Tally, Warnings};
 use super::root::Placement;
 use super::{Fault, Preparation, Report, Standard};
 use super::{angles, channels, filter, gaps, recall, resample, root, skips, units};
+use super::{orientations, quaternion_channels, room};
 
 impl Preparation {
     /// Leaves the recordings with the same channels in the same order, at one rate and with no
@@ -27,6 +28,7 @@ impl Preparation {
         training.par_iter_mut().for_each(|recording| {
             angles::mark(recording, &angles);
             angles::make_continuous(recording);
+            quaternion_channels::make_continuous(recording);
         });
 
         for filled in try_each(training, |recording| skips::fill(self, recording))? {
@@ -35,7 +37,11 @@ impl Preparation {
         }
         tally.trimmed = training.par_iter_mut().map(gaps::trim).sum();
         tally.bridged = try_each(training, |recording| gaps::bridge(self, recording))?.iter().sum();
-        if self.recalls {
+        let mut of_recordings = Warnings::default();
+        for recording in training.iter_mut() {
+            tally.dropouts += gaps::bridge_dropouts(self, recording, &mut of_recordings);
+        }
+        if !self.drops_hidden {
             let counts = training.par_iter_mut().map(|recording| recall::fill_all(recording, &[]));
             tally.recalled = counts.sum();
         }
@@ -43,18 +49,35 @@ impl Preparation {
         let have_markers = training.iter().all(Recording::has_markers);
         let marker_sensors = channels::marker_sensors(&training[0]);
         let body = root::find_body(self, training)?;
-        let placements =
-            training.par_iter_mut().map(|recording| root::place(self, recording, &body, None));
+        let room = room::settle(self, training, &body);
+        if let Some(room) = &room {
+            let conformed = try_each(training, |recording| {
+                let mut warnings = Warnings::default();
+                room::conform(self, recording, &body, room, &mut warnings).map(|()| warnings)
+            });
+            conformed?.into_iter().for_each(|warnings| of_recordings.add(warnings));
+        }
+        warnings.extend(of_recordings.into_lines());
+        let body_sensors = channels::body_sensors(&training[0]);
+        let placements = training
+            .par_iter_mut()
+            .map(|recording| root::place(self, recording, &body, body.up, None));
         tally.placement = placements.reduce_with(Placement::and);
 
         tally.set_aside = channels::choose(self, training, &mut warnings)?;
         if have_markers {
-            gaps::leave_out_hidden(training, &marker_sensors, &mut warnings);
+            gaps::leave_out_hidden(self, training, &marker_sensors, &mut warnings);
         }
         channels::align(training)?;
         refuse_gaps(training)?;
         let units::Unified { unstated_units, converted_to } = units::unify(self, training)?;
         tally.units = converted_to;
+
+        orientations::mark_yaws(self, training, &body_sensors);
+        let quaternions = orientations::settle(self, training, &body_sensors);
+        training.par_iter_mut().for_each(|recording| {
+            orientations::apply(self, recording, &quaternions);
+        });
 
         let rate = self.rate.or_else(|| resample::median(training));
         if let Some(rate) = rate {
@@ -62,7 +85,17 @@ impl Preparation {
         }
 
         let channels = training[0].channels.clone();
-        let standard = Standard { channels, unstated_units, rate, angles, body, sensors };
+        let standard = Standard {
+            channels,
+            unstated_units,
+            rate,
+            angles,
+            body,
+            sensors,
+            room,
+            quaternions,
+            is_legacy: false,
+        };
         try_each(training, |recording| filter::smooth(self, recording))?;
         try_each(training, |recording| filter::differentiate(self, recording))?;
         Ok(Report { steps: tally.steps(self, &standard, ""), warnings, standard })

@@ -1,4 +1,5 @@
-//! Short gaps are bridged. A long one in training costs the study its marker, or else is refused.
+//! Short gaps are bridged. A long one that cannot be recalled costs the study its marker, or else
+//! is refused.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::ops::Range;
@@ -7,7 +8,8 @@ use std::sync::Arc;
 use ndarray::{ArrayView1, ArrayViewMut1, s};
 use nnksc_core::{Channel, Duration, Error, Recording, Timing, count_of, some_of};
 
-use super::channels::{marker_sensors, owner};
+use super::channels::{marker_sensors, owner, selected};
+use super::report::Warnings;
 use super::{Fault, Preparation, markers};
 
 /// The longest gap in a marker that is bridged unasked. A straight line over this long stays within
@@ -15,6 +17,15 @@ use super::{Fault, Preparation, markers};
 const USUAL_GAP: Duration = Duration::Seconds(0.2);
 /// Stands in for [`USUAL_GAP`] where there is no rate.
 const USUAL_GAP_FRAMES: usize = 10;
+
+/// A sensor has no other markers to go by. Its gap may be this many times the usual one, while that
+/// is a small share of the recording.
+const DROPOUT_FACTOR: usize = 5;
+const SMALL_SHARE: f64 = 0.1;
+/// However low a sensor's rate, it may lose so many frames.
+pub(super) const HARMLESS_FRAMES: usize = 2;
+/// However short it is in seconds, a gap of more than this share leaves too little of a recording.
+const LARGEST_SHARE: f64 = 0.25;
 
 /// The longest gap that may be bridged.
 pub(super) fn longest(settings: &Preparation) -> Duration {
@@ -34,7 +45,9 @@ pub(super) fn has_gaps(recording: &Recording) -> bool {
 pub(super) fn trim(recording: &mut Recording) -> usize {
     let Some(frames) = in_view(recording) else { return 0 };
     let times = recording.timing.times.get(frames.clone()).unwrap_or_default().to_vec();
-    let start = recording.timing.time_of(frames.start).unwrap_or_default();
+    // With no rate, time counts in frames.
+    let in_frames = times.first().copied().unwrap_or(recording.timing.start + frames.start as f64);
+    let start = recording.timing.time_of(frames.start).unwrap_or(in_frames);
     let lost = recording.frames() - frames.len();
     let values = recording.values.slice(s![frames, ..]).to_owned();
     recording.replace_frames(values, Timing { start, times, ..recording.timing });
@@ -43,7 +56,7 @@ pub(super) fn trim(recording: &mut Recording) -> usize {
 
 /// An end at which most markers are hidden for long moves in to where nearly all are seen.
 fn in_view(recording: &Recording) -> Option<Range<usize>> {
-    let longest = USUAL_GAP.frames(recording.timing.rate)?;
+    let longest = usual_frames(recording.timing.rate);
     if !recording.has_markers() || !has_gaps(recording) {
         return None;
     }
@@ -89,6 +102,39 @@ pub(super) fn bridge(settings: &Preparation, recording: &mut Recording) -> Resul
     Ok(bridged.map(|(_, values)| bridge_channel(values, longest)).sum())
 }
 
+/// Bridges the short dropouts of sensors without markers, unless the settings name a longest gap.
+/// Gives the number of values filled.
+pub(super) fn bridge_dropouts(
+    settings: &Preparation,
+    recording: &mut Recording,
+    warnings: &mut Warnings,
+) -> usize {
+    if settings.max_gap.is_some() || !has_gaps(recording) {
+        return 0;
+    }
+    let usual = usual_frames(recording.timing.rate);
+    let share = |share: f64| (share * recording.frames() as f64) as usize;
+    let longest = share(SMALL_SHARE).clamp(usual, DROPOUT_FACTOR * usual);
+    let longest = longest.max(HARMLESS_FRAMES).min(share(LARGEST_SHARE));
+    let sensors = marker_sensors(recording);
+    let selected = selected(settings, &recording.channels);
+    let mut filled = 0;
+    for column in 0..recording.channels.len() {
+        let is_of_skeleton = column < recording.skeleton_width();
+        let is_in_use = is_of_skeleton || selected.contains(&column);
+        if is_in_use && !sensors.contains(&recording.channels[column].sensor) {
+            filled += bridge_channel(recording.values.column_mut(column), longest);
+        }
+    }
+    if filled > 0 {
+        warnings.push(|| {
+            let values = count_of(filled, "missing value");
+            format!("in \"{}\", short gaps are bridged by a straight line ({values})", recording.id)
+        });
+    }
+    filled
+}
+
 /// Fills by a straight line or, at either end, by the nearest value. Gives the number of values filled.
 fn bridge_channel(mut values: ArrayViewMut1<f64>, longest: usize) -> usize {
     let mut start = 0;
@@ -118,6 +164,7 @@ fn gap_length(values: ArrayView1<f64>, start: usize) -> usize {
 /// Leaves out the markers that some recording lacks or loses for long, unless most are such. The
 /// channels of other `sensors` than those with markers stay.
 pub(super) fn leave_out_hidden(
+    settings: &Preparation,
     recordings: &mut [Recording],
     sensors: &[Option<Arc<str>>],
     warnings: &mut Vec<String>,
@@ -156,8 +203,12 @@ pub(super) fn leave_out_hidden(
         let columns: Vec<_> = (0..recording.channels.len()).filter(is_kept).collect();
         recording.select(&columns);
     }
+    let cause = match settings.drops_hidden {
+        true => "for longer than prepare.max_gap (prepare.long_gaps = \"recall\" fills such gaps)",
+        false => "for too long to be recalled from the others",
+    };
     warnings.push(format!(
-        "{} left out, being absent or hidden for longer than prepare.max_gap in some recording (prepare.long_gaps = \"recall\" fills such gaps): {}",
+        "{} left out, being absent from some recording or hidden {cause}: {}",
         markers::count_with_verb(lost.len()),
         some_of(lost.keys()),
     ));

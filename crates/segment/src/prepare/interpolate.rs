@@ -3,6 +3,7 @@
 use ndarray::{ArrayViewMut2, azip};
 use nnksc_core::{Kind, Recording};
 
+use super::quaternion_channels::{self, is_of_unit_length};
 use super::{Preparation, angles, channels};
 
 /// Four channels with no such names are a quaternion if their squares always sum to within this of 1.
@@ -63,10 +64,11 @@ impl Preparation {
 
 /// The quaternions that are named as such, and any other four neighbours that keep the length 1.
 fn quaternions(recording: &Recording) -> Vec<[usize; 4]> {
-    let mut found = angles::quaternions(recording);
+    let named = quaternion_channels::find(recording).into_iter();
+    let mut found: Vec<_> = named.map(|quaternion| quaternion.columns).collect();
     for first in 0..recording.channels.len().saturating_sub(3) {
         let columns = std::array::from_fn(|part| first + part);
-        if angles::is_of_unit_length(recording, columns, UNNAMED_QUATERNION_TOLERANCE)
+        if is_of_unit_length(recording, columns, UNNAMED_QUATERNION_TOLERANCE)
             && !found.iter().flatten().any(|column| columns.contains(column))
         {
             found.push(columns);

@@ -14,11 +14,18 @@ use super::{Fault, Preparation};
 const TRUNK: [&str; 13] = [
     "asi", "psi", "ias", "ips", "hip", "pel", "sho", "acro", "fwt", "bwt", "troc", "ilia", "waist",
 ];
+/// Parts of the names of a trunk's bones and sensors, from the pelvis upwards.
+const TRUNK_BONES: [&str; 12] = [
+    "pelvis", "hip", "sacr", "root", "waist", "lumbar", "spine", "trunk", "torso", "thorax",
+    "sternum", "chest",
+];
 /// Fewer pairs off the trunk may be two hands, which say nothing of where the body faces.
 const ENOUGH_PAIRS: usize = 3;
 
 /// The columns of a point's x, y and z.
 pub(super) type Marker = [usize; 3];
+/// The same for a point that may lie in a picture, and have no z.
+pub(super) type Point = Vec<usize>;
 /// The names of a left marker and its right twin, in small letters.
 pub(super) type Pair = [String; 2];
 
@@ -35,6 +42,24 @@ pub(super) fn columns(recording: &Recording) -> Vec<Marker> {
     named(recording).into_iter().map(|(_, marker)| marker).collect()
 }
 
+/// The markers, and then the points that have only x and y.
+pub(super) fn points(recording: &Recording) -> Vec<Point> {
+    let mut points: Vec<_> = columns(recording).into_iter().map(Vec::from).collect();
+    let in_markers: BTreeSet<_> = points.iter().map(|point| point[0]).collect();
+    let flat = vectors::<2>(&recording.channels, |channel| channel.kind.is_position());
+    let flat = flat.into_iter().map(|(_, columns)| Vec::from(columns));
+    let skeleton_width = recording.skeleton_width();
+    points
+        .extend(flat.filter(|point| point[0] >= skeleton_width && !in_markers.contains(&point[0])));
+    points
+}
+
+/// How far up the trunk a bone or a sensor of this name is, if it is on the trunk.
+pub(super) fn rank_on_trunk(name: &str) -> Option<usize> {
+    let name = name.to_lowercase();
+    TRUNK_BONES.iter().position(|word| name.contains(word))
+}
+
 pub(super) fn is_aside(recording: &Recording, [x, ..]: Marker) -> bool {
     recording.channels[x].is_aside
 }
@@ -45,14 +70,14 @@ pub(super) fn count_with_verb(count: usize) -> String {
 }
 
 /// The markers that have no gap, each under its [`key`].
-fn whole(recording: &Recording) -> BTreeMap<String, Marker> {
+pub(super) fn whole(recording: &Recording) -> BTreeMap<String, Marker> {
     let has_gap = |&column: &usize| recording.values.column(column).sum().is_nan();
     let whole = named(recording).into_iter().filter(|(_, marker)| !marker.iter().any(has_gap));
     whole.map(|(name, marker)| (key(recording, name), marker)).collect()
 }
 
 /// A marker's name as a pair holds it, which is without its sensor and its person.
-fn key(recording: &Recording, name: &str) -> String {
+pub(super) fn key(recording: &Recording, name: &str) -> String {
     let of_sensors = recording.channels.iter().take_while(|channel| channel.sensor.is_some());
     let shortest =
         of_sensors.map(|channel| channel.without_sensor(name)).min_by_key(|rest| rest.len());

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use nnksc_core::{Channel, Error, Result, Unit, count_of, some_of};
 
-use super::Preparation;
 use super::channels::{self, short_name, without_unit};
+use super::{Preparation, Standard};
 
 /// How a reader begins the name of a channel that its file does not name.
 const UNNAMED_PREFIX: &str = "dim_";
@@ -13,17 +13,19 @@ const UNNAMED_PREFIX: &str = "dim_";
 pub(super) struct Matcher<'a> {
     settings: &'a Preparation,
     wanted: &'a [Channel],
+    is_legacy: bool,
     /// The places in `wanted` of each name.
     places: HashMap<&'a str, Vec<usize>>,
 }
 
 impl<'a> Matcher<'a> {
-    pub fn new(settings: &'a Preparation, wanted: &'a [Channel]) -> Self {
+    pub fn new(settings: &'a Preparation, standard: &'a Standard) -> Self {
+        let wanted = standard.channels.as_slice();
         let mut places = HashMap::<_, Vec<_>>::new();
         for (place, channel) in wanted.iter().enumerate() {
             places.entry(channel.name.as_str()).or_default().push(place);
         }
-        Self { settings, wanted, places }
+        Self { settings, wanted, is_legacy: standard.is_legacy, places }
     }
 
     /// The recording's column for each wanted channel. Goes first by the names that training would
@@ -70,7 +72,7 @@ impl<'a> Matcher<'a> {
         Ok(())
     }
 
-    /// A name in another case, or with another unit or person, will do if only one channel that
+    /// A name in another case or punctuation, or with another unit or person, will do if only one channel that
     /// is still free has it and measures the same quantity.
     fn find_by_aliases(
         &self,
@@ -94,7 +96,7 @@ impl<'a> Matcher<'a> {
             }
             let name = without_unit(wanted);
             let fitting = aliases.iter().filter(|(column, names)| {
-                names.iter().any(|alias| alias.eq_ignore_ascii_case(name))
+                names.iter().any(|alias| is_spelling_of(alias, name))
                     && !columns.contains(&Some(*column))
                     && could_convert(&channels[*column], wanted)
             });
@@ -106,16 +108,28 @@ impl<'a> Matcher<'a> {
 
     fn lacking(&self, channels: &[Channel], columns: &[Option<usize>]) -> Error {
         let lacking = self.wanted.iter().zip(columns).filter(|(_, column)| column.is_none());
-        Error::new(
-            format!(
-                "it lacks the model's {}, and has {}",
-                some_of(lacking.map(|(channel, _)| &channel.name)),
-                some_of(channels.iter().map(|channel| &channel.name)),
-            ),
-            "name the channels as in the training files (`nnksc inspect MODEL` lists them), in any \
-             order, or leave these out with prepare.exclude and train again",
-        )
+        let problem = format!(
+            "it lacks the model's {}, and has {}",
+            some_of(lacking.map(|(channel, _)| &channel.name)),
+            some_of(channels.iter().map(|channel| &channel.name)),
+        );
+        let mut remedy = "name the channels as in the training files (`nnksc inspect MODEL` lists \
+                          them), in any order, or leave these out with prepare.exclude and train again"
+            .to_owned();
+        if self.is_legacy {
+            remedy += "; if the file is like the training files, the earlier release that trained \
+                       this model read them differently, and training again is enough";
+        }
+        Error::new(problem, remedy)
     }
+}
+
+fn is_spelling_of(alias: &str, name: &str) -> bool {
+    fn letters(name: &str) -> impl Iterator<Item = char> {
+        let letters = name.chars().filter(|letter| ![' ', '.', '_'].contains(letter));
+        letters.map(|letter| letter.to_ascii_lowercase())
+    }
+    letters(alias).eq(letters(name))
 }
 
 fn could_convert(channel: &Channel, wanted: &Channel) -> bool {

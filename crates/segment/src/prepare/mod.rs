@@ -5,6 +5,7 @@
 //! same steps alone.
 
 mod angles;
+mod bones;
 mod channels;
 mod conform;
 mod fault;
@@ -16,12 +17,17 @@ mod interpolate;
 mod kinematics;
 mod markers;
 mod matching;
+mod orientations;
 mod positions;
+mod quaternion;
+mod quaternion_channels;
 mod recall;
 mod report;
 mod resample;
+mod room;
 mod root;
 mod rotation;
+mod shape;
 mod skips;
 mod standard;
 mod track;
@@ -31,12 +37,13 @@ mod vertical;
 pub use fault::Fault;
 pub use figure::{Bone, Figure};
 pub use report::Report;
-pub use standard::{Body, Pose, Standard};
+pub use standard::{Body, Pose, QuaternionRole, Room, SettledQuaternion, Standard};
 
 use std::ops::RangeInclusive;
 
 use nnksc_core::{Duration, Error, OutOfRange, Pattern, Recording, Unit};
 
+pub(crate) use orientations::is_way_through_room;
 use report::Tally;
 
 /// The rates and cutoffs, in Hz, that some instrument could have.
@@ -54,9 +61,9 @@ pub struct Preparation {
     pub positions: Vec<Pattern>,
     /// The longest gap that is bridged by a straight line.
     pub max_gap: Option<Duration>,
-    /// Whether markers that are hidden for longer are recalled from the others. Outside training,
-    /// those that the standard needs always are.
-    pub recalls: bool,
+    /// Whether a marker that is hidden for longer in training is left out, and not recalled from
+    /// the others. Outside training, those that the standard needs are always recalled.
+    pub drops_hidden: bool,
     pub skeleton: Option<Pose>,
     /// Whether the body keeps its place and heading in the room.
     pub keeps_root: bool,

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use nnksc_core::{count_of, some_of};
 
 use super::root::Placement;
-use super::{Pose, Preparation, Standard, gaps};
+use super::{Pose, Preparation, Standard, gaps, orientations};
 
 /// What was done, in words.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -40,6 +40,8 @@ pub(super) struct Tally {
     pub trimmed: usize,
     /// The values that were filled in short gaps.
     pub bridged: usize,
+    /// The values that were filled in the dropouts of sensors.
+    pub dropouts: usize,
     /// The values of hidden markers that were recalled.
     pub recalled: usize,
     pub placement: Option<Placement>,
@@ -57,6 +59,7 @@ impl Tally {
         self.skipped += later.skipped;
         self.trimmed += later.trimmed;
         self.bridged += later.bridged;
+        self.dropouts += later.dropouts;
         self.recalled += later.recalled;
         self.placement = self.placement.into_iter().chain(later.placement).reduce(Placement::and);
         self.set_aside.extend(later.set_aside);
@@ -77,6 +80,7 @@ impl Tally {
             steps.push("joint positions".to_owned());
         }
         steps.extend(self.placement.and_then(Placement::step));
+        steps.extend(orientations::step(standard));
         steps.extend(self.conversion_steps(standard).into_iter().map(with_suffix));
         if let Some(cutoff) = settings.smooth {
             steps.push(format!("smoothed at {cutoff} Hz"));
@@ -99,6 +103,12 @@ impl Tally {
         if self.bridged > 0 {
             let values = count_of(self.bridged, "value");
             steps.push(format!("{values} filled in gaps up to {}", gaps::longest(settings)));
+        }
+        if self.dropouts > 0 {
+            steps.push(format!(
+                "{} filled in a sensor's short gaps",
+                count_of(self.dropouts, "value")
+            ));
         }
         if self.recalled > 0 {
             let values = count_of(self.recalled, "value");

@@ -41,11 +41,33 @@ pub(super) fn unify(
         }
         warnings.push(no_rate_warning(&recordings[unknown], rate));
         for recording in recordings.iter_mut() {
-            recording.assume_rate(rate);
+            assume_rate(recording, rate);
         }
     }
     try_each(recordings, |recording| to_rate(settings, recording, rate))?;
     Ok(count)
+}
+
+/// Gives a rate to a recording that has none, and that may have been trimmed.
+pub(super) fn assume_rate(recording: &mut Recording, rate: f64) {
+    if recording.timing.rate.is_none() {
+        let frames_trimmed = time_trimmed(recording);
+        recording.assume_rate(rate);
+        recording.timing.shift(frames_trimmed / rate - frames_trimmed);
+    }
+}
+
+/// Counts frames in place of seconds, in a recording that may have been trimmed.
+pub(super) fn forget_rate(recording: &mut Recording) {
+    let frames_trimmed = time_trimmed(recording) * recording.timing.rate.unwrap_or(1.0);
+    recording.forget_rate();
+    recording.timing.shift(frames_trimmed);
+}
+
+/// How much later a recording starts than its file does, in seconds or else in frames.
+fn time_trimmed(recording: &Recording) -> f64 {
+    let (in_file, _) = recording.in_file();
+    recording.timing.start - in_file.start
 }
 
 pub(super) fn no_rate_error(rate: f64) -> Error {

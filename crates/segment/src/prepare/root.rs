@@ -8,11 +8,11 @@ use nnksc_core::{Channel, Error, Kind, Recording, Skeleton};
 
 use super::channels::{matches, without_person};
 use super::kinematics::{each_pose, in_threes, position_channels, positions, root_of};
-use super::markers::{self, Marker, Pair};
+use super::markers::{self, Marker};
 use super::rotation::difference;
 use super::track::Track;
 use super::vertical::{self, vote_for_up};
-use super::{Body, Fault, Pose, Preparation};
+use super::{Body, Fault, Pose, Preparation, bones, room};
 
 /// Ends the name of the channel that holds how far the root has turned.
 pub(super) const TURN_SUFFIX: &str = ".turn";
@@ -61,21 +61,46 @@ impl Placement {
 /// Settles from the training recordings how the room is taken out.
 pub(super) fn find_body(settings: &Preparation, training: &[Recording]) -> Result<Body, Fault> {
     let pose = pose_of(settings, training)?;
-    let pairs = if training.iter().all(Recording::has_markers) && !settings.keeps_root {
-        markers::body_pairs(settings, training)?
-    } else {
-        Vec::new()
-    };
-    let up = if training.iter().any(|recording| has_root(settings, recording, &pairs)) {
-        vote_for_up(training, &pairs)
-    } else {
-        vertical::Y
-    };
-    Ok(Body { pose, up, pairs })
+    let mut body = Body { pose, ..Body::default() };
+    if training.iter().all(Recording::has_markers) && !settings.keeps_root {
+        body.pairs = markers::body_pairs(settings, training)?;
+        if body.pairs.is_empty() {
+            body.trunk = bones::trunk(training);
+        }
+    }
+    body.up = settings.up.unwrap_or_else(|| find_up(settings, training, &body));
+    if body.is_marked() {
+        body.orientations = bones::in_room(training, |take| track_of(take, &body, body.up));
+    }
+    Ok(body)
 }
 
-fn has_root(settings: &Preparation, recording: &Recording, pairs: &[Pair]) -> bool {
-    !settings.keeps_root && (!pairs.is_empty() || recording.skeleton.is_some())
+/// Files that state their axis can be converted to any, so the others have the first say, if they
+/// have a body to show theirs.
+fn find_up(settings: &Preparation, training: &[Recording], body: &Body) -> usize {
+    let mut stated: Vec<_> = training.iter().filter_map(|recording| recording.up).collect();
+    stated.sort_unstable();
+    let is_rooted = |recording: &Recording| has_root(settings, recording, body);
+    match stated.get(stated.len() / 2) {
+        Some(&up) if stated.len() == training.len() || !training.iter().any(is_rooted) => up,
+        _ if training.iter().any(room::is_in_picture) => vertical::Y,
+        _ if training.iter().any(|take| take.has_markers() || is_rooted(take)) => {
+            vote_for_up(training, &body.pairs)
+        }
+        _ => vertical::Y,
+    }
+}
+
+pub(super) fn has_root(settings: &Preparation, recording: &Recording, body: &Body) -> bool {
+    !settings.keeps_root && (body.is_marked() || recording.skeleton.is_some())
+}
+
+/// Follows the body's pairs, which the recording must have throughout, or else its trunk.
+fn track_of(recording: &Recording, body: &Body, up: usize) -> Option<Track> {
+    match &body.trunk {
+        Some(bone) => bones::track(recording, bone, up),
+        None => (!body.pairs.is_empty()).then(|| markers::track(recording, &body.pairs, up)),
+    }
 }
 
 /// Chooses positions, unless the settings name a channel that only the angles have.
@@ -109,23 +134,23 @@ pub(super) fn place(
     settings: &Preparation,
     recording: &mut Recording,
     body: &Body,
+    up: usize,
     root_name: Option<&str>,
 ) -> Placement {
-    let has_root = has_root(settings, recording, &body.pairs);
+    let has_root = has_root(settings, recording, body);
     let have_loose_markers = recording.has_markers() && !settings.keeps_root;
-    let up = settings.up.or(recording.up).unwrap_or(body.up);
     let beside_skeleton = split_off_other_sensors(recording);
     match recording.skeleton.take() {
         Some(skeleton) if body.pose == Pose::Positions => {
             to_positions(recording, &skeleton, has_root.then_some(up))
         }
         Some(skeleton) if has_root => from_angles(recording, &skeleton, up),
-        None if !body.pairs.is_empty() => from_markers(recording, &body.pairs, up, root_name),
+        None => from_markers(recording, body, up, root_name),
         _ => {}
     }
     if let Some(mut others) = beside_skeleton {
-        if !body.pairs.is_empty() {
-            from_markers(&mut others, &body.pairs, up, root_name);
+        if body.is_marked() {
+            from_markers(&mut others, body, up, root_name);
         } else if has_root {
             centre(&mut others);
         }
@@ -200,8 +225,9 @@ fn to_positions(recording: &mut Recording, skeleton: &Skeleton, up: Option<usize
     from_points(recording, &points, &skeleton.joints[root].name, skeleton.unit, track);
 }
 
-fn from_markers(recording: &mut Recording, pairs: &[Pair], up: usize, root_name: Option<&str>) {
-    let track = markers::track(recording, pairs, up);
+fn from_markers(recording: &mut Recording, body: &Body, up: usize, root_name: Option<&str>) {
+    let Some(track) = track_of(recording, body, up) else { return };
+    bones::to_body_axes(recording, body, &track);
     let named = markers::named(recording);
     let points: Vec<_> = named.iter().map(|&(_, marker)| marker).collect();
     let called_root = named.iter().filter(|&&(name, [x, ..])| {
@@ -318,7 +344,7 @@ fn from_angles(recording: &mut Recording, skeleton: &Skeleton, up: usize) {
 
 /// Rounds to a billionth of `size`. A point that is fixed in the body is then exactly constant, and
 /// z-scores have no rounding error to blow up.
-fn rounded(size: f64) -> impl Fn(f64) -> f64 {
+pub(super) fn rounded(size: f64) -> impl Fn(f64) -> f64 + Copy {
     let step = libm::ldexp(1.0, libm::ilogb(size.max(LEAST_SIZE)) - KEPT_BITS);
     move |value| (value / step).round() * step
 }

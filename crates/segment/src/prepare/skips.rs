@@ -9,8 +9,6 @@ use super::{Preparation, gaps};
 const MIN_SKIP_STEP: f64 = 1.5;
 /// Frames that only came late are made up for within so many frames.
 const CATCH_UP_FRAMES: usize = 16;
-/// Unless the settings say otherwise, so many frames are bridged however low the rate.
-const HARMLESS_SKIP: usize = 2;
 /// A worn sensor loses its radio link for seconds. Such dropouts are bridged while they make up no
 /// more than this share of the recording.
 const MAX_DROPOUT_SHARE: f64 = 0.2;
@@ -44,7 +42,7 @@ pub(super) fn fill(settings: &Preparation, recording: &mut Recording) -> Result<
     }
     let limit = match settings.max_gap.and_then(|max_gap| max_gap.frames(recording.timing.rate)) {
         Some(limit) => limit,
-        None => gaps::usual_frames(recording.timing.rate).max(HARMLESS_SKIP),
+        None => gaps::usual_frames(recording.timing.rate).max(gaps::HARMLESS_FRAMES),
     };
     let dropped: usize = skips.iter().map(|skip| skip.frames).filter(|&lost| lost > limit).sum();
     let may_drop_out = settings.max_gap.is_none() && !recording.has_markers();
@@ -60,6 +58,18 @@ pub(super) fn fill(settings: &Preparation, recording: &mut Recording) -> Result<
     let warning = (dropped > 0)
         .then(|| format!("in \"{}\" {problem}, and a straight line bridges that", recording.id));
     Ok(Filled { frames, warning })
+}
+
+/// A [legacy](super::Standard::is_legacy) model learned from recordings whose skips were left as
+/// they were, so new ones keep theirs too. A long one is warned of.
+pub(super) fn leave(recording: &Recording) -> Filled {
+    let Recording { id, timing, .. } = recording;
+    let limit = gaps::usual_frames(timing.rate).max(gaps::HARMLESS_FRAMES);
+    let warning = find(timing).into_iter().find(|skip| skip.frames > limit).map(|skip| {
+        let problem = describe(skip, timing);
+        format!("in \"{id}\" {problem}, which a model of an earlier release does not fill; train it again")
+    });
+    Filled { frames: 0, warning }
 }
 
 /// A long step is a skip only as far as the frames after it stay behind those before it.

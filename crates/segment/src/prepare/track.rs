@@ -9,13 +9,18 @@ use super::rotation::{Rotation, Vector, difference, sum};
 pub(super) struct Track {
     pub path: Vec<Vector>,
     headings: Vec<f64>,
-    up: usize,
+    pub up: usize,
 }
 
 impl Track {
     pub fn new(path: Vec<Vector>, mut headings: Vec<f64>, up: usize) -> Self {
         unwrap(&mut headings, TAU);
         Self { path, headings, up }
+    }
+
+    /// The radians about the vertical at which the body faces.
+    pub fn heading(&self, frame: usize) -> f64 {
+        self.headings[frame]
     }
 
     /// The rotation from the room's axes to the body's.

@@ -6,6 +6,9 @@ use nnksc_core::{Channel, Error, Kind, Recording, Unit};
 
 use super::{Fault, Preparation};
 
+/// The units of video poses. How large a body is in them depends on the camera.
+const PICTURE_UNITS: [&str; 2] = ["px", "picture"];
+
 /// What [`unify`] settled and did.
 pub(super) struct Unified {
     /// For each channel, the name of the usual unit in the files, or nothing.
@@ -23,7 +26,9 @@ pub(super) fn unify(
     let mut converted_to = BTreeSet::new();
     let mut unused = settings.units.clone();
     for column in 0..recordings[0].channels.len() {
-        let usual = usual(recordings, column);
+        check_pictures(recordings, column)?;
+        let stated = recordings.iter().map(|recording| &recording.channels[column].unit);
+        let usual = usual(stated.filter_map(|unit| Unit::parse(unit)));
         unstated_units.push(usual.map_or("", |unit| unit.name).to_owned());
         if let Some(usual) = usual {
             let named = settings.units.iter().find(|unit| unit.quantity == usual.quantity);
@@ -47,6 +52,35 @@ pub(super) fn unify(
         return Err(Fault::Setting("units", Error::new(problem, remedy)));
     }
     Ok(Unified { unstated_units, converted_to })
+}
+
+pub(super) fn is_of_picture(unit: &str) -> bool {
+    PICTURE_UNITS.contains(&unit)
+}
+
+/// Calls [`check_picture`] on one column of each recording, against the unit that most state.
+fn check_pictures(recordings: &[Recording], column: usize) -> Result<(), Fault> {
+    let channels = || recordings.iter().map(|recording| &recording.channels[column]);
+    let mut stated: Vec<_> =
+        channels().map(|channel| &channel.unit).filter(|unit| !unit.is_empty()).collect();
+    stated.sort_unstable();
+    let Some(usual) = stated.get(stated.len() / 2) else { return Ok(()) };
+    channels().enumerate().try_for_each(|(index, channel)| {
+        check_picture(channel, usual).map_err(|error| Fault::in_recording(index, error))
+    })
+}
+
+/// Nothing converts between pixels, shares of a picture and lengths.
+pub(super) fn check_picture(channel: &Channel, usual: &str) -> Result<(), Error> {
+    let Channel { name, unit, .. } = channel;
+    let differs = unit != usual && !unit.is_empty() && !usual.is_empty();
+    if differs && (is_of_picture(unit) || is_of_picture(usual)) {
+        return Err(Error::new(
+            format!("the unit of \"{name}\" is \"{unit}\", but \"{usual}\" elsewhere"),
+            "export every pose alike: in pixels, in shares of the picture, or in metres",
+        ));
+    }
+    Ok(())
 }
 
 /// Converts one channel from `source` to `target`, and says whether its values changed.
@@ -77,9 +111,8 @@ pub(super) fn convert(
 }
 
 /// The median by size of the units that are stated, which is the commonest where most agree.
-fn usual(recordings: &[Recording], column: usize) -> Option<Unit> {
-    let stated = recordings.iter().map(|recording| &recording.channels[column].unit);
-    let mut units: Vec<_> = stated.filter_map(|unit| Unit::parse(unit)).collect();
+pub(super) fn usual(stated: impl Iterator<Item = Unit>) -> Option<Unit> {
+    let mut units: Vec<_> = stated.collect();
     units.sort_by(|a, b| a.size.total_cmp(&b.size));
     units.get(units.len() / 2).copied()
 }

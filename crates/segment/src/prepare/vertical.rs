@@ -1,17 +1,16 @@
-//! Which axis points up, where the format does not say.
+//! Which axis points up: in a study, and in a recording that disagrees with it.
 
-use ndarray::{ArrayView2, s};
 use nnksc_core::Recording;
 
-use super::kinematics::{in_threes, positions, root_of};
-use super::markers::{self, Marker, Pair};
+use super::markers::{self, Pair};
 use super::rotation::{difference, sum};
+use super::shape::{Shape, median};
 
 pub(super) const Y: usize = 1;
-const Z: usize = 2;
+pub(super) const Z: usize = 2;
 
-/// With fewer joints, a skeleton's shape does not show which way is up.
-const WHOLE_BODY: usize = 10;
+/// With fewer points, a shape does not show which way is up.
+pub(super) const WHOLE_BODY: usize = 10;
 /// An axis with this share of the squared distance from left to right lies across the body. A trunk
 /// does not lean so far for long.
 const ACROSS: f64 = 0.1;
@@ -19,10 +18,23 @@ const ACROSS: f64 = 0.1;
 const BELOW_THE_FLOOR: f64 = 0.1;
 /// Skeletons are usually y-up, so one must spread this many times as much along z to count as z-up.
 const SKELETON_MARGIN: f64 = 2.0;
-/// A body's shape shows in this many frames, spread over the recording.
-const SAMPLED_FRAMES: usize = 16;
+/// An upright body spreads this many times as much along the vertical as along a level axis.
+const UPRIGHT_MARGIN: f64 = 1.5;
 
-/// Chooses y or z, by the first of three kinds of evidence on which the recordings do not tie.
+// These are shares of an upright body's length.
+
+/// A floor that is a little off lets markers go so far below it.
+const FLOOR_ERROR: f64 = 0.05;
+/// The lowest marker's height differs between takes by so much, and more the higher it is.
+const CLEARANCE_ERROR: f64 = 0.12;
+const CLEARANCE_ERROR_PER_HEIGHT: f64 = 0.3;
+/// Nobody lies on anything so high.
+const HIGHEST_BED: f64 = 1.0;
+/// Nobody who lies down moves so far sideways.
+const LONGEST_ROLL: f64 = 0.7;
+
+/// Chooses y or z for the recordings that state no axis, by the first of three kinds of evidence on
+/// which they do not tie.
 pub(super) fn vote_for_up(recordings: &[Recording], pairs: &[Pair]) -> usize {
     let mut leads_of_z = [0; 3];
     for recording in recordings.iter().filter(|recording| recording.up.is_none()) {
@@ -35,22 +47,17 @@ pub(super) fn vote_for_up(recordings: &[Recording], pairs: &[Pair]) -> usize {
 
 /// Whether z is up, by the level of the pairs, by the floor and by the body's length.
 fn evidence_for_z(recording: &Recording, pairs: &[Pair]) -> [Option<bool>; 3] {
-    let sampled = recording.values.slice(s![..;recording.frames().div_ceil(SAMPLED_FRAMES), ..]);
     match &recording.skeleton {
         Some(skeleton) if skeleton.joints.len() < WHOLE_BODY => [None; 3],
-        Some(skeleton) => {
-            let (values, _) = positions(skeleton, root_of(skeleton), &recording.channels, sampled);
-            let points = in_threes(values.ncols());
-            [None, None, Some(by_length(values.view(), &points, SKELETON_MARGIN))]
+        Some(_) => {
+            let shape = Shape::of_skeleton(recording);
+            [None, None, shape.map(|shape| is_longer(&shape, Z, Y, SKELETON_MARGIN))]
         }
         None => {
             let mut points = markers::columns(recording);
             points.retain(|&marker| !markers::is_aside(recording, marker));
-            [
-                by_level(recording, pairs),
-                by_floor(sampled, &points),
-                Some(by_length(sampled, &points, 1.0)),
-            ]
+            let shape = Shape::of_markers(recording, &points);
+            [by_level(recording, pairs), by_floor(&shape), Some(is_longer(&shape, Z, Y, 1.0))]
         }
     }
 }
@@ -66,28 +73,75 @@ fn by_level(recording: &Recording, pairs: &[Pair]) -> Option<bool> {
 }
 
 /// Nothing is far below the floor. Says whether that leaves z, if it rules out just one axis.
-fn by_floor(values: ArrayView2<f64>, points: &[Marker]) -> Option<bool> {
+fn by_floor(shape: &Shape) -> Option<bool> {
     let [is_y_below, is_z_below] = [Y, Z].map(|axis| {
-        let heights = points.iter().flat_map(|point| values.column(point[axis]));
-        let (low, high) =
-            heights.fold((0.0, 0.0), |(low, high), &height| (height.min(low), height.max(high)));
+        let widest = |(low, high): (f64, f64), (lowest, highest): (f64, f64)| {
+            (low.min(lowest), high.max(highest))
+        };
+        let (low, high) = shape.ends(axis).fold((0.0, 0.0), widest);
         low < -BELOW_THE_FLOOR * high
     });
     (is_y_below != is_z_below).then_some(is_y_below)
 }
 
-/// Bodies are mostly upright, and so longest along the vertical. Says whether that is z.
-fn by_length(values: ArrayView2<f64>, points: &[Marker], margin: f64) -> bool {
-    spread(values, points, Z) > margin * spread(values, points, Y)
+/// Bodies are mostly upright, and so longest along the vertical.
+fn is_longer(shape: &Shape, axis: usize, other: usize, margin: f64) -> bool {
+    shape.spreads(axis).sum::<f64>() > margin * shape.spreads(other).sum::<f64>()
 }
 
-/// The points' squared distances from their middle along one axis, summed over the frames.
-fn spread(values: ArrayView2<f64>, points: &[Marker], axis: usize) -> f64 {
-    let frames = values.rows().into_iter().map(|frame| {
-        let coordinates = points.iter().map(|point| frame[point[axis]]);
-        let seen: Vec<_> = coordinates.filter(|coordinate| !coordinate.is_nan()).collect();
-        let middle = seen.iter().sum::<f64>() / seen.len() as f64;
-        seen.iter().map(|coordinate| (coordinate - middle).powi(2)).sum::<f64>()
-    });
-    frames.sum()
+/// z for y, and y for z.
+pub(super) fn alternative(up: usize) -> Option<usize> {
+    [Y, Z].contains(&up).then(|| Y + Z - up)
+}
+
+/// A body that is upright along some axis.
+struct Upright {
+    length: f64,
+    /// The height of its lowest point, as a share of its length.
+    clearance: f64,
+}
+
+impl Upright {
+    fn along(up: usize, shape: &Shape) -> Option<Self> {
+        let level = alternative(up)?;
+        let length = median(shape.ends(up).map(|(low, high)| high - low))?;
+        let clearance = median(shape.ends(up).map(|(low, _)| low))? / length;
+        is_longer(shape, up, level, UPRIGHT_MARGIN).then_some(Self { length, clearance })
+    }
+}
+
+/// The usual height of an upright body's lowest point, as a share of its length. Each shape comes
+/// with its vertical axis. There is none where coordinates do not count from the floor.
+pub(super) fn usual_clearance<'a>(shapes: impl Iterator<Item = (&'a Shape, usize)>) -> Option<f64> {
+    let upright = shapes.filter_map(|(shape, up)| Upright::along(up, shape));
+    median(upright.map(|upright| upright.clearance)).filter(|&clearance| clearance > -FLOOR_ERROR)
+}
+
+/// What a recording shows of its vertical axis, beside the study's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Verdict {
+    /// Nothing speaks against the study's axis.
+    Same,
+    /// The body stands on the floor along this axis, and cannot be lying down.
+    Other(usize),
+    /// The body stands along this axis, or lies along it with its feet near the origin.
+    Unclear(usize),
+}
+
+/// A body that is long along a level axis is most often lying down, which may be its very class.
+/// So the other axis counts only if the body also stands on the floor along it, as the study's do.
+pub(super) fn judge(shape: &Shape, up: usize, clearance: f64) -> Verdict {
+    let Some(other) = alternative(up) else { return Verdict::Same };
+    let Some(upright) = Upright::along(other, shape) else { return Verdict::Same };
+    let tolerance = CLEARANCE_ERROR + CLEARANCE_ERROR_PER_HEIGHT * clearance;
+    let mut spreads = shape.spreads(up).zip(shape.spreads(other));
+    let ever_stands =
+        spreads.any(|(along_up, along_other)| along_up > UPRIGHT_MARGIN * along_other);
+    if ever_stands || (upright.clearance - clearance).abs() > tolerance {
+        return Verdict::Same;
+    }
+    let could_lie_at = -FLOOR_ERROR..clearance + HIGHEST_BED;
+    let could_be_lying = shape.travel() < LONGEST_ROLL * upright.length
+        && shape.ends(up).all(|(low, _)| could_lie_at.contains(&(low / upright.length)));
+    if could_be_lying { Verdict::Unclear(other) } else { Verdict::Other(other) }
 }

@@ -20,7 +20,8 @@ pub(super) fn join(mut parts: Vec<Part>, id: String, manifest: &Manifest) -> Res
     let width = parts.iter().map(|part| part.recording().channels.len()).sum();
     let values = Array2::zeros((places[0].len(), width));
     let label = common_label(&parts, manifest)?;
-    let mut joined = Recording { id, values, timing, label, ..Recording::default() };
+    let up = vertical_axis(&parts);
+    let mut joined = Recording { id, values, timing, label, up, ..Recording::default() };
     for (Part { sensor, entry, .. }, places) in parts.into_iter().zip(&places) {
         let Entry { mut recording, origin: of_part } = entry;
         recording.put_under_sensor(sensor);
@@ -44,10 +45,21 @@ pub(super) fn join(mut parts: Vec<Part>, id: String, manifest: &Manifest) -> Res
                 "a recording has one skeleton, so the channels of \"{sensor}\" are taken as they are"
             ));
         }
-        joined.up = joined.up.or(recording.up.filter(|_| first == 0 || joined.skeleton.is_none()));
         joined.channels.extend(recording.channels);
     }
     Ok(Entry { recording: joined, origin })
+}
+
+/// A worn sensor's vertical axis says nothing of the room that markers or a skeleton are in.
+fn vertical_axis(parts: &[Part]) -> Option<usize> {
+    let recordings = || parts.iter().map(Part::recording);
+    if let Some(with_skeleton) = recordings().find(|recording| recording.skeleton.is_some()) {
+        return with_skeleton.up;
+    }
+    let have_markers = recordings().any(Recording::has_markers);
+    recordings()
+        .filter(|recording| recording.has_markers() == have_markers)
+        .find_map(|take| take.up)
 }
 
 /// The label that the files themselves give. It does not matter where the names give one.

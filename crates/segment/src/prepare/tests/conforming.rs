@@ -14,11 +14,11 @@ use crate::{Fault, Normalize, Pose, Preparation, Report, Standard};
 const WALKER: [&str; 7] = ["LASI", "RASI", "Sacrum", "Head", "Heel", "Midfoot", "Toe"];
 const LASI: usize = 0;
 const HEAD: usize = 3;
-const TOE: usize = 6;
+pub(super) const TOE: usize = 6;
 
 /// Two seconds of a pelvis and one foot at 60 Hz, in mm with y up and 1 mm of noise. The toe also
 /// lifts by up to `lift`, in a rhythm that no other marker shares.
-fn walk(lift: f64, seed: u64) -> Recording {
+pub(super) fn walk(lift: f64, seed: u64) -> Recording {
     let mut take = markers(&WALKER, 120, |frame, marker| {
         let phase = TAU * frame / 70.0;
         let point = [
@@ -43,7 +43,7 @@ fn walk(lift: f64, seed: u64) -> Recording {
     Recording { id: format!("walk {seed}"), timing: Timing::even(Some(60.0), 0.0), ..take }
 }
 
-fn hidden(mut take: Recording, marker: usize, frames: Range<usize>) -> Recording {
+pub(super) fn hidden(mut take: Recording, marker: usize, frames: Range<usize>) -> Recording {
     take.values.slice_mut(s![frames, 3 * marker..3 * marker + 3]).fill(NAN);
     take
 }
@@ -58,12 +58,19 @@ fn renamed(mut take: Recording, from: &str, to: &str) -> Recording {
     take
 }
 
-fn standard_of<const N: usize>(settings: &Preparation, mut training: [Recording; N]) -> Standard {
+pub(super) fn standard_of<const N: usize>(
+    settings: &Preparation,
+    mut training: [Recording; N],
+) -> Standard {
     settings.fit(&mut training).unwrap().standard
 }
 
 #[track_caller]
-fn conformed(settings: &Preparation, standard: &Standard, take: Recording) -> (Recording, Report) {
+pub(super) fn conformed(
+    settings: &Preparation,
+    standard: &Standard,
+    take: Recording,
+) -> (Recording, Report) {
     let mut batch = [take];
     let report = settings.conform_all(&mut batch, standard).unwrap();
     let [take] = batch;
@@ -71,7 +78,11 @@ fn conformed(settings: &Preparation, standard: &Standard, take: Recording) -> (R
 }
 
 #[track_caller]
-fn refusal(settings: &Preparation, standard: &Standard, batch: &mut [Recording]) -> (usize, Error) {
+pub(super) fn refusal(
+    settings: &Preparation,
+    standard: &Standard,
+    batch: &mut [Recording],
+) -> (usize, Error) {
     match settings.conform_all(batch, standard) {
         Err(Fault::Recording(index, _, error)) => (index, error),
         other => panic!("{other:?}"),
@@ -87,7 +98,7 @@ fn assert_same_bits(a: &Recording, b: &Recording) {
 
 /// Conforms copies of the training recordings, all together and each alone.
 #[track_caller]
-fn assert_copies_conform(settings: &Preparation, takes: &[Recording]) {
+pub(super) fn assert_copies_conform(settings: &Preparation, takes: &[Recording]) {
     let mut training = takes.to_vec();
     let standard = settings.fit(&mut training).unwrap().standard;
     let mut copies = takes.to_vec();
@@ -158,8 +169,8 @@ fn a_copy_of_training_markers_conforms_to_the_same_bits() {
     in_metres.timing.rate = Some(120.0);
     let takes = [late, in_metres, hidden(walk(0.0, 3), HEAD, 40..70)];
     for settings in with_filters(Preparation::default()).into_iter().chain([
-        Preparation { recalls: true, ..Default::default() },
-        Preparation { recalls: true, exclude: patterns(&["Head"]), ..Default::default() },
+        Preparation { drops_hidden: true, ..Default::default() },
+        Preparation { exclude: patterns(&["Head"]), ..Default::default() },
         Preparation { keeps_root: true, ..Default::default() },
         Preparation { channels: patterns(&["Toe", "root"]), ..Default::default() },
     ]) {
@@ -223,8 +234,8 @@ fn only_training_decides_whether_a_channel_is_an_angle() {
 
 #[test]
 fn a_marker_that_a_test_recording_hides_is_recalled() {
-    for recalls in [false, true] {
-        let settings = Preparation { recalls, ..Default::default() };
+    for drops_hidden in [false, true] {
+        let settings = Preparation { drops_hidden, ..Default::default() };
         let standard = standard_of(&settings, [walk(0.0, 1), walk(80.0, 2)]);
         // The others say nothing of the lift, so the gap's ends must keep most of it.
         for (marker, lift, tolerance) in [(TOE, 0.0, 6.0), (TOE, 80.0, 30.0), (LASI, 0.0, 25.0)] {
@@ -261,7 +272,7 @@ fn a_needed_marker_that_cannot_be_recalled_is_refused() {
 
 #[test]
 fn a_marker_that_the_standard_lacks_is_neither_recalled_nor_refused() {
-    let settings = Preparation::default();
+    let settings = Preparation { drops_hidden: true, ..Default::default() };
     let standard = standard_of(&settings, [without(walk(0.0, 1), HEAD)]);
     let called_root = renamed(walk(0.0, 2), "Head", "root");
     for take in [hidden(walk(0.0, 2), HEAD, 40..70), hidden(called_root, HEAD, 0..120)] {

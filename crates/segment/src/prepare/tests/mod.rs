@@ -1,4 +1,7 @@
 mod conforming;
+mod hidden;
+mod orientations;
+mod rooms;
 
 use std::f64::consts::TAU;
 
@@ -116,7 +119,7 @@ fn a_quaternion_and_its_negative_are_one_rotation() {
     let takes = [1.0, -1.0].map(|sign| {
         recording(&channels, array![[0.8, 0.6, 0.0, 0.0], [-0.6, -0.8, 0.0, 0.0]] * sign, 1.0)
     });
-    let takes = prepared(&Preparation::default(), takes);
+    let takes = prepared(&Preparation { keeps_root: true, ..Default::default() }, takes);
     assert_eq!((apart(&takes, Normalize::None), takes[0].values[[1, 0]]), (0.0, 0.6));
 }
 
@@ -134,12 +137,14 @@ fn a_marker_is_bridged_left_out_or_refused_by_how_long_it_is_hidden() {
     let settings = Preparation::default();
     let [short, whole] = prepared(&settings, [hidden(40.0..43.0, &[1]), hidden(0.0..0.0, &[])]);
     assert_eq!(short.values, whole.values);
-    let [long, _] = prepared(&settings, [hidden(40.0..70.0, &[1]), hidden(0.0..0.0, &[])]);
+    let [carried, whole] = prepared(&settings, [hidden(40.0..70.0, &[1]), hidden(0.0..0.0, &[])]);
+    assert_eq!(carried.values, whole.values);
+    let [long, _] = prepared(&settings, [hidden(20.0..75.0, &[1]), hidden(0.0..0.0, &[])]);
     assert_eq!(long.names().step_by(3).collect::<Vec<_>>(), ["A.x", "C.x"]);
-    let message = fault(&settings, &mut [hidden(40.0..70.0, &[0, 1])]);
+    let message = fault(&settings, &mut [hidden(40.0..95.0, &[0, 1])]);
     assert_eq!(
         message,
-        "0: frame 41, channel \"A.x\": the value is missing, NaN or infinite for 30 frames"
+        "0: frame 41, channel \"A.x\": the value is missing, NaN or infinite for 55 frames"
     );
     let [late] = prepared(&settings, [hidden(0.0..30.0, &[0, 1, 2])]);
     assert_eq!(
