@@ -46,7 +46,7 @@ fn plan_states_the_size_of_a_huge_job() {
     lab.write("many.ts", format!("@classLabel true 0 1\n@data\n{lines}"));
     lab.write("study.toml", "data.path = 'many.ts'");
     assert!(lab.json(&["plan", "study.toml"])["pairs"].as_u64().unwrap() < 400_000_000);
-    let plan = lab.json(&["plan", "study.toml", "--set", "gram.landmarks=none"]);
+    let plan = lab.json(&["plan", "study.toml", "--set", "preset=paper"]);
     assert_eq!(plan["pairs"], 4_999_950_000u64);
     assert!(
         plan["memory_bytes"].as_f64().unwrap() > 4e10

@@ -13,6 +13,7 @@ mod clocks;
 mod commands;
 mod crashes;
 mod cutting;
+mod default_model;
 mod download;
 mod formats;
 mod headerless;

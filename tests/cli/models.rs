@@ -72,6 +72,8 @@ fn a_model_of_a_matrix_predicts_from_rows_of_distances() {
 #[test]
 fn a_model_of_shared_views_predicts_from_another_such_file() {
     let lab = lab();
+    lab.append("study.toml", "[distance]\nviews = ['zscore', 'spread']\n");
+    lab.text(&["export", "study.toml", "model", "m.nnksc", "--split", "all"]);
     lab.text(&["export", "study.toml", "distances", "d.parquet"]);
     lab.write("shared.toml", "distance.import = 'd.parquet'");
     lab.text(&["export", "shared.toml", "model", "s.nnksc", "--split", "all"]);

@@ -80,7 +80,8 @@ fn channels_are_matched_by_name_and_brought_to_the_models_rate() {
     assert_eq!((&plain["label"], &plain["atoms"][0]["label"]), (&json!("shake"), &json!("shake")));
     assert!(
         plain["margin"].as_f64().unwrap() > 0.5
-            && plain["atoms"][0]["recordings"][0]["id"].is_string()
+            && plain["atoms"][0]["recordings"][0]["id"].is_string(),
+        "{plain}"
     );
     assert_eq!(
         predicted(&lab, &changed(100, "Y,more,time,x", |_, [t, x, y]| vec![y, 7.0, t, x]), &[]),
@@ -122,7 +123,7 @@ fn what_is_no_known_movement_is_unknown_but_has_a_best_label() {
         ),
         (
             changed(100, "time,x,y", |_, [t, ..]| vec![t, 3.0 * t - 1.0, 1.0 - 3.0 * t]),
-            "explain too little",
+            "far from every training recording",
         ),
     ];
     for (text, reason) in unknowns {
@@ -190,7 +191,8 @@ fn a_collection_is_coded_once_and_ranked_with_or_without_labels() {
         let ids = column(&cold["queries"][0]["matches"], "id");
         assert!(
             ids.len() == 20
-                && ids.iter().all(|id| id.as_str().unwrap().parse::<usize>().unwrap() % 3 == 1)
+                && ids.iter().all(|id| id.as_str().unwrap().parse::<usize>().unwrap() % 3 == 1),
+            "{model}: {ids:?}"
         );
     }
     let groups = column(&lab.json(&["predict", "u.nnksc", "takes"])["groups"], "ids");

@@ -5,14 +5,13 @@ use crate::lab::{Lab, figure, shipped};
 #[test]
 fn the_shipped_pipelines_learn_pure_atoms_that_classify() {
     let lab = Lab::empty();
-    for (name, clips) in [("basic-motions", false), ("japanese-vowels", true)] {
+    for name in ["basic-motions", "japanese-vowels"] {
         let report = lab.json(&["run", &shipped(&format!("pipelines/{name}.toml"))]);
         assert_eq!(report["results"][0]["method"], "lc-nnksc");
         assert!(
             figure(&report, "accuracy") > 0.93 && figure(&report, "worst_ds") > 0.99,
             "{report}"
         );
-        assert_eq!(figure(&report, "negative_eigenvalues") > 0.0, clips);
     }
 }
 
@@ -146,19 +145,14 @@ fn the_figures_of_the_default_model_are_pinned() {
     let report = Lab::empty().json(&["run", &manifest]);
     let names = [
         "sigma",
-        "negative_eigenvalue_share",
         "tune_reconstruction_error",
         "reconstruction_error",
         "atoms",
         "atoms_per_code",
         "accuracy",
     ];
-    assert_pinned(
-        &report,
-        names,
-        [1.961974, 0.001197409, 0.2316211, 0.212902, 135.0, 6.535135, 0.9783784],
-    );
-    assert_eq!(report["data"]["views"].as_array().unwrap().len(), 45);
+    assert_pinned(&report, names, [1.961974, 0.2316211, 0.212902, 135.0, 6.535135, 0.9783784]);
+    assert_eq!(report["data"]["views"].as_array().unwrap().len(), 2);
 }
 
 /// Long recordings are thinned, and many get landmarks. Neither happens to the vowels.

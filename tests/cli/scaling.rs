@@ -33,10 +33,12 @@ fn landmarks_are_chosen_by_the_training_rows_and_the_manifest_alone() {
     };
     let lab = many(5001);
     let every_pair = 5301 * 5300 / 2;
-    let with_landmarks = (Some(1500), 1500 * 1499 / 2 + 1500 * (5301 - 1500));
-    assert_eq!(plan(&lab, &[]), with_landmarks);
-    assert_eq!(plan(&lab, &["--until", "distance"]), with_landmarks);
-    assert!(lab.text(&["plan", "study.toml"]).contains("1500 landmarks"));
+    let against = |count: u64| count * (count - 1) / 2 + count * (5301 - count);
+    assert_eq!(plan(&lab, &[]), (Some(999), against(256)));
+    assert_eq!(plan(&lab, &["--until", "distance"]), (Some(999), against(256)));
+    assert!(lab.text(&["plan", "study.toml"]).contains("999 landmarks"));
+    let named = ["--set", "distance.views=['raw', 'zscore']"];
+    assert_eq!(plan(&lab, &named), (Some(1500), against(1500)));
     assert_eq!(plan(&lab, &["--set", "preset=paper"]), (None, every_pair));
     assert_eq!(
         plan(&lab, &["--until", "distance", "--set", "distance.views=raw"]),
@@ -44,7 +46,9 @@ fn landmarks_are_chosen_by_the_training_rows_and_the_manifest_alone() {
     );
     let (landmarks, _) = plan(&lab, &["--set", "gram.landmarks=none"]);
     assert_eq!(landmarks, None);
-    let (landmarks, _) = plan(&many(5000), &[]);
+    let (landmarks, _) = plan(&many(5000), &named);
+    assert_eq!(landmarks, None);
+    let (landmarks, _) = plan(&many(1000), &[]);
     assert_eq!(landmarks, None);
 }
 

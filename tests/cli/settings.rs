@@ -226,7 +226,7 @@ fn changes() -> Vec<Change> {
             ("distance.normalize", json!("centred")),
             ("distance.warping", json!("independent")),
             ("distance.radius", json!("10%")),
-            ("distance.precision", json!("f32")),
+            ("distance.precision", json!("f64")),
         ],
     );
 

@@ -1,10 +1,11 @@
-//! What the default chooses, and that its many views are cached and shared like a single one.
+//! What is chosen for named views, and that several views are cached and shared like a single one.
 
 use serde_json::Value;
 
 use crate::lab::{Lab, fresh_stages, pairs_computed, take};
 
 const BARE: &str = "[data]\npath = \"takes\"\nlabels = \"labels.csv\"\n[evaluate]\nrepeats = 1\n";
+const NAMED: &str = "[distance]\nviews = [\"raw-band\", \"zscore\", \"spread:x\", \"spread:y\"]\n";
 const FIXED: &str =
     "[data]\ntrain = \"takes/[01]*\"\ntest = \"takes/[2-9]*\"\nlabels = \"labels.csv\"\n";
 
@@ -34,6 +35,8 @@ fn new_recordings_cost_only_their_own_pairs() {
 #[test]
 fn a_key_that_is_set_is_not_chosen() {
     let lab = lab(BARE);
+    assert!(keys(&lab.run(&[])).is_empty());
+    lab.append("study.toml", NAMED);
     let every_key = [
         "distance.views",
         "distance.weights",
@@ -43,6 +46,8 @@ fn a_key_that_is_set_is_not_chosen() {
         "model.beta",
     ];
     assert_eq!(keys(&lab.run(&[])), every_key);
+    assert_eq!(fresh_stages(&lab.run(&["--set", "model.sparsity=3"])), "train evaluate");
+    lab.write("study.toml", BARE);
     let set = lab.run(&[
         "--set",
         "distance.radius=5",
@@ -57,12 +62,11 @@ fn a_key_that_is_set_is_not_chosen() {
         (&3.0.into(), &1.0.into())
     );
     assert!(keys(&lab.run(&["--set", "preset=paper"])).is_empty());
-    assert_eq!(fresh_stages(&lab.run(&["--set", "model.sparsity=3"])), "train evaluate");
 }
 
 #[test]
 fn exported_settings_give_the_same_model_from_another_folder() {
-    let lab = lab(FIXED);
+    let lab = lab(&format!("{FIXED}{NAMED}"));
     lab.write("kept/note.txt", "");
     lab.text(&["export", "study.toml", "settings", "kept/fixed.toml"]);
     let chosen = lab.matrix("codes", &[]);
@@ -73,7 +77,7 @@ fn exported_settings_give_the_same_model_from_another_folder() {
 
 #[test]
 fn one_file_shares_every_view() {
-    let lab = lab(BARE);
+    let lab = lab(&format!("{BARE}{NAMED}"));
     let original = lab.run(&[]);
     lab.text(&["export", "study.toml", "distances", "all.parquet"]);
     lab.write("alone.toml", "[distance]\nimport = \"all.parquet\"\n[evaluate]\nrepeats = 1\n");
@@ -85,6 +89,7 @@ fn one_file_shares_every_view() {
     assert!(lab.refusal(&["export", "study.toml", "distances", "all.npy"]).contains("--view"));
     // These takes are too short to be thinned.
     let named = lab.matrix("distances", &["--view", "zscore"]);
+    lab.write("study.toml", BARE);
     assert_eq!(named, lab.matrix("distances", &["--set", "distance.normalize=zscore"]));
     let view =
         ["--view", "zscore", "--set", "distance.import=all.parquet", "--artifacts", "picked"];

@@ -85,9 +85,9 @@ class Halves:
         }
         self.study = Study(folder, [], keys)
 
-    def cold(self, command: str, *more: str) -> float:
+    def cold(self, command: str, *more: str, threads: int = 1) -> float:
         self.study.clear()
-        return timed(lambda: self.study.call(command, *more, *ONE_THREAD))
+        return timed(lambda: self.study.call(command, *more, "--threads", str(threads)))
 
     def classify(self, model: Callable[[], NNKSCClassifier]) -> object:
         return model().fit(self.train, self.labels).predict(self.test)

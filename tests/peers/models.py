@@ -89,9 +89,9 @@ class Archive:
             model = self.export("less", data_train=str(others))
             rows = pd.DataFrame(nnksc("predict", model, self.test)["predictions"])
             is_new = rows.file_label == name
-            areas = (roc_auc_score(is_new, rows[column]) for column in ("residual", "novelty"))
+            areas = (roc_auc_score(is_new, rows[column]) for column in ("strangeness", "novelty"))
             figures.append([rows.label[is_new].isna().mean(), *areas])
-        names = ["new class refused", "AUC of residual", "of novelty"]
+        names = ["new class refused", "AUC of strangeness", "of novelty"]
         return dict(zip(names, np.mean(figures, axis=0), strict=True))
 
     def search(self) -> dict[str, float]:

@@ -8,7 +8,7 @@ use crate::nnls::Nnls;
 use crate::sparse::{Sparse, add_scaled, argmax, dot, row};
 
 /// Fewer samples than this would not repay handing them to another thread.
-const SAMPLES_PER_TASK: usize = 512;
+const SAMPLES_PER_TASK: usize = 128;
 /// A residual above this is 0 or more, up to rounding.
 const CLAMPED_BELOW: f64 = -1e-9;
 
@@ -152,6 +152,14 @@ impl Encoder {
 
     pub fn code_new(&self, dictionary: &Dictionary, samples: &NewSamples) -> Vec<Code> {
         self.code_all(dictionary.responses(samples.kernel.view()).view(), |_| 1.0)
+    }
+
+    /// As [`Self::code_new`], from each sample's kernel values in a row.
+    pub fn code_rows(&self, dictionary: &Dictionary, rows: ArrayView2<f64>) -> Vec<Code> {
+        self.code_each(rows.nrows(), |sample, products| {
+            products.extend(dictionary.atoms.iter().map(|atom| dot(atom, row(rows, sample))));
+            1.0
+        })
     }
 
     fn code_all(

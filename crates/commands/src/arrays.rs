@@ -44,7 +44,7 @@ fn fit_in_memory(study: &Study, progress: &dyn Progress) -> Result<ModelFile> {
     let warm_models = study.read_warm_models()?;
     check_study_fits(study)?;
     let manifest = study.manifest();
-    let input = study.training_input(warm_models.as_ref());
+    let input = study.samples.training_input(warm_models.as_ref());
     let Study { dataset, folds, .. } = study;
     let (estimator, choices) = nnksc_estimator::fit(
         &input,

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use nnksc_config::{Describe, InputSettings, Key, KeyValues};
 use nnksc_core::Result;
+use nnksc_estimator::Grounds;
 use nnksc_modelfile::ModelFile;
 use nnksc_segment::Cutting;
 use serde::Serialize;
@@ -24,6 +25,8 @@ pub struct ModelSummary {
     pub views: Vec<String>,
     /// How files are read, prepared and cut, where that is not the default, and what was chosen.
     pub settings: KeyValues,
+    /// What the default model tells its classes apart by.
+    pub grounds: Option<Grounds>,
 }
 
 impl ModelSummary {
@@ -52,6 +55,7 @@ impl ModelSummary {
             rate: input.and_then(|input| input.preprocessor.standard.rate),
             views: estimator.view_names.iter().filter(|name| !name.is_empty()).cloned().collect(),
             settings,
+            grounds: model_file.grounds.clone(),
         }
     }
 }

@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use nnksc_estimator::{Choices, channels_of_view, family_of_view};
+use nnksc_estimator::{
+    Choices, FrequencyBand, Grounds, Shapelet, channels_of_view, family_of_view,
+};
 use serde::Serialize;
 
 use crate::key::Key;
@@ -13,16 +15,23 @@ use crate::setting::KeyValues;
 pub struct Chosen {
     /// With these keys, the split is run with nothing left to choose.
     pub settings: KeyValues,
-    /// The views' weights by their kind, which add up to 1.
+    /// The views' weights by their kind, or the shares of the default model's parts. They add up to 1.
     pub views: BTreeMap<String, f64>,
-    /// Each channel's share of the weight that the views of single channels have.
+    /// Each channel's share among the views of single channels, or in the default model's features.
     pub channels: BTreeMap<String, f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub band: Option<FrequencyBand>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shapelet: Option<Shapelet>,
 }
 
 impl Chosen {
     /// There is none where nothing was chosen.
     pub fn new(choices: &Choices) -> Option<Self> {
         let mut settings = KeyValues::new();
+        if let Some(Grounds { parts, channels, band, shapelet }) = choices.grounds.clone() {
+            return Some(Self { settings, views: parts, channels, band, shapelet });
+        }
         let mut set = |key: Key, value: Option<serde_json::Value>| {
             settings.extend(value.map(|value| (key.name().to_owned(), value)));
         };
@@ -44,7 +53,13 @@ impl Chosen {
             let suffix = if channels_of_view(name).is_some() { " by channel" } else { "" };
             *views.entry(format!("{}{suffix}", family_of_view(name))).or_default() += weight;
         }
-        (!settings.is_empty()).then(|| Self { settings, views, channels: channel_shares(choices) })
+        (!settings.is_empty()).then(|| Self {
+            settings,
+            views,
+            channels: channel_shares(choices),
+            band: None,
+            shapelet: None,
+        })
     }
 
     /// Whether a chosen key lists the views or their weights, which are too long for a table.

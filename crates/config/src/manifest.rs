@@ -80,7 +80,7 @@ impl Manifest {
             matrix_format: distance.matrix_format(),
             estimator: nnksc_estimator::Settings {
                 views: distance.view_choice(is_paper),
-                precision: distance.precision.or_default(),
+                precision: distance.precision.get(),
                 bandwidth: gram.bandwidth(),
                 tunes_sigma: gram.tunes_sigma(is_paper),
                 landmarks: gram.landmarks(is_paper),

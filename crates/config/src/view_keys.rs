@@ -10,13 +10,14 @@ use nnksc_segment::Treatment;
 use crate::key::Key;
 use crate::values::{Choice, NONE};
 
-/// A view's name sets these two. No key does.
+/// A view's name sets these three. No key does.
 const FRAMES: &str = "frames";
 const CHANNELS: &str = "channels";
+const MIXES: &str = "mixes";
 
 pub fn view_keys(view: View) -> BTreeMap<String, String> {
     let View {
-        treatment: Treatment { normalize, frames, channels },
+        treatment: Treatment { normalize, frames, channels, mixes },
         dtw: nnksc_dtw::Settings { warping, radius, precision },
     } = view;
     let settings = [
@@ -26,6 +27,7 @@ pub fn view_keys(view: View) -> BTreeMap<String, String> {
         (Key::PRECISION.name(), (precision != Precision::default()).then(|| word_for(precision))),
         (FRAMES, frames.map(|frames| frames.to_string())),
         (CHANNELS, channels.map(|(first, end)| format!("{}-{end}", first + 1))),
+        (MIXES, mixes.map(|mixes| mixes.to_string())),
     ];
     settings.into_iter().filter_map(|(name, text)| Some((name.to_owned(), text?))).collect()
 }
@@ -38,10 +40,12 @@ pub fn view_of_keys(settings: &BTreeMap<String, String>) -> Option<View> {
         let (first, end) = (first.parse::<usize>().ok()?.checked_sub(1)?, last.parse().ok()?);
         (first < end).then_some((first, end))
     });
+    let count = |name| text(name).and_then(|count| count.parse().ok()).filter(|&count| count > 0);
     let treatment = Treatment {
         normalize: choice_for(text(Key::NORMALIZE.name())?)?,
-        frames: text(FRAMES).and_then(|frames| frames.parse().ok()).filter(|&frames| frames > 0),
+        frames: count(FRAMES),
         channels,
+        mixes: count(MIXES),
     };
     let dtw = nnksc_dtw::Settings {
         warping: choice_for(text(Key::WARPING.name())?)?,

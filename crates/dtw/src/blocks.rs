@@ -1,5 +1,7 @@
 //! Cuts a block of pairs into tasks for the kernel and runs them on all cores.
 
+use std::marker::PhantomData;
+
 use ndarray::ArrayView2;
 use nnksc_core::{Block, Distance, Progress, Result, Silent};
 use rayon::prelude::*;
@@ -72,7 +74,7 @@ fn in_precision<R: Real>(
         Block::Rectangle { columns, .. } => &prepare(columns),
         Block::Triangle(_) => rows,
     };
-    let tasks = cut(block, rows, columns, lanes_per_f64 * level.dispatch(BatchWidth));
+    let tasks = cut(block, rows, columns, level.dispatch(BatchWidth::<R>(PhantomData)));
     let costs = tasks
         .par_iter()
         .with_min_len(min_per_thread)

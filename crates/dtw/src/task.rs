@@ -1,5 +1,6 @@
 //! Some rows of a block against one batch of its columns: what one call of the kernel works on.
 
+use std::marker::PhantomData;
 use std::ops::Range;
 
 use nnksc_core::{Block, Cost};
@@ -27,14 +28,14 @@ impl Task {
     }
 }
 
-/// How many series of 64-bit numbers make a batch.
-pub(crate) struct BatchWidth;
+/// How many series make a batch.
+pub(crate) struct BatchWidth<R>(pub PhantomData<R>);
 
-impl WithSimd for BatchWidth {
+impl<R: Real> WithSimd for BatchWidth<R> {
     type Output = usize;
 
     fn with_simd<S: Simd>(self, _: S) -> usize {
-        if S::F64_LANES >= WIDE { S::F64_LANES } else { 2 * S::F64_LANES }
+        if S::F64_LANES >= WIDE { R::lanes::<S>() } else { 2 * R::lanes::<S>() }
     }
 }
 

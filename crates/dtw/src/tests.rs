@@ -99,6 +99,9 @@ fn single_precision_stays_close_at_any_offset_and_scale() {
             );
         }
         assert_eq!(distance(&series[1], &series[0], settings), found[0].0, "case {case}");
+        for level in Level::available() {
+            assert_eq!(run(&series, &block, settings, level), found, "case {case} with {level}");
+        }
     }
 }
 
@@ -120,7 +123,7 @@ fn a_distance_does_not_depend_on_its_block_or_its_order() {
 fn other_vector_widths_give_the_same_bits() {
     fn check(simd: impl Simd) {
         for case in 0..150 {
-            let width = BatchWidth.with_simd(simd);
+            let width = BatchWidth::<f64>(std::marker::PhantomData).with_simd(simd);
             let (arrays, settings) = random_case(&mut Seed(case).generator(), width + 3);
             let series: Vec<_> =
                 arrays.iter().map(|array| Series::<f64>::new(array.view())).collect();

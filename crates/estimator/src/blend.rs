@@ -8,6 +8,7 @@ use nnksc_gram::{Bandwidth, GramMap};
 
 use crate::dataset::Dataset;
 use crate::fold::Fold;
+use crate::reliance::Reliance;
 use crate::settings::Settings;
 use crate::views::{channels_of_view, family_of_view};
 
@@ -25,9 +26,17 @@ pub struct Blend {
     pub factors: Vec<f64>,
     /// The scale of σ, if it was chosen.
     pub sigma_scale: Option<f64>,
+    /// Whether the default model's space takes the place of weights.
+    pub is_space: bool,
+    /// What tells the classes apart in that space.
+    pub reliance: Option<Reliance>,
 }
 
 impl Blend {
+    pub fn of_space(reliance: Option<Reliance>) -> Self {
+        Self { is_space: true, reliance, ..Self::default() }
+    }
+
     /// Whether the views are weighted. The one view that is taken as it is has no name.
     pub fn weighs(view_names: &[String]) -> bool {
         !view_names[0].is_empty()
@@ -98,7 +107,7 @@ impl Blend {
         let weights = pruned(&learned, &prior);
         let factor = |(weight, mean): (&f64, Option<f64>)| mean.map_or(0.0, |mean| weight / mean);
         let factors = weights.iter().zip(means).map(factor).collect();
-        Self { weights, learned, factors, sigma_scale: None }
+        Self { weights, learned, factors, ..Self::default() }
     }
 
     /// The views that have a weight, each with its factor.

@@ -88,6 +88,9 @@ impl<'a> Explainer<'a> {
         let anomaly = by_range.or(self.estimator.model.doubt(inference, refusal));
         Some(match anomaly? {
             Anomaly::Unexplained => "the prototypes explain too little of it".to_owned(),
+            Anomaly::Remote => {
+                "it is far from every training recording of its best class".to_owned()
+            }
             Anomaly::Noise => "it is as erratic as noise".to_owned(),
             Anomaly::TooStill => "it moves far less than any training recording".to_owned(),
             Anomaly::OutOfRange(channel) => {
@@ -102,7 +105,8 @@ impl<'a> Explainer<'a> {
     /// Compares a prepared sample with the prototype of its leading atom.
     pub fn explain(&self, values: ArrayView2<f64>, inference: &Inference) -> Option<Explanation> {
         let views = &self.estimator.recording_input()?.views;
-        let sees_posture = views.iter().any(|view| view.treatment.normalize.keeps_posture());
+        let sees_posture = self.estimator.model.space.is_some()
+            || views.iter().any(|view| view.treatment.normalize.keeps_posture());
         let radius = views[0].dtw.radius;
         let shared_radius = radius.filter(|_| views.iter().all(|view| view.dtw.radius == radius));
         let prototype = self.prototype(inference.leading_atom()?)?;

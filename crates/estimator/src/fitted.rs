@@ -1,16 +1,19 @@
 //! A fitted estimator, which stands alone and is applied to new samples.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use ndarray::{Array2, ArrayView2};
 use nnksc_core::{Channel, Progress, Recording, Result, Span};
 use nnksc_dtw::Level;
-use nnksc_model::{Comparer, Inference, Model};
+use nnksc_features::FeatureMap;
+use nnksc_gram::computed_once;
+use nnksc_model::{Comparer, Inference, Model, feature_vectors};
 
 use crate::cutting::Segment;
 use crate::fault::Fault;
 use crate::marks::Take;
 use crate::preprocessor::Preprocessor;
+use crate::space::{FittedFeatures, picked};
 use crate::views::View;
 
 /// So many distances, over all views, are held at once.
@@ -43,8 +46,12 @@ pub struct RecordingInput {
     pub views: Vec<View>,
     /// The prepared values of the references.
     pub references: Vec<Array2<f64>>,
-    /// The references as each view sees them, once they have been needed.
+    /// The default model has one.
+    pub feature_map: Option<FeatureMap>,
+    /// The references that DTW compares with, as each view sees them, once they have been needed.
     treated: OnceLock<Vec<Vec<Array2<f64>>>>,
+    /// The map with the references' vectors, once they have been needed.
+    features: OnceLock<Arc<FittedFeatures>>,
 }
 
 /// The matrix that an estimator was trained on, to whose rows new samples give their distances.
@@ -80,7 +87,30 @@ impl RecordingInput {
         views: Vec<View>,
         references: Vec<Array2<f64>>,
     ) -> Self {
-        Self { preprocessor, channels, views, references, treated: OnceLock::new() }
+        Self {
+            preprocessor,
+            channels,
+            views,
+            references,
+            feature_map: None,
+            treated: OnceLock::new(),
+            features: OnceLock::new(),
+        }
+    }
+
+    pub(crate) fn with_features(self, features: Option<Arc<FittedFeatures>>) -> Self {
+        let Some(features) = features else { return self };
+        Self { feature_map: Some(features.map.clone()), features: features.into(), ..self }
+    }
+
+    fn features(&self) -> Option<&FittedFeatures> {
+        let map = self.feature_map.as_ref()?;
+        let features = computed_once(&self.features, || {
+            let references = self.reference_views();
+            let vectors = feature_vectors(map, &self.channels, &references, references.len());
+            Arc::new(FittedFeatures { map: map.clone(), vectors })
+        });
+        Some(features)
     }
 
     pub fn reference_views(&self) -> Vec<ArrayView2<'_, f64>> {
@@ -124,10 +154,9 @@ impl RecordingInput {
     ) -> Result<Vec<Inference>> {
         let views = View::as_pairs(&self.views);
         let comparer = Comparer { channels: &self.channels, views: &views, level };
-        // A thread that waited in `get_or_init` could be handed the very work that it waits for.
-        let treated = self.treated.get().unwrap_or_else(|| {
-            let fresh = comparer.treated(&self.reference_views());
-            self.treated.get_or_init(|| fresh)
+        let treated = computed_once(&self.treated, || match &model.space {
+            Some(space) => comparer.treated(&picked(&self.reference_views(), &space.landmarks)),
+            None => comparer.treated(&self.reference_views()),
         });
         let at_once = DISTANCES_AT_ONCE / (self.references.len() * views.len());
 
@@ -137,7 +166,13 @@ impl RecordingInput {
             progress.check()?;
             let distances = comparer.distances(batch, treated);
             progress.advance(batch.len() as u64);
-            inferences.extend(model.infer(|view| distances[view].clone()));
+            inferences.extend(match model.space.as_ref().zip(self.features()) {
+                Some((space, features)) => {
+                    let of_features = features.comparer(&self.channels).distances(batch);
+                    model.infer_from(space.distances(&distances, of_features))
+                }
+                None => model.infer(|view| distances[view].clone()),
+            });
         }
         progress.finish();
         Ok(inferences)

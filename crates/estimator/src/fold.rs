@@ -19,6 +19,14 @@ pub struct Fold {
     pub seed: Seed,
 }
 
+/// One of a fold's two dictionaries. Often they are the same one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fit {
+    /// It is made of the train rows, and judged on the tune rows.
+    Tuning,
+    Final,
+}
+
 impl Fold {
     /// If it `refits`, the final dictionary also learns from the tune rows.
     pub fn new(split: Split, refits: bool, seed: Seed) -> Self {
@@ -43,6 +51,24 @@ impl Fold {
         self.fitted.iter().chain(&self.extra_train).chain(&self.extra_tune).copied()
     }
 
+    /// The rows that training looks at, in ascending order.
+    pub fn seen(&self) -> Vec<usize> {
+        let mut rows: Vec<_> = self.learned().chain(self.split.tune.iter().copied()).collect();
+        rows.sort_unstable();
+        rows.dedup();
+        rows
+    }
+
+    /// The rows that a fit's atoms are made of.
+    pub fn rows(&self, fit: Fit) -> &[usize] {
+        if fit == Fit::Tuning { &self.split.train } else { &self.fitted }
+    }
+
+    /// The rows that the final dictionary learns from beside the landmarks.
+    pub fn extra_rows(&self) -> Vec<usize> {
+        [&self.extra_train[..], &self.extra_tune].concat()
+    }
+
     /// Where no class is large enough to spare a row, training is judged on its own rows.
     pub fn tune(&self) -> &[usize] {
         if self.split.tune.is_empty() { &self.split.train } else { &self.split.tune }
@@ -51,13 +77,6 @@ impl Fold {
     /// The rows of its two Gram matrices. They differ only where the final fit takes in the tune rows.
     pub fn gram_rows(&self) -> [&[usize]; 2] {
         [&self.split.train, &self.fitted]
-    }
-
-    /// Where each train row is among the fitted rows, if those are more.
-    pub(crate) fn refit_positions(&self) -> Option<Vec<usize>> {
-        let position = |row: &usize| self.fitted.partition_point(|other| other < row);
-        (self.fitted.len() > self.split.train.len())
-            .then(|| self.split.train.iter().map(position).collect())
     }
 
     /// Folds inside the fitted rows. There are none without labels.

@@ -1,5 +1,7 @@
 //! Fits an estimator from start to end, with nothing stored.
 
+use std::sync::Arc;
+
 use ndarray::{Array2, ArrayView2, Axis};
 use nnksc_core::{Channel, Distance, DistanceMatrix, DistanceRows, Progress, Result};
 use nnksc_dtw::Level;
@@ -14,8 +16,9 @@ use crate::fitted::Estimator;
 use crate::fold::Fold;
 use crate::input::{SampleData, TrainingInput};
 use crate::settings::Settings;
+use crate::space::{FittedSpace, SpaceInput, SpaceRows, picked, positions_among};
 use crate::trial::{Distances, Trial};
-use crate::views::View;
+use crate::views::{SHAPE_VIEWS, View};
 
 /// So many rows are compared with the landmarks together, which bounds the memory of their views.
 const ROWS_AT_ONCE: usize = 1024;
@@ -29,7 +32,12 @@ pub fn fit(
     level: Level,
     progress: &dyn Progress,
 ) -> Result<(Estimator, Choices), Fault> {
+    let has_recordings = matches!(input.data, SampleData::Recordings { .. });
     let (blend, distances): (_, Box<dyn Distances>) = match &input.data {
+        _ if settings.has_space(input.view_names, has_recordings) => {
+            let (blend, placed) = place(input, dataset, fold, level);
+            (blend, Box::new(placed))
+        }
         SampleData::Distances(matrices) => {
             let among = |view: usize, rows: &[usize]| matrices[view].select(rows, rows);
             let blend = Blend::fit(input.view_names, dataset, fold, settings, among);
@@ -51,18 +59,65 @@ pub fn fit(
 
     let trial = Trial { dataset, fold, settings, blend: &blend, distances: &*distances };
     let warm_start = input.warm_distances(dataset.contents.len(), level);
-    let (data, basis) = trial.training_data(&|rows| trial.fit_gram(rows), warm_start.as_ref())?;
+    let maps = |fit| trial.fit_gram(fit);
+    if let Some(iterations) = trial.untuned_iterations().filter(|_| warm_start.is_none()) {
+        let basis = trial.basis(&maps)?;
+        progress.check()?;
+        let set = basis.training_set();
+        let trained = basis.train_untuned(&set, iterations);
+        return Ok((
+            input.estimator_of(basis, set, &trained)?,
+            Choices::new(input, trial, &trained),
+        ));
+    }
+    let (data, basis) = trial.training_data(&maps, warm_start.as_ref())?;
     progress.check()?;
     let trained = trial.train(&data, progress);
     drop(data);
     progress.check()?;
-    Ok((input.estimator(basis, &trained)?, Choices::new(input.view_names, trial, &trained)))
+    Ok((input.estimator(basis, &trained)?, Choices::new(input, trial, &trained)))
+}
+
+/// The default model's space, with the samples that a fold looks at.
+struct Placed {
+    space: Arc<FittedSpace>,
+    rows: SpaceRows,
+}
+
+fn place(input: &TrainingInput, dataset: &Dataset, fold: &Fold, level: Level) -> (Blend, Placed) {
+    let shapes = |rows: &[usize], columns: &[usize]| match &input.data {
+        SampleData::Distances(matrices) => {
+            matrices[..SHAPE_VIEWS.len()].iter().map(|view| view.select(rows, columns)).collect()
+        }
+        SampleData::Recordings { channels, views, values, .. } => {
+            let comparer = Comparer { channels, views: &View::as_pairs(views), level };
+            comparer.distances(&picked(values, rows), &comparer.treated(&picked(values, columns)))
+        }
+    };
+    let input = SpaceInput { shapes: &shapes, features: input.feature_source() };
+    let labels = dataset.labels_of(&fold.fitted);
+    let space = FittedSpace::fit(input, dataset, fold, labels.as_ref());
+    let (rows, reliance) = rayon::join(
+        || space.rows(input, fold.seen()),
+        || space.reliance(input.features, labels.as_ref()),
+    );
+    (Blend::of_space(reliance), Placed { space: Arc::new(space), rows })
+}
+
+impl Distances for Placed {
+    fn blended(&self, _: &Blend, fold: &Fold, rows: &[usize], columns: &[usize]) -> DistanceRows {
+        SpaceRows::select(&[&self.rows], &fold.fitted, rows, columns)
+    }
+
+    fn space(&self, _: &Fold) -> Option<Arc<FittedSpace>> {
+        Some(Arc::clone(&self.space))
+    }
 }
 
 struct GivenMatrices<'a>(&'a [DistanceMatrix]);
 
 impl Distances for GivenMatrices<'_> {
-    fn blended(&self, blend: &Blend, rows: &[usize], columns: &[usize]) -> DistanceRows {
+    fn blended(&self, blend: &Blend, _: &Fold, rows: &[usize], columns: &[usize]) -> DistanceRows {
         blend.combine(|view| self.0[view].select(rows, columns))
     }
 }
@@ -75,7 +130,7 @@ struct BlendedRows<'a> {
 }
 
 impl Distances for BlendedRows<'_> {
-    fn blended(&self, _: &Blend, rows: &[usize], columns: &[usize]) -> DistanceRows {
+    fn blended(&self, _: &Blend, _: &Fold, rows: &[usize], columns: &[usize]) -> DistanceRows {
         let columns = positions_among(self.fitted, columns);
         let mut values = Vec::with_capacity(rows.len() * columns.len());
         for &sample in rows {
@@ -85,11 +140,6 @@ impl Distances for BlendedRows<'_> {
         let values = Array2::from_shape_vec((rows.len(), columns.len()), values);
         DistanceRows::new(values.expect("each row gave one value for each column"))
     }
-}
-
-/// Every sample is among the fitted rows, which are in ascending order.
-fn positions_among(fitted: &[usize], samples: &[usize]) -> Vec<usize> {
-    samples.iter().map(|sample| fitted.partition_point(|row| row < sample)).collect()
 }
 
 struct Comparison<'a, 'v> {
@@ -103,7 +153,7 @@ struct Comparison<'a, 'v> {
 
 impl<'a, 'v> Comparison<'a, 'v> {
     fn values_of(&self, samples: &[usize]) -> Vec<ArrayView2<'v, f64>> {
-        samples.iter().map(|&sample| self.values[sample]).collect()
+        picked(self.values, samples)
     }
 
     /// Each view's distances among the fitted rows.

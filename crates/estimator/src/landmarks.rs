@@ -9,6 +9,7 @@ use crate::fold::Fold;
 /// The Gram matrix of up to so many training rows is still made whole.
 const MAX_ROWS_WITHOUT: usize = 5000;
 const USUAL_COUNT: usize = 1500;
+const COUNT_IN_SPACE: usize = 1000;
 /// A small class keeps enough landmarks to be cross-validated.
 const MIN_IN_CLASS: usize = 4;
 
@@ -20,6 +21,11 @@ pub enum Landmarks {
 }
 
 impl Landmarks {
+    /// The default model whitens with all rows, so it needs fewer than a blend of views does.
+    pub fn in_space(self) -> Self {
+        if self == Self::AsNeeded { Self::Count(COUNT_IN_SPACE) } else { self }
+    }
+
     /// How many stand for so many training rows. Free memory has no say, so that every machine
     /// gives one result.
     pub fn count_for(self, rows: usize) -> Option<usize> {

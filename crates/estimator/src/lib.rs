@@ -43,9 +43,12 @@ mod marks;
 mod mismatch;
 mod overlong;
 mod preprocessor;
+mod reliance;
 mod seeds;
 mod settings;
+mod space;
 mod trial;
+mod unfitted;
 mod views;
 mod warm;
 
@@ -56,15 +59,21 @@ pub use dataset::Dataset;
 pub use explainer::{Explainer, USUAL_REFUSAL};
 pub use fault::{Cause, Fault, Setting};
 pub use fitted::{DistanceInput, Estimator, Input, RecordingInput};
-pub use fold::Fold;
+pub use fold::{Fit, Fold};
 pub use in_memory::fit;
 pub use input::{SampleData, TrainingInput};
 pub use landmarks::Landmarks;
 pub use marks::{Segmenting, Take, find_spans, segment_id};
 pub use overlong::{Window, Windows};
 pub use preprocessor::{Preprocessor, prepare};
+pub use reliance::{FrequencyBand, Grounds, Reliance, Shapelet};
 pub use seeds::Stream;
 pub use settings::{Settings, ViewChoice};
+pub use space::{
+    FeatureSource, FittedFeatures, FittedSpace, MAX_SHAPE_LANDMARKS, SpaceInput, SpaceRows,
+    shape_landmarks,
+};
 pub use trial::{Basis, Distances, GramMaps, Trial};
-pub use views::{View, channels_of_view, family_of_view};
+pub use unfitted::unfitted_feature_distances;
+pub use views::{FEATURE_VIEW, SHAPE_VIEWS, View, channels_of_view, family_of_view};
 pub use warm::{WarmDistances, WarmStart};

@@ -9,12 +9,13 @@ use nnksc_segment::{Normalize, Treatment};
 
 use crate::fault::{Fault, Setting};
 use crate::landmarks::Landmarks;
-use crate::views::{self, View};
+use crate::views::{self, FEATURE_VIEW, SHAPE_VIEWS, View};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Settings {
     pub views: ViewChoice,
-    pub precision: Precision,
+    /// Without one, each view keeps the precision that its name gives it.
+    pub precision: Option<Precision>,
     pub bandwidth: Bandwidth,
     /// Whether cross-validation may choose the scale of σ. It needs labels to do so.
     pub tunes_sigma: bool,
@@ -26,7 +27,7 @@ pub struct Settings {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum ViewChoice {
-    /// The views that suit the channels and the number of samples, with learned weights.
+    /// The default model, or whatever views an imported matrix has.
     Usual,
     /// With no weights given, they are learned.
     Named { names: Vec<String>, weights: Vec<f64> },
@@ -38,7 +39,7 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             views: ViewChoice::Usual,
-            precision: Precision::default(),
+            precision: None,
             bandwidth: Bandwidth::default(),
             tunes_sigma: true,
             landmarks: Landmarks::AsNeeded,
@@ -67,16 +68,19 @@ impl Settings {
         }
     }
 
-    /// Each view with its name, for so many training samples. The single view's name is empty.
-    pub fn named_views(
-        &self,
-        channels: &[Channel],
-        training_samples: usize,
-    ) -> Result<Vec<(String, View)>, Fault> {
+    /// Whether a study with these views gets the default model's space, and no blend of them.
+    /// Without recordings, the distances between features must be among the views.
+    pub fn has_space(&self, view_names: &[String], has_recordings: bool) -> bool {
+        let needed = SHAPE_VIEWS.into_iter().chain((!has_recordings).then_some(FEATURE_VIEW));
+        self.views == ViewChoice::Usual && view_names.iter().eq(needed)
+    }
+
+    /// Each view with its name. The single view's name is empty.
+    pub fn named_views(&self, channels: &[Channel]) -> Result<Vec<(String, View)>, Fault> {
         let names = match &self.views {
             ViewChoice::Single { .. } => return Ok(vec![(String::new(), self.single_view())]),
             ViewChoice::Named { names, .. } => names.clone(),
-            ViewChoice::Usual => views::usual_names(channels, training_samples),
+            ViewChoice::Usual => SHAPE_VIEWS.map(str::to_owned).into(),
         };
         let with_view = |name: String| match View::of_name(&name, channels) {
             Some(view) => Ok((name, view.in_precision(self.precision))),

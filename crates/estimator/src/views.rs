@@ -10,27 +10,14 @@ use nnksc_segment::{Normalize, Treatment};
 const RAW: &str = "raw";
 const BAND_SUFFIX: &str = "-band";
 
-/// The usual views of all channels together, the most useful first.
-const OF_ALL_CHANNELS: [&str; 9] = [
-    "raw-band",
-    "zscore",
-    "direction",
-    "centred",
-    "centred-band",
-    "zscore-band",
-    "derivative-band",
-    "direction-band",
-    "integral",
-];
-const OF_EACH_CHANNEL: [&str; 3] = ["centred-band", "derivative-band", "spread"];
-
-/// Each view holds every pair in memory, so more samples than this get no views of single channels.
-const MAX_SAMPLES_FOR_CHANNEL_VIEWS: usize = 2_000;
-/// More samples than this get only the first few views of all channels.
-const MAX_SAMPLES_FOR_ALL_VIEWS: usize = 5_000;
-const VIEWS_OF_MANY_SAMPLES: usize = 3;
-/// Beyond so many channels, they are taken by marker or joint, or else in runs.
-const MAX_PARTS: usize = 24;
+/// The default model's two DTW views.
+pub const SHAPE_VIEWS: [&str; 2] = ["shape", "shape-integral"];
+/// In a shared file, the distances between features follow those two under this name.
+pub const FEATURE_VIEW: &str = "features";
+const SHAPE_FRAMES: usize = 48;
+const SHAPE_BAND: Radius = Radius::Percent(20);
+/// DTW's cost grows with the channels, and so many mixes of them do as well as all.
+const SHAPE_MIXES: usize = 12;
 
 const BAND: Radius = Radius::Percent(10);
 /// Without a band every cell is computed, so the series are thinned most.
@@ -51,6 +38,9 @@ pub struct View {
 impl View {
     /// Reads a name such as "zscore", "raw-band" or "derivative-band:hip.x..hip.z".
     pub fn of_name(name: &str, channels: &[Channel]) -> Option<Self> {
+        if let Some(position) = SHAPE_VIEWS.iter().position(|&known| known == name) {
+            return Some(Self::of_shape([Normalize::Damped, Normalize::Integral][position]));
+        }
         let family = family_of_view(name);
         let has_band = family.ends_with(BAND_SUFFIX);
         let normalize = signal_named(family.strip_suffix(BAND_SUFFIX).unwrap_or(family))?;
@@ -65,12 +55,30 @@ impl View {
             _ => (FRAMES_IN_BAND, Some(BAND)),
         };
         Some(Self {
-            treatment: Treatment { normalize, frames: Some(frames), channels: columns },
+            treatment: Treatment {
+                normalize,
+                frames: Some(frames),
+                channels: columns,
+                mixes: None,
+            },
             dtw: nnksc_dtw::Settings { radius, ..Default::default() },
         })
     }
 
-    pub(crate) fn in_precision(self, precision: Precision) -> Self {
+    fn of_shape(normalize: Normalize) -> Self {
+        let (frames, mixes) = (Some(SHAPE_FRAMES), Some(SHAPE_MIXES));
+        Self {
+            treatment: Treatment { normalize, frames, channels: None, mixes },
+            dtw: nnksc_dtw::Settings {
+                radius: Some(SHAPE_BAND),
+                precision: Precision::F32,
+                ..Default::default()
+            },
+        }
+    }
+
+    pub(crate) fn in_precision(self, precision: Option<Precision>) -> Self {
+        let precision = precision.unwrap_or(self.dtw.precision);
         Self { dtw: nnksc_dtw::Settings { precision, ..self.dtw }, ..self }
     }
 
@@ -92,8 +100,9 @@ pub(crate) fn naming_hint() -> String {
     let signals =
         Normalize::NAMES.map(|(name, signal)| if signal == Normalize::None { RAW } else { name });
     format!(
-        "write one of {}, then perhaps {BAND_SUFFIX}, then perhaps :CHANNEL",
-        signals.join(", ")
+        "write one of {}, then perhaps {BAND_SUFFIX}, then perhaps :CHANNEL; or {}",
+        signals.join(", "),
+        SHAPE_VIEWS.join(" or ")
     )
 }
 
@@ -120,92 +129,15 @@ fn columns_of(part: &str, channels: &[Channel]) -> Option<(usize, usize)> {
     })
 }
 
-pub(crate) fn usual_names(channels: &[Channel], samples: usize) -> Vec<String> {
-    let mut names = Vec::from(OF_ALL_CHANNELS.map(str::to_owned));
-    if samples > MAX_SAMPLES_FOR_ALL_VIEWS {
-        names.truncate(VIEWS_OF_MANY_SAMPLES);
-    }
-    if samples > MAX_SAMPLES_FOR_CHANNEL_VIEWS {
-        return names;
-    }
-    match parts(channels).as_slice() {
-        [_] => names.push("spread".to_owned()),
-        parts => {
-            for family in OF_EACH_CHANNEL {
-                names.extend(parts.iter().map(|part| format!("{family}:{part}")));
-            }
-        }
-    }
-    names
-}
-
-/// The names of the channels, or of the runs of them, that get views of their own. No run spans
-/// two sensors, and more than two of those share the parts that two would have.
-fn parts(channels: &[Channel]) -> Vec<String> {
-    let sensors: Vec<_> = channels.chunk_by(|a, b| a.sensor == b.sensor).collect();
-    let most = (2 * MAX_PARTS / sensors.len().max(2)).max(1);
-    sensors.into_iter().flat_map(|channels| parts_of_sensor(channels, most)).collect()
-}
-
-fn parts_of_sensor(channels: &[Channel], most: usize) -> Vec<String> {
-    fn joint(channel: &Channel) -> Option<&str> {
-        let (joint, _) = channel.name.rsplit_once('.')?;
-        (Some(joint) != channel.sensor.as_deref()).then_some(joint)
-    }
-    let are_many = channels.len() > most;
-    let joints: Vec<_> =
-        channels.chunk_by(|a, b| are_many && joint(a).is_some() && joint(a) == joint(b)).collect();
-    // A skeleton's joints stay apart a little longer, since users ask which of them matter.
-    let max_parts = if joints.len() < channels.len() { 2 * most } else { most };
-    let name_of_run = |run: &[&[Channel]]| {
-        let first = &run[0][0].name;
-        match run.iter().copied().flatten().last() {
-            Some(last) if last.name != *first => format!("{first}..{}", last.name),
-            _ => first.clone(),
-        }
-    };
-    joints.chunks(joints.len().div_ceil(max_parts).max(1)).map(name_of_run).collect()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
-    fn the_parts_of_many_channels_cover_each_once() {
-        let joints =
-            (0..31).flat_map(|joint| ["x", "y", "z"].map(|axis| format!("j{joint}.{axis}")));
-        for (names, count) in [
-            (joints.collect::<Vec<_>>(), 31),
-            ((0..50).map(|number| format!("a..{number}")).collect(), 1),
-            ((0..50).map(|number| number.to_string()).collect(), 17),
-        ] {
-            let channels: Vec<_> = names.iter().map(|name| Channel::new(name, "")).collect();
-            let runs: Vec<_> =
-                parts(&channels).iter().map(|part| columns_of(part, &channels).unwrap()).collect();
-            assert_eq!(runs.len(), count);
-            assert!(runs.into_iter().flat_map(|(first, end)| first..end).eq(0..channels.len()));
-        }
-    }
-
-    #[test]
-    fn no_part_spans_two_sensors() {
-        let mut channels = Vec::new();
-        for (sensor, count) in [("inertial", 6), ("skeleton", 60)] {
-            channels.extend((0..count).map(|number| Channel {
-                sensor: Some(sensor.into()),
-                ..Channel::new(format!("{sensor}.dim_{number}"), "")
-            }));
-        }
-        let parts = parts(&channels);
-        assert_eq!(parts[5..7], ["inertial.dim_5", "skeleton.dim_0..skeleton.dim_2"]);
-        assert_eq!(parts.len(), 26);
-    }
-
-    #[test]
-    fn more_samples_get_fewer_views() {
-        let channels = [Channel::new("a", ""), Channel::new("b", "")];
-        let counts = [2_000, 2_001, 5_000, 5_001].map(|size| usual_names(&channels, size).len());
-        assert_eq!(counts, [15, 9, 9, 3]);
+    fn a_run_of_channels_is_found_though_their_names_hold_dots() {
+        let channels = ["a..1", "a..2", "b"].map(|name| Channel::new(name, ""));
+        assert_eq!(columns_of("a..2", &channels), Some((1, 2)));
+        assert_eq!(columns_of("a..1..b", &channels), Some((0, 3)));
+        assert_eq!(columns_of("b..a..1", &channels), None);
     }
 }

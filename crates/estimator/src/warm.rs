@@ -6,7 +6,6 @@ use ndarray::{Array2, ArrayView2, Axis};
 use nnksc_coding::{Dictionary, Sparse, WarmAtom};
 use nnksc_core::{Channel, Digest, DistanceRows, Error, Result, some_of};
 use nnksc_dtw::Level;
-use nnksc_gram::GramMap;
 use nnksc_model::Comparer;
 
 use crate::blend::Blend;
@@ -14,6 +13,7 @@ use crate::cutting::content_of;
 use crate::dataset::Dataset;
 use crate::fitted::Estimator;
 use crate::fold::Fold;
+use crate::space::{FittedSpace, positions_among};
 use crate::views::View;
 
 #[derive(Default)]
@@ -32,6 +32,9 @@ pub struct WarmDistances {
     contents: Vec<Digest>,
     /// Each view's distances from its recordings to the samples.
     by_view: Vec<DistanceRows>,
+    /// Features are fitted for each fold, so the recordings themselves are kept too.
+    recordings: Vec<Array2<f64>>,
+    channels: Vec<Channel>,
 }
 
 impl WarmStart {
@@ -95,6 +98,8 @@ impl WarmStart {
             atoms: self.atoms.clone(),
             contents: recordings.iter().map(|&values| content_of(channels, values)).collect(),
             by_view: comparer.distances(&recordings, &comparer.treated(samples)),
+            recordings: self.recordings.clone(),
+            channels: channels.to_vec(),
         }
     }
 }
@@ -106,22 +111,39 @@ fn described(channels: &[Channel]) -> Vec<String> {
 }
 
 impl WarmDistances {
-    /// The atoms, by their products with the fold's train rows, whose Gram map is `map`.
+    /// The distances from its recordings to the fold's train rows.
+    pub(crate) fn to_train_rows(
+        &self,
+        fold: &Fold,
+        blend: &Blend,
+        space: Option<&FittedSpace>,
+    ) -> DistanceRows {
+        let columns_of = |distances: &DistanceRows, columns: &[usize]| {
+            let picked = distances.view().select(Axis(1), columns);
+            DistanceRows::new(picked.as_standard_layout().into_owned())
+        };
+        let Some(space) = space else {
+            return blend.combine(|view| columns_of(&self.by_view[view], &fold.split.train));
+        };
+        let landmarks = space.landmark_samples();
+        let to_landmarks: Vec<_> =
+            self.by_view.iter().map(|view| columns_of(view, &landmarks)).collect();
+        let recordings: Vec<_> = self.recordings.iter().map(|values| values.view()).collect();
+        let to_references = space.of_recordings(&self.channels, &recordings, &to_landmarks);
+        columns_of(&to_references, &positions_among(&fold.fitted, &fold.split.train))
+    }
+
+    /// The atoms, by their products with the fold's train rows, with which its recordings have
+    /// these `kernel` values.
     /// A recording that the fold tunes or tests on has no part in them.
     pub(crate) fn atoms(
         &self,
         dataset: &Dataset,
         fold: &Fold,
-        blend: &Blend,
-        map: &GramMap,
+        kernel: Array2<f64>,
     ) -> Vec<WarmAtom> {
         let held_out = fold.split.tune.iter().chain(&fold.split.test);
         let held_out: HashSet<_> = held_out.map(|&sample| dataset.contents[sample]).collect();
-        let to_train_rows = |view: usize| {
-            let distances = self.by_view[view].view().select(Axis(1), &fold.split.train);
-            DistanceRows::new(distances.as_standard_layout().into_owned())
-        };
-        let kernel = map.transform(blend.combine(to_train_rows));
         let labels = dataset.labels_of(&fold.split.train);
 
         let atoms = self.atoms.iter().filter_map(|(class, weights)| {

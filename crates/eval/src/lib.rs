@@ -27,7 +27,7 @@ pub use calibrate::unseen_residuals;
 pub use crossval::{CrossValidation, Tunable, fair_share, firsts};
 pub use growth::accuracy_by_size;
 pub use metrics::{Extremes, Spread};
-pub use select::{Selected, TuneScore, Tuned, train_dictionary};
+pub use select::{Selected, TuneScore, Tuned, train_dictionary, train_untuned};
 pub use split::{Pool, Protocol, Split};
 pub use training_data::{ExtraSamples, HeldOut, Refit, TrainingData, TrainingSet};
 pub use weights::{learn_weights, normalized, pruned};

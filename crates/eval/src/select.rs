@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use crate::metrics::accuracy;
 use crate::predict::predict;
-use crate::training_data::{Refit, TrainingData};
+use crate::training_data::{ExtraSamples, Refit, TrainingData, TrainingSet};
 
 /// How well a model does on the tune rows.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -86,6 +86,21 @@ pub fn train_dictionary(
     Selected { learned, score, tuned: None }
 }
 
+/// The dictionary that [`train_dictionary`] ends with, where the iterations are fixed and there is
+/// one start, from clusters. It needs no tune rows, and has no score on them.
+pub fn train_untuned(
+    set: &TrainingSet,
+    extra: &ExtraSamples,
+    params: &Params,
+    iterations: usize,
+    seed: Seed,
+) -> Selected {
+    let learning = set.learning(params);
+    let problem = set.problem(&learning).with_extra_rows(extra.rows_for_fit(true));
+    let learned = learn(&problem, &clustered(&problem), Schedule::Iterations(iterations), seed);
+    Selected { learned, score: TuneScore::default(), tuned: None }
+}
+
 struct Restart {
     learned: Learned,
     began_clustered: bool,
@@ -97,7 +112,7 @@ fn best_restart(
     seed: Seed,
     progress: &dyn Progress,
 ) -> (Restart, TuneScore) {
-    let TrainingData { train, tune, warm_atoms, extra, .. } = data;
+    let TrainingData { train, tune, warm_atoms, extra, iterations, .. } = data;
     let learning = train.learning(params);
     let labels = train.labels.as_ref();
     let problem = train.problem(&learning).with_extra_rows(extra.rows_for_fit(false));
@@ -110,7 +125,9 @@ fn best_restart(
         };
         let start = if is_first { WarmAtom::take_over(warm_atoms, &problem, start) } else { start };
         let began_clustered = is_first && params.starts_clustered && warm_atoms.is_empty();
-        let learned = learn(&problem, &start, Schedule::UntilStalled(&tune.samples), restart_seed);
+        let schedule =
+            iterations.map_or(Schedule::UntilStalled(&tune.samples), Schedule::Iterations);
+        let learned = learn(&problem, &start, schedule, restart_seed);
         let codes = problem.coder(&learned.dictionary).code_new(&tune.samples);
         let predicted = predict(&codes, &learned.dictionary, labels, params.label_rule);
         progress.advance(1);

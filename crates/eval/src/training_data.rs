@@ -30,6 +30,8 @@ pub struct TrainingData {
     /// Atoms of other models, by their products with the train rows.
     pub warm_atoms: Vec<WarmAtom>,
     pub extra: ExtraSamples,
+    /// A fixed number of iterations, in place of as many as the tune rows gain from.
+    pub iterations: Option<usize>,
 }
 
 /// The training samples beside the landmarks, where the train rows are the landmarks alone.

@@ -64,6 +64,13 @@ impl Bandwidth {
     }
 }
 
+/// The mean of a term of d over the pairs of a square matrix, whose diagonal is 0.
+pub fn mean_between_pairs(among: &DistanceRows, term: impl Fn(f64) -> f64) -> f64 {
+    let count = among.view().nrows();
+    let sum = among.view().fold(0.0, |sum, &distance| sum + term(distance));
+    sum / (count * count.saturating_sub(1)) as f64
+}
+
 /// Writes a number with four significant digits.
 fn short(value: f64) -> String {
     let rounded: f64 = format!("{value:.3e}").parse().unwrap_or(value);

@@ -17,14 +17,20 @@
 
 mod bandwidth;
 pub mod dense;
+mod embedding;
 mod leading;
 mod map;
+mod once;
 mod pca;
 mod power;
+mod whitening;
 
-pub use bandwidth::Bandwidth;
+pub use bandwidth::{Bandwidth, mean_between_pairs};
+pub use embedding::Embedding;
 pub use map::GramMap;
+pub use once::computed_once;
 pub use pca::{KernelPca, Solver};
+pub use whitening::{Scatter, Span, Whitening};
 
 #[cfg(test)]
 mod tests;

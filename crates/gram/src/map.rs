@@ -1,11 +1,14 @@
 //! The Gaussian kernel, with its negative eigenvalues clipped.
 
+use std::sync::Arc;
+
 use ndarray::{Array1, Array2, Axis, s};
 use nnksc_core::{DistanceRows, Error, Result};
 use rayon::prelude::*;
 
 use crate::bandwidth::Bandwidth;
 use crate::dense::{self, KEPT_ABOVE};
+use crate::whitening::Whitening;
 
 /// New samples are clipped so many at a time, which bounds the memory held beside the result.
 const ROWS_AT_ONCE: usize = 8192;
@@ -15,8 +18,11 @@ const CELLS_PER_TASK: usize = 1 << 16;
 /// Turns distances to the training rows into kernel values.
 #[derive(Clone, Debug, PartialEq)]
 pub struct GramMap {
+    /// With one, the Gaussian is of the whitened distances.
+    pub whitening: Option<Arc<Whitening>>,
     pub sigma: f64,
-    /// The eigenvalues of the training kernel before clipping, in ascending order.
+    /// The eigenvalues of the training kernel before clipping, in ascending order. Euclidean
+    /// distances need no clipping, and have none here.
     pub eigenvalues: Array1<f64>,
     /// The eigenvectors of the first eigenvalues, one in each row. They are stored in place of the
     /// kept ones because they are fewer, and often there are none.
@@ -39,11 +45,34 @@ impl GramMap {
             ));
         };
         dense::fix_signs(&mut clipped);
-        Ok(Self { sigma, eigenvalues, clipped })
+        Ok(Self { whitening: None, sigma, eigenvalues, clipped })
+    }
+
+    /// For Euclidean distances, whose Gaussian has no negative eigenvalue.
+    pub fn euclidean(
+        train: &DistanceRows,
+        whitening: Option<Arc<Whitening>>,
+        bandwidth: Bandwidth,
+    ) -> Result<Self> {
+        let distances = whitening.as_deref().map_or(train, Whitening::among_references);
+        let sigma = bandwidth.sigma(distances)?;
+        let clipped = Array2::zeros((0, train.view().nrows()));
+        Ok(Self { whitening, sigma, eigenvalues: Array1::zeros(0), clipped })
+    }
+
+    /// The eigenvalues of the training kernel before clipping, in ascending order.
+    pub fn spectrum(&self, train_kernel: &Array2<f64>) -> Array1<f64> {
+        if !self.eigenvalues.is_empty() {
+            return self.eigenvalues.clone();
+        }
+        dense::eigen(train_kernel.clone(), |_| 0).map(|(values, _)| values).unwrap_or_default()
     }
 
     /// `K₊`, from the distances that the map was fitted on.
     pub fn train_kernel(&self, train: &DistanceRows) -> Array2<f64> {
+        if let Some(whitening) = &self.whitening {
+            return gaussian(whitening.among_references().clone(), self.sigma);
+        }
         let mut kernel = gaussian(train.clone(), self.sigma);
         let scaled = &self.clipped.t() * &self.eigenvalues.slice(s![..self.clipped.nrows()]);
         dense::add_product(kernel.view_mut(), -1.0, scaled.view(), self.clipped.view());
@@ -58,6 +87,10 @@ impl GramMap {
     /// The kernel rows of new samples, from their distances to the training rows.
     /// A training sample presented as new gets its row of `K₊`.
     pub fn transform(&self, new: DistanceRows) -> Array2<f64> {
+        let new = match &self.whitening {
+            Some(whitening) => whitening.apply(new),
+            None => new,
+        };
         let mut rows = gaussian(new, self.sigma);
         for chunk in rows.axis_chunks_iter_mut(Axis(0), ROWS_AT_ONCE) {
             dense::remove_span(chunk, self.clipped.view());
@@ -74,7 +107,8 @@ impl GramMap {
     /// The negative eigenvalues' share of the sum of all eigenvalues' magnitudes.
     pub fn negative_share(&self) -> f64 {
         let magnitudes = self.eigenvalues.abs();
-        magnitudes.slice(s![..self.negative_count()]).sum() / magnitudes.sum()
+        magnitudes.slice(s![..self.negative_count()]).sum()
+            / magnitudes.sum().max(f64::MIN_POSITIVE)
     }
 }
 

@@ -1,8 +1,8 @@
-use ndarray::{Array2, Axis, array};
+use ndarray::{Array2, ArrayView2, Axis, array};
 use nnksc_core::{Distance, DistanceMatrix, DistanceRows, Seed};
 use rand::RngExt;
 
-use crate::{Bandwidth, GramMap, KernelPca, dense, leading};
+use crate::{Bandwidth, GramMap, KernelPca, Scatter, dense, leading};
 
 fn square(matrix: &DistanceMatrix, count: usize) -> DistanceRows {
     let rows: Vec<_> = (0..count).collect();
@@ -123,4 +123,51 @@ fn kernel_pca_of_a_linear_kernel_is_plain_pca() {
     let new = array![[14.0, 5.0], [12.0, 2.0]];
     let projected = pca.project(points.dot(&new.t()).view());
     assert!(largest_gap(&projected, &array![[4.0, 0.0, 0.0], [2.0, -3.0, 0.0]]) < 1e-9);
+}
+
+fn euclidean(rows: ArrayView2<f64>, columns: ArrayView2<f64>) -> DistanceRows {
+    let distance = |(a, b)| (&rows.row(a) - &columns.row(b)).pow2().sum().sqrt();
+    DistanceRows::new(Array2::from_shape_fn((rows.nrows(), columns.nrows()), distance))
+}
+
+/// Two classes that differ a little along x, and each vary much along y.
+fn two_classes(count: usize) -> (Array2<f64>, Vec<usize>) {
+    let mut random = Seed(4).generator();
+    let points = Array2::from_shape_fn((count, 3), |(point, axis)| match axis {
+        0 => (point % 2) as f64 + random.random_range(-0.1..0.1),
+        _ => random.random_range(-5.0..5.0),
+    });
+    (points, (0..count).map(|point| point % 2).collect())
+}
+
+#[test]
+fn whitening_shrinks_the_directions_in_which_a_class_varies() {
+    let (points, classes) = two_classes(80);
+    let (references, new) = points.view().split_at(Axis(0), 40);
+    let among = euclidean(references, references);
+    let whitening = Scatter::new(&among, &classes[..40]).unwrap().into_whitening().unwrap();
+    let right = |distances: DistanceRows| {
+        distances
+            .nearest()
+            .iter()
+            .zip(&classes[40..])
+            .filter(|&(nearest, class)| nearest % 2 == *class)
+            .count()
+    };
+    assert!(right(euclidean(new, references)) < 36);
+    assert_eq!(right(whitening.apply(euclidean(new, references))), 40);
+}
+
+#[test]
+fn rows_beside_the_references_whiten_as_references_would() {
+    let (points, classes) = two_classes(20);
+    let among = euclidean(points.view(), points.view());
+    let alone = Scatter::new(&among, &classes).unwrap().into_whitening().unwrap();
+    // Each point once more doubles the scatter and the ridge, which changes no direction.
+    let mut doubled = Scatter::new(&among, &classes).unwrap();
+    doubled.add(among.clone(), &classes);
+    let doubled = doubled.into_whitening().unwrap();
+    let gaps = alone.among_references().view().to_owned() - doubled.among_references().view();
+    assert!(gaps.iter().all(|gap| gap.abs() < 0.02));
+    assert!(Scatter::new(&DistanceRows::new(Array2::zeros((3, 3))), &[0, 1, 0]).is_none());
 }

@@ -6,6 +6,9 @@ use nnksc_dtw::{Level, Settings};
 use nnksc_segment::Treatment;
 use rayon::prelude::*;
 
+/// Fewer samples than this would not repay handing them to another thread.
+const SAMPLES_PER_TASK: usize = 32;
+
 /// The root of the weighted sum of the views' distances. The Gaussian then falls with that sum, not
 /// with its square, so that no one view can push a pair apart. With no factors, the one view is
 /// taken as it is. A view whose factor is 0 is not asked for, unless all are.
@@ -31,7 +34,8 @@ impl Comparer<'_> {
     pub fn treated(self, samples: &[ArrayView2<f64>]) -> Vec<Vec<Array2<f64>>> {
         let of_view = |(treatment, _): &(Treatment, Settings)| {
             samples
-                .iter()
+                .par_iter()
+                .with_min_len(SAMPLES_PER_TASK)
                 .map(|sample| treatment.apply(sample.view(), self.channels).into_owned())
                 .collect()
         };

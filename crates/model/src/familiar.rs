@@ -1,6 +1,6 @@
 //! Tells, by its kernel values, a movement that is like none in training.
 
-use ndarray::ArrayView2;
+use ndarray::{Array2, ArrayView2, Axis};
 use nnksc_associate::{Cylinder, Solver};
 use nnksc_core::Result;
 
@@ -21,18 +21,31 @@ impl Model {
         Ok(cylinder.truncated(too_few + 1))
     }
 
-    /// The residual that about this share of real recordings exceeds. With too few training samples
-    /// to tell, it is the largest of theirs.
-    pub fn threshold(&self, share: f64) -> Option<f64> {
-        let residuals = &self.unseen_residuals;
-        let rank = ((residuals.len() + 1) as f64 * (1.0 - share)).ceil() as usize;
-        residuals.get(rank.min(residuals.len()).saturating_sub(1)).copied()
+    /// The same from the kernel among some of the references, which bounds its time.
+    pub fn fit_novelty_on(kernel: ArrayView2<f64>, references: &[usize]) -> Result<Cylinder> {
+        let among = kernel.select(Axis(0), references).select(Axis(1), references);
+        let cylinder = Self::fit_novelty(among.as_standard_layout().view())?;
+        let mut coefficients = Array2::zeros((cylinder.coefficients.nrows(), kernel.ncols()));
+        for (column, &reference) in cylinder.coefficients.columns().into_iter().zip(references) {
+            coefficients.column_mut(reference).assign(&column);
+        }
+        Ok(Cylinder { coefficients, ..cylinder })
     }
 
-    /// Flags a code that is empty, or whose residual is above the [`Self::threshold`] for `share`.
+    /// The strangeness that about this share of real recordings exceeds. With too few training
+    /// samples to tell, it is the largest of theirs.
+    pub fn threshold(&self, share: f64) -> Option<f64> {
+        let held_out = &self.held_out_strangeness;
+        let rank = ((held_out.len() + 1) as f64 * (1.0 - share)).ceil() as usize;
+        held_out.get(rank.min(held_out.len()).saturating_sub(1)).copied()
+    }
+
+    /// Flags an empty code, and a strangeness above the [`Self::threshold`] for `share`.
     pub fn doubt(&self, inference: &Inference, share: f64) -> Option<Anomaly> {
-        let code = &inference.code;
-        let is_above = self.threshold(share).is_some_and(|threshold| code.residual > threshold);
-        (is_above || code.weights.is_empty()).then_some(Anomaly::Unexplained)
+        let is_above = self.threshold(share).is_some_and(|limit| inference.strangeness > limit);
+        if is_above && self.spreads.is_some() {
+            return Some(Anomaly::Remote);
+        }
+        (is_above || inference.code.weights.is_empty()).then_some(Anomaly::Unexplained)
     }
 }

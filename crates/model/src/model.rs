@@ -1,26 +1,32 @@
 //! A trained model, and the codes and classes that it gives new samples.
 
-use ndarray::{Array1, Array2};
+use ndarray::{Array1, Array2, Axis};
 use nnksc_associate::Cylinder;
-use nnksc_coding::{Classifier, Code, Dictionary, Encoder, LabelRule, NewSamples, argmax};
+use nnksc_coding::{Classifier, Code, Dictionary, Encoder, LabelRule, argmax};
 use nnksc_core::{DistanceRows, Labels};
 use nnksc_gram::GramMap;
 
 use crate::compare::combine;
+use crate::space::Space;
+use crate::spreads::Spreads;
 
 /// A trained model. Its references are the training samples that the atoms are made of.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Model {
     /// The factor on each view's distances, as [`combine`] takes them.
     pub factors: Vec<f64>,
+    /// The default model has this in place of factors.
+    pub space: Option<Space>,
     pub map: GramMap,
     pub dictionary: Dictionary,
     pub encoder: Encoder,
     /// The labels of the references.
     pub labels: Option<Labels>,
     pub label_rule: LabelRule,
-    /// The residuals of training samples under dictionaries that had not seen them, ascending.
-    pub unseen_residuals: Vec<f64>,
+    /// Without them, a sample's strangeness is its residual.
+    pub spreads: Option<Spreads>,
+    /// The strangeness of training samples that were held out, in ascending order.
+    pub held_out_strangeness: Vec<f64>,
     /// The references' principal subspace under K₊.
     pub novelty: Cylinder,
 }
@@ -35,6 +41,8 @@ pub struct Inference {
     pub margin: Option<f64>,
     /// The cylindrical potential, at least 0.
     pub novelty: f64,
+    /// What decides whether it is unknown. See [`Model::spreads`].
+    pub strangeness: f64,
 }
 
 impl Inference {
@@ -47,23 +55,39 @@ impl Inference {
 impl Model {
     /// Codes and classifies samples. `of_view` gives their distances to the references in one view.
     pub fn infer(&self, of_view: impl Fn(usize) -> DistanceRows) -> Vec<Inference> {
-        let distances = combine(&self.factors, of_view);
+        let Some(space) = &self.space else {
+            return self.infer_from(combine(&self.factors, of_view));
+        };
+        let shape_views = space.embedding.factors.len();
+        let to_landmarks = |view: usize| {
+            let distances = of_view(view).view().select(Axis(1), &space.landmarks);
+            DistanceRows::new(distances.as_standard_layout().into_owned())
+        };
+        let to_landmarks: Vec<_> = (0..shape_views).map(to_landmarks).collect();
+        self.infer_from(space.distances(&to_landmarks, of_view(shape_views)))
+    }
+
+    /// The same from the samples' combined distances to the references.
+    pub fn infer_from(&self, distances: DistanceRows) -> Vec<Inference> {
         let nearest = distances.nearest();
-        let rows = self.map.transform(distances);
-        let samples = NewSamples::new(rows.view());
+        let rows = self.map.transform(distances.clone());
         let novelties = self.novelty.potentials(rows.view(), 1.0);
-        let codes = self.encoder.code_new(&self.dictionary, &samples);
+        let codes = self.encoder.code_rows(&self.dictionary, rows.view());
         let classifier = self.classifier();
-        let inferences =
-            codes.into_iter().zip(nearest).zip(novelties).map(|((code, nearest), novelty)| {
-                let classified = classifier.as_ref().map(|classifier| {
-                    let class = classifier.classify_or_nearest(&code, nearest);
-                    (class, classifier.margin(&code, class))
-                });
-                let (class, margin) = classified.unzip();
-                Inference { code, class, margin, novelty }
+        let members = Labels::members_or_all(self.labels.as_ref(), rows.ncols());
+        let inference = |(sample, code): (usize, Code)| {
+            let classified = classifier.as_ref().map(|classifier| {
+                let class = classifier.classify_or_nearest(&code, nearest[sample]);
+                (class, classifier.margin(&code, class))
             });
-        inferences.collect()
+            let (class, margin) = classified.unzip();
+            let strangeness = self.spreads.as_ref().map_or(code.residual, |spreads| {
+                let class = class.unwrap_or(0);
+                spreads.strangeness(distances.view().row(sample), class, &members[class])
+            });
+            Inference { code, class, margin, novelty: novelties[sample], strangeness }
+        };
+        codes.into_iter().enumerate().map(inference).collect()
     }
 
     /// Samples × classes: each class's share of the scores H·A·x. An empty code gives all to its class.

@@ -20,6 +20,6 @@ mod values;
 
 pub use association_file::AssociationFile;
 pub use associator::{AssociatorHeader, decode_associator, encode_associator};
-pub use model_file::ModelFile;
+pub use model_file::{ModelFile, StoredRecordings};
 pub use standard::StoredStandard;
 pub use values::ValueReader;

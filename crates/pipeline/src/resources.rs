@@ -20,6 +20,13 @@ const BYTES_PER_TEN_PAIRS: u64 = 82;
 /// So many square matrices over the training rows are alive at once, the eigensolver's included.
 const SQUARES_PER_FOLD: u64 = 6;
 
+/// The default model has about so many features.
+const FEATURES: u64 = 8_000;
+/// Its space and its two whitenings hold so many square matrices over the references.
+const SQUARES_PER_SPACE: u64 = 7;
+/// The spaces that are kept between stages take no more than this.
+const KEPT_MEMORY: u64 = 1_000_000_000;
+
 /// The sizes of a study, as far as its phase knows them.
 #[derive(Clone, Default)]
 pub struct Resources {
@@ -33,6 +40,7 @@ pub struct Resources {
     /// The pairs that each view holds in memory.
     held_pairs: u64,
     folds: usize,
+    has_space: bool,
     /// The fitted rows of the largest fold.
     fitted: u64,
     /// The distances from every sample to one fold's landmarks.
@@ -91,6 +99,7 @@ impl Resources {
     pub(crate) fn of_study(study: &Study) -> Self {
         Self {
             folds: study.folds.len(),
+            has_space: study.samples.has_space(),
             fitted: study.folds.iter().map(|fold| fold.fitted.len() as u64).max().unwrap_or(0),
             against_landmarks: (study.samples.count() * study.landmarks.unwrap_or(0)) as u64,
             ..Self::of_samples(&study.samples)
@@ -111,6 +120,17 @@ impl Resources {
         (spare / self.fold_memory().max(1)).max(1) as usize
     }
 
+    /// For how many folds the default model's space stays in memory from one stage to the next.
+    pub(crate) fn spaces_kept(&self) -> usize {
+        ((KEPT_MEMORY / self.space_memory().max(1)) as usize).min(self.folds)
+    }
+
+    /// The references' features, two whitenings, and every sample's distances to the references.
+    fn space_memory(&self) -> u64 {
+        let singles = self.fitted * (FEATURES + self.samples);
+        u64::from(self.has_space) * NUMBER * (singles / 2 + SQUARES_PER_SPACE * self.fitted.pow(2))
+    }
+
     /// The peak while a stage runs.
     pub(crate) fn memory(&self, stage: Stage) -> u64 {
         if stage < Stage::Gram {
@@ -119,7 +139,8 @@ impl Resources {
             return BASE_MEMORY + NUMBER * numbers + MEMORY_PER_SAMPLE * self.samples;
         }
         let together = self.folds_at_once().min(rayon::current_num_threads()).min(self.folds);
-        self.matrix_memory() + self.fold_memory() * together as u64
+        let spaces = self.folds.min(self.spaces_kept() + together) as u64;
+        self.matrix_memory() + self.fold_memory() * together as u64 + self.space_memory() * spaces
     }
 
     /// What `parts` new artifacts of a stage take. For distances a part is a pair.
@@ -130,6 +151,7 @@ impl Resources {
             Stage::Ingest => NUMBER * self.values + 150 * self.samples,
             Stage::Segment => 90 * self.samples,
             Stage::Split => 5 * self.samples * self.folds as u64,
+            Stage::Gram if self.has_space => NUMBER * self.samples * self.fitted / 2,
             // Rarely are more than half of the eigenvectors clipped.
             Stage::Gram => NUMBER * self.fitted * self.fitted / 2,
             Stage::Train => 30 * self.fitted,

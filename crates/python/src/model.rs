@@ -170,6 +170,7 @@ fn inferences_as_dict<'py>(
     dict.set_item("codes", dense(codes, model.dictionary.atoms.len()).into_pyarray(py))?;
     dict.set_item("residuals", column(|inference| inference.code.residual))?;
     dict.set_item("novelties", column(|inference| inference.novelty))?;
+    dict.set_item("strangeness", column(|inference| inference.strangeness))?;
     dict.set_item("margins", column(|inference| inference.margin.unwrap_or(f64::NAN)))?;
     dict.set_item("classes", classes)?;
     dict.set_item("shares", model.class_shares(inferences).into_pyarray(py))?;

@@ -14,7 +14,7 @@ use crate::work::detached;
 #[pyfunction]
 pub fn read_matrix(py: Python<'_>, path: PathBuf) -> PyResult<Bound<'_, PyDict>> {
     let (about, members, squares) = detached(py, None, move |_| {
-        let SharedMatrix { about, members, distances } = read(&path)?;
+        let SharedMatrix { about, members, distances, .. } = read(&path)?;
         let rows = Vec::from_iter(0..members.len());
         let squares = distances.into_iter().map(|matrix| matrix.select(&rows, &rows).into_array());
         Ok((about, members, Vec::from_iter(squares)))

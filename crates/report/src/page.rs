@@ -216,8 +216,8 @@ impl Page {
         add(
             "Channels",
             &report.channel_weights,
-            "Each channel's share among the views of single channels. A heavy one tells the \
-             classes apart on its own.",
+            "Each channel's share of what single channels tell. A heavy one tells the classes \
+             apart on its own.",
         );
         (!figures.is_empty()).then(|| html! { div.row { @for figure in figures { (figure) } } })
     }
@@ -254,22 +254,25 @@ impl Page {
         let spectrum = self.figure("Eigenvalues", lines::spectrum(&report.eigenvalues), caption);
 
         let title = "Learning by iteration";
-        let svg =
-            lines::shares(title, ["iteration", "tune reconstruction error"], &report.learning);
         let caption = "A line for each split, with the first in blue. Training stops when the \
                        error no longer falls. Atoms that start as clusters have little left to \
                        learn.";
-        let learning = self.figure(title, svg, caption);
+        let has_iterations = report.learning.iter().any(|curve| !curve.is_empty());
+        let learning = has_iterations.then(|| {
+            let svg =
+                lines::shares(title, ["iteration", "tune reconstruction error"], &report.learning);
+            self.figure(title, svg, caption)
+        });
 
         let growth = report.growth.iter().any(|curve| curve.len() > 1).then(|| {
             let title = "Learning by recordings";
             let svg =
                 lines::shares(title, ["training recordings", "test accuracy"], &report.growth);
             let caption = "If the lines still rise at the right, more recordings should help. \
-                           The views' weights are those learned from all.";
+                           The distances are those learned from all.";
             self.figure(title, svg, caption)
         });
-        html! { div.row { (spectrum) (learning) @if let Some(growth) = growth { (growth) } } }
+        html! { div.row { (spectrum) @for figure in learning.into_iter().chain(growth) { (figure) } } }
     }
 
     fn sweep(&mut self, Report { sweep, sweep_note, .. }: &Report) -> Option<Markup> {

@@ -20,11 +20,14 @@ pub enum Normalize {
     Spread,
     /// The z-scores of the running sum of the z-scores, as from an acceleration to a velocity.
     Integral,
+    /// Each centred channel over the root of its deviation, so that size counts, but no channel
+    /// drowns the rest.
+    Damped,
 }
 
 impl Normalize {
     /// The name of each kind, as a manifest gives it.
-    pub const NAMES: [(&str, Normalize); 7] = [
+    pub const NAMES: [(&str, Normalize); 8] = [
         ("none", Self::None),
         ("zscore", Self::ZScore),
         ("derivative", Self::Derivative),
@@ -32,6 +35,7 @@ impl Normalize {
         ("direction", Self::Direction),
         ("integral", Self::Integral),
         ("spread", Self::Spread),
+        ("damped", Self::Damped),
     ];
 
     /// Whether an offset in a channel changes the signal.
@@ -49,6 +53,7 @@ impl Normalize {
             Self::Direction => directions(values).into(),
             Self::Spread => sorted(values).into(),
             Self::Integral => integral(values).into(),
+            Self::Damped => scaled(values, |variance| variance.sqrt().sqrt()).into(),
         }
     }
 
@@ -61,7 +66,12 @@ impl Normalize {
     pub(crate) fn is_scored(self) -> bool {
         match self {
             Self::ZScore | Self::Integral => true,
-            Self::None | Self::Centred | Self::Derivative | Self::Direction | Self::Spread => false,
+            Self::None
+            | Self::Centred
+            | Self::Derivative
+            | Self::Direction
+            | Self::Spread
+            | Self::Damped => false,
         }
     }
 
@@ -75,7 +85,8 @@ impl Normalize {
             | Self::Centred
             | Self::Derivative
             | Self::Direction
-            | Self::Integral => false,
+            | Self::Integral
+            | Self::Damped => false,
         }
     }
 }
@@ -120,9 +131,14 @@ fn centred(values: ArrayView2<f64>) -> Array2<f64> {
 }
 
 fn z_scores(values: ArrayView2<f64>) -> Array2<f64> {
+    scaled(values, f64::sqrt)
+}
+
+/// Centres each channel, and divides it by a function of its variance.
+fn scaled(values: ArrayView2<f64>, divisor: impl Fn(f64) -> f64) -> Array2<f64> {
     let mut scores = centred(values);
     let variances = channel_means(scores.view(), |value| value * value);
-    scores /= &variances.mapv(|variance| if variance > 0.0 { variance.sqrt() } else { 1.0 });
+    scores /= &variances.mapv(|variance| if variance > 0.0 { divisor(variance) } else { 1.0 });
     scores
 }
 

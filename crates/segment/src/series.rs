@@ -8,6 +8,9 @@ use nnksc_core::{Channel, Kind};
 
 use crate::Normalize;
 
+/// 2⁶⁴ over the golden ratio, whose multiples have well mixed bits. Stored distances rest on it.
+const SCRAMBLER: u64 = 0x9e37_79b9_7f4a_7c15;
+
 /// How a segment becomes a series. The result depends on nothing but the segment itself.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Treatment {
@@ -16,6 +19,8 @@ pub struct Treatment {
     pub frames: Option<usize>,
     /// The first channel and the one after the last, in place of all.
     pub channels: Option<(usize, usize)>,
+    /// A series with more columns is mixed down to so many.
+    pub mixes: Option<usize>,
 }
 
 impl Treatment {
@@ -32,10 +37,14 @@ impl Treatment {
         let series =
             if is_plain { values.into() } else { CowArray::from(embedded(values, channels)) };
         let frames = self.frames.unwrap_or(usize::MAX);
-        if self.normalize.precedes_thinning() {
+        let series = if self.normalize.precedes_thinning() {
             thinned(self.normalize.apply_to(series), frames)
         } else {
             self.normalize.apply_to(thinned(series, frames))
+        };
+        match self.mixes {
+            Some(mixes) if mixes < series.ncols() => mixed(series.view(), mixes).into(),
+            _ => series,
         }
     }
 
@@ -43,7 +52,8 @@ impl Treatment {
     pub fn width(self, channels: &[Channel]) -> usize {
         let channels = &channels[self.columns(channels)];
         let angles = channels.iter().filter(|channel| channel.kind.turn().is_some());
-        channels.len() + if self.normalize.is_scored() { 0 } else { angles.count() }
+        let width = channels.len() + if self.normalize.is_scored() { 0 } else { angles.count() };
+        width.min(self.mixes.unwrap_or(usize::MAX))
     }
 
     fn columns(self, channels: &[Channel]) -> Range<usize> {
@@ -51,6 +61,26 @@ impl Treatment {
             first.min(channels.len() - 1)..end.min(channels.len())
         })
     }
+}
+
+/// Deals the columns out to the mixes in turn, each with a sign that is as good as random. Squared
+/// distances between frames are then right on average.
+fn mixed(series: ArrayView2<f64>, mixes: usize) -> Array2<f64> {
+    let sign = |column: usize| {
+        let bits = (column as u64).wrapping_mul(SCRAMBLER).count_ones();
+        if bits.is_multiple_of(2) { 1.0 } else { -1.0 }
+    };
+    let signs: Vec<f64> = (0..series.ncols()).map(sign).collect();
+    let mut sums = vec![0.0; series.nrows() * mixes];
+    let series = series.as_standard_layout();
+    let frames = series.as_slice().expect("it is row-major").chunks_exact(signs.len());
+    for (sums, frame) in sums.chunks_exact_mut(mixes).zip(frames) {
+        for (values, signs) in frame.chunks(mixes).zip(signs.chunks(mixes)) {
+            let terms = sums.iter_mut().zip(values).zip(signs);
+            terms.for_each(|((sum, value), sign)| *sum += sign * value);
+        }
+    }
+    Array2::from_shape_vec((series.nrows(), mixes), sums).expect("it has that shape")
 }
 
 /// Positions and headings are measured from the centre of the segment.
@@ -138,7 +168,7 @@ mod tests {
         let values = array![[9.0, 0.0], [9.0, 3.0], [9.0, 6.0]];
         let channels = [Channel::new("a", ""), Channel::new("b", "")];
         let apply = |normalize, frames| {
-            Treatment { normalize, frames, channels: Some((1, 2)) }
+            Treatment { normalize, frames, channels: Some((1, 2)), mixes: None }
                 .apply(values.view(), &channels)
                 .into_owned()
         };
@@ -147,7 +177,8 @@ mod tests {
         assert_eq!(apply(Normalize::Integral, Some(2)), array![[-1.0], [1.0]]);
         assert_eq!(apply(Normalize::Centred, None), array![[-3.0], [0.0], [3.0]]);
         assert_eq!(apply(Normalize::Direction, Some(2)), array![[1.0], [1.0]]);
-        let spread = Treatment { normalize: Normalize::Spread, frames: Some(2), channels: None };
+        let spread =
+            Treatment { normalize: Normalize::Spread, frames: Some(2), ..Treatment::default() };
         let tremor = array![[1.0], [-1.0], [1.0], [-1.0]];
         assert_eq!(spread.apply(tremor.view(), &channels[..1]), array![[-1.0], [1.0]]);
     }

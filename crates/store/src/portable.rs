@@ -40,11 +40,6 @@ impl Portable {
 
     /// Reads a file of any version from 1 up to the latest, and checks every byte.
     pub fn read<T: DeserializeOwned>(self, path: &Path) -> Result<Artifact<T>> {
-        self.read_versioned(path).map(|(_, artifact)| artifact)
-    }
-
-    /// Reads as [`read`](Self::read) does, and also returns the file's version.
-    pub fn read_versioned<T: DeserializeOwned>(self, path: &Path) -> Result<(u32, Artifact<T>)> {
         let mut start = Vec::new();
         File::open(path)
             .and_then(|file| file.take(PARQUET_MAGIC.len() as u64).read_to_end(&mut start))
@@ -58,8 +53,7 @@ impl Portable {
         if !is_known || opened.header.recipe != Recipe::new(self.kind, version) {
             return Err(self.explain(path, Flaw::Damaged));
         }
-        let artifact = opened.into_artifact().map_err(|_| self.damaged(path))?;
-        Ok((version, artifact))
+        opened.into_artifact().map_err(|_| self.damaged(path))
     }
 
     /// Only the footer can tell another kind of file, or a later version, from a damaged one.

@@ -9,6 +9,7 @@ use arrow_array::cast::AsArray;
 use arrow_array::types::Float64Type;
 use arrow_array::{ArrayRef, RecordBatch, StringArray};
 use arrow_schema::{DataType, Field, Schema};
+use ndarray::Array2;
 use nnksc_core::{Block, Digest, DistanceMatrix, DistanceRows, Error, Hasher, Result};
 use parquet::arrow::ArrowWriter;
 use serde::{Deserialize, Serialize};
@@ -25,6 +26,7 @@ const DEFINITION: &str = "d, not squared. For DTW, d is the square root of the l
     allows |i - j| <= r, widened on the longer recording's side by the difference in lengths.";
 const TEXT_COLUMNS: [&str; 5] = ["id", "label", "group", "split", "content"];
 const DISTANCE_COLUMN: &str = "distance";
+const RECORDING_COLUMN: &str = "recording";
 /// Rows are read and written in batches of about this many numbers.
 const BATCH_VALUES: usize = 1 << 20;
 
@@ -63,6 +65,9 @@ pub struct About {
     /// lack the list.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub segments: Option<Vec<Option<Frames>>>,
+    /// If the file holds the prepared recordings, their channels and how they were prepared.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub recordings_header: Option<serde_json::Value>,
 }
 
 impl About {
@@ -98,6 +103,8 @@ pub struct SharedMatrix {
     pub members: Vec<Member>,
     /// The distances of each view.
     pub distances: Vec<DistanceMatrix>,
+    /// The members' prepared values, frame by frame, if the file holds them.
+    pub recordings: Vec<f64>,
 }
 
 impl Member {
@@ -120,11 +127,12 @@ impl Member {
 
 impl SharedMatrix {
     /// `rows_of` gives a view's distances from some members to all, so that the square is never
-    /// held whole.
+    /// held whole. `recordings` has each member's values, if `about` describes them.
     pub fn write(
         file: impl Write + Send,
         about: &About,
         members: &[Member],
+        recordings: &[Array2<f64>],
         rows_of: impl Fn(usize, &[usize]) -> DistanceRows,
     ) -> io::Result<()> {
         let text_fields = TEXT_COLUMNS.map(|name| Field::new(name, DataType::Utf8, true));
@@ -132,7 +140,10 @@ impl SharedMatrix {
         let view_field = |name| Field::new(name, list_type.clone(), false);
         let view_fields: Vec<_> = about.columns().into_iter().map(view_field).collect();
         let view_count = view_fields.len();
-        let schema = Arc::new(Schema::new([&text_fields[..], &view_fields].concat()));
+        let recording_field =
+            about.recordings_header.as_ref().map(|_| view_field(RECORDING_COLUMN.to_owned()));
+        let fields = [&text_fields[..], &view_fields, recording_field.as_slice()].concat();
+        let schema = Arc::new(Schema::new(fields));
         let options = envelope::writer_options(|properties| properties);
         let mut writer = ArrowWriter::try_new_with_options(file, schema.clone(), options)?;
         let mut hasher = Hasher::default();
@@ -143,6 +154,7 @@ impl SharedMatrix {
                 (0..view_count).map(|view| rows_of(view, rows).into_array()).collect();
             let new_list = |_| ListBuilder::new(Float64Builder::with_capacity(rows.len() * size));
             let mut lists: Vec<_> = (0..view_count).map(new_list).collect();
+            let mut recording_list = recording_field.as_ref().map(|_| new_list(0));
             for (position, &row) in rows.iter().enumerate() {
                 members[row].hash(&mut hasher);
                 for (list, distances) in lists.iter_mut().zip(&distances) {
@@ -152,13 +164,22 @@ impl SharedMatrix {
                     list.values().append_slice(distances);
                     list.append(true);
                 }
+                if let Some(list) = &mut recording_list {
+                    let values = Vec::from_iter(recordings[row].iter().copied());
+                    hasher.numbers(&values);
+                    list.values().append_slice(&values);
+                    list.append(true);
+                }
             }
             let texts: Vec<_> = rows.iter().map(|&row| members[row].texts()).collect();
             let text_columns = (0..TEXT_COLUMNS.len()).map(|column| {
                 Arc::new(StringArray::from_iter(texts.iter().map(|row| &row[column]))) as ArrayRef
             });
-            let view_columns = lists.iter_mut().map(|list| Arc::new(list.finish()) as ArrayRef);
-            let columns = text_columns.chain(view_columns).collect();
+            let list_columns = lists
+                .iter_mut()
+                .chain(&mut recording_list)
+                .map(|list| Arc::new(list.finish()) as ArrayRef);
+            let columns = text_columns.chain(list_columns).collect();
             let batch = RecordBatch::try_new(schema.clone(), columns).map_err(io::Error::other)?;
             writer.write(&batch)?;
             writer.flush()?;
@@ -215,6 +236,7 @@ impl SharedMatrix {
         }
         let columns = header.about.columns();
         let mut members = Vec::new();
+        let mut recordings = Vec::new();
         let mut hasher = Hasher::default();
         let mut triangles = vec![Vec::new(); columns.len()];
         envelope.read(batch_rows(size.saturating_mul(columns.len())), |batch| {
@@ -226,6 +248,12 @@ impl SharedMatrix {
                 .iter()
                 .map(|name| Some(batch.column_by_name(name)?.as_list_opt::<i32>()?.iter()));
             let mut lists: Vec<_> = lists.collect::<Option<_>>()?;
+            let mut recording_list = match header.about.recordings_header {
+                Some(_) => {
+                    Some(batch.column_by_name(RECORDING_COLUMN)?.as_list_opt::<i32>()?.iter())
+                }
+                None => None,
+            };
             for _ in 0..batch.num_rows() {
                 let cells = std::array::from_fn(|column| texts[column].next()?.map(str::to_owned));
                 let member = Member::from_texts(cells)?;
@@ -239,6 +267,12 @@ impl SharedMatrix {
                     }
                     triangle.extend_from_slice(distances.get(..members.len())?);
                 }
+                if let Some(list) = &mut recording_list {
+                    let values = list.next()??;
+                    let values = values.as_primitive_opt::<Float64Type>()?.values();
+                    hasher.numbers(values);
+                    recordings.extend_from_slice(values);
+                }
                 members.push(member);
             }
             Some(())
@@ -250,7 +284,7 @@ impl SharedMatrix {
             .into_iter()
             .map(|triangle| DistanceMatrix::from_triangle(size, triangle).ok_or(Flaw::Damaged))
             .collect::<Result<_, _>>()?;
-        Ok(Self { about: header.about, members, distances })
+        Ok(Self { about: header.about, members, distances, recordings })
     }
 }
 

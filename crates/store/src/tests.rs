@@ -95,10 +95,17 @@ fn a_shared_matrix_reads_back_and_no_flipped_bit_changes_it() {
         about: About { dtw: Some(recipe()), ..About::default() },
         members: ["a", "b", "c"].map(member).to_vec(),
         distances: vec![DistanceMatrix::from_fn(3, |a, b| Distance((a + b) as f64 / 7.0))],
+        recordings: Vec::new(),
     };
     let rows_of = |_, rows: &[usize]| matrix.distances[0].select(rows, &[0, 1, 2]);
-    SharedMatrix::write(fs::File::create(&path).unwrap(), &matrix.about, &matrix.members, rows_of)
-        .unwrap();
+    SharedMatrix::write(
+        fs::File::create(&path).unwrap(),
+        &matrix.about,
+        &matrix.members,
+        &[],
+        rows_of,
+    )
+    .unwrap();
     assert_eq!(SharedMatrix::read(&path).unwrap().as_ref(), Some(&matrix));
 
     let intact = fs::read(&path).unwrap();
@@ -122,7 +129,8 @@ fn the_segments_of_a_shared_matrix_read_back_unless_they_make_no_sense() {
     let round_trip = |segments| {
         let about = About { segments, ..About::default() };
         let rows_of = |_, rows: &[usize]| distances.select(rows, &[0, 1]);
-        SharedMatrix::write(fs::File::create(&path).unwrap(), &about, &members, rows_of).unwrap();
+        SharedMatrix::write(fs::File::create(&path).unwrap(), &about, &members, &[], rows_of)
+            .unwrap();
         SharedMatrix::read(&path).map(|matrix| matrix.unwrap().about.segments)
     };
     let frames =
@@ -152,10 +160,9 @@ fn a_portable_file_is_read_in_every_version_up_to_the_latest() {
     };
     for version in 1..=3 {
         write(Portable { version, ..reader });
-        let (found, artifact) = reader.read_versioned::<String>(&path).unwrap();
-        assert_eq!(found, version);
+        let artifact = reader.read::<String>(&path).unwrap();
         assert_eq!(artifact.content, "content");
-        assert_eq!(reader.read::<String>(&path).unwrap().values, [1.5]);
+        assert_eq!(artifact.values, [1.5]);
     }
     for (writer, problem) in [
         (Portable { version: 4, ..reader }, "version 4, and this nnksc reads up to version 3"),

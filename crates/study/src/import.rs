@@ -4,7 +4,7 @@ use std::path::Path;
 
 use nnksc_config::{Key, Manifest};
 use nnksc_core::{Error, Result};
-use nnksc_estimator::ViewChoice;
+use nnksc_estimator::{FEATURE_VIEW, ViewChoice};
 use nnksc_ingest::{ForeignMatrix, SourceFile, Values, read_matrix};
 use nnksc_store::{Recipe, SharedMatrix};
 
@@ -53,8 +53,13 @@ impl Import {
             return Err(error.at(manifest.place_of(&[Key::IMPORT_VALUES])));
         }
         if manifest.recordings.is_none() {
-            Ok(Self::Samples(Imported::of_shared(shared, path)))
-        } else if StudyViews::of_file(&shared.about).can_be_computed() {
+            return Imported::of_shared(shared, path).map(Self::Samples);
+        }
+        // The recordings give their features themselves.
+        if shared.about.views.pop_if(|(name, _)| name == FEATURE_VIEW).is_some() {
+            shared.distances.pop();
+        }
+        if StudyViews::of_file(&shared.about).can_be_computed() {
             Ok(Self::Pairs(shared))
         } else {
             Err(cannot_serve(path, manifest))

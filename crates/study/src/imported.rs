@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use nnksc_core::{Digest, DistanceMatrix, Error, Result};
 use nnksc_ingest::{ForeignMatrix, Groups};
+use nnksc_modelfile::StoredRecordings;
 use nnksc_store::{About, Frames, Member, SharedMatrix};
 
 pub struct Imported {
@@ -21,15 +22,25 @@ pub struct Imported {
     /// Which frames of which recording each member is, if it is a segment.
     pub segments: Vec<Option<Frames>>,
     pub about: About,
+    /// The members' prepared values, if the file holds them.
+    pub recordings: Option<Box<StoredRecordings>>,
 }
 
 impl Imported {
     pub(crate) fn of_shared(
-        SharedMatrix { about, members, distances }: SharedMatrix,
+        SharedMatrix { mut about, members, distances, recordings }: SharedMatrix,
         path: &Path,
-    ) -> Self {
+    ) -> Result<Self> {
+        let read = |header| {
+            let stored = StoredRecordings::from_header(header, &recordings);
+            let stored = stored.filter(|stored| stored.input.references.len() == members.len());
+            stored.map(Box::new).ok_or_else(|| {
+                Error::new("its recordings are damaged", "copy or export it again").in_file(path)
+            })
+        };
+        let recordings = about.recordings_header.take().map(read).transpose()?;
         let ids = members.iter().map(|member| member.id.clone()).collect();
-        Self::new(path, Some(ids), distances, members, about)
+        Ok(Self { recordings, ..Self::new(path, Some(ids), distances, members, about) })
     }
 
     pub fn of_foreign(matrix: ForeignMatrix, path: &Path) -> Self {
@@ -53,7 +64,17 @@ impl Imported {
         let digest = digest_of(&distances);
         let segments = segments_of(&about, &members);
         let file_rows = (0..members.len()).collect();
-        Self { path: path.to_owned(), ids, file_rows, distances, digest, members, segments, about }
+        Self {
+            path: path.to_owned(),
+            ids,
+            file_rows,
+            distances,
+            digest,
+            members,
+            segments,
+            about,
+            recordings: None,
+        }
     }
 
     /// Puts the members in another order, which lists their present places.
@@ -65,6 +86,9 @@ impl Imported {
         self.file_rows = picked(&self.file_rows, order);
         self.members = picked(&self.members, order);
         self.segments = picked(&self.segments, order);
+        if let Some(recordings) = &mut self.recordings {
+            recordings.input.references = picked(&recordings.input.references, order);
+        }
         self.about.segments = self.about.segments.as_ref().map(|frames| picked(frames, order));
     }
 

@@ -15,6 +15,7 @@
 //! ```
 
 mod arrays;
+mod feature_view;
 pub mod files;
 mod grouping;
 mod import;
@@ -40,6 +41,7 @@ mod training;
 mod views;
 
 pub use arrays::Cases;
+pub use feature_view::FeatureView;
 pub use import::{ForeignFile, Import};
 pub use imported::Imported;
 pub use ingested::Ingested;

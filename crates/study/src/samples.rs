@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use ndarray::ArrayView2;
 use nnksc_config::Manifest;
 use nnksc_core::{Channel, Digest, Recording, Result};
-use nnksc_estimator::segment_id;
+use nnksc_estimator::{Landmarks, segment_id};
 use nnksc_ingest::SourceFile;
 use nnksc_store::{Frames, SharedMatrix};
 
@@ -80,7 +80,7 @@ impl<'a> Samples<'a> {
         let views = match &shared {
             Some(shared) => StudyViews::of_file(&shared.about),
             None => {
-                let named = manifest.estimator.named_views(recordings.channels(), training);
+                let named = manifest.estimator.named_views(recordings.channels());
                 StudyViews::new(named.map_err(|fault| locate(fault, &[], &[], manifest))?)
             }
         };
@@ -92,6 +92,17 @@ impl<'a> Samples<'a> {
         let training_count = recordings.is_tested.as_ref().map(|_| training);
         let source = Source::Recordings(CutRecordings { marked, samples, segment_ids, shared });
         Ok(Self { manifest, source, views, training_count })
+    }
+
+    /// Whether the model is the default one, whose space takes the place of a blend of views.
+    pub fn has_space(&self) -> bool {
+        let has_recordings = self.imported().is_none_or(|imported| imported.recordings.is_some());
+        self.manifest.estimator.has_space(&self.views.names, has_recordings)
+    }
+
+    pub fn landmarks(&self) -> Landmarks {
+        let landmarks = self.manifest.estimator.landmarks;
+        if self.has_space() { landmarks.in_space() } else { landmarks }
     }
 
     /// The recordings, unless the samples are the rows of a matrix.

@@ -28,8 +28,11 @@ impl Samples<'_> {
         sensors.iter().map(|sensor| (sensor.clone(), share(sensor))).collect()
     }
 
-    /// The channels of the views whose names end with `part`.
+    /// The channel of that name, or else the channels of the views whose names end with `part`.
     fn channels_of_part(&self, part: &str) -> &[Channel] {
+        if let Some(channel) = self.channels().iter().find(|channel| channel.name == part) {
+            return std::slice::from_ref(channel);
+        }
         let view = self.views.names.iter().position(|name| channels_of_view(name) == Some(part));
         let columns = view.and_then(|view| self.views.settings[view].treatment.channels);
         columns.and_then(|(first, end)| self.channels().get(first..end)).unwrap_or_default()

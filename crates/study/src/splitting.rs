@@ -115,7 +115,7 @@ impl<'a> LabelledSamples<'a> {
             Fold::new(split, refits, Stream::Training.seed(manifest.protocol.seed, number))
         };
         let mut folds: Vec<_> = splits.into_iter().enumerate().map(fold).collect();
-        let landmarks = manifest.estimator.landmarks.place(&mut folds, &dataset);
+        let landmarks = self.samples.landmarks().place(&mut folds, &dataset);
         if landmarks.is_some() && !manifest.baselines.is_empty() {
             progress.warn(
                 "the baselines learn from the landmarks alone; gram.landmarks = \"none\" gives them \

@@ -3,7 +3,7 @@
 use nnksc_coding::Dictionary;
 use nnksc_config::Manifest;
 use nnksc_core::{Labels, Progress, Result};
-use nnksc_estimator::{Dataset, Fold};
+use nnksc_estimator::{Dataset, Fold, MAX_SHAPE_LANDMARKS, shape_landmarks};
 
 use crate::samples::Samples;
 use crate::splitting::{Design, check_suits_labels};
@@ -45,7 +45,7 @@ impl<'a> Study<'a> {
     pub fn learn_from_all(&mut self) {
         let manifest = self.manifest();
         self.folds = vec![Fold::of_all(&self.dataset, manifest.protocol.seed)];
-        self.landmarks = manifest.estimator.landmarks.place(&mut self.folds, &self.dataset);
+        self.landmarks = self.samples.landmarks().place(&mut self.folds, &self.dataset);
     }
 
     /// Checks another manifest that shares this study, such as a point of a sweep.
@@ -63,11 +63,19 @@ impl<'a> Study<'a> {
     }
 
     pub fn anchors(&self) -> Anchors {
-        if self.landmarks.is_none() {
+        let has_space = self.samples.has_space();
+        let is_large = |fold: &Fold| has_space && fold.fitted.len() > MAX_SHAPE_LANDMARKS;
+        if self.landmarks.is_none() && !self.folds.iter().any(is_large) {
             return Anchors::of_training_side(&self.samples);
         }
         let mut is_landmark = vec![false; self.samples.count()];
-        self.folds.iter().flat_map(|fold| &fold.fitted).for_each(|&row| is_landmark[row] = true);
+        for Fold { fitted, .. } in &self.folds {
+            let positions = match has_space {
+                true => shape_landmarks(&self.dataset.contents, fitted),
+                false => (0..fitted.len()).collect(),
+            };
+            positions.into_iter().for_each(|position| is_landmark[fitted[position]] = true);
+        }
         let (landmarks, others): (Vec<_>, _) =
             (0..is_landmark.len()).partition(|&row| is_landmark[row]);
         Anchors { count: landmarks.len(), order: [landmarks, others].concat(), are_landmarks: true }

@@ -1,13 +1,15 @@
 //! Hands a study to the estimator, and makes a model's file of what comes back.
 
-use nnksc_config::{Chosen, Key};
+use nnksc_config::{Chosen, Key, Reading};
 use nnksc_core::{Digest, Error, Result, some_of};
-use nnksc_estimator::{Choices, Estimator, Preprocessor, SampleData, TrainingInput, WarmStart};
+use nnksc_estimator::{
+    Choices, Estimator, Preprocessor, RecordingInput, SampleData, TrainingInput, WarmStart,
+};
 use nnksc_ingest::Values;
-use nnksc_modelfile::ModelFile;
+use nnksc_modelfile::{ModelFile, StoredRecordings};
 use nnksc_store::Recipe;
 
-use crate::samples::Source;
+use crate::samples::{Samples, Source};
 use crate::study::Study;
 
 /// The models that a training starts from.
@@ -64,39 +66,10 @@ impl Study<'_> {
         Ok(Some(models))
     }
 
-    pub fn training_input<'s>(&'s self, warm_models: Option<&'s WarmModels>) -> TrainingInput<'s> {
-        let samples = &self.samples;
-        let input = &self.manifest().input;
-        let data = match &samples.source {
-            Source::Matrix(imported) => SampleData::Distances(&imported.distances),
-            Source::Recordings(cut) => SampleData::Recordings {
-                preprocessor: Box::new(Preprocessor {
-                    preparation: input.preparation.clone(),
-                    standard: cut.recordings().report.standard.clone(),
-                    segmenting: input.segmenting.clone(),
-                    had_table: cut.marked.span_table.is_some(),
-                }),
-                channels: samples.channels(),
-                views: &samples.views.settings,
-                values: (0..samples.count()).map(|sample| cut.values_of(sample)).collect(),
-            },
-        };
-        TrainingInput {
-            ids: (0..samples.count()).map(|sample| samples.id(sample)).collect(),
-            view_names: &samples.views.names,
-            data,
-            warm_start: warm_models.map(|models| &models.warm_start),
-        }
-    }
-
     /// Adds to an estimator of this study what it needs to read new files.
     pub fn model_file(&self, estimator: Estimator, choices: &Choices) -> ModelFile {
         let (manifest, views) = (self.manifest(), &self.samples.views);
-        let files =
-            self.samples.cut_recordings().into_iter().flat_map(|cut| &cut.recordings().files);
-        let mut skeletons = files.filter_map(|file| file.skeleton.as_ref());
-        // A skeleton that lay beside its file is one person's, and says nothing of a new file.
-        let named_skeleton = skeletons.next().filter(|_| manifest.skeleton.is_some());
+        let (reading, skeleton) = self.samples.reading();
         let key_of_view = |name: &String| {
             let view = views.names.iter().position(|known| known == name)?;
             views.recipes[view].as_ref().map(Recipe::key)
@@ -107,10 +80,71 @@ impl Study<'_> {
             view_keys: imported_views.map(key_of_view).collect(),
             estimator,
             chosen: Chosen::new(choices).map(|chosen| chosen.settings).unwrap_or_default(),
-            reading: manifest.input.reading.clone(),
-            skeleton: named_skeleton.map(|file| file.text().into_owned()),
+            grounds: choices.grounds.clone(),
+            reading,
+            skeleton,
             is_squared: manifest.matrix_format.values == Some(Values::Squared),
             digest: Digest::default(),
         }
+    }
+}
+
+impl Samples<'_> {
+    pub fn training_input<'s>(&'s self, warm_models: Option<&'s WarmModels>) -> TrainingInput<'s> {
+        let input = &self.manifest.input;
+        let views = &self.views.settings;
+        let data = match &self.source {
+            Source::Matrix(imported) => match imported.recordings.as_deref() {
+                Some(StoredRecordings { input, .. }) => SampleData::Recordings {
+                    preprocessor: Box::new(input.preprocessor.clone()),
+                    channels: &input.channels,
+                    views,
+                    values: input.reference_views(),
+                },
+                None => SampleData::Distances(&imported.distances),
+            },
+            Source::Recordings(cut) => SampleData::Recordings {
+                preprocessor: Box::new(Preprocessor {
+                    preparation: input.preparation.clone(),
+                    standard: cut.recordings().report.standard.clone(),
+                    segmenting: input.segmenting.clone(),
+                    had_table: cut.marked.span_table.is_some(),
+                }),
+                channels: self.channels(),
+                views,
+                values: (0..self.count()).map(|sample| cut.values_of(sample)).collect(),
+            },
+        };
+        TrainingInput {
+            ids: (0..self.count()).map(|sample| self.id(sample)).collect(),
+            view_names: &self.views.names,
+            data,
+            warm_start: warm_models.map(|models| &models.warm_start),
+        }
+    }
+
+    /// The samples as a shared file holds them, unless they are known by their distances alone.
+    pub fn stored_recordings(&self) -> Option<StoredRecordings> {
+        let SampleData::Recordings { preprocessor, channels, views, values } =
+            self.training_input(None).data
+        else {
+            return None;
+        };
+        let values = values.iter().map(|values| values.to_owned()).collect();
+        let input = RecordingInput::new(*preprocessor, channels.to_vec(), views.to_vec(), values);
+        let (reading, skeleton) = self.reading();
+        Some(StoredRecordings { reading, skeleton, input })
+    }
+
+    /// How new files are read, and the text of the skeleton that serves them all.
+    fn reading(&self) -> (Reading, Option<String>) {
+        if let Some(stored) = self.imported().and_then(|imported| imported.recordings.as_ref()) {
+            return (stored.reading.clone(), stored.skeleton.clone());
+        }
+        let files = self.cut_recordings().into_iter().flat_map(|cut| &cut.recordings().files);
+        let mut skeletons = files.filter_map(|file| file.skeleton.as_ref());
+        // A skeleton that lay beside its file is one person's, and says nothing of a new file.
+        let named_skeleton = skeletons.next().filter(|_| self.manifest.skeleton.is_some());
+        (self.manifest.input.reading.clone(), named_skeleton.map(|file| file.text().into_owned()))
     }
 }

@@ -104,6 +104,9 @@ pub enum Command {
         view: Option<String>,
         #[command(flatten)]
         writing: Writing,
+        /// Put the prepared recordings into a shared matrix, so that it gives your very results
+        #[arg(long)]
+        with_recordings: bool,
     },
     /// Label new recordings with an exported model, and say why
     #[command(after_help = "Example:\n  nnksc predict gait.nnksc new.c3d --explain")]
@@ -291,6 +294,11 @@ impl Cli {
         let conflict = match &cli.command {
             Command::Export { what, baseline: Some(_), .. } if *what != Exportable::Codes => {
                 "--baseline is only for codes"
+            }
+            Command::Export { what, with_recordings: true, .. }
+                if *what != Exportable::Distances =>
+            {
+                "--with-recordings is only for distances"
             }
             Command::Export { what, atom: Some(_), .. } if *what != Exportable::Prototypes => {
                 "--atom is only for prototypes"

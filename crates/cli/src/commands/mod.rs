@@ -21,12 +21,29 @@ pub fn execute(session: &Session, command: Command) -> Result<()> {
         Command::Sweep { job, out, writing, sharing } => {
             study::sweep(session, job, out.as_deref().map(|path| writing.to(path)), sharing)
         }
-        Command::Export { mut job, what, out, split, atom, baseline, view, writing } => {
+        Command::Export {
+            mut job,
+            what,
+            out,
+            split,
+            atom,
+            baseline,
+            view,
+            writing,
+            with_recordings,
+        } => {
             job.running.set.extend(view.iter().flat_map(|name| Override::one_view(name)));
             study::export(
                 session,
                 job,
-                Export { what, out: writing.to(&out), split: split.0, atom, baseline },
+                Export {
+                    what,
+                    out: writing.to(&out),
+                    split: split.0,
+                    atom,
+                    baseline,
+                    with_recordings,
+                },
             )
         }
         Command::Report { job, out, svg, writing } => {

@@ -36,6 +36,20 @@ fn chosen(splits: &[Chosen], sensor_weights: &BTreeMap<String, f64>) -> String {
         comma_separated(shown.map(|(name, weight)| named_share(&name, weight)))
     };
     let sensors = sensor_weights.iter().map(|(name, &weight)| named_share(name, weight));
+    // The default model chooses no setting.
+    if let [first @ Chosen { band, shapelet, .. }, ..] = splits
+        && first.settings.is_empty()
+    {
+        let mut rows = vec![
+            ("parts", heaviest(|chosen| &chosen.views)),
+            ("sensors", comma_separated(sensors)),
+            ("channels", heaviest(|chosen| &chosen.channels)),
+        ];
+        rows.extend(band.as_ref().map(|band| ("strongest band", band.to_string())));
+        rows.extend(shapelet.as_ref().map(|shapelet| ("strongest shapelet", shapelet.to_string())));
+        rows.retain(|(_, value)| !value.is_empty());
+        return format!("What tells the classes apart in training:\n{}", named_values(rows));
+    }
     let mut rows = vec![
         ("weights of sensors", comma_separated(sensors)),
         ("heaviest views", heaviest(|chosen| &chosen.views)),

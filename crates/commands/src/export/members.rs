@@ -41,11 +41,11 @@ fn about(samples: &Samples, group_column: Option<String>) -> About {
     };
     let views = &samples.views;
     if !views.are_blended() {
-        return About { dtw: views.recipes[0].clone(), views: Vec::new(), group_column, segments };
+        return About { dtw: views.recipes[0].clone(), group_column, segments, ..About::default() };
     }
     let named = views.names.iter().zip(&views.recipes);
     let views = named.filter_map(|(name, recipe)| Some((name.clone(), recipe.clone()?))).collect();
-    About { dtw: None, views, group_column, segments }
+    About { views, group_column, segments, ..About::default() }
 }
 
 fn or_warn<T>(found: Result<Option<T>>, what: &str, progress: &dyn Progress) -> Option<T> {

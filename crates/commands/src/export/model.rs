@@ -32,7 +32,7 @@ pub(super) fn export(job: &Job) -> Result<Exported<Outcome>> {
 }
 
 fn notes(study: &Study, fold: &Fold) -> Vec<String> {
-    let contents = match study.samples.imported() {
+    let contents = match study.samples.imported().filter(|matrix| matrix.recordings.is_none()) {
         None => format!(
             "This file contains {} in full, with their ids and labels. \
              Share it only where you may share those.",

@@ -16,6 +16,8 @@ pub struct Export<'a> {
     pub atom: Option<usize>,
     /// The baseline whose codes are meant, if not the dictionary's.
     pub baseline: Option<Baseline>,
+    /// Whether a shared matrix also holds the prepared recordings.
+    pub with_recordings: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -41,6 +41,7 @@ impl<'a> Describer<'a> {
             margin: inference.margin,
             residual: inference.code.residual,
             novelty: inference.novelty,
+            strangeness: inference.strangeness,
             leading_atom: inference.leading_atom().map(|atom| atom + 1),
         };
         Prediction { row, atoms, explanation }

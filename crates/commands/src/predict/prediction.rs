@@ -27,6 +27,8 @@ pub struct PredictionRow {
     pub margin: Option<f64>,
     pub residual: f64,
     pub novelty: f64,
+    /// It is unknown where this is above the threshold.
+    pub strangeness: f64,
     pub leading_atom: Option<usize>,
 }
 

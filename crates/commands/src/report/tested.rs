@@ -62,10 +62,10 @@ impl<'a> Tested<'a> {
     fn add(&mut self, pipeline: &Pipeline, trained: &Trained) -> Result<()> {
         let Trial { manifest, fold, .. } = trained.trial;
         let basis = pipeline.basis(&trained.trial)?;
-        if self.assessments.is_empty() {
-            self.eigenvalues = basis.map.eigenvalues.to_vec();
-        }
         let set = basis.training_set();
+        if self.assessments.is_empty() {
+            self.eigenvalues = basis.map.spectrum(&set.kernel).to_vec();
+        }
         let test = basis.held_out(&fold.split.test);
         let assessment = basis.trial().assess(&set, trained.selected(), &test);
 

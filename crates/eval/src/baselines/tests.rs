@@ -34,6 +34,7 @@ fn clusters(noise: f64, refits: bool) -> Evidence {
         samples: NewSamples::new(kernel(rows, columns).view()),
     };
     let data = TrainingData {
+        iterations: None,
         train: set(45),
         tune: held_out(45..60, 45),
         refit: refits.then(|| Refit { set: set(60), positions: (0..45).collect() }),

@@ -4,8 +4,11 @@ use std::collections::BTreeMap;
 
 use nnksc_config::KeyValues;
 use nnksc_core::Digest;
+use nnksc_estimator::Grounds;
+use nnksc_features::FeatureMap;
 use serde::{Deserialize, Serialize};
 
+use super::space::SpaceHeader;
 use crate::standard::{StoredChannel, StoredStandard};
 
 #[derive(Serialize, Deserialize)]
@@ -25,10 +28,13 @@ pub(super) struct Header {
     pub sparsity: usize,
     pub min_gain: f64,
     pub label_rule: String,
-    /// How many such residuals are among the values.
+    /// How many values of held-out strangeness there are.
     pub unseen_residuals: usize,
     pub novelty_components: usize,
     pub chosen: KeyValues,
+    /// The default model has this, and no eigenvalues.
+    pub space: Option<SpaceHeader>,
+    pub grounds: Option<Grounds>,
     /// A model has either this or `matrix`.
     pub recordings: Option<RecordingsHeader>,
     pub matrix: Option<MatrixHeader>,
@@ -50,6 +56,8 @@ pub(super) struct RecordingsHeader {
     pub views: Vec<BTreeMap<String, String>>,
     /// The length of each reference.
     pub frames: Vec<usize>,
+    /// A model has these if it has a space.
+    pub features: Option<FeatureMap>,
 }
 
 /// The part that only a model of distances has.

@@ -1,23 +1,28 @@
 //! A `.nnksc` file of an estimator.
 //!
 //! Its values are the eigenvalues, the clipped eigenvectors, the atoms' Gram matrix, their weights,
-//! the unseen residuals, the novelty score's subspace, and then each reference frame by frame.
+//! the held-out strangeness, the novelty score's subspace, the default model's space, and then each
+//! reference frame by frame.
 
 mod decode;
 mod encode;
 mod header;
+mod recordings;
+mod space;
+
+pub use recordings::StoredRecordings;
 
 use std::io::{self, Write};
 use std::path::Path;
 
 use nnksc_config::{InputSettings, KeyValues, Reading};
 use nnksc_core::{Digest, Result};
-use nnksc_estimator::{Estimator, RecordingInput};
+use nnksc_estimator::{Estimator, Grounds};
 use nnksc_store::Portable;
 
 const FILE: Portable = Portable {
     kind: "model",
-    version: 2,
+    version: 3,
     remedy: "make one with `nnksc export MANIFEST model out.nnksc`",
 };
 
@@ -26,6 +31,8 @@ pub struct ModelFile {
     pub estimator: Estimator,
     /// What was chosen in training, by the manifest's keys.
     pub chosen: KeyValues,
+    /// What the default model tells its classes apart by.
+    pub grounds: Option<Grounds>,
     /// How recordings are read from their files.
     pub reading: Reading,
     /// The text of the ASF file that the manifest named.
@@ -46,8 +53,7 @@ impl ModelFile {
 
     /// Reads a file of any version so far.
     pub fn read(path: &Path) -> Result<Self> {
-        let (version, artifact) = FILE.read_versioned(path)?;
-        decode::model_file(version, artifact).ok_or_else(|| FILE.damaged(path))
+        decode::model_file(FILE.read(path)?).ok_or_else(|| FILE.damaged(path))
     }
 
     /// Writes the latest version.
@@ -57,14 +63,6 @@ impl ModelFile {
 
     /// How new recordings are read, prepared and cut. A model of distances takes none.
     pub fn input_settings(&self) -> Option<InputSettings> {
-        self.estimator.recording_input().map(|input| self.settings_of(input))
-    }
-
-    fn settings_of(&self, input: &RecordingInput) -> InputSettings {
-        InputSettings {
-            reading: self.reading.clone(),
-            preparation: input.preprocessor.preparation.clone(),
-            segmenting: input.preprocessor.segmenting.clone(),
-        }
+        self.estimator.recording_input().map(|input| recordings::settings_of(&self.reading, input))
     }
 }

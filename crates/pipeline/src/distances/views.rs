@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use nnksc_core::{Digest, DistanceRows, MatrixBuilder, Result, count_of};
-use nnksc_estimator::{Blend, Distances, View};
+use nnksc_estimator::{Blend, SHAPE_VIEWS, View};
 use nnksc_remote::Shard;
 use nnksc_store::Recipe;
 use nnksc_study::{Anchors, Imported, Samples, Source, view_recipe};
@@ -44,7 +44,8 @@ impl<'a> Views<'a> {
             Source::Matrix(imported) => Storage::Imported(matrices_of(imported)),
         };
         let views = &samples.views;
-        let is_used = views.names.iter().map(|_| AtomicBool::new(!views.are_blended())).collect();
+        let are_all_used = !views.are_blended() || samples.has_space();
+        let is_used = views.names.iter().map(|_| AtomicBool::new(are_all_used)).collect();
         Ok(Self { samples, storage, is_used })
     }
 
@@ -68,7 +69,7 @@ impl<'a> Views<'a> {
         self.cached().iter().try_for_each(CachedView::verify)
     }
 
-    /// Readies the views that are in use for [`Distances::blended`]. It must not be called in
+    /// Readies the views that are in use for [`Self::select`]. It must not be called in
     /// parallel work.
     pub fn loaded(&self) -> Result<&Self> {
         for (view, is_used) in self.cached().iter().zip(&self.is_used) {
@@ -102,6 +103,24 @@ impl<'a> Views<'a> {
         }
         let views = blend.used().map(|(view, _)| view);
         self.fingerprint_of(views, samples, Digest::of_numbers(&blend.factors))
+    }
+
+    /// Stands for the distances among `samples` in every view.
+    pub fn fingerprint_in_all(&self, samples: &[usize]) -> Digest {
+        self.fingerprint_of(0..self.is_used.len(), samples, Digest::default())
+    }
+
+    /// One view's distances. [`Self::loaded`] must have been called since the view was adopted.
+    pub fn select(&self, view: usize, rows: &[usize], columns: &[usize]) -> DistanceRows {
+        match &self.storage {
+            Storage::Cached(views) => views[view].select(rows, columns),
+            Storage::Imported(matrices) => matrices[view].select(rows, columns),
+        }
+    }
+
+    /// The distances in each of the default model's DTW views.
+    pub fn shapes(&self, rows: &[usize], columns: &[usize]) -> Vec<DistanceRows> {
+        (0..SHAPE_VIEWS.len()).map(|view| self.select(view, rows, columns)).collect()
     }
 
     /// Stands for the distances among `samples` in some views, and for `more`.
@@ -179,7 +198,12 @@ impl<'a> Views<'a> {
                 Digest::of_digests([self.key_of(0)].into_iter().chain(contents))
             }
             Source::Matrix(imported) => {
-                Digest::of_digests([imported.digest, Digest::of_counts(samples)])
+                // Features see more of the recordings than the distances do.
+                let with_recordings = samples.iter().filter(|_| imported.recordings.is_some());
+                let contents =
+                    with_recordings.filter_map(|&sample| imported.members[sample].content);
+                let digests = [imported.digest, Digest::of_counts(samples)];
+                Digest::of_digests(digests.into_iter().chain(contents))
             }
         }
     }
@@ -188,16 +212,6 @@ impl<'a> Views<'a> {
     fn key_of(&self, view: usize) -> Digest {
         let recipe = self.samples.views.recipes[view].as_ref();
         recipe.map_or_else(|| view_recipe(View::default()).key(), Recipe::key)
-    }
-}
-
-impl Distances for Views<'_> {
-    /// [`Views::loaded`] must have been called since the blend was adopted.
-    fn blended(&self, blend: &Blend, rows: &[usize], columns: &[usize]) -> DistanceRows {
-        blend.combine(|view| match &self.storage {
-            Storage::Cached(views) => views[view].select(rows, columns),
-            Storage::Imported(matrices) => matrices[view].select(rows, columns),
-        })
     }
 }
 

@@ -94,7 +94,7 @@ impl Pipeline<'_> {
         asked: &[usize],
         warm_start: Option<&WarmDistances>,
     ) -> Result<(Evidence, Option<GramMap>)> {
-        self.steps(trial).evidence(baseline, asked, &|rows| self.gram_map(trial, rows), warm_start)
+        self.steps(trial).evidence(baseline, asked, &|fit| self.gram_map(trial, fit), warm_start)
     }
 }
 

@@ -28,6 +28,9 @@ impl Pipeline<'_> {
 
     /// A blend for each pair of a manifest and a fold. One that has nothing to choose is not stored.
     pub(super) fn blends(&self, pairs: &[(&Manifest, &Fold)]) -> Result<Vec<Blend>, Halt> {
+        if self.study.samples.has_space() {
+            return self.spaces(&Vec::from_iter(pairs.iter().map(|&(_, fold)| fold)));
+        }
         let (names, dataset) = (&self.study.samples.views.names, &self.study.dataset);
         let is_needed = |manifest: &Manifest| Blend::is_needed(names, dataset, &manifest.estimator);
         let needed: Vec<_> =
@@ -66,7 +69,7 @@ impl Stored for Blend {
     type Header = Header;
 
     fn encode(&self) -> (Header, Vec<f64>) {
-        let Self { weights, learned, factors, sigma_scale } = self.clone();
+        let Self { weights, learned, factors, sigma_scale, .. } = self.clone();
         (Header { weights, learned, factors, sigma_scale }, Vec::new())
     }
 
@@ -74,6 +77,6 @@ impl Stored for Blend {
         Header { weights, learned, factors, sigma_scale }: Header,
         _: Vec<f64>,
     ) -> Option<Self> {
-        Some(Self { weights, learned, factors, sigma_scale })
+        Some(Self { weights, learned, factors, sigma_scale, ..Self::default() })
     }
 }

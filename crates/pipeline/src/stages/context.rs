@@ -9,6 +9,7 @@ use nnksc_eval::{Pool, Selected};
 use nnksc_study::{Study, WarmModels};
 
 use super::distance::DistanceStage;
+use super::memory::Memory;
 use super::split::digest_of_labels;
 use crate::cache::{Cache, Job, Keyed, Part, Stored};
 use crate::stage::Stage;
@@ -19,6 +20,7 @@ pub struct Pipeline<'a> {
     pub study: &'a Study<'a>,
     pub cache: &'a Cache<'a>,
     pub distances: DistanceStage<'a>,
+    pub(super) memory: Memory,
     pub(super) warm_models: Option<WarmModels>,
     /// Those models compared with the training samples, once a stage has needed that.
     warm_distances: OnceLock<Option<WarmDistances>>,
@@ -66,8 +68,10 @@ impl<'a> Pipeline<'a> {
     /// Checks what the stages up to `until` need. Nothing is written yet.
     pub fn new(study: &'a Study<'a>, cache: &'a Cache<'a>, until: Stage) -> Result<Self> {
         let warm_models = if until >= Stage::Train { study.read_warm_models()? } else { None };
+        study.samples.warn_of_unfitted_features(cache.progress);
         let distances = DistanceStage::of_study(study, cache, until)?;
-        Ok(Self { study, cache, distances, warm_models, warm_distances: OnceLock::new() })
+        let memory = Memory::for_folds(distances.resources.spaces_kept());
+        Ok(Self { study, cache, distances, memory, warm_models, warm_distances: OnceLock::new() })
     }
 
     /// Checks the distances that no stage had to read.
@@ -109,7 +113,7 @@ impl<'a> Pipeline<'a> {
             fold: trial.fold,
             settings: &trial.manifest.estimator,
             blend: &trial.blend,
-            distances: &self.distances.views,
+            distances: self,
         }
     }
 
@@ -124,12 +128,19 @@ impl<'a> Pipeline<'a> {
     pub(super) fn compare_warm_models(&self, models: Option<&WarmModels>) -> Option<WarmDistances> {
         let samples = &self.study.samples;
         let training = samples.training_count.unwrap_or(samples.count());
-        self.study.training_input(Some(models?)).warm_distances(training, self.cache.options.simd)
+        self.study
+            .samples
+            .training_input(Some(models?))
+            .warm_distances(training, self.cache.options.simd)
     }
 
     /// Stands for a trial's distances among some samples in a key.
     pub(super) fn distances_digest(&self, trial: &Trial, samples: &[usize]) -> Digest {
-        self.distances.views.fingerprint(&trial.blend, samples)
+        let of_samples = self.distances.views.fingerprint(&trial.blend, samples);
+        match trial.blend.is_space {
+            true => Digest::of_digests([self.space_digest(trial.fold), of_samples]),
+            false => of_samples,
+        }
     }
 
     pub(super) fn labels_digest(&self, samples: &[usize]) -> Digest {

@@ -47,7 +47,7 @@ impl<'a> DistanceStage<'a> {
         // Other samples than the anchors wait until training has said which views it needs.
         let has_others = anchors.are_landmarks || samples.training_count.is_some();
         let need = if has_others && samples.views.are_blended() && until > Stage::Distance {
-            Need::Training
+            if samples.has_space() { Need::Testing } else { Need::Training }
         } else if anchors.are_landmarks {
             Need::Testing
         } else {

@@ -59,7 +59,7 @@ impl Pipeline<'_> {
             || self.load_distances(),
             |(), part| {
                 let trial = &trained[part].trial;
-                let basis = self.steps(trial).basis(&|rows| self.gram_map(trial, rows))?;
+                let basis = self.steps(trial).basis(&|fit| self.gram_map(trial, fit))?;
                 Ok((basis.training_set(), basis.held_out(&trial.fold.split.test), basis.map))
             },
             |(set, test, map), part| {

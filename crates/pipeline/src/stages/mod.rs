@@ -11,7 +11,9 @@ mod distance;
 mod evaluate;
 mod gram;
 mod ingest;
+mod memory;
 mod segment;
+mod space;
 mod split;
 mod train;
 

@@ -2,6 +2,7 @@
 
 use nnksc_config::Describe;
 use nnksc_core::{Digest, Labels, Result};
+use nnksc_estimator::MAX_SHAPE_LANDMARKS;
 use nnksc_eval::Split;
 use nnksc_store::Recipe;
 use nnksc_study::{Design, LabelledSamples, Samples};
@@ -32,7 +33,8 @@ pub(super) fn run(samples: &mut Samples, cache: &Cache) -> Result<Design> {
 /// A run that stops at the distances looks at the splits only to learn whether landmarks will spare
 /// it pairs. One view that is named gets every pair, as do data that cannot be split.
 pub(super) fn look_ahead(samples: &mut Samples, cache: &Cache) -> Option<Design> {
-    let has_landmarks = samples.manifest.estimator.landmarks.count_for(samples.count()).is_some();
+    let has_landmarks = samples.landmarks().count_for(samples.count()).is_some()
+        || samples.has_space() && samples.count() > MAX_SHAPE_LANDMARKS;
     (has_landmarks && samples.views.names.len() > 1).then(|| run(samples, cache).ok()).flatten()
 }
 

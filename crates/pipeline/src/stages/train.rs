@@ -46,6 +46,7 @@ impl Pipeline<'_> {
     pub(super) fn with_training(&self, recipe: Recipe, trial: &Trial, params: &Params) -> Recipe {
         let recipe = self
             .with_tuning(recipe, trial)
+            .optional("iterations", self.steps(trial).fixed_iterations())
             .input("seed", seed_digest(trial.fold))
             .input("Gram matrix", Digest::of_digests(trial.grams));
         self.with_params(self.with_warm_start(recipe, trial), trial, params)
@@ -103,7 +104,7 @@ impl Pipeline<'_> {
                 let trial = &trials[part];
                 let (data, _) = self
                     .steps(trial)
-                    .training_data(&|rows| self.gram_map(trial, rows), warm_start)?;
+                    .training_data(&|fit| self.gram_map(trial, fit), warm_start)?;
                 Ok(data)
             },
             |data, part| Ok(self.steps(&trials[part]).train(data, self.cache.progress)),
@@ -113,7 +114,7 @@ impl Pipeline<'_> {
 
     fn choices(&self, trained: &Trained) -> Choices {
         Choices::new(
-            &self.study.samples.views.names,
+            &self.study.samples.training_input(None),
             self.steps(&trained.trial),
             trained.selected(),
         )
@@ -127,7 +128,8 @@ impl Pipeline<'_> {
     /// Gathers all that one trial's model needs to stand alone.
     pub fn model_file(&self, trained: &Trained) -> Result<ModelFile> {
         let basis = self.basis(&trained.trial)?;
-        let estimator = self.study.training_input(None).estimator(basis, trained.selected())?;
+        let estimator =
+            self.study.samples.training_input(None).estimator(basis, trained.selected())?;
         Ok(self.study.model_file(estimator, &self.choices(trained)))
     }
 }

@@ -34,6 +34,8 @@ class Explanation:
     """The share that the atoms leave unexplained."""
     novelties: Floats
     """The distance from the training cases' principal subspace."""
+    strangeness: Floats
+    """What decides whether a case is unknown: about 1 for a usual one, under the default model."""
     margins: Floats
     """The best class's lead over the next. NaN without labels."""
     unknown: list[str | None]
@@ -83,6 +85,7 @@ class _SparseModel(ClassNamePrefixFeaturesOutMixin, Estimator):
             leading_atoms=np.where(codes.any(1), codes.argmax(1), -1),
             residuals=inferred["residuals"],
             novelties=inferred["novelties"],
+            strangeness=inferred["strangeness"],
             margins=inferred["margins"],
             unknown=inferred["unknown"],
             channels=channels,
@@ -125,6 +128,7 @@ class _SparseModel(ClassNamePrefixFeaturesOutMixin, Estimator):
         self.references_: list[str] = summary["references"]
         self.channels_: list[str] = summary["channels"]
         self.chosen_: dict[str, Any] = summary["settings"]
+        self.grounds_: dict[str, Any] | None = summary["grounds"]
         return self
 
     def _loaded(self, model: _native.Model) -> Self:

@@ -1,0 +1,157 @@
+//! The first part of the Gram stage for the default model: every sample's distances to the references.
+//!
+//! The space itself holds shapelets, which are pieces of recordings, so it is never stored.
+
+use std::sync::Arc;
+
+use ndarray::Array2;
+use nnksc_core::{Digest, DistanceRows};
+use nnksc_estimator::{Blend, Distances, FittedSpace, Fold, Reliance, SpaceInput, SpaceRows};
+use nnksc_store::Recipe;
+use serde::{Deserialize, Serialize};
+
+use super::context::{Halt, Pipeline};
+use crate::cache::{Keyed, Part, Stored};
+use crate::stage::Stage;
+
+const REVISION: u32 = 1;
+
+/// The distances from some samples to the references. The test samples' belong to the evaluate
+/// stage, so that they change nothing before it.
+struct Placed<const ARE_TESTED: bool> {
+    values: Array2<f32>,
+    reliance: Option<Reliance>,
+}
+
+impl Pipeline<'_> {
+    /// Stands for a fold's space in a key.
+    pub(super) fn space_digest(&self, fold: &Fold) -> Digest {
+        let references = self.distances.views.fingerprint_in_all(&fold.fitted);
+        let revision = Digest::of_counts(&[REVISION as usize]);
+        Digest::of_digests([references, self.labels_digest(&fold.fitted), revision])
+    }
+
+    fn placing_recipe(&self, stage: Stage, fold: &Fold, samples: &[usize]) -> Recipe {
+        Recipe::new(stage, REVISION)
+            .input("references and their labels", self.space_digest(fold))
+            .input("recordings to place", self.distances.views.fingerprint_in_all(samples))
+    }
+
+    /// Places each fold's training samples.
+    pub(super) fn spaces(&self, folds: &[&Fold]) -> Result<Vec<Blend>, Halt> {
+        let recipe = |fold: &Fold| self.placing_recipe(Stage::Gram, fold, &fold.seen());
+        let recipes: Vec<_> = folds.iter().map(|fold| recipe(fold)).collect();
+        self.obtain(
+            recipes.iter().cloned().map(Part::alone),
+            |placed: Keyed<Placed<false>>| Blend::of_space(placed.value.reliance),
+            || self.load_distances(),
+            |(), _| Ok(()),
+            |(), part| {
+                let placed: Placed<false> = self.place(folds[part], folds[part].seen());
+                let rows =
+                    || SpaceRows { samples: folds[part].seen(), values: placed.values.clone() };
+                self.memory.rows.get_or(recipes[part].key(), rows);
+                self.cache.progress.advance(1);
+                Ok(placed)
+            },
+        )
+    }
+
+    fn place<const ARE_TESTED: bool>(
+        &self,
+        fold: &Fold,
+        samples: Vec<usize>,
+    ) -> Placed<ARE_TESTED> {
+        let space = self.fitted_space(fold);
+        let labels = self.study.dataset.labels_of(&fold.fitted).filter(|_| !ARE_TESTED);
+        let (rows, reliance) = self.with_space_input(|input| {
+            rayon::join(
+                || space.rows(input, samples),
+                || space.reliance(input.features, labels.as_ref()),
+            )
+        });
+        Placed { values: rows.values, reliance }
+    }
+
+    /// Should the cache fail here, the distances are computed again and the run goes on.
+    fn placed<const ARE_TESTED: bool>(&self, fold: &Fold, samples: Vec<usize>) -> Arc<SpaceRows> {
+        let recipe = self.placing_recipe(Placed::<ARE_TESTED>::STAGE, fold, &samples);
+        self.memory.rows.get_or(recipe.key(), || {
+            let place = || self.place::<ARE_TESTED>(fold, samples.clone());
+            let placed = self.cache.reload(&recipe, || Ok(place())).unwrap_or_else(|_| place());
+            SpaceRows { samples, values: placed.values }
+        })
+    }
+
+    fn fitted_space(&self, fold: &Fold) -> Arc<FittedSpace> {
+        self.memory.spaces.get_or(self.space_digest(fold), || {
+            let dataset = &self.study.dataset;
+            let labels = dataset.labels_of(&fold.fitted);
+            self.with_space_input(|input| FittedSpace::fit(input, dataset, fold, labels.as_ref()))
+        })
+    }
+
+    pub(super) fn with_space_input<T>(&self, work: impl FnOnce(SpaceInput) -> T) -> T {
+        let shapes = |rows: &[usize], columns: &[usize]| self.distances.views.shapes(rows, columns);
+        let input = self.study.samples.training_input(None);
+        work(SpaceInput { shapes: &shapes, features: input.feature_source() })
+    }
+}
+
+impl Distances for Pipeline<'_> {
+    /// [`Pipeline::load_distances`] must have been called.
+    fn blended(
+        &self,
+        blend: &Blend,
+        fold: &Fold,
+        rows: &[usize],
+        columns: &[usize],
+    ) -> DistanceRows {
+        if !blend.is_space {
+            return blend.combine(|view| self.distances.views.select(view, rows, columns));
+        }
+        let mut parts = vec![self.placed::<false>(fold, fold.seen())];
+        let is_unseen = |sample: &usize| parts[0].row(*sample).is_none();
+        if rows.iter().any(is_unseen) {
+            let unseen = (0..self.study.samples.count()).filter(is_unseen).collect();
+            parts.push(self.placed::<true>(fold, unseen));
+        }
+        SpaceRows::select(
+            &Vec::from_iter(parts.iter().map(Arc::as_ref)),
+            &fold.fitted,
+            rows,
+            columns,
+        )
+    }
+
+    fn space(&self, fold: &Fold) -> Option<Arc<FittedSpace>> {
+        self.study.samples.has_space().then(|| self.fitted_space(fold))
+    }
+}
+
+/// Each of the values holds the bits of two distances in f32, the first in its lower half.
+#[derive(Serialize, Deserialize)]
+pub struct Header {
+    samples: usize,
+    references: usize,
+    reliance: Option<Reliance>,
+}
+
+impl<const ARE_TESTED: bool> Stored for Placed<ARE_TESTED> {
+    const STAGE: Stage = if ARE_TESTED { Stage::Evaluate } else { Stage::Gram };
+    type Header = Header;
+
+    fn encode(&self) -> (Header, Vec<f64>) {
+        let (samples, references) = self.values.dim();
+        let distances = self.values.as_slice().expect("it is row-major");
+        let mut values = vec![0.0; distances.len().div_ceil(2)];
+        bytemuck::cast_slice_mut(&mut values)[..distances.len()].copy_from_slice(distances);
+        (Header { samples, references, reliance: self.reliance.clone() }, values)
+    }
+
+    fn decode(Header { samples, references, reliance }: Header, values: Vec<f64>) -> Option<Self> {
+        let distances = bytemuck::cast_slice(&values).get(..samples.checked_mul(references)?)?;
+        let values = Array2::from_shape_vec((samples, references), distances.to_vec()).ok()?;
+        Some(Self { values, reliance })
+    }
+}
