@@ -27,6 +27,7 @@ mod models;
 mod motion;
 mod names;
 mod paper;
+mod people;
 mod predicting;
 mod preparing;
 mod protocols;

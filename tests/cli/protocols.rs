@@ -177,7 +177,8 @@ fn what_cannot_be_such_a_split_is_refused() {
     let lab = lab();
     let people = "data.labels=people.csv";
     for (keys, expected) in [
-        (&[TEST_GROUPS][..], "names groups, and the data have none"),
+        (&[TEST_GROUPS, "data.name=*_p{trial}"][..], "names groups, and the data have none"),
+        (&[TEST_GROUPS], "no subject \"2\", \"4\", only \"p01\", \"p02\""),
         (&[people, "evaluate.test_groups=[2, 7]"], "no subject \"7\", only \"01\", \"02\""),
         (&[people, "evaluate.test_groups=[1, 2, 3, 4]"], "none is left to train on"),
         (&[people, TEST_GROUPS, "evaluate.folds=2"], "has no folds"),

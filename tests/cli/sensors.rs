@@ -31,7 +31,8 @@ fn pair(a: impl AsRef<[u8]>, b: impl AsRef<[u8]>) -> Lab {
 #[track_caller]
 fn read(lab: &Lab, keys: &[&str]) -> Vec<Recording> {
     let overrides: Vec<_> = keys.iter().map(|key| key.parse().unwrap()).collect();
-    nnksc_commands::read(&[lab.path("takes")], &overrides, &Silent).unwrap()
+    let takes = nnksc_commands::read(&[lab.path("takes")], &overrides, &Silent).unwrap();
+    takes.into_iter().map(|take| take.recording).collect()
 }
 
 #[track_caller]

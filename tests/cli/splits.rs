@@ -40,7 +40,7 @@ fn a_subject_column_keeps_each_person_on_one_side_unless_that_is_turned_off() {
 #[test]
 fn any_column_can_be_named_and_the_recordings_may_hold_it() {
     let named = lab("dancer");
-    assert!(!keeps_people_apart(&named, &[]));
+    assert!(keeps_people_apart(&named, &[]));
     assert!(keeps_people_apart(&named, &["--set", "data.group=dancer"]));
 
     let in_recordings = Lab::with_takes(36);

@@ -97,9 +97,9 @@ fn a_run_with_no_labels_says_so_and_folders_of_people_are_no_classes() {
     for number in 0..12 {
         lab.write(&format!("takes/p{}/{number}.csv", number % 4), take(number));
     }
-    let text = lab.text(&["plan", "study.toml"]);
-    assert!(text.contains("\nClasses, from the folders' names: p0 (3), p1 (3),"), "{text}");
-    assert!(text.contains("\nNo groups, so "), "{text}");
+    assert!(lab.refusal(&["plan", "study.toml"]).contains("are classes or people"));
+    let text = lab.text(&["plan", "study.toml", "--set", "data.name={label}/*"]);
+    assert!(text.contains(": p0 (3), p1 (3),") && text.contains("\nNo groups, so "), "{text}");
 
     let by_name = sets(&["data.name=p{subject}/*.csv"]);
     let text = lab.text(&[&["run", "study.toml"], &by_name[..]].concat());

@@ -37,5 +37,5 @@ pub use predict::{
 pub use predictor::{Failure, Place};
 pub use report::{Reported, report};
 pub use search::{Match, Query, Search, SearchRequest, search};
-pub use study_data::{StudyData, load_study};
+pub use study_data::{GroupedRecording, Sides, StudyData, load_splits, load_study};
 pub use sweep::{Headline, Sweep, SweepRow, sweep};

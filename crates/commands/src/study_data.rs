@@ -4,14 +4,24 @@ use std::path::Path;
 
 use nnksc_config::{Manifest, Override};
 use nnksc_core::{Error, Labels, Progress, Recording, Result, Timing};
-use nnksc_pipeline::{Cache, Options, prepare_samples};
+use nnksc_pipeline::{Cache, Options, prepare_samples, prepare_study};
+use nnksc_study::files::warn_of_left_out;
 
-/// The lists have an entry for each sample.
+/// A recording, and the group that a run would keep on one side of each split with it.
+pub struct GroupedRecording {
+    pub recording: Recording,
+    pub group: Option<String>,
+}
+
+/// The samples of one split.
+pub struct Sides {
+    pub learned: Vec<usize>,
+    pub tested: Vec<usize>,
+}
+
 pub struct StudyData {
     /// They are prepared and cut, and each has its sample's id and label.
-    pub samples: Vec<Recording>,
-    /// The groups that a run would keep on one side of each split.
-    pub groups: Option<Vec<String>>,
+    pub samples: Vec<GroupedRecording>,
     /// With a fixed split, how many of the first samples are for training.
     pub training_count: Option<usize>,
 }
@@ -29,6 +39,7 @@ pub fn load_study(
         let remedy = "name the recordings under [data], or read a shared matrix with load_matrix";
         return Err(Error::new("an imported matrix has no motions", remedy).in_file(path));
     };
+    warn_of_left_out(&cut.recordings().left_out, progress);
     let (labels, groups) = samples.labels_and_groups(progress)?;
     let name = |names: &Labels, sample| names.name_of(sample).to_owned();
     let recording = |sample| Recording {
@@ -40,10 +51,28 @@ pub fn load_study(
             cut.values_of(sample).to_owned(),
         )
     };
-    let all = || 0..samples.count();
-    Ok(StudyData {
-        samples: all().map(recording).collect(),
-        groups: groups.map(|groups| all().map(|sample| name(&groups, sample)).collect()),
-        training_count: samples.training_count,
-    })
+    let grouped = |sample| GroupedRecording {
+        recording: recording(sample),
+        group: groups.as_ref().map(|groups| name(groups, sample)),
+    };
+    let training_count = samples.training_count;
+    Ok(StudyData { samples: (0..samples.count()).map(grouped).collect(), training_count })
+}
+
+/// The splits of a run. Each learns from all the samples that it does not test.
+pub fn load_splits(
+    path: &Path,
+    overrides: &[Override],
+    progress: &dyn Progress,
+) -> Result<Vec<Sides>> {
+    let manifest = Manifest::load(path, overrides)?;
+    let options = Options::new(manifest.folder().join("artifacts"));
+    let study = prepare_study(&manifest, &Cache::for_looking(&options, progress))?;
+    let sides = study.folds.iter().map(|fold| {
+        let mut is_tested = vec![false; study.samples.count()];
+        fold.split.test.iter().for_each(|&sample| is_tested[sample] = true);
+        let (tested, learned) = (0..is_tested.len()).partition(|&sample| is_tested[sample]);
+        Sides { learned, tested }
+    });
+    Ok(sides.collect())
 }

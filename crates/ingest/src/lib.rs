@@ -38,7 +38,7 @@ pub use find::{FoundFiles, PassedOver, find_files, search_files};
 pub use format::{Format, Options, ReadingKey, array_shape, read as read_file, unused_key};
 pub use given::{check_whole, given_entries, given_source, unnamed};
 pub use labels::{
-    Groups, LabelTable, SpanTable, TableKind, canonical_spelling, find_groups, kind_of_table,
+    LabelTable, SpanTable, TableKind, canonical_spelling, is_missing, kind_of_table,
     labels_of_recordings, span_columns, warn_of_near_twins,
 };
 pub use matrix::{Columns, ForeignMatrix, Values, given_rows, read_matrix, read_rows};

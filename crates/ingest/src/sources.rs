@@ -57,19 +57,24 @@ impl SourceFile {
     }
 
     /// The folders that lead to the file, and its name. Links keep the names that the user sees.
-    pub(crate) fn path_parts(&self) -> Vec<String> {
+    pub fn path_parts(&self) -> Vec<String> {
         path_parts(&self.path)
+    }
+
+    /// Each file's path below the folder that all share, with "/" between names.
+    pub fn paths_below_common_folder<'f>(files: impl Iterator<Item = &'f Self>) -> Vec<String> {
+        let paths: Vec<_> = files.map(Self::path_parts).collect();
+        let folders = paths.iter().map(|parts| parts.len() - 1).min().unwrap_or(0);
+        let is_shared = |&depth: &usize| paths.iter().all(|parts| parts[depth] == paths[0][depth]);
+        let shared = (0..folders).take_while(is_shared).count();
+        paths.iter().map(|parts| parts[shared..].join("/")).collect()
     }
 }
 
 /// Names each file by its path below the folder that all share. The endings are left out, unless
 /// only they tell two files apart.
 fn names_by_path(files: &[SourceFile]) -> Vec<String> {
-    let paths: Vec<_> = files.iter().map(SourceFile::path_parts).collect();
-    let folders = paths.iter().map(|parts| parts.len() - 1).min().unwrap_or(0);
-    let is_shared = |&depth: &usize| paths.iter().all(|parts| parts[depth] == paths[0][depth]);
-    let shared = (0..folders).take_while(is_shared).count();
-    let names: Vec<_> = paths.iter().map(|parts| parts[shared..].join("/")).collect();
+    let names = SourceFile::paths_below_common_folder(files.iter());
     let stems: Vec<_> = names.iter().map(|name| without_ending(name)).collect();
     if all_differ(stems.iter()) { stems } else { names }
 }

@@ -4,9 +4,9 @@ use nnksc_config::{Draft, Key};
 use nnksc_core::Recording;
 use nnksc_ingest::Entry;
 
-use crate::lengths::{are_proportional, have_ratio, nearly_all};
 use crate::proposal::Proposal;
 use crate::survey::Survey;
+use nnksc_names::lengths::{are_proportional, have_ratio, nearly_all};
 
 const CHOICES: [&str; 3] = [
     "the files do not show how the sensors' frames belong together.",

@@ -63,6 +63,13 @@ impl<'a> DryRun<'a> {
         Ok(summary)
     }
 
+    /// Whether a run would give an accuracy with no people kept apart.
+    pub fn scores_without_people(&self, draft: &Draft) -> bool {
+        self.study(draft).is_ok_and(|Checked { summary, .. }| {
+            summary.has_labels == Some(true) && !summary.has_people()
+        })
+    }
+
     /// The label of each sample that has one. Copies count once.
     pub fn labels(&self, draft: &Draft) -> Result<Vec<String>> {
         let manifest = self.manifest(draft)?;

@@ -2,19 +2,27 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use nnksc_core::Recording;
-use nnksc_ingest::{Entry, Format};
+use nnksc_ingest::{Entry, Format, stem};
 
 /// The family of each file, which is given with its recordings. Families are numbered from the
 /// largest: by their recordings, then by their files, and then by their values.
 pub(crate) fn families(files: &[(&Path, &[Entry])]) -> Vec<usize> {
+    // A workbook holds the same kind of table as a text file, unless one is an export of the other.
+    let is_text = |path: &&Path| Format::of_path(path) == Some(Format::Csv);
+    let text_stems: BTreeSet<_> =
+        files.iter().map(|&(path, _)| path).filter(is_text).map(without_ending).collect();
+    let kind_of = |path: &Path| match Format::of_path(path) {
+        Some(Format::Xlsx) if !text_stems.contains(&without_ending(path)) => Some(Format::Csv),
+        format => format,
+    };
     let mut members: Vec<Vec<usize>> = Vec::new();
     for (file, (path, entries)) in files.iter().enumerate() {
         let admits = |family: &&mut Vec<usize>| {
             let (first_path, first_entries) = files[family[0]];
-            Format::of_path(first_path) == Format::of_path(path)
+            kind_of(first_path) == kind_of(path)
                 && are_alike(&first_entries[0].recording, &entries[0].recording)
         };
         match members.iter_mut().find(admits) {
@@ -33,6 +41,10 @@ pub(crate) fn families(files: &[(&Path, &[Entry])]) -> Vec<usize> {
         members.iter().for_each(|&file| families[file] = family);
     }
     families
+}
+
+fn without_ending(path: &Path) -> PathBuf {
+    path.with_file_name(stem(path))
 }
 
 /// Marker sets may differ by up to a third, since a study uses what they share.

@@ -9,8 +9,6 @@ mod dry_run;
 mod families;
 mod findings;
 mod gaps;
-mod lengths;
-mod names;
 mod paths;
 mod proposal;
 mod reading;
@@ -22,7 +20,7 @@ mod tables;
 use std::io::Write;
 use std::path::Path;
 
-use nnksc_config::{Draft, Manifest, Override};
+use nnksc_config::{Draft, Key, Manifest, Override};
 use nnksc_core::{Error, Progress, Result, count_of, some_of};
 use nnksc_store::Destination;
 use nnksc_study::DataSummary;
@@ -70,6 +68,11 @@ pub fn init(
     let dry_run = DryRun::new(out, overrides);
     let draft = choosing::first_that_runs(&survey, &folder, &dry_run, progress)?;
     warn_of_left_out(&survey, progress);
+    if draft.has(Key::PREPARE_EXCLUDE) {
+        progress.warn(
+            "prepare.exclude leaves out channels that some recordings lack or have long gaps in",
+        );
+    }
     let is_finished = draft.marked_keys().is_empty();
     let data = is_finished.then(|| dry_run.summary(&draft, progress)).transpose()?;
     let text = with_suggestions(draft.with(overrides), &survey).text();

@@ -9,6 +9,8 @@ pub(crate) struct Proposal {
     pub draft: Draft,
     pub marks: Vec<Mark>,
     pub has_labels: bool,
+    /// Whether it names a table that may say who made the recordings.
+    pub has_table_of_people: bool,
     /// Whether a marked line decides what the samples or their classes are.
     pub are_classes_open: bool,
 }

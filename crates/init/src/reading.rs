@@ -5,9 +5,9 @@ use nnksc_config::{Draft, Key};
 use nnksc_core::Recording;
 use nnksc_ingest::{Entry, Format, counting_channels};
 
-use crate::lengths::nearly_all;
 use crate::proposal::Proposal;
 use crate::survey::{StudyFile, Survey};
+use nnksc_names::lengths::nearly_all;
 
 /// A frame has no more rows than this, if each joint has one.
 const MAX_ROWS_PER_FRAME: usize = 150;

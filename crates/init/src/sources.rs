@@ -8,12 +8,12 @@ use nnksc_config::{Draft, Key};
 use nnksc_ingest::NamePattern;
 
 use crate::findings::preamble;
-use crate::names::{Known, Naming};
 use crate::paths::{common_ancestor, patterns, relative};
 use crate::proposal::{Mark, Proposal};
 use crate::survey::Survey;
 use crate::tables::Table;
 use crate::{alignment, reading};
+use nnksc_names::{Known, Naming};
 
 const NAMING_HELP: [&str; 2] = [
     "the names do not show what each {?} is. Write {label} for the class, {subject} for the",
@@ -65,6 +65,7 @@ fn with_tables(
     if naming.has_other_folders && !proposal.has_labels {
         proposal.set(Key::DATA_LABELS, false, "No class is found. The folders' names are none.");
     }
+    proposal.has_table_of_people = tables().any(|table| table.may_hold_people);
     proposal.are_classes_open = naming.marked.is_some() && !naming.has_label && !known.labels;
     add_name(&mut proposal, naming);
     alignment::add_key(&mut proposal, survey);

@@ -6,15 +6,16 @@ use std::path::{Path, PathBuf};
 use nnksc_config::{LabelChoice, Manifest};
 use nnksc_core::{Error, Result, Silent};
 use nnksc_ingest::{
-    Entry, NamePattern, Options, SourceFile, array_shape, composed, find_files, read_each_with,
-    read_file,
+    Entry, FoundFiles, NamePattern, Options, SourceFile, array_shape, composed, read_each_with,
+    read_file, search_files,
 };
+use nnksc_names::{Known, Layout, NamedFile, UNLIKE};
 use nnksc_study::files::open_skeleton;
+use nnksc_tables::people::names_a_person;
 use rayon::prelude::*;
 
 use crate::axes::{self, Axes};
 use crate::families::families;
-use crate::names::{Known, Layout, NamedFile, UNLIKE, means_person, words};
 use crate::paths::common_ancestor;
 use crate::tables::{MAX_TABLES, Tables};
 
@@ -46,7 +47,10 @@ pub(crate) struct StudyFile {
 impl Survey {
     /// `settings` say how the files are read.
     pub fn of(path: &Path, settings: &Manifest) -> Result<Self> {
-        let mut sources = open_all(path)?;
+        let pattern = path.to_string_lossy().into_owned();
+        let FoundFiles { files: paths, passed_over } =
+            search_files(Path::new(""), &[pattern], &[])?;
+        let mut sources = SourceFile::open_all(&paths)?;
         let tables = Tables::take_from(&mut sources, path);
         let (files, faults) = read(sources, settings);
         if files.is_empty() {
@@ -71,6 +75,9 @@ impl Survey {
         }
         survey.known = survey.known_from_files(settings);
         survey.settle_tables();
+        let passed_over = passed_over.into_iter().map(|file| (file.path, file.reason.to_owned()));
+        survey.left_out.extend(passed_over);
+        survey.left_out.sort();
         Ok(survey)
     }
 
@@ -162,7 +169,7 @@ impl Survey {
     fn known_from_files(&self, settings: &Manifest) -> Known {
         let has_labels =
             |entry: &Entry| entry.recording.label.is_some() || !entry.origin.stretches.is_empty();
-        let names_person = |column: &String| words(column).iter().any(|word| means_person(word));
+        let names_person = |column: &String| names_a_person(column);
         let is_told = settings.labels == LabelChoice::Ignore
             || settings.label_table().is_some()
             || settings.span_table.is_some();
@@ -212,13 +219,7 @@ impl Survey {
         self.left_out.extend(with_reason(&tables.sidecars, "it describes recordings, and is none"));
         self.left_out
             .extend(with_reason(&tables.unread, "it is no table of labels or spans that is read"));
-        self.left_out.sort();
     }
-}
-
-fn open_all(path: &Path) -> Result<Vec<SourceFile>> {
-    let pattern = path.to_string_lossy().into_owned();
-    SourceFile::open_all(&find_files(Path::new(""), &[pattern], &[])?)
 }
 
 /// The files that can be read, and the fault of each other one.

@@ -6,7 +6,8 @@ use nnksc_ingest::{
     Entry, Format, SourceFile, TableKind, ending, kind_of_table, span_columns, stem,
 };
 
-use crate::names::{Known, means_class, means_person, words};
+use nnksc_names::{Known, means_class, words};
+use nnksc_tables::people::{means_kind_of_person, means_person, names_a_person};
 
 /// A table of labels or segments is far smaller.
 const MAX_TABLE_BYTES: usize = 8 << 20;
@@ -26,6 +27,8 @@ pub(crate) struct Table {
     pub known: Known,
     /// Whether its rows may name recordings by the fields of their names.
     pub is_joined_by_fields: bool,
+    /// Whether a column is named for people, or there is one to spare beside the ids and the labels.
+    pub may_hold_people: bool,
 }
 
 #[derive(Default)]
@@ -104,15 +107,18 @@ impl Tables {
 
 impl Table {
     fn of_labels(file: &SourceFile) -> Self {
-        let names_people = header_has(file, means_person);
+        let names_people = header_has(file, is_about_people);
         let is_joined_by_fields = names_people && !header_names_recordings(file);
         let known = Known { labels: true, people: names_people && !is_joined_by_fields };
-        Self { path: file.path.clone(), columns: Vec::new(), known, is_joined_by_fields }
+        let may_hold_people = names_people || !is_text(file) || header_cells(file).len() > 2;
+        let path = file.path.clone();
+        Self { path, columns: Vec::new(), known, is_joined_by_fields, may_hold_people }
     }
 
     fn of_segments(file: &SourceFile) -> Self {
         let mut table = Self::of_labels(file);
         table.known.labels = !is_text(file) || header_has(file, means_class);
+        table.may_hold_people = table.known.people;
         table
     }
 
@@ -122,7 +128,8 @@ impl Table {
         }
         let columns = span_columns(file, entries)?;
         let known = Known { labels: true, people: false };
-        Some(Self { path: file.path.clone(), columns, known, is_joined_by_fields: true })
+        let path = file.path.clone();
+        Some(Self { path, columns, known, is_joined_by_fields: true, may_hold_people: false })
     }
 }
 
@@ -130,13 +137,26 @@ fn is_text(file: &SourceFile) -> bool {
     Format::of_path(&file.path) == Some(Format::Csv)
 }
 
-fn header_has(file: &SourceFile, fits: fn(&str) -> bool) -> bool {
-    let has_word = |line: &str| words(line).iter().any(|word| fits(word));
-    is_text(file) && file.text().lines().next().is_some_and(has_word)
+fn is_about_people(word: &str) -> bool {
+    means_person(word) || means_kind_of_person(word)
 }
 
+/// The cells of a text file's first line.
+fn header_cells(file: &SourceFile) -> Vec<String> {
+    let text = if is_text(file) { file.text() } else { "".into() };
+    let cells = text.lines().take(1).flat_map(|line| line.split([',', ';', '\t']));
+    cells.map(str::to_owned).collect()
+}
+
+fn header_has(file: &SourceFile, fits: fn(&str) -> bool) -> bool {
+    header_cells(file).iter().flat_map(|cell| words(cell)).any(|word| fits(&word))
+}
+
+/// The "id" of "subject_id" names no recording.
 fn header_names_recordings(file: &SourceFile) -> bool {
-    header_has(file, |word| ["id", "recording", "file", "filename", "path", "name"].contains(&word))
+    let others = header_cells(file).into_iter().filter(|cell| !names_a_person(cell));
+    let mut words = others.flat_map(|cell| words(&cell));
+    words.any(|word| ["id", "recording", "file", "filename", "path", "name"].contains(&&*word))
 }
 
 /// A table that is known by its columns has words in it. This spares the reading of bare numbers.

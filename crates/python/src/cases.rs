@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use nnksc_core::{Channel, Error, some_of};
 use nnksc_tables::columns::{Role, role};
+use nnksc_tables::people::names_a_person;
 use numpy::PyUntypedArray;
 use numpy::prelude::*;
 use pyo3::intern;
@@ -31,7 +32,7 @@ pub fn each_case(
         return cases.try_iter()?.enumerate().try_for_each(|(position, case)| {
             let case = case?;
             match case.cast::<Recording>() {
-                Ok(recording) => visit(Case::Recording(&recording.get().0)),
+                Ok(recording) => visit(Case::Recording(&recording.get().recording)),
                 _ if is_data_frame(&case)? => {
                     visit(Case::Frame(of_data_frame(name, position, &case)?.into()))
                 }
@@ -40,7 +41,7 @@ pub fn each_case(
         });
     }
     if let Ok(recording) = cases.cast::<Recording>() {
-        return visit(Case::Recording(&recording.get().0));
+        return visit(Case::Recording(&recording.get().recording));
     }
 
     let array = floats(cases)?;
@@ -89,21 +90,25 @@ fn of_data_frame(
             "name each differently",
         ));
     }
-    let is_no_motion = |name: &&String| {
-        matches!(role(name), Role::Clock(_) | Role::Counter | Role::Label | Role::Take)
-    };
-    let others: Vec<_> = names.iter().filter(is_no_motion).collect();
-    if position == 0 && !others.is_empty() {
-        let others = some_of(others);
-        warn(
-            frame.py(),
-            &format!("{name}: every column is a channel, also {others}; drop what is no motion"),
-        )?;
-    }
     if names.iter().enumerate().any(|(column, name)| *name != column.to_string()) {
-        recording.channels = names.into_iter().map(|name| Channel::new(name, "")).collect();
+        let channel =
+            |name: String| Channel { is_aside: is_no_motion(&name), ..Channel::new(name, "") };
+        recording.channels = names.into_iter().map(channel).collect();
+    }
+    let others: Vec<_> = recording.channels.iter().filter(|channel| channel.is_aside).collect();
+    if others.len() == recording.channels.len() {
+        return Err(refusal("no column is a channel".to_owned(), "add columns of numbers"));
+    } else if position == 0 && !others.is_empty() {
+        let others = some_of(others.iter().map(|channel| &channel.name));
+        warn(frame.py(), &format!("{name}: these columns are not channels: {others}"))?;
     }
     Ok(recording)
+}
+
+/// Such a column is no channel in a file either. A label among the channels would give itself away.
+fn is_no_motion(name: &str) -> bool {
+    matches!(role(name), Role::Clock(_) | Role::Counter | Role::Label | Role::Take)
+        || names_a_person(name)
 }
 
 /// A flat list of numbers is not one: it is a single case.

@@ -118,6 +118,8 @@ impl Packed {
 
     /// Puts a data frame's columns in the order that the first one has.
     fn match_columns(&mut self, frame: &mut Recording) -> Result<()> {
+        let columns = 0..frame.channels.len();
+        frame.select(&Vec::from_iter(columns.filter(|&column| !frame.channels[column].is_aside)));
         let first = self.columns.get_or_insert_with(|| frame.names().map(String::from).collect());
         let position = |name: &String| frame.names().position(|found| found == name);
         let order: Option<Vec<_>> = first.iter().map(position).collect();

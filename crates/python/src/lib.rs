@@ -33,7 +33,7 @@ mod _native {
     #[pymodule_export]
     use crate::shared_matrix::read_matrix;
     #[pymodule_export]
-    use crate::study::load_study;
+    use crate::study::{load_splits, load_study};
     #[pymodule_export]
     use crate::work::{Error, NNKSCWarning};
 

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
+use nnksc_commands::GroupedRecording;
 use nnksc_core::{Channel, Error, Timing};
 use numpy::{PyArray2, ToPyArray};
 use pyo3::prelude::*;
@@ -14,13 +15,18 @@ use crate::work::{detached, raised};
 
 /// One movement, or a long take. `values` are (channels, frames), with NaN for a gap.
 #[pyclass(frozen, module = "nnksc")]
-pub struct Recording(pub nnksc_core::Recording);
+pub struct Recording {
+    pub recording: nnksc_core::Recording,
+    /// Who made it, or else the take that it was cut from.
+    #[pyo3(get)]
+    pub group: Option<String>,
+}
 
 #[pymethods]
 impl Recording {
     #[new]
-    #[pyo3(signature = (values, channels=None, units=None, rate=None, label=None, id=String::new(), _details=None, _sources=None))]
-    #[expect(clippy::too_many_arguments, reason = "the last two are for pickles")]
+    #[pyo3(signature = (values, channels=None, units=None, rate=None, label=None, id=String::new(), _details=None, _sources=None, group=None))]
+    #[expect(clippy::too_many_arguments, reason = "two of them are for pickles")]
     fn new(
         values: &Bound<PyAny>,
         channels: Option<Vec<String>>,
@@ -30,6 +36,7 @@ impl Recording {
         id: String,
         _details: Option<Details>,
         _sources: Option<Sources>,
+        group: Option<String>,
     ) -> PyResult<Self> {
         let mut recording = nnksc_ingest::unnamed(id, arrays::series("values", values)?);
         let width = recording.channels.len();
@@ -50,7 +57,7 @@ impl Recording {
             pickle::restore(&mut recording, details);
         }
         pickle::restore_sources(&mut recording, _sources.unwrap_or_default());
-        Ok(Self(recording))
+        Ok(Self { recording, group })
     }
 
     fn __getnewargs__<'py>(&self, py: Python<'py>) -> PyResult<impl IntoPyObject<'py> + use<'py>> {
@@ -61,48 +68,49 @@ impl Recording {
             self.rate(),
             self.label(),
             self.id(),
-            pickle::details_of(&self.0),
-            pickle::sources_of(&self.0),
+            pickle::details_of(&self.recording),
+            pickle::sources_of(&self.recording),
+            self.group.clone(),
         ))
     }
 
     /// A copy of the values.
     #[getter]
     fn values<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray2<f64>> {
-        self.0.values.t().to_pyarray(py)
+        self.recording.values.t().to_pyarray(py)
     }
 
     #[getter]
     fn channels(&self) -> Vec<String> {
-        self.0.names().map(String::from).collect()
+        self.recording.names().map(String::from).collect()
     }
 
     #[getter]
     fn units(&self) -> Vec<String> {
-        self.0.channels.iter().map(|channel| channel.unit.clone()).collect()
+        self.recording.channels.iter().map(|channel| channel.unit.clone()).collect()
     }
 
     #[getter]
     fn rate(&self) -> Option<f64> {
-        self.0.timing.rate
+        self.recording.timing.rate
     }
 
     #[getter]
     fn label(&self) -> Option<String> {
-        self.0.label.clone()
+        self.recording.label.clone()
     }
 
     #[getter]
     fn id(&self) -> String {
-        self.0.id.clone()
+        self.recording.id.clone()
     }
 
     fn __repr__(&self) -> String {
         format!(
             "<Recording {:?}: {} channels, {} frames>",
-            self.0.id,
-            self.0.channels.len(),
-            self.0.frames()
+            self.recording.id,
+            self.recording.channels.len(),
+            self.recording.frames()
         )
     }
 }
@@ -117,5 +125,11 @@ pub fn read(
     let overrides = overrides(&settings)?;
     let recordings =
         detached(py, threads, move |watcher| nnksc_commands::read(&paths, &overrides, watcher))?;
-    Ok(recordings.into_iter().map(Recording).collect())
+    Ok(recordings.into_iter().map(Recording::from).collect())
+}
+
+impl From<GroupedRecording> for Recording {
+    fn from(GroupedRecording { recording, group }: GroupedRecording) -> Self {
+        Self { recording, group }
+    }
 }

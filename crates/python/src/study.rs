@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use nnksc_commands::StudyData;
+use nnksc_commands::{Sides, StudyData};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
@@ -18,12 +18,26 @@ pub fn load_study(
     threads: Option<usize>,
 ) -> PyResult<Bound<'_, PyDict>> {
     let overrides = overrides(&settings)?;
-    let StudyData { samples, groups, training_count } = detached(py, threads, move |watcher| {
+    let StudyData { samples, training_count } = detached(py, threads, move |watcher| {
         nnksc_commands::load_study(&manifest, &overrides, watcher)
     })?;
     let dict = PyDict::new(py);
-    dict.set_item("samples", Vec::from_iter(samples.into_iter().map(Recording)))?;
-    dict.set_item("groups", groups)?;
+    dict.set_item("samples", Vec::from_iter(samples.into_iter().map(Recording::from)))?;
     dict.set_item("training_count", training_count)?;
     Ok(dict)
+}
+
+/// For each split, the samples that it learns from and those that it tests.
+#[pyfunction]
+pub fn load_splits(
+    py: Python,
+    manifest: PathBuf,
+    settings: Vec<String>,
+    threads: Option<usize>,
+) -> PyResult<Vec<[Vec<usize>; 2]>> {
+    let overrides = overrides(&settings)?;
+    let splits = detached(py, threads, move |watcher| {
+        nnksc_commands::load_splits(&manifest, &overrides, watcher)
+    })?;
+    Ok(splits.into_iter().map(|Sides { learned, tested }| [learned, tested]).collect())
 }

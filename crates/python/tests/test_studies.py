@@ -1,4 +1,5 @@
 import pickle
+import warnings
 from pathlib import Path
 
 import nnksc
@@ -58,6 +59,45 @@ def test_a_fixed_split_of_windows_gives_the_model_that_a_run_does(manifest):
     np.testing.assert_allclose(model.transform(study.samples), expected, atol=1e-9)
 
 
+def test_a_study_has_the_splits_of_a_run_and_others_that_mix_people_are_told_of(manifest):
+    study = nnksc.load_study(manifest, {"evaluate.folds": 4})
+    assert [set(study.groups[test]) & set(study.groups[train]) for train, test in study.cv] == [
+        set()
+    ] * 4
+    assert sorted(np.concatenate([test for _, test in study.cv])) == list(range(24))
+    model = nnksc.NNKSCClassifier(normalize="none")
+    with warnings.catch_warnings(action="error"):
+        assert cross_val_score(model, study.samples, study.labels, cv=study.cv).min() == 1
+        model.fit(study.samples, study.labels).predict(study.samples)
+    model.fit(study.samples[::2], study.labels[::2])
+    with pytest.warns(nnksc.NNKSCWarning, match="12 of 12 cases are of people or takes that"):
+        model.score(study.samples[1::2], study.labels[1::2])
+
+
+def test_recordings_bring_their_people_to_a_fit(manifest):
+    study = nnksc.load_study(manifest)
+    samples = pickle.loads(pickle.dumps(study.samples))
+    assert [sample.group for sample in samples] == list(study.groups)
+    told = nnksc.NNKSCClassifier().fit(samples, study.labels, study.groups)
+    untold = nnksc.NNKSCClassifier().fit(samples, study.labels)
+    assert pickle.dumps(untold.model_) == pickle.dumps(told.model_)
+    assert {take.group for take in nnksc.read("takes/*_arm.csv")} == {"s0", "s1", "s2", "s3"}
+
+
+def test_a_label_or_a_person_in_a_data_frame_is_no_channel():
+    plain = [motion(1 + 2 * (number % 2), number, 30) for number in range(16)]
+    labels, people = np.arange(16) % 2, np.arange(16) // 4
+    frames = [
+        frame.assign(label=label, patient_id=person)
+        for frame, label, person in zip(plain, labels, people, strict=True)
+    ]
+    with pytest.warns(nnksc.NNKSCWarning, match='not channels: "label", "patient_id"'):
+        model = nnksc.NNKSCClassifier().fit(frames, labels)
+    expected = nnksc.NNKSCClassifier().fit(plain, labels, people)
+    assert model.channels_ == ["x", "y"]
+    assert (model.explain(plain).residuals == expected.explain(plain).residuals).all()
+
+
 def test_a_study_may_have_no_labels(manifest):
     study = nnksc.load_study(manifest, {"data.labels": False, "data.group": False})
     assert (study.labels, study.groups, len(study.samples)) == (None, None, 24)
@@ -92,9 +132,11 @@ def test_a_data_frame_in_a_list_is_frames_by_named_channels():
     assert nnksc.dtw_matrix(table).shape == (2, 2)
 
 
-def test_a_time_among_the_columns_is_warned_of():
-    with pytest.warns(nnksc.NNKSCWarning, match='every column is a channel, also "time"'):
-        nnksc.dtw_matrix([motion(1, 0, 10).assign(time=np.arange(10) / 50)])
+def test_a_time_among_the_columns_is_left_out_and_named():
+    frames = [motion(1, 0, 10), motion(2, 1, 10)]
+    with pytest.warns(nnksc.NNKSCWarning, match='not channels: "time"'):
+        distances = nnksc.dtw_matrix([frame.assign(time=np.arange(10) / 50) for frame in frames])
+    assert (distances == nnksc.dtw_matrix(frames)).all()
 
 
 @pytest.mark.parametrize(

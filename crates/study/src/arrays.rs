@@ -40,6 +40,7 @@ impl<'a> Study<'a> {
             Err(Error::new(format!("there are {given} for {cases}"), "give one for each"))
         };
         let labels = labels.map(|names| numbered("label", names)).transpose()?;
+        let groups = groups.or_else(|| people_in_columns(&samples));
         let groups = groups.map(|names| numbered("group", names)).transpose()?;
         let grouping = groups.map(|groups| Grouping { column: "group".to_owned(), groups });
         check_suits_labels(manifest, labels.is_some(), progress)?;
@@ -49,6 +50,11 @@ impl<'a> Study<'a> {
         let design = labelled.into_design(splits, progress)?;
         Ok(Self::new(samples, design))
     }
+}
+
+/// Data frames may have a column of people.
+fn people_in_columns(samples: &Samples) -> Option<Vec<String>> {
+    samples.groups(None).ok()??.values.into_iter().map(Result::ok).collect()
 }
 
 fn samples_of<'a>(

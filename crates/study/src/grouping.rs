@@ -1,15 +1,20 @@
 //! Decides whether a study is split by group, and checks that it can be.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use nnksc_config::{GroupChoice, Key};
 use nnksc_core::{Error, Labels, Progress, Result, Silent, some_of};
-use nnksc_ingest::{Groups, LabelTable, find_groups};
+use nnksc_ingest::LabelTable;
 
 use crate::imported::Imported;
 use crate::labelling::numbered;
+use crate::people::{Groups, Search};
+use crate::recordings::Recordings;
 use crate::samples::{Samples, Source};
-use crate::side_tables::{BY_RECORDING, groups_of_recordings, wanted_column, wanted_origin};
+use crate::side_tables::{
+    BY_RECORDING, groups_of_recordings, known_values, training_entries, wanted_column,
+    wanted_origin,
+};
 use crate::test_groups::{at_group_key, sides, training_first};
 
 /// A class needs one take each to train, tune and test on.
@@ -34,23 +39,50 @@ impl Samples<'_> {
         let imported = self.imported().and_then(Imported::groups).filter(|groups| {
             wanted.is_none_or(|name| name == "group" || name.eq_ignore_ascii_case(&groups.column))
         });
-        let found = match (self.cut_recordings(), wanted_origin(manifest)) {
-            (Some(cut), _) => {
-                let (spans, recordings) = (cut.marked.span_table.as_ref(), cut.recordings());
-                groups_of_recordings(manifest, table, spans, &recordings.entries, &recordings.files)
+        let found = match (&self.source, wanted_origin(manifest)) {
+            (Source::Recordings(cut), _) => {
+                let Recordings { entries, files, training_files, .. } = cut.recordings();
+                let spans = cut.marked.span_table.as_ref();
+                let training = training_entries(entries, *training_files);
+                groups_of_recordings(manifest, table, spans, entries, files, training)
             }
-            (None, Some(column)) => {
+            (Source::Matrix(_), Some(column)) => {
                 let values = (0..self.count()).map(|sample| Ok(self.take_of(sample).to_owned()));
-                return Ok(Some(Groups { column: column.to_owned(), values: values.collect() }));
+                let (column, values) = (column.to_owned(), values.collect());
+                return Ok(Some(Groups { column, values, is_guess: false }));
             }
-            (None, None) => find_groups(wanted, table.as_slice(), &[], &[]),
+            (Source::Matrix(matrix), None) => self.groups_of_rows(matrix, table),
         };
         match found {
-            Ok(Some(groups)) => Ok(Some(Groups { values: self.spread(&groups.values), ..groups })),
-            Ok(None) => Ok(imported),
+            Ok(Some(groups)) if !groups.is_guess || imported.is_none() => {
+                Ok(Some(Groups { values: self.spread(&groups.values), ..groups }))
+            }
+            Ok(_) => Ok(imported),
             Err(error) if error.place.is_none() && imported.is_some() => Ok(imported),
             Err(error) => Err(at_group_key(error, manifest)),
         }
+    }
+
+    /// What the label table and the ids say of a matrix's rows, in the order of its file.
+    fn groups_of_rows(
+        &self,
+        matrix: &Imported,
+        table: Option<&LabelTable>,
+    ) -> Result<Option<Groups>> {
+        let mut rows = Vec::from_iter(matrix.file_rows.iter().zip(&matrix.members));
+        rows.sort_by_key(|&(row, _)| row);
+        // A file that has groups needs no guess from its ids.
+        let has_groups = matrix.about.group_column.is_some();
+        let ids = rows.iter().map(|(_, member)| if has_groups { "" } else { member.id.as_str() });
+        let is_split_by_file = self.manifest.test_groups.is_empty();
+        let training = self.training_count.filter(|_| is_split_by_file).unwrap_or(rows.len());
+        let labels = match table {
+            Some(table) => known_values(table.labels(&Silent).map(Some), training),
+            None => rows[..training].iter().map(|(_, member)| member.label.clone()).collect(),
+        };
+        let (tables, ids) = (table.as_slice(), &Vec::from_iter(ids));
+        let search = Search { tables, entries: &[], files: &[], ids, labels: &labels };
+        search.groups(wanted_column(self.manifest))
     }
 
     /// The labels, and the groups that a run keeps on one side of each split.
@@ -92,7 +124,7 @@ impl Grouping {
         table: Option<&LabelTable>,
         progress: &dyn Progress,
     ) -> Result<Option<Self>> {
-        let Some(Groups { column, values }) = samples.groups(table)? else {
+        let Some(Groups { column, values, is_guess }) = samples.groups(table)? else {
             return Ok(Self::by_take(samples, labels, progress));
         };
         let grouping = Self { column, groups: numbered(values)? };
@@ -100,6 +132,14 @@ impl Grouping {
         // A study of one person makes no claim about others.
         if !is_named && grouping.groups.names().len() == 1 {
             return Ok(Self::by_take(samples, labels, progress));
+        }
+        if is_guess {
+            progress.warn(&format!(
+                "\"{}\" is taken for the people, as several recordings share each of {}; to confirm \
+                 or change that, set data.group or write {{subject}} in data.name",
+                grouping.column,
+                some_of(grouping.groups.names())
+            ));
         }
         let checked = match samples.training_count {
             None => labels.map_or(Ok(()), |labels| grouping.check_classes(labels, progress)),
@@ -153,12 +193,22 @@ impl Grouping {
     }
 
     fn check_sides(&self, training: usize) -> Result<()> {
-        let (train, test) = self.groups.classes().split_at(training);
-        let train: HashSet<_> = train.iter().collect();
-        let Some(&shared) = test.iter().find(|group| train.contains(group)) else { return Ok(()) };
-        let (column, name) = (&self.column, &self.groups.names()[shared]);
+        let (column, groups) = (&self.column, &self.groups);
+        let shared = shared_groups(groups, training);
+        if shared.is_empty() {
+            return Ok(());
+        }
+        let tested = training..groups.classes().len();
+        let known = tested.clone().filter(|&sample| shared.contains(groups.name_of(sample)));
         Err(Error::new(
-            format!("{column} \"{name}\" is in both data.train and data.test"),
+            format!(
+                "{column} {} {} in both data.train and data.test: {} of {} test samples are of \
+                 people who also train, so the score says little of new people",
+                some_of(&shared),
+                if shared.len() == 1 { "is" } else { "are" },
+                known.count(),
+                tested.len()
+            ),
             format!("keep each {column} on one side, or {OPT_OUT}"),
         ))
     }
@@ -187,4 +237,12 @@ impl Grouping {
         }
         Ok(())
     }
+}
+
+/// The groups that are both among the first `training` samples and among the rest.
+pub(crate) fn shared_groups(groups: &Labels, training: usize) -> BTreeSet<String> {
+    let (train, test) = groups.classes().split_at(training);
+    let train: HashSet<_> = train.iter().collect();
+    let shared = test.iter().filter(|group| train.contains(group));
+    shared.map(|&group| groups.names()[group].clone()).collect()
 }

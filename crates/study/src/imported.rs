@@ -3,9 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use nnksc_core::{Digest, DistanceMatrix, Error, Result};
-use nnksc_ingest::{ForeignMatrix, Groups};
+use nnksc_ingest::ForeignMatrix;
 use nnksc_modelfile::StoredRecordings;
 use nnksc_store::{About, Frames, Member, SharedMatrix};
+
+use crate::people::Groups;
 
 pub struct Imported {
     pub path: PathBuf,
@@ -130,7 +132,7 @@ impl Imported {
         let column = self.about.group_column.clone()?;
         let remedy = "set data.group = false, or add it to a label table";
         let values = self.column(&column, remedy, |member| &member.group)?;
-        Some(Groups { column, values })
+        Some(Groups { column, values, is_guess: false })
     }
 
     /// For each sample its value, or why it has none. There is no column if no sample has a value.

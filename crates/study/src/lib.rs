@@ -25,6 +25,7 @@ mod labelling;
 mod marked;
 mod names;
 mod overlap;
+mod people;
 mod reading_keys;
 mod recordings;
 mod renaming;
@@ -46,13 +47,14 @@ pub use import::{ForeignFile, Import};
 pub use imported::Imported;
 pub use ingested::Ingested;
 pub use marked::{MarkedRecordings, Sample};
+pub use people::Groups;
 pub use recordings::{
     Prepared, RecordingFiles, Recordings, locate, prepare_by_sides, takes_of, with_recordings,
 };
 pub use renaming::renamed;
 pub use samples::{CutRecordings, Samples, Source};
 pub use selection::Selector;
-pub use side_tables::read_span_table;
+pub use side_tables::{groups_in_files, read_span_table};
 pub use splitting::{Design, LabelledSamples};
 pub use study::{Anchors, Study};
 pub use summary::{DataSummary, LeftOutFile, SensorSummary};

@@ -3,13 +3,15 @@
 use nnksc_config::Manifest;
 use nnksc_core::{Digest, Error, Progress, Result, Silent, Span};
 use nnksc_estimator::{Fault, Segment, content_of};
-use nnksc_ingest::{Entry, LabelTable, SourceFile, SpanTable, labels_of_recordings};
+use nnksc_ingest::{Entry, LabelTable, SourceFile, SpanTable, warn_of_near_twins};
 use nnksc_segment::{Cutting, Method};
 use rayon::prelude::*;
 
 use crate::recordings::{Recordings, locate, takes_of};
 use crate::renaming::{rename_all, renamed, warn_of_unused};
-use crate::side_tables::{has_labels, join_label_table, read_span_table};
+use crate::side_tables::{
+    has_labels, join_label_table, read_span_table, training_entries, written_labels,
+};
 
 /// For each recording or sample its label, or why it has none. Unlabelled data have no such list.
 pub(crate) type FoundLabels = Option<Vec<Result<String>>>;
@@ -148,13 +150,11 @@ impl<'a> MarkedRecordings<'a> {
         if self.span_table.is_some() && self.is_labelled_by_spans() {
             return Ok(None);
         }
-        if let Some(table) = table {
-            return table.labels(progress).map(Some);
-        }
         let Recordings { files, training_files, entries, .. } = &self.recordings;
-        let labels =
-            labels_of_recordings(entries, files, training_files.unwrap_or(files.len()), progress);
-        Ok(labels.filter(|labels| self.has_labels_in_files() || self.are_folders_classes(labels)))
+        let training = training_entries(entries, *training_files);
+        let labels = written_labels(self.manifest, table, entries, files, training)?;
+        labels.iter().for_each(|labels| warn_of_near_twins(labels, progress));
+        Ok(labels)
     }
 
     /// Whether the recordings came with labels, from within their files or from the files' names.
@@ -163,15 +163,5 @@ impl<'a> MarkedRecordings<'a> {
             recording.label.is_some() || !origin.stretches.is_empty()
         };
         self.recordings.entries.iter().any(has_label)
-    }
-
-    /// Folders are no classes where `data.name` reads something else from them, or where they only
-    /// hold the sensors apart.
-    fn are_folders_classes(&self, folders: &[Result<String>]) -> bool {
-        let pattern = self.manifest.input.reading.name.as_ref();
-        let of_folder = pattern.and_then(|pattern| pattern.as_str().rsplit('/').nth(1));
-        let first = folders.iter().flatten().next();
-        !of_folder.is_some_and(|part| part.contains('{'))
-            && folders.iter().flatten().any(|folder| Some(folder) != first)
     }
 }

@@ -10,7 +10,9 @@ use nnksc_ingest::{Entry, FoundFiles, PassedOver, SourceFile, search_files};
 use nnksc_segment::{Preparation, Report};
 
 use crate::files::{self, LeftOut};
+use crate::people::note_constant_columns;
 use crate::reading_keys::check_keys_apply;
+use crate::side_tables::training_entries;
 use crate::test_groups::{TestGroups, training_first};
 
 /// A study's files with their bytes, before they are parsed.
@@ -85,6 +87,8 @@ impl RecordingFiles {
         test_groups: Option<&TestGroups>,
         manifest: &Manifest,
     ) -> Result<Prepared> {
+        let training = training_entries(&entries, self.training_files);
+        note_constant_columns(&mut entries, training);
         let by_files = |end| entries.iter().map(|entry| entry.origin.file >= end).collect();
         let is_tested = match test_groups {
             Some(groups) => Some(groups.sides(&entries, &self.files)?),

@@ -1,9 +1,11 @@
 //! The tables of labels and of spans that a manifest names, and what they say of each recording.
 
 use nnksc_config::{GroupChoice, Manifest};
-use nnksc_core::{Progress, Result};
+use nnksc_core::{Progress, Result, Silent};
 use nnksc_estimator::Segmenting;
-use nnksc_ingest::{Entry, Groups, LabelTable, SourceFile, SpanTable, find_groups};
+use nnksc_ingest::{Entry, LabelTable, SourceFile, SpanTable, labels_of_recordings};
+
+use crate::people::{Groups, Search, labels_of_folders, note_constant_columns};
 
 /// These two name no column. They group the samples by where they come from.
 pub(crate) const BY_RECORDING: &str = "recording";
@@ -69,22 +71,76 @@ pub(crate) fn wanted_origin(manifest: &Manifest) -> Option<&'static str> {
     [BY_RECORDING, BY_FILE].into_iter().find(|origin| origin.eq_ignore_ascii_case(wanted))
 }
 
-/// Each recording's group. An error with no place is about `data.group`.
+/// How many of the first entries come from the training files of a fixed split, or else all.
+pub(crate) fn training_entries(entries: &[Entry], training_files: Option<usize>) -> usize {
+    entries.partition_point(|entry| training_files.is_none_or(|end| entry.origin.file < end))
+}
+
+/// The recordings' labels from the table, or else from the files, or else from the folders.
+/// The folders of the first `training` recordings show which are classes.
+pub(crate) fn written_labels(
+    manifest: &Manifest,
+    table: Option<&LabelTable>,
+    entries: &[Entry],
+    files: &[SourceFile],
+    training: usize,
+) -> Result<Option<Vec<Result<String>>>> {
+    if let Some(table) = table {
+        return table.labels(&Silent).map(Some);
+    }
+    if let Some(labels) = labels_of_recordings(entries, files) {
+        return Ok(Some(labels));
+    }
+    let folders = labels_of_folders(manifest, entries, files, training)?;
+    Ok(folders.map(|folders| folders.into_iter().map(Ok).collect()))
+}
+
+/// The first `count` labels or groups, as far as there are any. A fault in them is told by the step
+/// that needs them.
+pub(crate) fn known_values(
+    found: Result<Option<Vec<Result<String>>>>,
+    count: usize,
+) -> Vec<Option<String>> {
+    let values = found.into_iter().flatten().flatten().map(Result::ok);
+    values.chain(std::iter::repeat(None)).take(count).collect()
+}
+
+/// Each recording's group. Only the first `training` have a say in which column that is.
+/// An error with no place is about `data.group`.
 pub(crate) fn groups_of_recordings(
     manifest: &Manifest,
     label_table: Option<&LabelTable>,
     span_table: Option<&SpanTable>,
     entries: &[Entry],
     files: &[SourceFile],
+    training: usize,
 ) -> Result<Option<Groups>> {
     let Some(column) = wanted_origin(manifest) else {
         let of_spans = span_table.map(|spans| &spans.by_recording);
         let tables: Vec<_> = label_table.into_iter().chain(of_spans).collect();
-        return find_groups(wanted_column(manifest), &tables, entries, files);
+        let labels = match of_spans.filter(|_| span_table.is_some_and(has_labels)) {
+            Some(spans) => spans.labels(&Silent).map(Some),
+            None => written_labels(manifest, label_table, entries, files, training),
+        };
+        let ids: Vec<_> = entries.iter().map(|entry| entry.recording.id.as_str()).collect();
+        let labels = known_values(labels, training);
+        let search = Search { tables: &tables, entries, files, ids: &ids, labels: &labels };
+        return search.groups(wanted_column(manifest));
     };
     let values = entries.iter().map(|Entry { recording, origin }| match column {
         BY_FILE => Ok(files[origin.file].name.clone()),
         _ => Ok(recording.id.clone()),
     });
-    Ok(Some(Groups { column: column.to_owned(), values: values.collect() }))
+    Ok(Some(Groups { column: column.to_owned(), values: values.collect(), is_guess: false }))
+}
+
+/// The person of each recording, as far as the files and their names show one.
+pub fn groups_in_files(
+    manifest: &Manifest,
+    entries: &mut [Entry],
+    files: &[SourceFile],
+) -> Vec<Option<String>> {
+    note_constant_columns(entries, entries.len());
+    let groups = groups_of_recordings(manifest, None, None, entries, files, entries.len());
+    known_values(groups.map(|groups| groups.map(|groups| groups.values)), entries.len())
 }

@@ -6,11 +6,13 @@ use std::path::Path;
 use nnksc_core::{Labels, count_of};
 use serde::Serialize;
 
+use crate::grouping::shared_groups;
 use crate::imported::Imported;
 use crate::ingested::Ingested;
 use crate::names::Naming;
 use crate::recordings::Recordings;
 use crate::samples::{CutRecordings, Samples, Source};
+use crate::side_tables::BY_RECORDING;
 use crate::study::Study;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -34,6 +36,8 @@ pub struct DataSummary {
     pub groups: Option<usize>,
     /// The number of samples of each group.
     pub group_counts: BTreeMap<String, usize>,
+    /// The groups that a fixed split has on both of its sides.
+    pub shared_groups: BTreeSet<String>,
     /// With a fixed split, the number of samples that are tested.
     pub tested: Option<usize>,
     /// The groups that the manifest names to be tested, as the data spell them.
@@ -85,10 +89,19 @@ impl DataSummary {
         parts.extend(self.channels.map(|channels| count_of(channels, "channel")));
         parts.extend(self.classes.map(|classes| count_of(classes, "class")));
         if let (Some(groups), Some(column)) = (self.groups, &self.group_column) {
-            parts.push(format!("split by {column} ({})", count_of(groups, "group")));
+            let groups = count_of(groups, "group");
+            parts.push(match self.shared_groups.len() {
+                0 => format!("split by {column} ({groups})"),
+                shared => format!("{shared} of {groups} by {column} on both sides of the split"),
+            });
         }
         parts.extend(self.landmarks.map(|landmarks| count_of(landmarks, "landmark")));
         parts.join(", ")
+    }
+
+    /// Whether the groups are more than the takes that the segments were cut from.
+    pub fn has_people(&self) -> bool {
+        self.group_column.as_ref().is_some_and(|column| column != BY_RECORDING)
     }
 
     fn of_matrix(imported: &Imported) -> Self {
@@ -187,6 +200,10 @@ impl Study<'_> {
             group_column: self.group_column.clone(),
             groups: groups.map(|groups| groups.names().len()),
             group_counts: groups.map(counts).unwrap_or_default(),
+            shared_groups: groups
+                .zip(self.samples.training_count)
+                .map(|(groups, training)| shared_groups(groups, training))
+                .unwrap_or_default(),
             test_groups: self.tested_groups().unwrap_or_default(),
             landmarks: self.landmarks,
             ..self.samples.summary()

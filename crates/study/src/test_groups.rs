@@ -4,8 +4,10 @@ use std::collections::BTreeSet;
 
 use nnksc_config::{Key, Manifest};
 use nnksc_core::{Digest, Error, Result, Silent, some_of};
-use nnksc_ingest::{Entry, Groups, SourceFile, canonical_spelling};
+use nnksc_ingest::{Entry, SourceFile};
+use nnksc_names::group_spelling;
 
+use crate::people::Groups;
 use crate::side_tables::{
     groups_of_recordings, join_label_table, join_span_table, open_span_table, wanted_column,
 };
@@ -28,11 +30,14 @@ impl<'a> TestGroups<'a> {
     }
 
     /// With equal digests, the same ones of some recordings are tested.
-    pub fn digest(&self) -> Digest {
+    pub fn digest(&self, files: &[SourceFile]) -> Digest {
         let manifest = self.manifest;
         let tables = [&self.label_table, &self.span_table]
             .map(|table| Digest::of_bytes(table.as_ref().map_or(&[], |table| &table.bytes)));
+        // The people may stand in the folders' names.
+        let paths = SourceFile::paths_below_common_folder(files.iter());
         let settings = [
+            Digest::of_texts(paths.iter().map(String::as_str)),
             Digest::of_texts(spellings(manifest).iter().map(String::as_str)),
             Digest::of_texts(wanted_column(manifest)),
             Digest::of_texts(manifest.input.segmenting.table_columns.iter().map(String::as_str)),
@@ -49,9 +54,15 @@ impl<'a> TestGroups<'a> {
         let join_labels =
             |source| join_label_table(source, spans.as_ref(), entries, files, &Silent);
         let labels = self.label_table.as_ref().map(join_labels).transpose()?;
-        let groups =
-            groups_of_recordings(manifest, labels.as_ref(), spans.as_ref(), entries, files)
-                .map_err(|error| at_group_key(error, manifest))?;
+        let groups = groups_of_recordings(
+            manifest,
+            labels.as_ref(),
+            spans.as_ref(),
+            entries,
+            files,
+            entries.len(),
+        )
+        .map_err(|error| at_group_key(error, manifest))?;
 
         let mut gives_samples = vec![spans.is_none(); entries.len()];
         for span in spans.iter().flat_map(|table| &table.rows) {
@@ -67,7 +78,7 @@ pub(crate) fn at_group_key(error: Error, manifest: &Manifest) -> Error {
 }
 
 fn spellings(manifest: &Manifest) -> BTreeSet<String> {
-    manifest.test_groups.iter().map(|name| canonical_spelling(name)).collect()
+    manifest.test_groups.iter().map(|name| group_spelling(name)).collect()
 }
 
 /// For each member of the groups, whether it is kept out of training. One that is not needed may
@@ -80,7 +91,7 @@ pub(crate) fn sides(
     let refusal = |problem: String, remedy: &str| {
         Err(Error::new(problem, remedy).at(manifest.place_of(&[Key::TEST_GROUPS])))
     };
-    let Some(Groups { column, values }) = groups else {
+    let Some(Groups { column, values, .. }) = groups else {
         return refusal(
             "evaluate.test_groups names groups, and the data have none".to_owned(),
             "write {subject} in data.name, add a column subject to the label table, or name \
@@ -88,8 +99,8 @@ pub(crate) fn sides(
         );
     };
     let names: BTreeSet<_> = values.iter().flatten().collect();
-    let found: BTreeSet<_> = names.iter().map(|name| canonical_spelling(name)).collect();
-    let is_unknown = |name: &&String| !found.contains(&canonical_spelling(name));
+    let found: BTreeSet<_> = names.iter().map(|name| group_spelling(name)).collect();
+    let is_unknown = |name: &&String| !found.contains(&group_spelling(name));
     let unknown: Vec<_> = manifest.test_groups.iter().filter(is_unknown).collect();
     if !unknown.is_empty() {
         let problem = format!("there is no {column} {}, only {}", some_of(unknown), some_of(names));
@@ -101,7 +112,7 @@ pub(crate) fn sides(
         return refusal(problem, "list only some in evaluate.test_groups");
     }
     let sides = values.into_iter().enumerate().map(|(member, group)| match group {
-        Ok(name) => Ok(tested.contains(&canonical_spelling(&name))),
+        Ok(name) => Ok(tested.contains(&group_spelling(&name))),
         Err(error) if is_needed(member) => Err(error),
         Err(_) => Ok(true),
     });

@@ -116,11 +116,6 @@ pub fn role(name: &str) -> Role {
     }
 }
 
-/// Whether a column says who made a recording.
-pub fn names_a_person(name: &str) -> bool {
-    is_numbered(&name_key(name), &PEOPLE)
-}
-
 /// Whether a name's last word says how sure a tracker was.
 pub fn names_a_confidence(name: &str) -> bool {
     words(&name.to_lowercase()).last().is_some_and(|word| CONFIDENCES.contains(&word))

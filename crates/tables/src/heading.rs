@@ -5,6 +5,7 @@ use nnksc_core::Channel;
 use crate::columns::{self, Role};
 use crate::grid::Table;
 use crate::names::composed;
+use crate::people::names_a_person;
 
 /// What a header says of one column.
 #[derive(Clone, Debug)]
@@ -72,6 +73,7 @@ impl Field {
     /// Ids and labels are text, also where they look like numbers.
     pub fn is_text(&self) -> bool {
         matches!(self.role, Role::Other | Role::Take | Role::CounterOrId | Role::Label | Role::Id)
+            || (self.role == Role::Channel && names_a_person(&self.channel.name))
     }
 }
 

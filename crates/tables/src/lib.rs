@@ -15,6 +15,7 @@ pub mod layout;
 pub mod long;
 pub mod names;
 pub mod number;
+pub mod people;
 pub mod text;
 pub mod values;
 pub mod workbook;

@@ -8,6 +8,7 @@ use crate::columns::{Role, names_channels};
 use crate::grid::{Sheet, forward_filled};
 use crate::heading::Column;
 use crate::names::composed;
+use crate::people::names_a_person;
 
 /// The words with which a spreadsheet's user marks a row that sums up the others.
 const SUMMARIES: [&str; 5] = ["total", "totals", "sum", "mean", "average"];
@@ -89,19 +90,23 @@ fn keys_by_name(sheet: &Sheet, columns: &[Column]) -> Vec<usize> {
         }
         seen.len()
     };
-    let divides = |&&Column { position, ref field }: &&Column| match field.role {
-        Role::Id | Role::Take => (2..sheet.frames()).contains(&distinct(&[position])),
+    let comes_in_runs = |position: usize| {
+        let neighbours = sheet.texts(position).zip(sheet.texts(position).skip(1));
+        let repeats = neighbours.filter(|(cell, next)| cell == next).count();
+        4 * repeats > 3 * sheet.frames() && distinct(&[position]) > 1
+    };
+    let divides = |column: &&Column| match column.field.role {
+        Role::Id | Role::Take => (2..sheet.frames()).contains(&distinct(&[column.position])),
         // A counter that starts anew with each recording repeats too, but never on the next row.
-        Role::CounterOrId => {
-            let neighbours = sheet.texts(position).zip(sheet.texts(position).skip(1));
-            let repeats = neighbours.filter(|(cell, next)| cell == next).count();
-            4 * repeats > 3 * sheet.frames() && distinct(&[position]) > 1
-        }
+        Role::CounterOrId => comes_in_runs(column.position),
+        // "pid" or "driver" may also name a signal.
+        Role::Channel => names_a_person(column.name()) && comes_in_runs(column.position),
         _ => false,
     };
     let dividing: Vec<_> = columns.iter().filter(divides).collect();
     let all_keys: Vec<_> = dividing.iter().map(|column| column.position).collect();
-    let ids = dividing.iter().filter(|column| column.field.role != Role::Take);
+    let ids =
+        dividing.iter().filter(|column| matches!(column.field.role, Role::Id | Role::CounterOrId));
     let is_enough = |id: &Vec<usize>| all_keys.len() == 1 || distinct(id) == distinct(&all_keys);
     ids.map(|column| vec![column.position]).find(is_enough).unwrap_or(all_keys)
 }

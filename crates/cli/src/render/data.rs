@@ -75,6 +75,14 @@ fn classes(data: &DataSummary) -> Option<String> {
 fn groups(data: &DataSummary) -> Option<String> {
     let may_be_flattered = data.has_labels == Some(true) && data.tested.is_none();
     match &data.group_column {
+        Some(column) if !data.shared_groups.is_empty() => {
+            let shared = in_natural_order(&data.shared_groups).into_iter().cloned();
+            Some(format!(
+                "Groups, by {column}: {}; both learned from and tested: {}",
+                counted(&data.group_counts),
+                shortened(shared, SHOWN_NAMES)
+            ))
+        }
         Some(column) => Some(format!("Groups, by {column}: {}", counted(&data.group_counts))),
         None if may_be_flattered => {
             Some("No groups, so one person can be both learned from and tested".to_owned())

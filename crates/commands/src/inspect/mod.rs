@@ -8,16 +8,17 @@ use std::slice;
 use std::time::Instant;
 
 use nnksc_config::{Manifest, Override};
-use nnksc_core::{Progress, Recording, Result, Silent};
+use nnksc_core::{Progress, Result, Silent};
 use nnksc_ingest::{Entry, SourceFile};
 use nnksc_modelfile::ModelFile;
 use nnksc_store::SharedMatrix;
-use nnksc_study::files;
+use nnksc_study::{files, groups_in_files};
 use serde::Serialize;
 
 use crate::association::{AssociationModel, Fit};
 use crate::finding::find_recordings;
 use crate::model_summary::ModelSummary;
+use crate::study_data::GroupedRecording;
 pub use matrix::MatrixSummary;
 pub use recording::{Event, RecordingSummary};
 
@@ -66,14 +67,16 @@ pub fn read(
     paths: &[PathBuf],
     overrides: &[Override],
     progress: &dyn Progress,
-) -> Result<Vec<Recording>> {
+) -> Result<Vec<GroupedRecording>> {
     let manifest = Manifest::for_reading(overrides)?;
     let found = paths.iter().map(|path| find_recordings(slice::from_ref(path), &[], progress));
     let found = found.collect::<Result<Vec<_>>>()?;
     let sources = open(found.concat(), &manifest, progress)?;
-    let entries = files::read(&sources, &manifest, progress)?;
+    let mut entries = files::read(&sources, &manifest, progress)?;
     files::warn_of_files(&entries, &sources, progress);
-    Ok(entries.into_iter().map(|entry| entry.recording).collect())
+    let groups = groups_in_files(&manifest, &mut entries, &sources);
+    let grouped = |(Entry { recording, .. }, group)| GroupedRecording { recording, group };
+    Ok(entries.into_iter().zip(groups).map(grouped).collect())
 }
 
 /// Opens the files that data.name selects, and names the others.

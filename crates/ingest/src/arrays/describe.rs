@@ -79,6 +79,9 @@ fn apply(
                 origin.other_columns.push(column.clone());
             }
         }
+        for (name, values) in &metadata.notes {
+            origin.notes.extend(value_for(values, position).map(|value| (name.clone(), value)));
+        }
         let rate = metadata.rate.or(recording.timing.rate);
         let clock = metadata.clock.as_ref().filter(|clock| clock.times.len() == recording.frames());
         recording.timing =

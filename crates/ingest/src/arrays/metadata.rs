@@ -1,7 +1,8 @@
 //! Tells the recordings among a file's variables, or a struct's fields, from what describes them.
 
 use ndarray::{ArrayD, Ix2};
-use nnksc_tables::columns::{Role, name_key, names_a_person, role};
+use nnksc_tables::columns::{Role, name_key, role};
+use nnksc_tables::people::names_a_person;
 
 use super::{Variable, Variables, is_vector};
 
@@ -40,6 +41,8 @@ pub(super) struct Metadata {
     pub labels: Vec<(String, Vec<String>)>,
     /// The name of the variable that says who made the recordings, and its values.
     pub people: Option<(String, Vec<String>)>,
+    /// The name and the values of each other list, which may hold the people under any name.
+    pub notes: Vec<(String, Vec<String>)>,
     pub rate: Option<f64>,
     pub clock: Option<Clock>,
     pub channels: Vec<String>,
@@ -54,6 +57,9 @@ impl Metadata {
         let mut metadata = Self::default();
         variables.retain(|(name, variable)| {
             let is_described = metadata.note(name, variable, has_matrix).is_some();
+            if !is_described && may_be_ids(variable) {
+                metadata.notes.extend(variable.texts().map(|values| (name.clone(), values)));
+            }
             if is_described || !may_be_recordings(variable) {
                 metadata.others.push(name.clone());
             }
@@ -69,7 +75,7 @@ impl Metadata {
             |times: &ArrayD<f64>, tick| Clock { times: times.iter().copied().collect(), tick };
         match variable {
             _ if names_labels(name, has_matrix) => self.labels.push((bare, variable.texts()?)),
-            _ if names_a_person(name.trim_end_matches('s')) => {
+            _ if names_a_person(name.trim_end_matches('s')) || (has_matrix && bare == "groups") => {
                 self.people = Some((name.trim_end_matches('s').to_owned(), variable.texts()?))
             }
             Variable::Numbers(numbers) if numbers.len() == 1 && RATES.contains(&bare.as_str()) => {
@@ -105,6 +111,12 @@ fn names_labels(name: &str, has_matrix: bool) -> bool {
     role(&bare) == Role::Label
         || bare.ends_with("labels")
         || (has_matrix && ["y", "target", "classes"].contains(&bare.as_str()))
+}
+
+fn may_be_ids(variable: &Variable) -> bool {
+    variable.numbers().is_none_or(|numbers| {
+        is_vector(numbers) && numbers.iter().all(|number| number.fract() == 0.0)
+    })
 }
 
 fn has_matrix(variables: &Variables) -> bool {

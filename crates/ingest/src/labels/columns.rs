@@ -6,6 +6,7 @@ use nnksc_core::{Error, Result};
 use nnksc_tables::columns::{self, Role};
 use nnksc_tables::grid::Table;
 use nnksc_tables::number;
+use nnksc_tables::people::names_a_person;
 
 use super::fields::{FieldColumn, field_columns};
 
@@ -59,7 +60,7 @@ impl Columns {
                 (Some(id), [], &[left, right]) => (Some(id), if id == left { right } else { left }),
                 (None, &[label], &[left, right])
                     if let other = if label == left { right } else { left }
-                        && !columns::names_a_person(name(other)) =>
+                        && !names_a_person(name(other)) =>
                 {
                     (Some(other), label)
                 }
@@ -110,7 +111,7 @@ impl Columns {
             return Ok(None);
         }
         check_widths(table, header, &rows)?;
-        others.retain(|&column| !columns::names_a_person(name(column)));
+        others.retain(|&column| !names_a_person(name(column)));
         let is_plain = |&column: &usize| name(column).eq_ignore_ascii_case("label");
         let mut named = others.clone();
         named.retain(|&column| columns::role(name(column)) == Role::Label);

@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 
-use nnksc_tables::columns::{name_key, names_a_person};
+use nnksc_tables::columns::name_key;
 use nnksc_tables::grid::Table;
 use nnksc_tables::names::id_in_cell;
+use nnksc_tables::people::names_a_person;
 
 use super::canonical_spelling;
 use crate::entry::Entry;

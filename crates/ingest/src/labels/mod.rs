@@ -1,16 +1,14 @@
-//! What recordings are labelled: in their own files, by their folders' names, or by a table.
+//! What recordings are labelled: in their own files, or by a table.
 
 mod bounds;
 mod columns;
 mod fields;
-mod groups;
 mod ids;
 mod kind;
 mod spans;
 mod table;
 mod unnamed_spans;
 
-pub use groups::{Groups, find_groups};
 pub use kind::{TableKind, kind_of_table};
 pub use spans::SpanTable;
 pub use table::LabelTable;
@@ -26,31 +24,16 @@ use crate::{Entry, SourceFile};
 /// What stands in a cell for a label that is missing.
 const MISSING_MARKS: [&str; 7] = ["", "?", "NA", "N/A", "#N/A", "NaN", "nan"];
 
-/// Gives each recording's label, or why it has none. Unlabelled data give `None`.
-///
-/// Where no recording has a label, the folders' names serve, provided that the first
-/// `training_files` lie in several: "train" and "test" are not classes.
+/// Gives the label that each recording came with, or why it has none. It gives `None` if no
+/// recording has one.
 pub fn labels_of_recordings(
     entries: &[Entry],
     files: &[SourceFile],
-    training_files: usize,
-    progress: &dyn Progress,
 ) -> Option<Vec<Result<String>>> {
     let has_labels =
         |entry: &Entry| entry.recording.label.is_some() || !entry.origin.stretches.is_empty();
-    let labels: Vec<_> = if entries.iter().any(has_labels) {
-        entries.iter().map(|entry| label_in_file(entry, files)).collect()
-    } else {
-        let folder =
-            |file: &SourceFile| file.path_parts().into_iter().nth_back(1).unwrap_or_default();
-        let folders: Vec<_> = files.iter().map(folder).collect();
-        if folders[..training_files].iter().collect::<HashSet<_>>().len() < 2 {
-            return None;
-        }
-        entries.iter().map(|entry| Ok(folders[entry.origin.file].clone())).collect()
-    };
-    warn_of_near_twins(&labels, progress);
-    Some(labels)
+    let labels = || entries.iter().map(|entry| label_in_file(entry, files)).collect();
+    entries.iter().any(has_labels).then(labels)
 }
 
 /// Gives one spelling for "S1" and "s1", and for "07" and "7".
@@ -58,7 +41,8 @@ pub fn canonical_spelling(name: &str) -> String {
     name.parse::<f64>().map_or(name.to_lowercase(), |number| number.to_string())
 }
 
-pub(crate) fn is_missing(label: &str) -> bool {
+/// Whether a cell is empty, or marks a value as missing.
+pub fn is_missing(label: &str) -> bool {
     MISSING_MARKS.contains(&label)
 }
 

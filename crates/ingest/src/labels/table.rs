@@ -131,18 +131,18 @@ impl LabelTable {
     }
 
     /// The columns that have a name.
-    pub(crate) fn names(&self) -> impl Iterator<Item = (usize, &str)> {
+    pub fn names(&self) -> impl Iterator<Item = (usize, &str)> {
         let names =
             self.columns.header.into_iter().flat_map(|row| self.table.cells(row).enumerate());
         names.filter(|(_, name)| !name.is_empty())
     }
 
-    pub(crate) fn holds_ids_or_labels(&self, column: usize) -> bool {
+    pub fn holds_ids_or_labels(&self, column: usize) -> bool {
         [self.columns.label, self.columns.id].contains(&Some(column))
     }
 
     /// Each sample's cell in a column, which holds its `what`.
-    pub(crate) fn values(&self, column: usize, what: &str) -> Result<Vec<Result<String>>> {
+    pub fn values(&self, column: usize, what: &str) -> Result<Vec<Result<String>>> {
         let table = &self.table;
         let mut first_fault = None;
         let cell = |row: usize| composed(table.cell(row, column));
@@ -203,7 +203,7 @@ impl LabelTable {
     }
 
     /// The field that a column joins the recordings by, if it does.
-    pub(super) fn field_of(&self, column: usize) -> Option<&str> {
+    pub fn field_of(&self, column: usize) -> Option<&str> {
         let key = self.columns.fields.iter().find(|key| key.column == column);
         key.map(|key| key.field.as_str())
     }

@@ -3,7 +3,7 @@
 use nnksc_core::{Progress, Result, Silent};
 
 use super::{Warnings, collect, file};
-use crate::{Entry, LabelTable, NamePattern, SourceFile, SpanTable, find_groups, span_columns};
+use crate::{Entry, LabelTable, NamePattern, SourceFile, SpanTable, span_columns};
 
 /// A row is an experiment, a person, a class, and the first and the last frame.
 pub const SPANS: &str = "1 1 5 1 4\n1 1 7 5 9 \n2 1 5 2 10\n3 2 4 3 6\n4 3 4 1 8\n";
@@ -34,12 +34,6 @@ fn listed(text: &str, columns: &str) -> String {
     rows.collect::<Vec<_>>().join(", ")
 }
 
-fn groups(wanted: Option<&str>, tables: &[&LabelTable]) -> Vec<String> {
-    let (files, entries) = study();
-    let groups = find_groups(wanted, tables, &entries, &files).unwrap().unwrap();
-    groups.values.into_iter().map(Result::unwrap).collect()
-}
-
 #[test]
 fn spans_join_by_fields_with_or_without_a_header() {
     let expected = "0 0..4 5, 0 4..9 7, 1 1..10 5, 2 2..6 4";
@@ -53,12 +47,8 @@ fn spans_join_by_fields_with_or_without_a_header() {
     assert_eq!(listed("recording,start,end,subject\nexp02_user01,2,5,Ann\n", ""), "1 1..5 ");
 
     let warnings = Warnings::default();
-    let table = spans(SPANS.replace("3 2 4", "5 3 4"), COLUMNS, &warnings).unwrap();
+    spans(SPANS.replace("3 2 4", "5 3 4"), COLUMNS, &warnings).unwrap();
     assert!(warnings.take()[0].ends_with("2 ids: \"exp 4 subject 3\", \"exp 5 subject 3\""));
-    assert_eq!(groups(None, &[&table.by_recording]), ["01", "01", "02"]);
-    let table = spans(SPANS, "exp,person,label,start,end", &Silent).unwrap();
-    assert_eq!(groups(Some("person"), &[&table.by_recording]), ["1", "1", "2"]);
-    assert_eq!(groups(Some("exp"), &[]), ["01", "02", "03"]);
 }
 
 #[test]

@@ -3,10 +3,10 @@ use std::fs;
 use nnksc_core::{Result, Silent};
 
 use super::{collect, file};
-use crate::{LabelTable, SourceFile, find_files, find_groups, labels_of_recordings};
+use crate::{LabelTable, SourceFile, find_files, labels_of_recordings};
 
-fn labels_in_files(files: &[SourceFile], training_files: usize) -> Result<Option<Vec<String>>> {
-    let labels = labels_of_recordings(&collect(files)?, files, training_files, &Silent);
+fn labels_in_files(files: &[SourceFile]) -> Result<Option<Vec<String>>> {
+    let labels = labels_of_recordings(&collect(files)?, files);
     labels.map(|labels| labels.into_iter().collect()).transpose()
 }
 
@@ -75,20 +75,10 @@ fn faults_in_the_table_are_named() {
 }
 
 #[test]
-fn folders_are_classes_only_where_the_training_files_lie_in_several() {
-    let by_folder = |paths: [&str; 2], training_files| {
-        labels_in_files(&paths.map(|path| file(path, "1")), training_files).unwrap()
-    };
-    assert_eq!(by_folder(["d/run/1.csv", "d/walk/2.csv"], 2).unwrap(), ["run", "walk"]);
-    assert_eq!(by_folder(["d/1.csv", "d/2.csv"], 2), None);
-    assert_eq!(by_folder(["train/1.csv", "test/2.csv"], 1), None);
-}
-
-#[test]
 fn a_label_column_must_be_there_in_every_file_and_hold_one_label() {
     let labels = |second| {
         let files = [file("a.csv", "x,label\n1,up"), file("b.csv", second)];
-        labels_in_files(&files, 2).map_err(|error| error.to_string())
+        labels_in_files(&files).map_err(|error| error.to_string())
     };
     assert_eq!(labels("x,label\n1,down\n2,down").unwrap().unwrap(), ["up", "down"]);
     assert!(labels("x\n1").unwrap_err().starts_with("b.csv: recording \"b\" has no label"));
@@ -124,32 +114,4 @@ fn folders_and_globs_find_each_recording_once_and_nothing_else() {
         assert_eq!(names, ["run/1", "walk/1"], "{patterns:?}");
     }
     assert!(find_files(&base, &["swim".into()], &[]).unwrap_err().problem.contains("no recording"));
-}
-
-#[test]
-fn groups_come_from_the_table_or_else_from_the_recordings() {
-    let files = [file("a.csv", "x,Subject ID\n1,07\n2,07"), file("b.csv", "x,Subject ID\n1,7")];
-    let entries = collect(&files).unwrap();
-    let groups = |wanted, text: &str| {
-        let table =
-            LabelTable::for_recordings(&file("labels.csv", text), &entries, &files, &Silent)?;
-        let groups = find_groups(wanted, &[&table], &entries, &files)?.unwrap();
-        groups.values.into_iter().collect::<Result<Vec<_>>>()
-    };
-    let table = "id,label,site,participant\nb,up,north,S1\na,down,south,s1";
-    assert_eq!(groups(None, table).unwrap(), ["s1", "s1"]);
-    assert_eq!(groups(Some("Site"), table).unwrap(), ["south", "north"]);
-    assert_eq!(groups(None, "id,label\na,up\nb,up").unwrap(), ["07", "07"]);
-    for (wanted, text, expected) in [
-        (Some("x"), table, "there is no group column \"x\", only \"id\", \"label\", \"site\""),
-        (
-            None,
-            "id,label,user\na,up,1\nb,up,",
-            "labels.csv, line 3: recording \"b\" (b.csv) has no user",
-        ),
-        (None, "id,label,user\na,up,1\nb,up,1\na,up,2", "labels.csv, line 4: \"a\" is \"2\" here"),
-    ] {
-        let message = groups(wanted, text).unwrap_err().to_string();
-        assert!(message.starts_with(expected), "{message}");
-    }
 }

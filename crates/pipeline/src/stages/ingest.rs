@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use crate::cache::{Cache, Keyed, Stored, WithKeys};
 use crate::stage::Stage;
 
-const REVISION: u32 = 8;
+const REVISION: u32 = 9;
 const MATRIX_REVISION: u32 = 2;
 
 pub(super) fn run(manifest: &Manifest, cache: &Cache) -> Result<Keyed<Ingested>> {
@@ -63,7 +63,10 @@ fn read_recordings(
         .setting("training files", opened.training_files.unwrap_or(0))
         .origin("file contents", "source", source_digest(manifest))
         .input("file names", names)
-        .input("test groups", test_groups.as_ref().map_or(Digest::default(), TestGroups::digest))
+        .input(
+            "test groups",
+            test_groups.as_ref().map_or(Digest::default(), |groups| groups.digest(sources)),
+        )
         .input("file contents", Digest::of_digests(contents));
 
     let Keyed { value: prepared, digest } = cache.prepare(recipe, || {

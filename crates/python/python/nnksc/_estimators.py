@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 
 from nnksc import _native
 from nnksc._base import Estimator, setting
+from nnksc._groups import Learned, groups_of
 from nnksc._settings import StrPath
 
 Floats = NDArray[np.float64]
@@ -114,15 +115,20 @@ class _SparseModel(ClassNamePrefixFeaturesOutMixin, Estimator):
             raise _native.Error(
                 f'metric cannot be {self.metric}\n  hint: write "dtw" or "precomputed"'
             )
-        names = None if groups is None else [str(group) for group in column_or_1d(groups).tolist()]
+        if groups is None:
+            names = groups_of(X)
+        else:
+            names = [str(group) for group in column_or_1d(groups).tolist()]
         given = X, self.metric == "precomputed"
         settings = self._native_settings()
         model = _native.Model.fit(given, labels, names, settings, self.artifacts, self.threads)
-        return self._fitted(model)
+        self._fitted(model)._learned = Learned.of(X)
+        return self
 
     def _fitted(self, model: _native.Model) -> Self:
         summary = json.loads(model.summary())
         self.model_ = model
+        self._learned = Learned()
         self.atoms_ = model.atoms()
         self._n_features_out: int = summary["atoms"]
         self.references_: list[str] = summary["references"]
@@ -218,13 +224,19 @@ class NNKSCClassifier(ClassifierMixin, _SparseModel):
     def predict(self, X: Cases) -> NDArray[Any]:
         """Each case's best label. It never abstains; `explain` says which cases are unknown."""
         model_classes = self._infer(X)["classes"]
+        self._warn_of_known_people(X)
         labels: NDArray[Any] = self.classes_[self._places[model_classes]]
         return labels
 
     def predict_proba(self, X: Cases) -> Floats:
         """Each class's share of a code's weight. The shares are not calibrated."""
         shares: Floats = self._infer(X)["shares"][:, np.argsort(self._places)]
+        self._warn_of_known_people(X)
         return shares
+
+    def _warn_of_known_people(self, X: Cases) -> None:
+        # A classifier that an earlier release pickled has no record of them.
+        getattr(self, "_learned", Learned()).warn_if_shared(X)
 
     def _loaded(self, model: _native.Model) -> Self:
         return super()._loaded(model)._with_classes(np.array(model.classes()))

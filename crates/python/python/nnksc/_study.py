@@ -1,6 +1,9 @@
 """A manifest's study as a whole, for scikit-learn."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property, partial
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +27,12 @@ class Study:
     channels: list[str]
     split: tuple[Positions, Positions] | None
     """The samples that train and those that are tested, if the manifest fixes them."""
+    _load_splits: Callable[[], list[list[list[int]]]]
+
+    @cached_property
+    def cv(self) -> list[tuple[Positions, Positions]]:
+        """The splits of `run`, for scikit-learn's `cv`. They keep people and copies apart."""
+        return [(np.array(train), np.array(test)) for train, test in self._load_splits()]
 
     def __repr__(self) -> str:
         return f"<Study: {len(self.samples)} samples, {len(self.channels)} channels>"
@@ -33,15 +42,18 @@ def load_study(
     manifest: StrPath, settings: Settings | None = None, threads: int | None = None
 ) -> Study:
     """Reads, prepares, cuts and labels the recordings that a manifest names. It writes nothing."""
-    found = _native.load_study(manifest, assignments(settings), threads)
-    samples, groups, training = found["samples"], found["groups"], found["training_count"]
+    keys = assignments(settings)
+    found = _native.load_study(manifest, keys, threads)
+    samples, training = found["samples"], found["training_count"]
+    groups = [sample.group for sample in samples]
     labels = [sample.label for sample in samples]
     positions = np.arange(len(samples))
     return Study(
         samples=samples,
         labels=None if None in labels else np.array(labels),
-        groups=None if groups is None else np.array(groups),
+        groups=None if None in groups else np.array(groups),
         ids=[sample.id for sample in samples],
         channels=samples[0].channels if samples else [],
         split=None if training is None else (positions[:training], positions[training:]),
+        _load_splits=partial(_native.load_splits, Path(manifest).absolute(), keys, threads),
     )

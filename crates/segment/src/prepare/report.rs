@@ -121,7 +121,7 @@ impl Tally {
         let mut steps = Vec::new();
         if !self.set_aside.is_empty() {
             let names = some_of(&self.set_aside);
-            steps.push(format!("without the stray markers or model outputs {names}"));
+            steps.push(format!("without the stray markers, model outputs or ids {names}"));
         }
         if !self.units.is_empty() {
             let units: Vec<_> = self.units.iter().copied().collect();

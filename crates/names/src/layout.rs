@@ -6,20 +6,20 @@ use nnksc_config::Key;
 use nnksc_core::{count_of, some_of};
 use nnksc_ingest::NamePattern;
 
-use super::fields::{Field, Fields, NamedFile, OPEN};
-use super::pairing::{Pairing, pairings};
-use super::roles::{Known, Role, roles};
-use super::template::count_numbers;
-use super::words::{mentions_calibration, mentions_still_pose};
+use crate::fields::{Field, Fields, NamedFile, OPEN};
+use crate::pairing::{Pairing, pairings};
+use crate::roles::{Known, Role, roles};
+use crate::template::count_numbers;
+use crate::words::{mentions_calibration, mentions_still_pose};
 
 /// A family is no sensor if the largest has so many times its files.
 const STRAY_FAMILY_FACTOR: usize = 20;
 /// Calibrations are at most one file in so many. More of them are what the study is about.
 const FILES_PER_CALIBRATION: usize = 3;
-pub(crate) const UNLIKE: &str = "it has another format or other channels";
+pub const UNLIKE: &str = "it has another format or other channels";
 
 /// The files of one study, and the fields of their names.
-pub(crate) struct Layout {
+pub struct Layout {
     fields: Fields,
     pairings: Vec<Pairing>,
     /// The name of each file that is left out, with the reason.
@@ -28,7 +28,7 @@ pub(crate) struct Layout {
 
 /// What a manifest should say about the names.
 #[derive(Debug, Default)]
-pub(crate) struct Naming {
+pub struct Naming {
     /// There is none where the names add nothing, as with a folder for each class.
     pub pattern: Option<String>,
     /// The same with `{?}` for each field that cannot be told, if there is any.
@@ -182,7 +182,7 @@ fn field_names(list: &[Field], roles: &[Role]) -> Vec<Option<String>> {
     for (field, role) in list.iter().zip(roles) {
         let has_meaning = meant.contains(&field.key.as_str())
             || field.is_called_person()
-            || super::words::means_class(&field.key)
+            || crate::words::means_class(&field.key)
             || field.key == "recording";
         let name = match role {
             Role::Repeat => {

@@ -5,16 +5,17 @@ use std::path::Path;
 
 use nnksc_config::Draft;
 use nnksc_ingest::NamePattern;
+use nnksc_tables::people::means_person;
 
-use super::template::{Piece, is_stamp, pieces_of_paths};
-use super::words::{self, words};
+use crate::template::{Piece, is_stamp, pieces_of_paths};
+use crate::words::{self, words};
 
 /// The name of a field that the user has yet to name.
-pub(super) const OPEN: &str = Draft::OPEN_VALUE;
+pub(crate) const OPEN: &str = Draft::OPEN_VALUE;
 
 /// What the inference knows of a file.
 #[derive(Clone, Debug)]
-pub(crate) struct NamedFile {
+pub struct NamedFile {
     /// Its path below the folder that all files share, with "/" between names.
     pub name: String,
     /// Files of one format and with like channels share this number. The largest family is 0.
@@ -22,7 +23,7 @@ pub(crate) struct NamedFile {
     pub frames: usize,
 }
 
-pub(super) struct Field {
+pub(crate) struct Field {
     /// The word before it in lower case, such as "sub" in "sub-01". It may be empty.
     pub key: String,
     /// Whether no separator stands between the key and the value.
@@ -38,7 +39,7 @@ pub(super) struct Field {
 }
 
 /// What the names of some files have in common, and where they differ.
-pub(super) struct Fields {
+pub(crate) struct Fields {
     pieces: Vec<Piece>,
     /// The files that fit.
     pub files: Vec<NamedFile>,
@@ -158,7 +159,7 @@ impl Field {
 
     /// Whether a word such as "subject" stands before it, or begins each of its values.
     pub fn is_called_person(&self) -> bool {
-        words::means_person(&self.key) || self.all_begin_with(words::means_person)
+        means_person(&self.key) || self.all_begin_with(means_person)
     }
 
     /// Whether it is a number after a letter such as "s" or "P".
@@ -180,8 +181,7 @@ impl Field {
 
     /// Whether a third or more of its values name something that people do.
     pub fn has_actions(&self) -> bool {
-        let actions = self.distinct.iter().filter(|value| words::mentions_action(value)).count();
-        3 * actions >= self.distinct.len()
+        words::are_actions(self.distinct.iter().map(String::as_str))
     }
 
     /// Whether its values are letters and then several digits, as the codes of people often are.

@@ -10,7 +10,7 @@ const TELLING_LENGTHS: usize = 12;
 const MIN_LENGTHS: usize = 4;
 
 /// Whether the second of each pair is `ratio` times as long as the first, but for rounding.
-pub(crate) fn have_ratio(pairs: &[[usize; 2]], ratio: f64) -> bool {
+pub fn have_ratio(pairs: &[[usize; 2]], ratio: f64) -> bool {
     nearly_all(pairs, |&[first, second]| {
         let expected = ratio * first as f64;
         (second as f64 - expected).abs() <= (TOLERANCE * expected).max(ratio.max(1.0))
@@ -18,7 +18,7 @@ pub(crate) fn have_ratio(pairs: &[[usize; 2]], ratio: f64) -> bool {
 }
 
 /// Whether the lengths have one ratio, as those of two sensors at their own rates do.
-pub(crate) fn are_proportional(pairs: &[[usize; 2]]) -> bool {
+pub fn are_proportional(pairs: &[[usize; 2]]) -> bool {
     let ratio = |&[first, second]: &[usize; 2]| second as f64 / first.max(1) as f64;
     let mut ratios: Vec<_> = pairs.iter().map(ratio).collect();
     ratios.sort_by(f64::total_cmp);
@@ -26,7 +26,7 @@ pub(crate) fn are_proportional(pairs: &[[usize; 2]]) -> bool {
 }
 
 /// Whether the lengths vary so much that their agreement shows the same recording.
-pub(crate) fn tell_recordings_apart(pairs: &[[usize; 2]]) -> bool {
+pub fn tell_recordings_apart(pairs: &[[usize; 2]]) -> bool {
     let lengths: BTreeSet<_> = pairs.iter().map(|&[first, _]| first).collect();
     let shifted = pairs.iter().zip(pairs.iter().cycle().skip(pairs.len().div_ceil(2)));
     let mismatched: Vec<_> = shifted.map(|(&[first, _], &[_, second])| [first, second]).collect();
@@ -35,6 +35,6 @@ pub(crate) fn tell_recordings_apart(pairs: &[[usize; 2]]) -> bool {
 }
 
 /// Whether nine in ten fit, which allows for a few recordings that broke off.
-pub(crate) fn nearly_all<T>(items: &[T], fits: impl Fn(&T) -> bool) -> bool {
+pub fn nearly_all<T>(items: &[T], fits: impl Fn(&T) -> bool) -> bool {
     10 * items.iter().filter(|item| fits(item)).count() >= 9 * items.len()
 }

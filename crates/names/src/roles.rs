@@ -1,18 +1,18 @@
 //! Decides which field holds the people and which the classes, and which cannot be told.
 
-use super::fields::{Field, Fields};
-use super::pairing::Pairing;
-use super::words::{is_sensor, mentions_sensor, words};
+use crate::fields::{Field, Fields};
+use crate::pairing::Pairing;
+use crate::words::{is_sensor, mentions_sensor, words};
 
 /// What tables, or the recordings themselves, already say.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Known {
+pub struct Known {
     pub labels: bool,
     pub people: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Role {
+pub(crate) enum Role {
     Label,
     Subject,
     Sensor,
@@ -25,7 +25,7 @@ pub(super) enum Role {
 }
 
 /// The role of each field. The first of the `pairings` is the one that is used.
-pub(super) fn roles(fields: &Fields, pairings: &[Pairing], known: Known) -> Vec<Role> {
+pub(crate) fn roles(fields: &Fields, pairings: &[Pairing], known: Known) -> Vec<Role> {
     let recordings = pairings.first().map_or(fields.files.len(), |first| first.recordings.len());
     let mut casting =
         Casting { list: &fields.list, roles: vec![None; fields.list.len()], recordings };

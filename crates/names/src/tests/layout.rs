@@ -1,13 +1,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::{Known, Layout, NamedFile};
-
-/// Every name that a text such as "[walk|run]_[1|2].csv" stands for.
-fn expanded(text: &str) -> Vec<String> {
-    let Some((before, rest)) = text.split_once('[') else { return vec![text.to_owned()] };
-    let (choices, after) = rest.split_once(']').unwrap();
-    choices.split('|').flat_map(|choice| expanded(&format!("{before}{choice}{after}"))).collect()
-}
+use super::expanded;
+use crate::{Known, Layout, NamedFile};
 
 /// Files with "emg" in their names have other channels. Each recording has a length of its own,
 /// which the files that differ only in "one" and "two" share.

@@ -2,15 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use super::fields::{Field, Fields, NamedFile};
-use super::words::{is_sensor, means_device};
+use crate::fields::{Field, Fields, NamedFile};
 use crate::lengths::{are_proportional, tell_recordings_apart};
+use crate::words::{is_sensor, means_device};
 
 /// A field with more values is no list of sensors.
 const MAX_SENSORS: usize = 32;
 
 /// How the files make recordings, if one field is the sensor.
-pub(super) struct Pairing {
+pub(crate) struct Pairing {
     pub field: usize,
     /// The fields that change with the sensor, such as its rate or the second at which it started.
     pub tied: Vec<usize>,
@@ -21,7 +21,7 @@ pub(super) struct Pairing {
 }
 
 /// Each field that may be the sensor. The one that joins the most files comes first.
-pub(super) fn pairings(fields: &Fields) -> Vec<Pairing> {
+pub(crate) fn pairings(fields: &Fields) -> Vec<Pairing> {
     let mut found: Vec<_> =
         (0..fields.list.len()).filter_map(|field| pairing_by(field, fields)).collect();
     found.sort_by_key(|pairing| (pairing.recordings.len(), fields.list[pairing.field].level));

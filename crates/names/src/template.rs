@@ -5,7 +5,7 @@ use std::path::Path;
 
 use nnksc_ingest::stem;
 
-use super::words::is_sensor;
+use crate::words::is_sensor;
 
 /// Names are divided at the first of these that nearly all of them have.
 const SEPARATORS: [&str; 4] = ["_", "-", " ", "."];
@@ -15,7 +15,7 @@ const NAMES_PER_STRAY: usize = 20;
 const MIN_WORD_LETTERS: usize = 3;
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Piece {
+pub(crate) enum Piece {
     Text(String),
     /// A part that only some names have.
     Optional,
@@ -24,7 +24,7 @@ pub(super) enum Piece {
 }
 
 /// The pieces of paths, which are given below their common folder and with "/" between names.
-pub(super) fn pieces_of_paths(paths: &[&str]) -> Vec<Piece> {
+pub(crate) fn pieces_of_paths(paths: &[&str]) -> Vec<Piece> {
     let rows: Vec<Vec<_>> = paths.iter().map(|path| path.rsplit('/').collect()).collect();
     let depth = usual_least(rows.iter().map(Vec::len));
     let rows: Vec<_> = rows.iter().filter(|row| row.len() >= depth).collect();
@@ -149,7 +149,7 @@ fn divided_at_digits(values: &[String]) -> Vec<Piece> {
 }
 
 /// The runs of digits in a value, and those of all else.
-fn runs(value: &str) -> Vec<&str> {
+pub(crate) fn runs(value: &str) -> Vec<&str> {
     let mut runs = Vec::new();
     let mut rest = value;
     while let Some(first) = rest.chars().next() {
@@ -161,7 +161,7 @@ fn runs(value: &str) -> Vec<&str> {
 }
 
 /// How many numbers a name holds.
-pub(super) fn count_numbers(name: &str) -> usize {
+pub(crate) fn count_numbers(name: &str) -> usize {
     runs(name).iter().filter(|run| run.starts_with(is_digit)).count()
 }
 
@@ -175,7 +175,7 @@ fn shapes(values: &[String]) -> usize {
 }
 
 /// Whether a value is a date, with or without a time, or a serial number.
-pub(super) fn is_stamp(value: &str) -> bool {
+pub(crate) fn is_stamp(value: &str) -> bool {
     /// "2019-01-11" has so many digits, and a serial number at least as many places.
     const DATE_DIGITS: usize = 8;
     let digits = value.chars().filter(|&letter| is_digit(letter)).count();
