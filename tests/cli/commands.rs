@@ -152,7 +152,12 @@ fn inspect_describes_a_file_as_it_is() {
     let expected = json!([{
         "id": "take", "frames": 3, "channels": ["z", "a"], "rate": 100.0, "label": null,
         "min": [-2.0, 7.0], "max": [1.5, 9.0], "gaps": [1, 1], "other_columns": ["Time (s)"],
-        "units": [null, null], "start_time": 0.0, "other_sections": [], "events": [],
+        "units": [null, null], "start_time": 0.0, "other_sections": [], "events": [], "dialect": null,
+        "columns": [
+            {"name": "z", "role": "quantity"},
+            {"name": "a", "role": "quantity"},
+            {"name": "Time (s)", "role": "clock"},
+        ],
     }]);
     assert_eq!(lab.json(&["inspect", "take.csv"])["recordings"], expected);
 }

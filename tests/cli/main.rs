@@ -14,6 +14,7 @@ mod commands;
 mod crashes;
 mod cutting;
 mod default_model;
+mod dialects;
 mod download;
 mod formats;
 mod headerless;

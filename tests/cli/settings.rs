@@ -146,6 +146,7 @@ fn changes() -> Vec<Change> {
             ("prepare.differentiate", json!(1)),
         ],
     );
+    add(&[WHOLE], "ingest", &[("data.confidence", json!(0.9))]);
     add(&[WHOLE, &["data.path=vicon"]], "ingest", &[("data.section", json!("Segments"))]);
     add(
         &[WHOLE, ARRAYS],

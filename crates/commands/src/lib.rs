@@ -25,7 +25,7 @@ pub use association::{
     experiment, fill, plan_experiment, sweep_experiment,
 };
 pub use export::{Export, Exportable, export};
-pub use inspect::{Event, Inspection, MatrixSummary, RecordingSummary, inspect, read};
+pub use inspect::{ColumnRole, Event, Inspection, MatrixSummary, RecordingSummary, inspect, read};
 pub use model_summary::ModelSummary;
 pub use nnksc_init::{Initialised, Unfinished, init};
 pub use output::Exported;

@@ -46,6 +46,7 @@ impl Manifest {
             allowed.data.sensors = data.sensors;
             allowed.data.of_files.columns = data.of_files.columns;
             allowed.data.of_files.rows_per_frame = data.of_files.rows_per_frame;
+            allowed.data.of_files.confidence = data.of_files.confidence;
             self.allow_only(
                 &allowed,
                 "cannot change an imported matrix",

@@ -35,6 +35,7 @@ keys! {
     DATA_AXES = "data.axes",
     DATA_COLUMNS = "data.columns",
     DATA_ROWS_PER_FRAME = "data.rows_per_frame",
+    DATA_CONFIDENCE = "data.confidence",
     PREPARE_CHANNELS = "prepare.channels",
     PREPARE_EXCLUDE = "prepare.exclude",
     PREPARE_POSITIONS = "prepare.positions",

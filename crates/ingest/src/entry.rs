@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use nnksc_core::{Error, Recording};
+use nnksc_tables::columns::Role;
 use nnksc_tables::names::composed;
 
 use crate::sources::SourceFile;
@@ -30,6 +31,10 @@ pub struct Origin {
     pub frame_lines: Vec<usize>,
     /// Time, counter, label and text columns, which are not channels.
     pub other_columns: Vec<String>,
+    /// The name of each such column of a table, and what it was taken for.
+    pub column_roles: Vec<(String, &'static str)>,
+    /// The program whose kind of table this is.
+    pub dialect: Option<&'static str>,
     /// The name and the value of each text column that holds one value throughout.
     pub notes: Vec<(String, String)>,
     /// The name and the value of each field of the file's name, without the sensor.
@@ -44,6 +49,14 @@ pub struct Origin {
     /// The parts of the file that were not read, and that `data.section` can name.
     pub other_sections: Vec<String>,
     pub warnings: Vec<String>,
+}
+
+impl Origin {
+    /// The columns of a table that are not channels, though they have values.
+    pub fn filled_other_columns(&self) -> impl Iterator<Item = &str> {
+        let filled = self.column_roles.iter().filter(|(_, role)| *role != Role::Empty.name());
+        filled.map(|(name, _)| name.as_str())
+    }
 }
 
 impl From<Recording> for Entry {

@@ -43,5 +43,6 @@ fn key_of(key: ReadingKey) -> Key {
         ReadingKey::Axes => Key::DATA_AXES,
         ReadingKey::Columns => Key::DATA_COLUMNS,
         ReadingKey::RowsPerFrame => Key::DATA_ROWS_PER_FRAME,
+        ReadingKey::Confidence => Key::DATA_CONFIDENCE,
     }
 }

@@ -46,8 +46,8 @@ const TAKES: [&str; 8] =
     ["trial", "take", "session", "rep", "repetition", "series", "case", "instance"];
 const NOTES: [&str; 6] = ["note", "notes", "comment", "comments", "statusword", "sampletimecoarse"];
 /// A text column of this name says which channel a row's value is of.
-const CHANNEL_NAMES: [&str; 7] =
-    ["channel", "variable", "sensor", "marker", "joint", "axis", "dim"];
+const CHANNEL_NAMES: [&str; 9] =
+    ["channel", "variable", "sensor", "marker", "joint", "landmark", "keypoint", "axis", "dim"];
 const LABELS: [&str; 9] = [
     "label",
     "labels",
@@ -74,8 +74,12 @@ pub enum Role {
     /// Dates, under a name that is not a clock's. They give the rate only if no clock does.
     Dates(Option<f64>),
     Counter,
-    /// Something that is of no use here, such as a confidence.
+    /// How sure a tracker was of a point, which is a gap below this number.
+    Confidence(f64),
+    /// Something that is of no use here, such as a sensor's status.
     Unread,
+    /// A column that has a name, and nothing below it.
+    Empty,
     /// A note on the recording.
     Other,
     /// The person or the trial: a note, unless it changes within the file.
@@ -87,6 +91,23 @@ pub enum Role {
     CounterIfCounting,
     Label,
     Id,
+}
+
+impl Role {
+    /// What the column was taken for, in a word or two.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Channel => "channel",
+            Self::Clock(_) | Self::Dates(_) | Self::ClockIfRising(_) => "clock",
+            Self::Counter | Self::CounterOrId | Self::CounterIfCounting => "counter",
+            Self::Confidence(_) => "confidence",
+            Self::Unread => "not read",
+            Self::Empty => "empty",
+            Self::Other | Self::Take => "note",
+            Self::Label => "label",
+            Self::Id => "id",
+        }
+    }
 }
 
 pub fn role(name: &str) -> Role {

@@ -12,6 +12,8 @@ use crate::people::names_a_person;
 pub struct Field {
     pub channel: Channel,
     pub role: Role,
+    /// The number of the tracked point whose coordinate or confidence this is.
+    pub point: Option<usize>,
 }
 
 /// A column of a sheet, and what it holds.
@@ -57,17 +59,17 @@ impl Field {
             _ => columns::role(name),
         };
         let unit = if unit.is_empty() { columns::unit_in(name) } else { unit };
-        Some(Self { channel: Channel::new(composed(name), unit), role })
+        Some(Self { channel: Channel::new(composed(name), unit), role, point: None })
     }
 
     /// Makes the field of a column whose role its format fixes.
     pub fn with_role(name: &str, role: Role) -> Option<Self> {
-        Some(Self { channel: Channel::new(composed(name), ""), role })
+        Some(Self { channel: Channel::new(composed(name), ""), role, point: None })
     }
 
     pub fn channel(mut channel: Channel) -> Option<Self> {
         channel.name = composed(&channel.name);
-        Some(Self { channel, role: Role::Channel })
+        Some(Self { channel, role: Role::Channel, point: None })
     }
 
     /// Ids and labels are text, also where they look like numbers.
@@ -81,6 +83,12 @@ impl Heading {
     /// Makes a heading with its names on the table's row `names`, and its end on the row `last`.
     pub fn on_rows(table: &Table, names: usize, last: usize, fields: Vec<Option<Field>>) -> Self {
         Self { fields, line: Some(table.line(names)), first_row: last + 1, ..Self::default() }
+    }
+
+    /// The heading of these columns, in this order.
+    pub fn select(&self, columns: &[usize]) -> Self {
+        let fields = columns.iter().map(|&column| self.fields.get(column).cloned().flatten());
+        Self { fields: fields.collect(), ..*self }
     }
 }
 

@@ -9,6 +9,19 @@ use crate::number;
 
 /// The last rows show which columns hold numbers.
 const SAMPLED_ROWS: usize = 10;
+/// A title that states the rate has no more cells than this.
+const MAX_TITLE_CELLS: usize = 6;
+/// The words before the number in a title that states the rate.
+const RATE_TITLES: [&str; 8] = [
+    "samplerate",
+    "samplingrate",
+    "framerate",
+    "updaterate",
+    "samplingfrequency",
+    "samplefrequency",
+    "frequency",
+    "fps",
+];
 
 /// The rows of a table that hold its names, its units and its frames.
 pub struct Layout<'a> {
@@ -82,6 +95,16 @@ impl<'a> Layout<'a> {
         }
         Ok(Self { header, units, frames: &rows[first..] })
     }
+}
+
+/// Reads the rate in a title such as "// Sample rate: 50.0Hz".
+pub fn stated_rate(table: &Table, row: usize) -> Option<f64> {
+    let title =
+        table.filled_cells(row).take(MAX_TITLE_CELLS).collect::<Vec<_>>().join(" ").to_lowercase();
+    let (key, value) = title.split_at(title.find(|c: char| c.is_ascii_digit())?);
+    let value = value.trim_end_matches("hz").trim_end();
+    let is_rate = RATE_TITLES.contains(&columns::name_key(key).trim_end_matches("hz"));
+    if is_rate { number::parse_finite(value) } else { None }
 }
 
 /// A number, or a written mark for a missing one.

@@ -67,6 +67,12 @@ pub fn is_unlabelled_marker(name: &str) -> bool {
         || ["unlabeled", "unnamed", "new"].iter().any(|word| word.eq_ignore_ascii_case(stem))
 }
 
+/// Vicon's events have a side, or the context "General": "Left Foot Strike".
+pub fn event_name(context: &str, label: &str) -> String {
+    let side = if context.eq_ignore_ascii_case("general") { "" } else { context };
+    format!("{side} {label}").trim().to_owned()
+}
+
 /// Whether the names are one stem with different numbers, as in att1, att2.
 pub fn share_a_stem<'a>(mut names: impl Iterator<Item = &'a str>) -> bool {
     let stem = |name: &'a str| name.trim_end_matches(|c: char| c.is_ascii_digit());

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use nnksc_commands::{Inspection, MatrixSummary, ModelSummary, RecordingSummary};
+use nnksc_commands::{ColumnRole, Inspection, MatrixSummary, ModelSummary, RecordingSummary};
 use nnksc_config::Chosen;
 use nnksc_core::some_of;
 
@@ -68,14 +68,29 @@ fn matrix(matrix: &MatrixSummary) -> String {
 
 /// Each recording gets a line. A single one is also shown channel by channel.
 fn recordings(recordings: &[RecordingSummary]) -> String {
-    let header =
-        ["recording", "label", "frames", "channels", "rate", "gaps", "units", "not channels"];
+    let header = [
+        "recording",
+        "label",
+        "frames",
+        "channels",
+        "rate",
+        "gaps",
+        "units",
+        "not channels",
+        "dialect",
+    ];
     let mut tables = vec![table(&header, &[2, 3, 4, 5], recordings.iter().map(overview))];
     if let [recording] = recordings {
         tables.push(channels(recording));
+        tables.extend(columns(&recording.columns[recording.channels.len()..]));
         if !recording.events.is_empty() {
             tables.push(events(recording));
         }
+    } else if let [first, others @ ..] = recordings
+        && first.dialect.is_some()
+        && others.iter().all(|other| other.columns == first.columns)
+    {
+        tables.extend(columns(&first.columns));
     }
     tables.join("\n\n") + "\n"
 }
@@ -92,6 +107,7 @@ fn overview(recording: &RecordingSummary) -> Vec<String> {
         recording.gaps.iter().sum::<usize>().to_string(),
         comma_separated(units),
         comma_separated(recording.other_columns.iter().cloned().chain(sections)),
+        or_none(recording.dialect.map(str::to_owned)),
     ]
 }
 
@@ -104,9 +120,19 @@ fn channels(recording: &RecordingSummary) -> String {
             number(recording.min[channel]),
             number(recording.max[channel]),
             recording.gaps[channel].to_string(),
+            taken_for(&recording.columns[channel]),
         ]
     });
-    table(&["channel", "unit", "min", "max", "gaps"], &[2, 3, 4], rows)
+    table(&["channel", "unit", "min", "max", "gaps", "taken for"], &[2, 3, 4], rows)
+}
+
+fn columns(columns: &[ColumnRole]) -> Option<String> {
+    let rows = columns.iter().map(|column| vec![column.name.clone(), taken_for(column)]);
+    (!columns.is_empty()).then(|| table(&["column", "taken for"], &[], rows))
+}
+
+fn taken_for(column: &ColumnRole) -> String {
+    format!("{}{}", column.role, if column.set_aside { ", set aside" } else { "" })
 }
 
 fn events(recording: &RecordingSummary) -> String {

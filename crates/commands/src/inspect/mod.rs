@@ -20,7 +20,7 @@ use crate::finding::find_recordings;
 use crate::model_summary::ModelSummary;
 use crate::study_data::GroupedRecording;
 pub use matrix::MatrixSummary;
-pub use recording::{Event, RecordingSummary};
+pub use recording::{ColumnRole, Event, RecordingSummary};
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Inspection {

@@ -1,13 +1,15 @@
 //! What `inspect` says of a recording, before any preparation.
 
 use ndarray::ArrayView2;
-use nnksc_core::{Channel, Recording};
+use nnksc_core::{Channel, Kind, Recording};
 use nnksc_ingest::Entry;
 use serde::Serialize;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct RecordingSummary {
     pub id: String,
+    /// The program whose kind of table this is. Plain tables and other formats have none.
+    pub dialect: Option<&'static str>,
     pub frames: usize,
     pub channels: Vec<String>,
     /// Each channel's unit, as the file writes it.
@@ -21,11 +23,22 @@ pub struct RecordingSummary {
     pub max: Vec<Option<f64>>,
     /// How many values of each channel are missing, NaN or infinite.
     pub gaps: Vec<usize>,
+    /// What each column was taken for: first the channels, and then the others.
+    pub columns: Vec<ColumnRole>,
     /// The columns that are not channels.
     pub other_columns: Vec<String>,
     /// The parts of the file that `data.section` can name.
     pub other_sections: Vec<String>,
     pub events: Vec<Event>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct ColumnRole {
+    pub name: String,
+    pub role: &'static str,
+    /// Whether it is a channel that is used only if `prepare.channels` names it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub set_aside: bool,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -42,7 +55,14 @@ impl RecordingSummary {
         let if_seen = |extreme: f64| extreme.is_finite().then_some(extreme);
         let unit_of = |channel: &Channel| (!channel.unit.is_empty()).then(|| channel.unit.clone());
         let event = |(time, name)| Event { name, time, frame: frame_number(&recording, time) };
+        let others = origin.column_roles.into_iter().map(|(name, role)| ColumnRole {
+            name,
+            role,
+            set_aside: false,
+        });
         Self {
+            dialect: origin.dialect,
+            columns: recording.channels.iter().map(channel_role).chain(others).collect(),
             frames: recording.frames(),
             min: min.into_iter().map(if_seen).collect(),
             max: max.into_iter().map(if_seen).collect(),
@@ -58,6 +78,16 @@ impl RecordingSummary {
             other_sections: origin.other_sections,
         }
     }
+}
+
+fn channel_role(channel: &Channel) -> ColumnRole {
+    let role = match channel.kind {
+        Kind::Position(_) => "position",
+        Kind::Orientation(_) => "rotation",
+        Kind::Degrees | Kind::Radians | Kind::Heading => "angle",
+        Kind::Plain => "quantity",
+    };
+    ColumnRole { name: channel.name.clone(), role, set_aside: channel.is_aside }
 }
 
 fn frame_number(recording: &Recording, time: f64) -> Option<usize> {

@@ -3,6 +3,7 @@
 mod failures;
 mod files;
 mod recordings;
+mod retired;
 mod rows;
 mod sample;
 mod unlike;

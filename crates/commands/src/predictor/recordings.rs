@@ -12,6 +12,7 @@ use nnksc_model::Inference;
 use nnksc_study::files::warn_of_files;
 use nnksc_study::{locate, read_span_table, renamed, takes_of, with_recordings};
 
+use super::retired::check_still_channels;
 use super::sample::{InferredCase, Place, Sample};
 use super::unlike::{Answers, Screening};
 use super::{Batch, Predictor};
@@ -140,6 +141,7 @@ impl Predictor<'_> {
         files: &[SourceFile],
         progress: &dyn Progress,
     ) -> Result<()> {
+        check_still_channels(&preprocessor.standard.channels, entries, files)?;
         with_recordings(entries, |recordings| preprocessor.prepare(recordings, progress))
             .map_err(|fault| locate(fault, entries, files, &self.manifest))
     }

@@ -26,6 +26,7 @@ pub(crate) struct FileKeys {
     pub axes: Setting<Axes>,
     pub columns: Setting<ColumnNames>,
     pub rows_per_frame: Setting<Option<Within<1, MAX_ROWS_PER_FRAME>>>,
+    pub confidence: Setting<Confidence>,
 }
 
 /// The names of the keys that a sensor can have, without their section.
@@ -48,6 +49,7 @@ impl FileKeys {
             columns: self.columns.get().map_or(base.columns, |ColumnNames(names)| names),
             rows_per_frame: rows_per_frame
                 .map_or(base.rows_per_frame, |rows| rows.map(|Within(rows)| rows)),
+            confidence: self.confidence.get().map(|Confidence(least)| least).or(base.confidence),
         }
     }
 
@@ -56,8 +58,17 @@ impl FileKeys {
         fn changed<T: Clone + PartialEq>(base: &T, value: &T) -> Option<T> {
             (base != value).then(|| value.clone())
         }
-        let Options { format, rate, section, id, variables, axes, columns, rows_per_frame } =
-            options;
+        let Options {
+            format,
+            rate,
+            section,
+            id,
+            variables,
+            axes,
+            columns,
+            rows_per_frame,
+            confidence,
+        } = options;
         Self {
             rate: Setting(changed(&base.rate, rate).map(|rate| rate.map(Rate))),
             format: Setting(changed(&base.format, format).flatten()),
@@ -69,6 +80,7 @@ impl FileKeys {
             rows_per_frame: Setting(
                 changed(&base.rows_per_frame, rows_per_frame).map(|rows| rows.map(Within)),
             ),
+            confidence: Setting(changed(&base.confidence, confidence).flatten().map(Confidence)),
         }
     }
 
@@ -118,6 +130,12 @@ checked! {
     Rate(f64),
     |rate| rate.is_finite() && *rate > 0.0,
     "a number of frames per second above 0"
+}
+
+checked! {
+    Confidence(f64),
+    |least| least.is_finite() && *least >= 0.0,
+    "a number from 0"
 }
 
 checked! {

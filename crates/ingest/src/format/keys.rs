@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use nnksc_core::Error;
+use nnksc_dialects::vicon;
 
-use super::{Format, Options, csv};
+use super::{Format, Options};
 use crate::sources::SourceFile;
 
 /// A key about reading that only some formats obey.
@@ -16,11 +17,19 @@ pub enum ReadingKey {
     Axes,
     Columns,
     RowsPerFrame,
+    Confidence,
 }
 
 impl ReadingKey {
-    const ALL: [Self; 6] =
-        [Self::Section, Self::Id, Self::Variable, Self::Axes, Self::Columns, Self::RowsPerFrame];
+    const ALL: [Self; 7] = [
+        Self::Section,
+        Self::Id,
+        Self::Variable,
+        Self::Axes,
+        Self::Columns,
+        Self::RowsPerFrame,
+        Self::Confidence,
+    ];
 
     fn is_set(self, options: &Options) -> bool {
         match self {
@@ -30,18 +39,19 @@ impl ReadingKey {
             Self::Axes => !options.axes.is_empty(),
             Self::Columns => !options.columns.is_empty(),
             Self::RowsPerFrame => options.rows_per_frame.is_some(),
+            Self::Confidence => options.confidence.is_some(),
         }
     }
 
     fn applies_to(self, format: Format, file: &SourceFile) -> bool {
         use Format::{Arff, C3d, Csv, Mat, Mot, Npy, Npz, Parquet, Trc, Xlsx};
         match self {
-            Self::Section if format == Csv => csv::has_sections(&file.text()),
+            Self::Section if format == Csv => vicon::has_sections(&file.text()),
             Self::Section => matches!(format, C3d | Xlsx),
             Self::Id => matches!(format, Csv | Xlsx | Parquet | Trc | Mot | Arff),
             Self::Variable => matches!(format, Npz | Mat),
             Self::Axes => matches!(format, Npy | Npz | Mat),
-            Self::Columns | Self::RowsPerFrame => matches!(format, Csv | Xlsx),
+            Self::Columns | Self::RowsPerFrame | Self::Confidence => matches!(format, Csv | Xlsx),
         }
     }
 
@@ -53,6 +63,7 @@ impl ReadingKey {
             Self::Axes => "data.axes describes the arrays of a .mat, .npy or .npz file",
             Self::Columns => "data.columns names the columns of a text table or workbook",
             Self::RowsPerFrame => "data.rows_per_frame joins the rows of a text table or workbook",
+            Self::Confidence => "data.confidence is for a pose estimator's text table or workbook",
         }
     }
 }

@@ -10,12 +10,11 @@ mod c3d;
 mod csv;
 mod keys;
 mod mat;
+mod motion;
 mod npy;
-mod opensim;
 mod options;
 mod parquet;
 mod skeleton;
-mod trc;
 mod xlsx;
 
 pub use keys::{ReadingKey, unused_key};
@@ -139,8 +138,8 @@ fn parse(file: &SourceFile, options: &Options) -> Result<Vec<Entry>> {
         }
         Format::Xlsx => xlsx::parse(bytes, name, options),
         Format::Parquet => parquet::parse(bytes, name, options),
-        Format::Trc => trc::parse(&file.text(), name, options),
-        Format::Mot => opensim::parse(&file.text(), name, options),
+        Format::Trc => motion::parse_trc(file, options),
+        Format::Mot => motion::parse_opensim(file, options),
         Format::C3d => Ok(vec![c3d::parse(bytes, name, options)?]),
         Format::Bvh => Ok(vec![bvh::parse(&file.text(), name)?]),
         Format::Amc => Ok(vec![amc::parse(file, options)?]),

@@ -26,6 +26,8 @@ pub struct Options {
     pub columns: Vec<String>,
     /// How many rows of a table make one frame, where each joint has a row.
     pub rows_per_frame: Option<usize>,
+    /// The confidence below which a tracked point is a gap, in place of its tracker's usual one.
+    pub confidence: Option<f64>,
 }
 
 impl Options {

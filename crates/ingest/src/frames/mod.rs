@@ -1,13 +1,16 @@
 //! Turns a table's frames into recordings.
 
+mod individuals;
+mod points;
+mod streams;
 mod text;
 
 pub(crate) use text::read_text;
 
 use std::collections::HashSet;
 
-use ndarray::{Array2, Axis};
-use nnksc_core::{Channel, Error, Kind, Quantity, Recording, Result, Unit, vectors};
+use ndarray::Axis;
+use nnksc_core::{Channel, Error, Recording, Result};
 use nnksc_tables::clock::Timeline;
 use nnksc_tables::clocks::Clocks;
 use nnksc_tables::columns::Role;
@@ -48,6 +51,7 @@ pub(crate) fn entries(
     let (measured, others): (Vec<_>, Vec<_>) =
         columns.into_iter().partition(|column| column.field.role == Role::Channel);
     long::check_is_wide(sheet, &others)?;
+    let tracked: Vec<_> = measured.iter().map(|column| column.field.point).collect();
     let (positions, mut channels): (Vec<_>, Vec<_>) =
         measured.into_iter().map(|column| (column.position, column.field.channel)).unzip();
     check_names(&channels).map_err(|error| error.at_line(heading.line.unwrap_or(1)))?;
@@ -59,10 +63,12 @@ pub(crate) fn entries(
     let has_gaps = number::accept_all(&mut values, |error, row, column| {
         rows.locate(place(error, row, column), row)
     })?;
+    let has_gaps = points::hide_doubtful(rows, &others, &tracked, &mut values) || has_gaps;
     if let Some(count) = joint_count {
         (channels, values) = joints::side_by_side(&channels, values, count);
     }
-    let has_gaps = find_markers(&mut channels, &mut values, heading.has_markers) || has_gaps;
+    let has_gaps =
+        points::find_markers(&mut channels, &mut values, heading.has_markers) || has_gaps;
     let lines = if has_gaps || parts.len() > 1 { sheet.lines() } else { Vec::new() };
     let clocks = Clocks::find(sheet, &others);
     let is_alone = parts.len() == 1;
@@ -85,6 +91,10 @@ pub(crate) fn entries(
                 .map_while(|frame| line(frame).filter(|_| has_gaps))
                 .collect(),
             other_columns: others.iter().map(|column| column.name().to_owned()).collect(),
+            column_roles: others
+                .iter()
+                .map(|column| (column.name().to_owned(), column.field.role.name()))
+                .collect(),
             stamps,
             ..Origin::default()
         };
@@ -107,7 +117,7 @@ fn name_columns(sheet: &Sheet, heading: &Heading) -> Result<Vec<Column>> {
             None => sheet.filled(column).position(|is_filled| is_filled),
         };
         let field = match (first_unnamed_value, heading.line) {
-            (None, _) => named,
+            (None, _) => named.map(|field| unless_empty(field, sheet, column, heading.has_markers)),
             (Some(_), None) => Field::with_role(&numbered_channel_name(column), Role::Channel),
             // pandas and R write their row numbers first, with no name.
             (Some(_), _) if column == 0 => Field::with_role("(row numbers)", Role::Counter),
@@ -126,6 +136,16 @@ fn name_columns(sheet: &Sheet, heading: &Heading) -> Result<Vec<Column>> {
         return Err(Error::new(problem, "the file is damaged: export it again"));
     }
     Ok(columns)
+}
+
+/// Devices write the columns of what they did not measure, and leave them empty. A marker or a body
+/// that was never seen stays, as one long gap.
+fn unless_empty(field: Field, sheet: &Sheet, column: usize, has_markers: bool) -> Field {
+    let is_tracked = has_markers && field.role == Role::Channel;
+    match field.is_text() || is_tracked || sheet.filled_length(column) > 0 {
+        true => field,
+        false => Field { role: Role::Empty, ..field },
+    }
 }
 
 /// Lets the values decide where the name alone cannot.
@@ -195,38 +215,6 @@ fn check_names(channels: &[Channel]) -> Result<()> {
         )),
         None => Ok(()),
     }
-}
-
-/// x, y and z in a unit of length are a position. Many programs write a hidden marker as three
-/// zeros, which become a gap here. Says whether any did.
-fn find_markers(channels: &mut [Channel], values: &mut Array2<f64>, is_certain: bool) -> bool {
-    let fits = |channel: &Channel| {
-        channel.kind.is_position() || Unit::size_of(&channel.unit, Quantity::Length).is_some()
-    };
-    let mut markers: Vec<_> =
-        vectors::<3>(channels, fits).into_iter().map(|(_, columns)| columns).collect();
-    for (axis, column) in markers.iter().flat_map(|marker| marker.iter().enumerate()) {
-        channels[*column].kind = Kind::Position(axis);
-    }
-    if !is_certain {
-        // A lone path may well start at the origin, and a pose may be measured from one point.
-        let is_among_others =
-            markers.len() > 1 && channels.iter().all(|channel| channel.kind.is_position());
-        let leaves_origin =
-            |marker: &[usize; 3]| values.column(marker[0]).iter().any(|&x| x != 0.0);
-        markers.retain(|marker| is_among_others && leaves_origin(marker));
-    }
-    let mut has_gaps = false;
-    let frames = values.as_slice_mut().expect("they lie by rows").chunks_mut(channels.len());
-    for frame in frames.take_while(|_| !markers.is_empty()) {
-        for marker in &markers {
-            if marker.iter().all(|&column| frame[column] == 0.0) {
-                marker.iter().for_each(|&column| frame[column] = f64::NAN);
-                has_gaps = true;
-            }
-        }
-    }
-    has_gaps
 }
 
 /// Gives an entry its label, and the notes that hold throughout.

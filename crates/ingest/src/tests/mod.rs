@@ -5,6 +5,7 @@ mod c3d_writer;
 mod clocks;
 mod containers;
 mod csv;
+mod devices;
 mod fields;
 mod headerless;
 mod labels;
@@ -13,6 +14,7 @@ mod mutation;
 mod producers;
 mod skeleton;
 mod spans;
+mod video;
 mod workbook_writer;
 mod writers;
 

@@ -55,7 +55,7 @@ pub fn mutated(bytes: &[u8], random: &mut Generator) -> Vec<u8> {
 }
 
 /// Checks what `read` makes of mutations of a sample. `NNKSC_MUTATIONS` sets how many.
-fn mutate(sample: impl AsRef<[u8]>, read: impl Fn(&[u8]) -> Result<Vec<Entry>>) {
+pub fn mutate(sample: impl AsRef<[u8]>, read: impl Fn(&[u8]) -> Result<Vec<Entry>>) {
     let rounds = std::env::var("NNKSC_MUTATIONS").map_or(1500, |rounds| rounds.parse().unwrap());
     let mut random = Seed(0).generator();
     let mut refused = 0;

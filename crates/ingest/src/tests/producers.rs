@@ -77,7 +77,7 @@ fn opensim_tells_angles_from_translations_and_moments() {
     let recording = only_recording("a.sto", MOT);
     assert_eq!((recording.timing.rate, recording.values[[1, 4]]), (Some(50.0), 10.0));
     assert_eq!(recording.skeleton.unwrap().joints[0].rotations, [(2, 0), (0, 1), (1, 2)]);
-    assert_refused("a.sto", MOT.replace("nRows", "DataType=Quaternion\nnRows"), "type quaternion");
+    assert_refused("a.sto", MOT.replace("nRows", "DataType=Mat33\nnRows"), "type mat33");
     assert_refused("a.mot", "time\tx\n0\t1", "endheader is missing");
 }
 

@@ -125,6 +125,9 @@ impl Row {
             frame_lines: _,
             // Only joining sensors needs these.
             stamps: _,
+            // Only `inspect` and `predict` need these, and they read the files anew.
+            column_roles: _,
+            dialect: _,
             other_columns,
             notes,
             fields,
@@ -195,6 +198,8 @@ impl Row {
             line,
             frame_lines: Vec::new(),
             stamps: Vec::new(),
+            column_roles: Vec::new(),
+            dialect: None,
             other_columns,
             notes,
             fields,

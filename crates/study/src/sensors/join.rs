@@ -133,6 +133,12 @@ fn add_remarks(origin: &mut Origin, of_part: Origin, sensor: &str) {
             origin.other_columns.push(column);
         }
     }
+    for role in of_part.column_roles {
+        if !origin.column_roles.contains(&role) {
+            origin.column_roles.push(role);
+        }
+    }
+    origin.dialect = origin.dialect.or(of_part.dialect);
     let warnings = of_part.warnings.iter();
     origin
         .warnings

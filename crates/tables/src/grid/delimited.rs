@@ -25,8 +25,6 @@ const MAX_CELLS_PER_BYTE: usize = 8;
 const CELLS_ALWAYS_ALLOWED: usize = 1_000_000;
 /// polars splits text of more bytes than this in parallel.
 const PARALLEL_BYTES: usize = 1 << 20;
-/// So many lines of digits in a row show that the header is over.
-const HEAD_FRAMES: usize = 12;
 
 pub struct Delimited<'a> {
     text: Cow<'a, str>,
@@ -79,8 +77,8 @@ impl<'a> Delimited<'a> {
         Ok(Table::new(columns, self.separator, self.first_line))
     }
 
-    /// The header and the first few frames, if far more follow.
-    pub fn head(&self) -> Option<Table> {
+    /// The header and so many lines of digits in a row, if far more follow.
+    pub fn head(&self, wanted_frames: usize) -> Option<Table> {
         let mut length = 0;
         let mut frames = 0;
         for line in self.text.split_inclusive(self.line_end) {
@@ -90,7 +88,7 @@ impl<'a> Delimited<'a> {
             frames = if is_frame { frames + 1 } else { 0 };
             if 4 * length > self.text.len() {
                 return None;
-            } else if frames == HEAD_FRAMES {
+            } else if frames == wanted_frames {
                 break;
             }
         }

@@ -75,6 +75,17 @@ impl Sheet {
         Self { columns: self.columns.clone(), rows, ..*self }
     }
 
+    /// Keeps these columns in this order, and these frames, which must rise.
+    pub fn select(&self, columns: &[usize], frames: impl Iterator<Item = usize>) -> Self {
+        let rows: Vec<_> = frames.map(|frame| self.rows[frame]).collect();
+        let height = rows.last().map_or(0, |last| last + 1);
+        let columns = columns.iter().map(|&column| match &self.columns[column] {
+            Cells::Numbers(numbers) => Cells::Numbers(numbers.slice(0, height)),
+            texts => texts.clone(),
+        });
+        Self { columns: columns.collect(), rows, ..*self }
+    }
+
     pub fn width(&self) -> usize {
         self.columns.len()
     }
@@ -90,6 +101,31 @@ impl Sheet {
                 Box::new(self.of_frames(numbers.iter().map(|cell| cell.is_some())))
             }
             Cells::Text(_) => Box::new(self.texts(column).map(|cell| !cell.is_empty())),
+        }
+    }
+
+    /// How many frames there are, up to the last that has something in a column.
+    pub fn filled_length(&self, column: usize) -> usize {
+        match &self.columns[column] {
+            Cells::Numbers(numbers) if numbers.null_count() == numbers.len() => 0,
+            Cells::Numbers(numbers) => {
+                let last = numbers.last_non_null();
+                self.rows.partition_point(|&row| Some(row) <= last)
+            }
+            Cells::Text(_) => {
+                let last = (0..self.frames()).rfind(|&frame| !self.text(column, frame).is_empty());
+                last.map_or(0, |last| last + 1)
+            }
+        }
+    }
+
+    /// One frame's number in a column, if it has one.
+    pub fn number(&self, column: usize, frame: usize) -> Option<f64> {
+        match &self.columns[column] {
+            Cells::Numbers(numbers) => {
+                numbers.get(self.rows[frame]).filter(|&value| number::is_usable(value))
+            }
+            Cells::Text(_) => number::parse_finite(self.text(column, frame)),
         }
     }
 

@@ -1,48 +1,53 @@
 //! A table of frames with any header, or none.
 
 mod declared;
-mod optitrack;
-mod vicon;
-
-pub(super) use vicon::has_sections;
 
 use nnksc_core::Result;
-use nnksc_tables::columns::{Role, name_key};
+use nnksc_dialects::Description;
+use nnksc_dialects::vicon::Export;
+use nnksc_tables::columns::Role;
 use nnksc_tables::grid::{Table, forward_filled};
 use nnksc_tables::heading::{self, Field, Heading};
-use nnksc_tables::layout::Layout;
+use nnksc_tables::layout::{Layout, stated_rate};
 use nnksc_tables::names::all_differ;
-use nnksc_tables::number;
 
 use crate::frames::read_text;
 use crate::{Entry, Options, counting};
 
-/// A title that states the rate has no more cells than this.
-const MAX_TITLE_CELLS: usize = 6;
-/// The words before the number in a title that states the rate.
-const RATE_TITLES: [&str; 8] = [
-    "samplerate",
-    "samplingrate",
-    "framerate",
-    "updaterate",
-    "samplingfrequency",
-    "samplefrequency",
-    "frequency",
-    "fps",
-];
-
 pub(crate) fn parse(text: &str, name: &str, options: &Options) -> Result<Vec<Entry>> {
     let is_plain = options.describes_columns();
-    if !is_plain && let Some(entries) = vicon::parse(text, name, options)? {
-        return Ok(entries);
+    if !is_plain && let Some(export) = Export::of(text) {
+        return read_section(&export, name, options);
     }
     let mut entries = read_text(text, 1, name, options.id_columns(), |table| {
-        let of_optitrack = if is_plain { None } else { optitrack::heading(table) };
-        let mut heading = of_optitrack.map_or_else(|| plain_heading(table, options), Ok)?;
-        heading::mark_ids(&mut heading.fields, options.id_columns());
-        Ok(Heading { rows_per_frame: options.rows_per_frame, ..heading })
+        let of_dialect = if is_plain { None } else { nnksc_dialects::describe(table) };
+        let mut description = of_dialect.unwrap_or_else(|| {
+            let heading = plain_heading(table, options)?;
+            Ok(Heading { rows_per_frame: options.rows_per_frame, ..heading }.into())
+        })?;
+        heading::mark_ids(&mut description.heading.fields, options.id_columns());
+        for field in description.heading.fields.iter_mut().flatten() {
+            if let Role::Confidence(least) = &mut field.role {
+                *least = options.confidence.unwrap_or(*least);
+            }
+        }
+        Ok(description)
     })?;
     counting::warn(&mut entries);
+    Ok(entries)
+}
+
+/// Reads one section of a Vicon file, with the file's events.
+fn read_section(export: &Export, name: &str, options: &Options) -> Result<Vec<Entry>> {
+    let mut names: Vec<_> = export.sections.iter().map(|section| section.name).collect();
+    let chosen = options.choose_section(&names)?;
+    names.remove(chosen);
+    let section = &export.sections[chosen];
+    let events = export.events()?;
+    let mut entries = read_text(section.text, section.line, name, options.id_columns(), |table| {
+        Ok(Description { events: events.clone(), ..section.describe(table)? })
+    })?;
+    entries[0].origin.other_sections = names.into_iter().map(str::to_owned).collect();
     Ok(entries)
 }
 
@@ -64,7 +69,7 @@ fn plain_heading(table: &Table, options: &Options) -> Result<Heading> {
         let mut field = Field::named(&name, unit(column))?;
         // Pose estimators rate each of their points.
         if name.ends_with(".likelihood") {
-            field.role = Role::Other;
+            field.role = Role::Unread;
         }
         Some(field)
     });
@@ -88,14 +93,4 @@ fn qualified_names(table: &Table, header: usize) -> Vec<String> {
         }
     }
     names
-}
-
-/// Reads the rate in a title such as "// Sample rate: 50.0Hz".
-fn stated_rate(table: &Table, row: usize) -> Option<f64> {
-    let title =
-        table.filled_cells(row).take(MAX_TITLE_CELLS).collect::<Vec<_>>().join(" ").to_lowercase();
-    let (key, value) = title.split_at(title.find(|c: char| c.is_ascii_digit())?);
-    let value = value.trim_end_matches("hz").trim_end();
-    let is_rate = RATE_TITLES.contains(&name_key(key).trim_end_matches("hz"));
-    if is_rate { number::parse_finite(value) } else { None }
 }

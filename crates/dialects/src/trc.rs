@@ -8,14 +8,10 @@ use nnksc_tables::heading::{Field, Heading};
 use nnksc_tables::names::{UniqueNames, is_unlabelled_marker};
 use nnksc_tables::number;
 
-use crate::frames::read_text;
-use crate::{Entry, Options};
+use crate::description::Description;
+use crate::header::{self, SECONDS};
 
-pub(crate) fn parse(text: &str, name: &str, options: &Options) -> Result<Vec<Entry>> {
-    read_text(text, 1, name, options.id_columns(), heading)
-}
-
-fn heading(table: &Table) -> Result<Heading> {
+pub fn describe(table: &Table) -> Result<Description> {
     let starting = |word: &str| {
         let starts = |row| {
             table.filled_cells(row).next().is_some_and(|cell| name_key(cell).starts_with(word))
@@ -59,14 +55,12 @@ fn heading(table: &Table) -> Result<Heading> {
             Field::channel(Channel { is_aside, ..Channel::position(&name, axis, unit) })
         })
     });
-    let first = [
-        Field::with_role("Frame#", Role::Counter),
-        Field::with_role("Time", Role::Clock(Some(1.0))),
-    ];
-    Ok(Heading {
-        rate: value("DataRate").and_then(number::parse_finite).filter(|rate| *rate > 0.0),
+    let first = [Field::with_role("Frame#", Role::Counter), Field::with_role("Time", SECONDS)];
+    let heading = Heading {
+        rate: value("DataRate").and_then(header::hertz),
         has_markers: true,
         declared_frames: value("NumFrames").and_then(number::parse_count),
         ..Heading::on_rows(table, markers, last, first.into_iter().chain(points).collect())
-    })
+    };
+    Ok(Description::new("TRC", heading))
 }
