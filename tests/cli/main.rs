@@ -11,6 +11,7 @@ mod c3d_writer;
 mod caching;
 mod clocks;
 mod commands;
+mod copies;
 mod crashes;
 mod cutting;
 mod default_model;

@@ -31,7 +31,7 @@ fn as_colleague(lab: &Lab, more: &[&str]) -> Value {
 #[test]
 fn a_colleague_with_the_file_alone_gets_the_same_results() {
     let lab = lab();
-    let fixed = ["--set=data.train=takes/[0-2]*.csv", "--set=data.test=takes/3*.csv"];
+    let fixed = ["--set=data.train=takes/0*.csv", "--set=data.test=takes/[23]*.csv"];
     for more in [
         &[][..],
         &["--set=data.group=false"],

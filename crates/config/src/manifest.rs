@@ -125,6 +125,12 @@ impl Manifest {
         self.association.data.is_some()
     }
 
+    /// Whether it says how the samples are dealt, by its keys or by the paper's preset.
+    pub fn fixes_dealing(&self) -> bool {
+        let evaluate = &self.sections.evaluate;
+        self.sections.is_paper() || evaluate.repeats.is_set() || evaluate.folds.is_set()
+    }
+
     pub fn has_grid(&self) -> bool {
         self.entries.0.iter().any(|entry| entry.swept_key().is_some())
     }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use nnksc_core::{Digest, Labels};
-use nnksc_eval::{Pool, firsts};
+use nnksc_eval::{DisjointSets, Pool, firsts};
 
 pub struct Dataset {
     /// The digest of each sample's values. Samples with one digest are copies.
@@ -29,22 +29,12 @@ impl Dataset {
 
     /// Makes the two samples of each pair stay together, and with all that either stays with.
     pub fn keep_together(&mut self, pairs: &[(usize, usize)]) {
+        let mut sets = DisjointSets::from(std::mem::take(&mut self.originals));
         for &(a, b) in pairs {
-            let (a, b) = (self.find_original(a), self.find_original(b));
-            self.originals[a.max(b)] = a.min(b);
+            let (a, b) = (sets.root(a), sets.root(b));
+            sets.join(a.max(b), a.min(b));
         }
-        for sample in 0..self.originals.len() {
-            self.originals[sample] = self.find_original(sample);
-        }
-    }
-
-    fn find_original(&mut self, mut sample: usize) -> usize {
-        while self.originals[sample] != sample {
-            // Halving the path keeps long chains of overlapping windows cheap.
-            self.originals[sample] = self.originals[self.originals[sample]];
-            sample = self.originals[sample];
-        }
-        sample
+        self.originals = sets.into_roots();
     }
 
     pub fn labels_of(&self, samples: &[usize]) -> Option<Labels> {

@@ -134,7 +134,7 @@ pub fn fair_share(classes: &[Vec<usize>], total: usize, least: usize) -> usize {
 }
 
 /// For each value, the position at which it first stands.
-pub fn firsts(values: impl Iterator<Item = usize>) -> Vec<usize> {
+pub fn firsts(values: impl Iterator<Item = impl Eq + std::hash::Hash>) -> Vec<usize> {
     let mut first = HashMap::new();
     values.enumerate().map(|(position, value)| *first.entry(value).or_insert(position)).collect()
 }

@@ -48,6 +48,10 @@ pub struct Origin {
     pub events: Vec<(f64, String)>,
     /// The parts of the file that were not read, and that `data.section` can name.
     pub other_sections: Vec<String>,
+    /// Each sensor's frames before they were joined. They are dropped once `repeats` are known.
+    pub sensors: Vec<SensorFrames>,
+    /// The stretches that earlier recordings of its study have too, by their first frames.
+    pub repeats: Vec<Repeat>,
     pub warnings: Vec<String>,
 }
 
@@ -57,6 +61,31 @@ impl Origin {
         let filled = self.column_roles.iter().filter(|(_, role)| *role != Role::Empty.name());
         filled.map(|(name, _)| name.as_str())
     }
+}
+
+/// One sensor's share of a joined recording, as its file has it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SensorFrames {
+    pub recording: Recording,
+    /// For each joined frame the sensor's frame, with a fraction where it lies between two.
+    pub places: Vec<f64>,
+}
+
+impl SensorFrames {
+    /// Converts a boundary between the sensor's frames to one between the joined frames.
+    pub fn joined_frame(&self, frame: usize) -> usize {
+        self.places.partition_point(|place| place + 0.5 < frame as f64)
+    }
+}
+
+/// Frames of a file that another recording has too. All are counted from 0.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Repeat {
+    pub frames: Range<usize>,
+    /// The other recording's position, which is before this one's.
+    pub original: usize,
+    /// Where the frames start in that recording.
+    pub original_start: usize,
 }
 
 impl From<Recording> for Entry {

@@ -33,7 +33,7 @@ mod truncation;
 
 pub use arrays::ArrayAxis;
 pub use counting::counting_channels;
-pub use entry::{Entry, Origin, Stretch};
+pub use entry::{Entry, Origin, Repeat, SensorFrames, Stretch};
 pub use find::{FoundFiles, PassedOver, find_files, search_files};
 pub use format::{Format, Options, ReadingKey, array_shape, read as read_file, unused_key};
 pub use given::{check_whole, given_entries, given_source, unnamed};

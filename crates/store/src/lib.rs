@@ -44,7 +44,7 @@ pub use portable::Portable;
 pub use provenance::{is_cache_file, is_signed, is_torn};
 pub use recipe::Recipe;
 pub use record::Artifact;
-pub use shared::{About, Frames, Member, SharedMatrix};
+pub use shared::{About, FrameSource, Frames, Member, SharedMatrix};
 pub use tiles::{Numbering, Tile, TileFolder};
 
 #[cfg(test)]

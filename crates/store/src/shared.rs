@@ -1,6 +1,7 @@
 //! One self-describing file that holds a distance matrix, with a row for each recording.
 
 use std::io::{self, Write};
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -52,6 +53,24 @@ pub struct Frames {
     pub end_frame: usize,
 }
 
+/// Where some of a sample's frames first occur in its study. Frames are counted from 0.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FrameSource {
+    pub sample: usize,
+    /// The first of them in the sample's own file.
+    pub start_in_file: usize,
+    /// A number for the recording that has them first.
+    pub take: usize,
+    /// The same frames in that recording.
+    pub frames: Range<usize>,
+}
+
+impl FrameSource {
+    pub fn in_file(&self) -> Range<usize> {
+        self.start_in_file..self.start_in_file.saturating_add(self.frames.len())
+    }
+}
+
 /// What a file says about its distances and members as a whole.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct About {
@@ -68,6 +87,9 @@ pub struct About {
     /// If the file holds the prepared recordings, their channels and how they were prepared.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub recordings_header: Option<serde_json::Value>,
+    /// Members whose sources overlap share frames. Older files lack the list.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub frame_sources: Option<Vec<FrameSource>>,
 }
 
 impl About {
@@ -76,6 +98,13 @@ impl About {
             return vec![DISTANCE_COLUMN.to_owned()];
         }
         self.views.iter().map(|(name, _)| format!("{DISTANCE_COLUMN}:{name}")).collect()
+    }
+
+    fn has_valid_sources(&self, member_count: usize) -> bool {
+        self.frame_sources.iter().flatten().all(|source| {
+            let is_whole = source.in_file().len() == source.frames.len();
+            source.sample < member_count && !source.frames.is_empty() && is_whole
+        })
     }
 
     fn has_valid_segments(&self, member_count: usize) -> bool {
@@ -231,7 +260,7 @@ impl SharedMatrix {
 
     fn read_rows(envelope: Envelope, header: Header) -> Result<Self, Flaw> {
         let size = header.recordings;
-        if !header.about.has_valid_segments(size) {
+        if !header.about.has_valid_segments(size) || !header.about.has_valid_sources(size) {
             return Err(Flaw::Damaged);
         }
         let columns = header.about.columns();

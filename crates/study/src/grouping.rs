@@ -125,13 +125,13 @@ impl Grouping {
         progress: &dyn Progress,
     ) -> Result<Option<Self>> {
         let Some(Groups { column, values, is_guess }) = samples.groups(table)? else {
-            return Ok(Self::by_take(samples, labels, progress));
+            return Self::by_take(samples, labels, progress);
         };
         let grouping = Self { column, groups: numbered(values)? };
         let is_named = matches!(samples.manifest.group, GroupChoice::Column(_));
         // A study of one person makes no claim about others.
         if !is_named && grouping.groups.names().len() == 1 {
-            return Ok(Self::by_take(samples, labels, progress));
+            return Self::by_take(samples, labels, progress);
         }
         if is_guess {
             progress.warn(&format!(
@@ -162,34 +162,48 @@ impl Grouping {
         samples: &Samples,
         labels: Option<&Labels>,
         progress: &dyn Progress,
-    ) -> Option<Self> {
+    ) -> Result<Option<Self>> {
         let manifest = samples.manifest;
         if manifest.group != (GroupChoice::Person { or_take: true })
             || samples.training_count.is_some()
         {
-            return None;
+            return Ok(None);
         }
         let takes = Labels::new((0..samples.count()).map(|sample| samples.take_of(sample)));
         if takes.names().len() == samples.count() {
-            return None;
+            return Ok(None);
         }
-        let has_enough_takes = |class: &Vec<usize>| {
-            let distinct: HashSet<_> =
-                class.iter().map(|&sample| takes.classes()[sample]).collect();
-            distinct.len() >= MIN_TAKES_OF_CLASS
+        let count_takes = |class: &Vec<usize>| {
+            HashSet::<_>::from_iter(class.iter().map(|&sample| takes.classes()[sample])).len()
         };
-        if Labels::members_or_all(labels, samples.count()).iter().all(has_enough_takes)
-            && takes.names().len() >= manifest.protocol.folds.unwrap_or(0)
+        let classes = Labels::members_or_all(labels, samples.count());
+        let takes_of_classes: Vec<_> = classes.iter().map(count_takes).collect();
+        let take_count = takes.names().len();
+        let grouping = Self { column: BY_RECORDING.to_owned(), groups: takes };
+        if takes_of_classes.iter().all(|&count| count >= MIN_TAKES_OF_CLASS)
+            && take_count >= manifest.protocol.folds.unwrap_or(0)
         {
-            return Some(Self { column: BY_RECORDING.to_owned(), groups: takes });
+            return Ok(Some(grouping));
         }
-        if labels.is_some() {
-            progress.warn(
-                "the takes are too few to test on whole ones, so the scores say little of new takes; \
+        let Some(labels) = labels else { return Ok(None) };
+        // Leaving one take out needs only two. A single take cannot give a class away.
+        if take_count > 1 && !manifest.fixes_dealing() {
+            if takes_of_classes.iter().all(|&count| count == 1) {
+                let error = Error::new(
+                    "each class comes from one take alone, so a score could not tell a class from its take",
+                    "record each class twice, or set data.group = false to test on other parts of \
+                     the same takes",
+                );
+                return Err(error.at(manifest.place_of(&[Key::DATA_GROUP])));
+            }
+            grouping.check_classes(labels, progress)?;
+            return Ok(Some(grouping));
+        }
+        progress.warn(
+            "the takes are too few to test on whole ones, so the scores say little of new takes; \
                  data.group = false accepts that",
-            );
-        }
-        None
+        );
+        Ok(None)
     }
 
     fn check_sides(&self, training: usize) -> Result<()> {

@@ -92,6 +92,11 @@ impl Imported {
             recordings.input.references = picked(&recordings.input.references, order);
         }
         self.about.segments = self.about.segments.as_ref().map(|frames| picked(frames, order));
+        let mut new_places = vec![0; order.len()];
+        order.iter().enumerate().for_each(|(place, &member)| new_places[member] = place);
+        for source in self.about.frame_sources.iter_mut().flatten() {
+            source.sample = new_places[source.sample];
+        }
     }
 
     /// Gives each member its value from a list in the order of the file.

@@ -15,6 +15,7 @@
 //! ```
 
 mod arrays;
+mod copies;
 mod feature_view;
 pub mod files;
 mod grouping;
@@ -24,11 +25,11 @@ mod ingested;
 mod labelling;
 mod marked;
 mod names;
-mod overlap;
 mod people;
 mod reading_keys;
 mod recordings;
 mod renaming;
+mod repeats;
 mod samples;
 mod selection;
 mod sensor_weights;
@@ -42,6 +43,7 @@ mod training;
 mod views;
 
 pub use arrays::Cases;
+pub use copies::{Copies, TestCopy};
 pub use feature_view::FeatureView;
 pub use import::{ForeignFile, Import};
 pub use imported::Imported;
@@ -57,7 +59,7 @@ pub use selection::Selector;
 pub use side_tables::{groups_in_files, read_span_table};
 pub use splitting::{Design, LabelledSamples};
 pub use study::{Anchors, Study};
-pub use summary::{DataSummary, LeftOutFile, SensorSummary};
+pub use summary::{CopySummary, DataSummary, LeftOutFile, SensorSummary};
 pub use test_groups::TestGroups;
 pub use training::WarmModels;
 pub use views::{StudyViews, view_of_recipe, view_recipe};

@@ -12,6 +12,7 @@ use nnksc_segment::{Preparation, Report};
 use crate::files::{self, LeftOut};
 use crate::people::note_constant_columns;
 use crate::reading_keys::check_keys_apply;
+use crate::repeats::note_repeats;
 use crate::side_tables::training_entries;
 use crate::test_groups::{TestGroups, training_first};
 
@@ -98,6 +99,7 @@ impl RecordingFiles {
             let error = Error::new("the training files hold no recording", "check the path");
             return Err(error.at(manifest.place_of(&[Key::DATA_TRAIN, Key::DATA_PATH])));
         }
+        note_repeats(&mut entries);
         let report = with_recordings(&mut entries, |recordings| {
             prepare_by_sides(&manifest.input.preparation, recordings, is_tested.as_deref())
         });

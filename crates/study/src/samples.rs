@@ -127,6 +127,12 @@ impl<'a> Samples<'a> {
         }
     }
 
+    /// How many of the first samples are dealt. With a fixed split, nothing about a test sample
+    /// may reach the splits.
+    pub(crate) fn dealt_count(&self) -> usize {
+        self.training_count.unwrap_or(self.count())
+    }
+
     pub fn id(&self, sample: usize) -> &str {
         match &self.source {
             Source::Recordings(cut) => {

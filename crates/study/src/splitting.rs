@@ -5,16 +5,20 @@ use nnksc_core::{Error, Labels, Progress, Result, count_of, some_of};
 use nnksc_estimator::{Dataset, Fold, Stream};
 use nnksc_eval::{Pool, Protocol, Split};
 
+use crate::copies::{Copies, Sharing};
 use crate::grouping::Grouping;
 use crate::labelling::numbered;
-use crate::overlap::overlapping_pairs;
 use crate::samples::Samples;
+
+/// What groups the samples where the chains of overlapping files do.
+const BY_CHAIN: &str = "chain of shared frames";
 
 /// Samples with their labels and groups, which have been found fit to be split.
 pub struct LabelledSamples<'a> {
     samples: &'a Samples<'a>,
     dataset: Dataset,
     group_column: Option<String>,
+    copies: Copies,
 }
 
 /// How a study's samples are labelled and split.
@@ -22,6 +26,9 @@ pub struct Design {
     pub dataset: Dataset,
     /// The column whose groups are never on both sides of a split.
     pub group_column: Option<String>,
+    pub copies: Copies,
+    /// How the splits were dealt, with the defaults filled in.
+    pub protocol: Protocol,
     /// There is at least one.
     pub folds: Vec<Fold>,
     /// How many landmarks the first fold has, if the folds have any.
@@ -47,39 +54,60 @@ impl<'a> LabelledSamples<'a> {
     ) -> Result<Self> {
         let (group_column, groups) =
             grouping.map(|Grouping { column, groups }| (column, groups)).unzip();
-        let dataset = Dataset::new(samples.contents(), labels, groups);
-        let mut labelled = Self { samples, dataset, group_column };
-        labelled.warn_of_duplicates(progress);
-        let overlaps =
-            overlapping_pairs((0..labelled.pooled()).map(|sample| samples.frames_of(sample)));
-        labelled.dataset.keep_together(&overlaps);
-        labelled.with_pool(|pool| labelled.check(pool, overlaps.first().copied(), progress))?;
+        let mut dataset = Dataset::new(samples.contents(), labels, groups);
+        let sharing = Sharing::find(samples);
+        sharing.warn_of_shared(&dataset, progress);
+        sharing.keep_together(&mut dataset);
+        let tested = sharing.tested_copies(&dataset, group_column.as_deref(), progress)?;
+        let differ = |&&(a, b): &&(usize, usize)| dataset.contents[a] != dataset.contents[b];
+        let overlap = sharing.dealt_pairs.iter().find(differ).copied();
+
+        let mut labelled = Self { samples, dataset, group_column, copies: Copies::default() };
+        if overlap.is_some_and(|(a, b)| samples.take_of(a) != samples.take_of(b)) {
+            labelled.group_by_chains();
+        }
+        let merged_groups = labelled.with_pool(|pool| sharing.merged_groups(pool, progress));
+        labelled.copies = Copies { tested, merged_groups };
+        labelled.with_pool(|pool| labelled.check(pool, overlap, progress))?;
         Ok(labelled)
     }
 
-    /// How many of the first samples are dealt. With a fixed split, nothing about a test sample
-    /// may reach the splits.
-    fn pooled(&self) -> usize {
-        self.samples.training_count.unwrap_or(self.samples.count())
+    /// Files that the user cut with overlap form chains, which are the takes that they came from.
+    /// Where those cannot be dealt class by class, they become the groups, if each class is in two.
+    fn group_by_chains(&mut self) {
+        let is_free = self.dataset.groups.is_none() && self.samples.training_count.is_none();
+        if !is_free || self.with_pool(|pool| pool.check_class_sizes()).is_ok() {
+            return;
+        }
+        let Dataset { labels, originals, .. } = &self.dataset;
+        let is_in_two = |class: &Vec<usize>| {
+            class.iter().any(|&sample| originals[sample] != originals[class[0]])
+        };
+        if Labels::members_or_all(labels.as_ref(), originals.len()).iter().all(is_in_two) {
+            let chains = Labels::new(originals.iter().map(|&first| self.samples.id(first)));
+            self.dataset.groups = Some(chains);
+            self.group_column = Some(BY_CHAIN.to_owned());
+        }
     }
 
     pub fn samples(&self) -> &Samples<'a> {
         self.samples
     }
 
-    /// The manifest's protocol, with the number of repeats filled in.
+    /// The manifest's protocol, with its defaults filled in.
     pub fn protocol(&self) -> Protocol {
-        let protocol = self.samples.manifest.protocol;
-        Protocol {
-            repeats: Some(protocol.repeats(self.samples.training_count.is_some())),
-            ..protocol
+        let (manifest, is_fixed) = (self.samples.manifest, self.samples.training_count.is_some());
+        let mut protocol = manifest.protocol;
+        if self.dataset.groups.is_some() && !is_fixed && !manifest.fixes_dealing() {
+            protocol = protocol.for_groups(self.with_pool(|pool| pool.unit_count()));
         }
+        Protocol { repeats: Some(protocol.repeats(is_fixed)), ..protocol }
     }
 
     /// Lends all that the splits are dealt from.
     pub fn with_pool<T>(&self, work: impl FnOnce(Pool) -> T) -> T {
         let is_fixed = self.samples.training_count.is_some();
-        self.dataset.with_pool(&Vec::from_iter(0..self.pooled()), |pool| {
+        self.dataset.with_pool(&Vec::from_iter(0..self.samples.dealt_count()), |pool| {
             // A training side of one person can spare no person to tune on.
             let groups = pool.groups.filter(|groups| !is_fixed || groups.names().len() > 1);
             work(Pool { groups, ..pool })
@@ -108,11 +136,12 @@ impl<'a> LabelledSamples<'a> {
             let error = Error::new("only one recording is left to train on", "add recordings");
             return Err(self.with_pool(|pool| self.at_smallest_class(error, pool)));
         }
-        let Self { samples, dataset, group_column } = self;
+        let protocol = self.protocol();
+        let Self { samples, dataset, group_column, copies } = self;
         let manifest = samples.manifest;
-        let refits = manifest.protocol.refits(samples.training_count.is_some());
+        let refits = protocol.refits(samples.training_count.is_some());
         let fold = |(number, split)| {
-            Fold::new(split, refits, Stream::Training.seed(manifest.protocol.seed, number))
+            Fold::new(split, refits, Stream::Training.seed(protocol.seed, number))
         };
         let mut folds: Vec<_> = splits.into_iter().enumerate().map(fold).collect();
         let landmarks = self.samples.landmarks().place(&mut folds, &dataset);
@@ -122,21 +151,7 @@ impl<'a> LabelledSamples<'a> {
                  every recording",
             );
         }
-        Ok(Design { dataset, group_column, folds, landmarks })
-    }
-
-    fn warn_of_duplicates(&self, progress: &dyn Progress) {
-        let originals = &self.dataset.originals;
-        let copies: Vec<_> =
-            (0..originals.len()).filter(|&sample| originals[sample] != sample).collect();
-        if let Some(&copy) = copies.first() {
-            progress.warn(&format!(
-                "the data hold {}: \"{}\" equals \"{}\"",
-                count_of(copies.len(), "duplicate"),
-                self.samples.id(copy),
-                self.samples.id(originals[copy]),
-            ));
-        }
+        Ok(Design { dataset, group_column, copies, protocol, folds, landmarks })
     }
 
     /// `overlap` is a pair of samples that share frames, if there is any.
@@ -198,20 +213,30 @@ impl<'a> LabelledSamples<'a> {
             }
             _ => {
                 let problem = format!("the data have {found}, too few to test on another");
-                let remedy = "add a group, or set data.group = false";
+                let remedy = if self.copies.merged_groups.is_empty() {
+                    "add a group, or set data.group = false"
+                } else {
+                    "remove the copies that merged the groups, or add a group"
+                };
                 Error::new(problem, remedy).at(manifest.place_of(&[Key::DATA_GROUP]))
             }
         })
     }
 
     fn too_few_stretches(&self, (a, b): (usize, usize)) -> Error {
+        let are_files = self.samples.take_of(a) != self.samples.take_of(b);
+        let (what, remedy) = if are_files {
+            ("recordings", "add recordings of other takes, or cut the files without overlap")
+        } else {
+            let remedy = "split by subject or by recording with data.group = \"recording\", add \
+                          recordings, or cut without overlap";
+            ("segments", remedy)
+        };
         let (a, b) = (self.samples.id(a), self.samples.id(b));
         let problem = format!(
-            "segments that overlap, such as \"{a}\" and \"{b}\", must stay on one side of a split, and \
+            "{what} that overlap, such as \"{a}\" and \"{b}\", must stay on one side of a split, and \
              that leaves a class too few separate stretches for train, tune and test"
         );
-        let remedy = "split by subject or by recording with data.group = \"recording\", add \
-                      recordings, or cut without overlap";
         let keys = [Key::SEGMENT_STEP, Key::SEGMENT_TABLE, Key::IMPORT];
         Error::new(problem, remedy).at(self.samples.manifest.place_of(&keys))
     }

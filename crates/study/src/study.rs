@@ -4,7 +4,9 @@ use nnksc_coding::Dictionary;
 use nnksc_config::Manifest;
 use nnksc_core::{Labels, Progress, Result};
 use nnksc_estimator::{Dataset, Fold, MAX_SHAPE_LANDMARKS, shape_landmarks};
+use nnksc_eval::{Pool, Protocol};
 
+use crate::copies::Copies;
 use crate::samples::Samples;
 use crate::splitting::{Design, check_suits_labels};
 
@@ -13,6 +15,9 @@ pub struct Study<'a> {
     pub dataset: Dataset,
     /// The column whose groups are never on both sides of a split.
     pub group_column: Option<String>,
+    pub copies: Copies,
+    /// How the splits were dealt, with the defaults filled in.
+    pub protocol: Protocol,
     /// There is at least one.
     pub folds: Vec<Fold>,
     /// How many landmarks the first fold has, if the folds have any.
@@ -29,8 +34,8 @@ pub struct Anchors {
 
 impl<'a> Study<'a> {
     pub fn new(samples: Samples<'a>, design: Design) -> Self {
-        let Design { dataset, group_column, folds, landmarks } = design;
-        Self { samples, dataset, group_column, folds, landmarks }
+        let Design { dataset, group_column, copies, protocol, folds, landmarks } = design;
+        Self { samples, dataset, group_column, copies, protocol, folds, landmarks }
     }
 
     pub fn manifest(&self) -> &'a Manifest {
@@ -41,9 +46,22 @@ impl<'a> Study<'a> {
         self.dataset.labels.as_ref()
     }
 
+    /// For each sample, a number for the independent unit that it is of: its group or else its take,
+    /// together with all those that it shares frames with.
+    pub fn units(&self) -> Vec<usize> {
+        let takes = || Labels::new((0..self.samples.count()).map(|row| self.samples.take_of(row)));
+        let groups = self.dataset.groups.clone().unwrap_or_else(takes);
+        let pool = Pool { originals: &self.dataset.originals, labels: None, groups: Some(&groups) };
+        let units = pool.units_of_groups();
+        groups.classes().iter().map(|&group| units[group]).collect()
+    }
+
     /// Puts one fold that learns from every sample in the place of its splits.
     pub fn learn_from_all(&mut self) {
         let manifest = self.manifest();
+        let across = std::mem::take(&mut self.copies.tested).into_iter();
+        self.dataset
+            .keep_together(&Vec::from_iter(across.map(|copy| (copy.sample, copy.original))));
         self.folds = vec![Fold::of_all(&self.dataset, manifest.protocol.seed)];
         self.landmarks = self.samples.landmarks().place(&mut self.folds, &self.dataset);
     }
@@ -85,7 +103,7 @@ impl<'a> Study<'a> {
 impl Anchors {
     /// Without a fixed split, every sample is an anchor.
     pub fn of_training_side(samples: &Samples) -> Self {
-        let count = samples.training_count.unwrap_or(samples.count());
+        let count = samples.dealt_count();
         Self { order: (0..samples.count()).collect(), count, are_landmarks: false }
     }
 }

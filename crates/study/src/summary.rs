@@ -42,6 +42,10 @@ pub struct DataSummary {
     pub tested: Option<usize>,
     /// The groups that the manifest names to be tested, as the data spell them.
     pub test_groups: BTreeSet<String>,
+    /// The test samples that share frames with training, and are left out of the scores.
+    pub copies: Vec<CopySummary>,
+    /// The groups that share frames, and so count as one.
+    pub merged_groups: Vec<Vec<String>>,
     /// The sensors that each recording is joined from.
     pub sensors: Vec<SensorSummary>,
     pub left_out: Vec<LeftOutFile>,
@@ -62,6 +66,13 @@ pub struct SensorSummary {
     pub name: String,
     /// How many of the prepared channels are the sensor's.
     pub channels: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct CopySummary {
+    pub id: String,
+    /// The id of a training sample that it shares frames with.
+    pub copy_of: String,
 }
 
 /// A file among the recordings that has no part in the study.
@@ -192,7 +203,13 @@ fn files_without_samples(cut: &CutRecordings) -> Vec<LeftOutFile> {
 impl Study<'_> {
     pub fn summary(&self) -> DataSummary {
         let (labels, groups) = (self.labels(), self.dataset.groups.as_ref());
+        let copies = self.copies.tested.iter().map(|copy| CopySummary {
+            id: self.samples.id(copy.sample).to_owned(),
+            copy_of: self.samples.id(copy.original).to_owned(),
+        });
         DataSummary {
+            copies: copies.collect(),
+            merged_groups: self.copies.merged_groups.clone(),
             has_labels: Some(labels.is_some()),
             classes: labels.map(|labels| labels.names().len()),
             class_counts: labels.map(counts).unwrap_or_default(),

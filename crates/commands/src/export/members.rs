@@ -39,13 +39,15 @@ fn about(samples: &Samples, group_column: Option<String>) -> About {
         }
         Source::Matrix(imported) => imported.about.segments.clone(),
     };
+    let frame_sources = Some(samples.frame_sources());
+    let about = About { group_column, segments, frame_sources, ..About::default() };
     let views = &samples.views;
     if !views.are_blended() {
-        return About { dtw: views.recipes[0].clone(), group_column, segments, ..About::default() };
+        return About { dtw: views.recipes[0].clone(), ..about };
     }
     let named = views.names.iter().zip(&views.recipes);
     let views = named.filter_map(|(name, recipe)| Some((name.clone(), recipe.clone()?))).collect();
-    About { views, group_column, segments, ..About::default() }
+    About { views, ..about }
 }
 
 fn or_warn<T>(found: Result<Option<T>>, what: &str, progress: &dyn Progress) -> Option<T> {

@@ -39,14 +39,7 @@ impl<'a> Dealer<'a> {
             return originals.map(|sample| vec![sample]).collect();
         };
         let group_of = groups.classes();
-        let mut unit_of: Vec<usize> = (0..groups.names().len()).collect();
-        for (sample, &original) in self.pool.originals.iter().enumerate() {
-            let from = unit_of[group_of[sample]];
-            let to = unit_of[group_of[original]];
-            if from != to {
-                unit_of.iter_mut().filter(|unit| **unit == from).for_each(|unit| *unit = to);
-            }
-        }
+        let unit_of = self.pool.units_of_groups();
         let mut units = BTreeMap::<usize, Unit>::new();
         for sample in originals {
             units.entry(unit_of[group_of[sample]]).or_default().push(sample);

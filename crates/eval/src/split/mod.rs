@@ -4,12 +4,17 @@ mod deal;
 
 use nnksc_core::{Error, Labels, OutOfRange, Result, Seed, count_of};
 
+use crate::disjoint_sets::DisjointSets;
 use deal::{Dealer, Role};
 
 /// A class needs one sample each for train, tune and test.
 const SMALLEST_CLASS: usize = 3;
 /// More splits than this are taken for a typing mistake.
 const MAX_SPLITS: usize = 10_000;
+/// Up to so many groups, each is a fold of its own.
+const MAX_GROUPS_LEFT_OUT: usize = 10;
+/// More groups are dealt into so many folds.
+const FOLDS_OF_MANY_GROUPS: usize = 5;
 
 /// How to split, how often, and from which seed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -32,6 +37,12 @@ impl Protocol {
             ("folds", within(self.folds, 2), "a whole number from 2 to 10000"),
             ("repeats", within(total, 1), "a number that gives at most 10000 folds in all"),
         ])
+    }
+
+    /// Tests each of so many groups once. Random quarters would test some often and others never.
+    pub fn for_groups(self, groups: usize) -> Self {
+        let folds = if groups <= MAX_GROUPS_LEFT_OUT { groups } else { FOLDS_OF_MANY_GROUPS };
+        Self { folds: Some(folds), ..self }
     }
 
     /// Whether the final fit takes in the tune rows. It does wherever the test rows are not a
@@ -66,6 +77,17 @@ impl Pool<'_> {
             class.retain(|&sample| self.originals[sample] == sample);
         }
         classes
+    }
+
+    /// For each group, the one that stands for all those that it shares copies with.
+    pub fn units_of_groups(self) -> Vec<usize> {
+        let Some(groups) = self.groups else { return Vec::new() };
+        let group_of = groups.classes();
+        let mut units = DisjointSets::from((0..groups.names().len()).collect::<Vec<_>>());
+        for (sample, &original) in self.originals.iter().enumerate() {
+            units.join(group_of[sample], group_of[original]);
+        }
+        units.into_roots()
     }
 
     /// How many pieces there are to deal: groups, or else distinct samples.

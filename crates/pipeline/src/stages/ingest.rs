@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use crate::cache::{Cache, Keyed, Stored, WithKeys};
 use crate::stage::Stage;
 
-const REVISION: u32 = 9;
+const REVISION: u32 = 10;
 const MATRIX_REVISION: u32 = 2;
 
 pub(super) fn run(manifest: &Manifest, cache: &Cache) -> Result<Keyed<Ingested>> {

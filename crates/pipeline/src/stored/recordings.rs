@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use ndarray::Array2;
 use nnksc_core::{Channel, Kind, Recording, Timing, name_of, named};
-use nnksc_ingest::{Entry, Origin};
+use nnksc_ingest::{Entry, Origin, Repeat};
 use nnksc_modelfile::StoredStandard;
 use nnksc_segment::Report;
 use nnksc_study::Prepared;
@@ -56,6 +56,9 @@ struct Rare {
     events: Vec<(f64, String)>,
     other_sections: Vec<String>,
     warnings: Vec<String>,
+    /// The frames that are repeated, the recording that has them first, and their start there.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    repeats: Vec<(Range<usize>, usize, usize)>,
 }
 
 /// The rate, the start and the number of frames that a resampled recording has in its file.
@@ -128,6 +131,9 @@ impl Row {
             // Only `inspect` and `predict` need these, and they read the files anew.
             column_roles: _,
             dialect: _,
+            // These are gone once the repeats are known.
+            sensors: _,
+            repeats,
             other_columns,
             notes,
             fields,
@@ -136,7 +142,10 @@ impl Row {
             other_sections,
             warnings,
         } = origin.clone();
+        let fields_of =
+            |Repeat { frames, original, original_start }| (frames, original, original_start);
         let rare = Rare {
+            repeats: repeats.into_iter().map(fields_of).collect(),
             start: recording.timing.start,
             original: original
                 .map(|(timing, frames)| FileTiming(timing.rate, timing.start, *frames)),
@@ -176,7 +185,7 @@ impl Row {
             fields,
             rare,
         } = self;
-        let Rare { start, original, times, stretches, events, other_sections, warnings } =
+        let Rare { start, original, times, stretches, events, other_sections, warnings, repeats } =
             *rare.unwrap_or_default();
         let [time_count, file_time_count] = times;
         let values = rest.split_off(..frames.checked_mul(channels.len())?)?.to_vec();
@@ -192,6 +201,8 @@ impl Row {
             label,
             ..Recording::new(id, channels.to_vec(), values)
         };
+        let repeat =
+            |(frames, original, original_start)| Repeat { frames, original, original_start };
         let origin = Origin {
             file,
             is_part,
@@ -200,6 +211,8 @@ impl Row {
             stamps: Vec::new(),
             column_roles: Vec::new(),
             dialect: None,
+            sensors: Vec::new(),
+            repeats: repeats.into_iter().map(repeat).collect(),
             other_columns,
             notes,
             fields,

@@ -3,7 +3,7 @@
 use ndarray::{Array2, s};
 use nnksc_config::{LabelChoice, Manifest};
 use nnksc_core::{Error, Recording, Result, Timing};
-use nnksc_ingest::{Entry, NamePattern, Origin, Stretch};
+use nnksc_ingest::{Entry, NamePattern, Origin, SensorFrames, Stretch};
 
 use super::Part;
 use super::clocks::{Alignment, align};
@@ -22,30 +22,33 @@ pub(super) fn join(mut parts: Vec<Part>, id: String, manifest: &Manifest) -> Res
     let label = common_label(&parts, manifest)?;
     let up = vertical_axis(&parts);
     let mut joined = Recording { id, values, timing, label, up, ..Recording::default() };
-    for (Part { sensor, entry, .. }, places) in parts.into_iter().zip(&places) {
+    for (Part { sensor, entry, .. }, places) in parts.into_iter().zip(places) {
         let Entry { mut recording, origin: of_part } = entry;
         recording.put_under_sensor(sensor);
         let first = joined.channels.len();
         let columns = joined.values.slice_mut(s![.., first..first + recording.channels.len()]);
-        manifest.input.preparation.interpolate(&recording, places, columns);
+        manifest.input.preparation.interpolate(&recording, &places, columns);
 
         let events = of_part.events.iter().filter_map(|(time, name)| {
-            Some((joined_time(*time, &recording.timing, places, &joined.timing)?, name.clone()))
+            Some((joined_time(*time, &recording.timing, &places, &joined.timing)?, name.clone()))
         });
         add_events(&mut origin.events, events.collect(), &joined.timing);
+        let frames = SensorFrames { recording, places };
+        let recording = &frames.recording;
         if origin.stretches.is_empty() {
-            origin.stretches = joined_stretches(&of_part.stretches, places);
+            origin.stretches = joined_stretches(&of_part.stretches, &frames);
         }
         add_remarks(&mut origin, of_part, sensor);
 
         if first == 0 {
-            joined.skeleton = recording.skeleton;
+            joined.skeleton.clone_from(&recording.skeleton);
         } else if recording.skeleton.is_some() {
             origin.warnings.push(format!(
                 "a recording has one skeleton, so the channels of \"{sensor}\" are taken as they are"
             ));
         }
-        joined.channels.extend(recording.channels);
+        joined.channels.extend_from_slice(&recording.channels);
+        origin.sensors.push(frames);
     }
     Ok(Entry { recording: joined, origin })
 }
@@ -83,10 +86,9 @@ fn common_label(parts: &[Part], manifest: &Manifest) -> Result<Option<String>> {
 }
 
 /// Each joined frame has the label of the sensor's nearest frame.
-fn joined_stretches(stretches: &[Stretch], places: &[f64]) -> Vec<Stretch> {
-    let joined_frame = |frame: usize| places.partition_point(|place| place + 0.5 < frame as f64);
+fn joined_stretches(stretches: &[Stretch], sensor: &SensorFrames) -> Vec<Stretch> {
     let joined = stretches.iter().map(|(frames, label)| {
-        (joined_frame(frames.start)..joined_frame(frames.end), label.clone())
+        (sensor.joined_frame(frames.start)..sensor.joined_frame(frames.end), label.clone())
     });
     joined.filter(|(frames, _)| !frames.is_empty()).collect()
 }
