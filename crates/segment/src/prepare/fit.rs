@@ -9,7 +9,7 @@ use super::report::{Tally, Warnings};
 use super::root::Placement;
 use super::{Fault, Preparation, Report, Standard};
 use super::{angles, channels, filter, gaps, recall, resample, root, skips, units};
-use super::{orientations, quaternion_channels, room};
+use super::{gravity, orientations, quaternion_channels, room};
 
 impl Preparation {
     /// Leaves the recordings with the same channels in the same order, at one rate and with no
@@ -72,6 +72,7 @@ impl Preparation {
         refuse_gaps(training)?;
         let units::Unified { unstated_units, converted_to } = units::unify(self, training)?;
         tally.units = converted_to;
+        gravity::check(training)?;
 
         orientations::mark_yaws(self, training, &body_sensors);
         let quaternions = orientations::settle(self, training, &body_sensors);

@@ -13,6 +13,7 @@ mod figure;
 mod filter;
 mod fit;
 mod gaps;
+mod gravity;
 mod interpolate;
 mod kinematics;
 mod markers;

@@ -1,6 +1,6 @@
 //! Which axis points up: in a study, and in a recording that disagrees with it.
 
-use nnksc_core::Recording;
+use nnksc_core::{Recording, Unit};
 
 use super::markers::{self, Pair};
 use super::rotation::{difference, sum};
@@ -20,6 +20,13 @@ const BELOW_THE_FLOOR: f64 = 0.1;
 const SKELETON_MARGIN: f64 = 2.0;
 /// An upright body spreads this many times as much along the vertical as along a level axis.
 const UPRIGHT_MARGIN: f64 = 1.5;
+
+/// A body that is this many metres long along the vertical reaches down to its feet.
+const HEAD_TO_FOOT: f64 = 1.3;
+/// Feet are no more metres above the floor for a whole take.
+const HIGHEST_STEP: f64 = 0.5;
+/// Nobody lies so many metres above the floor, and a camera that sees a body is further away.
+const CAMERA_DISTANCE: f64 = 1.2;
 
 // These are shares of an upright body's length.
 
@@ -57,7 +64,8 @@ fn evidence_for_z(recording: &Recording, pairs: &[Pair]) -> [Option<bool>; 3] {
             let mut points = markers::columns(recording);
             points.retain(|&marker| !markers::is_aside(recording, marker));
             let shape = Shape::of_markers(recording, &points);
-            [by_level(recording, pairs), by_floor(&shape), Some(is_longer(&shape, Z, Y, 1.0))]
+            let unit = points.first().and_then(|&[x, ..]| Unit::parse(&recording.channels[x].unit));
+            [by_level(recording, pairs), by_floor(&shape, unit), Some(is_longer(&shape, Z, Y, 1.0))]
         }
     }
 }
@@ -72,16 +80,31 @@ fn by_level(recording: &Recording, pairs: &[Pair]) -> Option<bool> {
     (is_y_across != is_z_across).then_some(is_y_across)
 }
 
-/// Nothing is far below the floor. Says whether that leaves z, if it rules out just one axis.
-fn by_floor(shape: &Shape) -> Option<bool> {
-    let [is_y_below, is_z_below] = [Y, Z].map(|axis| {
+/// Nothing is far below the floor, and nobody stands in the air. Says whether that leaves z, if it
+/// rules out just one axis.
+fn by_floor(shape: &Shape, unit: Option<Unit>) -> Option<bool> {
+    let lowest = |axis| median(shape.ends(axis).map(|(low, _)| low)).unwrap_or_default();
+    let extent = |axis| median(shape.ends(axis).map(|(low, high)| high - low)).unwrap_or_default();
+    let exceeds = |length: f64, metres: f64| unit.map(|unit| length * unit.size > metres);
+    let is_ruled_out = |axis| {
         let widest = |(low, high): (f64, f64), (lowest, highest): (f64, f64)| {
             (low.min(lowest), high.max(highest))
         };
         let (low, high) = shape.ends(axis).fold((0.0, 0.0), widest);
-        low < -BELOW_THE_FLOOR * high
-    });
-    (is_y_below != is_z_below).then_some(is_y_below)
+        let is_in_the_air = exceeds(extent(axis), HEAD_TO_FOOT) == Some(true)
+            && exceeds(lowest(axis), HIGHEST_STEP) == Some(true);
+        low < -BELOW_THE_FLOOR * high || is_in_the_air
+    };
+    let (left, ruled_out) = match [Y, Z].map(is_ruled_out) {
+        [true, false] => (Z, Y),
+        [false, true] => (Y, Z),
+        _ => return None,
+    };
+    // A depth camera counts from itself, so the feet are below 0 and the depth never is.
+    let is_depth = is_longer(shape, ruled_out, left, UPRIGHT_MARGIN)
+        && exceeds(lowest(left), CAMERA_DISTANCE)
+            .unwrap_or(lowest(left) > HIGHEST_BED * extent(ruled_out));
+    (!is_depth).then_some(left == Z)
 }
 
 /// Bodies are mostly upright, and so longest along the vertical.

@@ -86,6 +86,33 @@ fn a_person_who_lies_down_is_never_stood_up() {
 }
 
 #[test]
+fn the_vertical_is_found_for_people_who_all_lie_down_and_before_a_depth_camera() {
+    let up = |take| standard_of(&Preparation::default(), [take]).body.up;
+    for bed in [200.0, 900.0] {
+        assert_eq!(up(person("lying", |point, _| sum(z_up(point), [0.0, bed, 800.0]))), 1);
+    }
+    let before_camera = person("seen", |point, _| sum(point, [0.0, -900.0, 2500.0]));
+    assert_eq!([up(before_camera.clone()), up(in_unit(before_camera, 0.001, ""))], [1, 1]);
+}
+
+#[test]
+fn gravity_in_another_unit_is_refused_and_a_calm_sensor_without_gravity_is_not() {
+    let worn = |gravity: f64, shaking: f64| {
+        let values = ndarray::Array2::from_shape_fn((60, 3), |(frame, axis)| {
+            shaking * (frame as f64 + axis as f64).sin() + [0.0, gravity, 0.0][axis]
+        });
+        super::recording(&[("acc_x", ""), ("acc_y", ""), ("acc_z", "")], values, 50.0)
+    };
+    let settings = Preparation::default();
+    let message = fault(&settings, &mut [worn(9.8, 3.0), worn(1.0, 0.3), worn(9.8, 0.1)]);
+    assert!(
+        message.starts_with("1: ") && message.contains("g in this file and m/s^2"),
+        "{message}"
+    );
+    prepared(&settings, [worn(0.0, 8.0), worn(0.0, 0.8), worn(0.0, 8.0)]);
+}
+
+#[test]
 fn loose_markers_with_another_vertical_axis_are_refused() {
     let wand = |up| Recording {
         up,
