@@ -28,6 +28,7 @@ mod manual;
 mod models;
 mod motion;
 mod names;
+mod one_movement;
 mod paper;
 mod people;
 mod predicting;
