@@ -29,6 +29,7 @@ fn short_skips_are_bridged_with_or_without_a_rate() {
         ("time", seconds as fn(u32) -> f64, &[][..]),
         ("frame", f64::from, &[]),
         ("frame", f64::from, &["data.rate=50"]),
+        ("time", seconds, &["data.rates={ '*' = 100 }"]),
     ] {
         let distances = whole_and(header, frames(), stamp).matrix("distances", &sets(keys));
         assert!(distances[[0, 1]] < 1e-6, "{header} {keys:?}: {distances}");

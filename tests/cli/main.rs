@@ -1,6 +1,7 @@
 //! Drives the `nnksc` binary as a user would.
 
 mod agreement;
+mod arrays;
 mod association;
 mod awkward;
 mod bad_input;

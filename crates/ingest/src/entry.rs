@@ -46,6 +46,8 @@ pub struct Origin {
     pub stretches: Vec<Stretch>,
     /// The time and the name of each event, in order of time.
     pub events: Vec<(f64, String)>,
+    /// What is wrong with the file's labels or people, if it has some that cannot be read.
+    pub unreadable: Option<String>,
     /// The parts of the file that were not read, and that `data.section` can name.
     pub other_sections: Vec<String>,
     /// Each sensor's frames before they were joined. They are dropped once `repeats` are known.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use nnksc_config::{Key, Manifest};
-use nnksc_core::{Digest, Error, Pattern, Progress, Result, Timing, some_of};
+use nnksc_core::{Digest, Error, Pattern, Progress, Result, some_of};
 use nnksc_ingest::{Entry, Format, NamePattern, SourceFile, Values, read_matrix};
 use nnksc_store::SharedMatrix;
 use rayon::prelude::*;
@@ -199,7 +199,10 @@ fn correct_rate(Entry { recording, origin }: &mut Entry, rate: f64) {
     origin.events.iter_mut().for_each(|(time, _)| *time *= stretch);
     // The first stamp still says when the sensor began, on the clock that it shares with others.
     origin.stamps.truncate(1);
-    recording.timing = Timing::even(Some(rate), recording.timing.start * stretch);
+    let start = recording.timing.start * stretch;
+    recording.timing.forget_rate();
+    recording.timing.assume_rate(Some(rate));
+    recording.timing.shift(start);
 }
 
 /// Passes on what the readers warned of.

@@ -137,9 +137,26 @@ impl<'a> MarkedRecordings<'a> {
         table: Option<&LabelTable>,
         progress: &dyn Progress,
     ) -> Result<FoundLabels> {
+        if table.is_none() {
+            self.refuse_unreadable()?;
+        }
         let mut labels = self.written_labels(table, progress)?;
         labels.iter_mut().for_each(|labels| rename_all(self.manifest, labels));
         Ok(labels)
+    }
+
+    /// Labels or people that a file has must not be dropped in silence.
+    fn refuse_unreadable(&self) -> Result<()> {
+        let Recordings { files, entries, .. } = &self.recordings;
+        let mut origins = entries.iter().map(|entry| &entry.origin);
+        let Some((problem, file)) =
+            origins.find_map(|origin| Some((origin.unreadable.as_ref()?, origin.file)))
+        else {
+            return Ok(());
+        };
+        let remedy = "save it as plain text, with y.to_numpy().astype(str) in Python or cellstr(y) in \
+                      MATLAB; or name a table as data.labels, or set data.labels = false";
+        Err(Error::new(problem.clone(), remedy).in_file(&files[file].path))
     }
 
     fn written_labels(

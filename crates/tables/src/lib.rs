@@ -16,6 +16,7 @@ pub mod long;
 pub mod names;
 pub mod number;
 pub mod people;
+pub mod props;
 pub mod text;
 pub mod values;
 pub mod workbook;

@@ -1,13 +1,13 @@
 //! Gives recordings the labels, people and times that stand beside their arrays.
 
-use nnksc_core::{Error, Result, Timing};
-use nnksc_tables::clock;
+use ndarray::Axis;
+use nnksc_core::{Error, Recording, Result, Timing};
+use nnksc_tables::clock::{self, Fall, Timeline};
 
 use super::metadata::Metadata;
 use super::search::Scope;
 use super::{Selection, axes};
-use crate::Entry;
-use crate::entry::label_or_stretches;
+use crate::entry::{Entry, Origin, label_or_stretches};
 
 /// Gives recordings what the scope at `depth` says of them, and then what the inner ones say.
 pub(super) fn describe(
@@ -45,6 +45,8 @@ fn apply(
         _ => None,
     };
     for (position, Entry { recording, origin }) in entries.iter_mut().enumerate() {
+        let rows = set_timing(metadata, recording, origin)?;
+        origin.unreadable = origin.unreadable.take().or_else(|| metadata.unreadable.clone());
         match metadata.labels_of(name) {
             None | Some([]) => {}
             Some(labels) if let Some(label) = value_for(labels, position) => {
@@ -59,8 +61,10 @@ fn apply(
                 {
                     return Err(axes::unclear(recording.values.shape()));
                 }
+                let label =
+                    |frame: usize| labels[rows.as_ref().map_or(frame, |rows| rows[frame])].as_str();
                 (recording.label, origin.stretches) =
-                    label_or_stretches(labels.iter().map(String::as_str));
+                    label_or_stretches((0..labels.len()).map(label));
             }
             // "labels" also names channels.
             Some(labels) if labels.len() == recording.channels.len() => {}
@@ -82,17 +86,29 @@ fn apply(
         for (name, values) in &metadata.notes {
             origin.notes.extend(value_for(values, position).map(|value| (name.clone(), value)));
         }
-        let rate = metadata.rate.or(recording.timing.rate);
-        let clock = metadata.clock.as_ref().filter(|clock| clock.times.len() == recording.frames());
-        recording.timing =
-            match clock.and_then(|clock| clock::in_seconds(clock.times.clone(), clock.tick)) {
-                Some(times) => {
-                    origin.stamps = times.clone();
-                    clock::timing(times, rate)
-                        .map_err(|(error, frame)| error.at(format_args!("frame {}", frame + 1)))?
-                }
-                None => Timing { rate: Timing::even(rate, 0.0).rate, ..recording.timing.clone() },
-            };
     }
     Ok(())
+}
+
+/// Gives a recording its rate and its times. If some rows came late, it puts them in order, and
+/// returns the row of each frame.
+fn set_timing(
+    metadata: &Metadata,
+    recording: &mut Recording,
+    origin: &mut Origin,
+) -> Result<Option<Vec<usize>>> {
+    let rate = metadata.rate.or(recording.timing.rate);
+    let clock = metadata.clock.as_ref().filter(|clock| clock.times.len() == recording.frames());
+    let Some(times) = clock.and_then(|clock| clock::in_seconds(clock.times.clone(), clock.tick))
+    else {
+        recording.timing.rate = Timing::even(rate, 0.0).rate;
+        return Ok(None);
+    };
+    let Timeline { rows, timing, times } = Timeline::of_clock(times, rate)
+        .map_err(|Fall { error, frame }| error.at(format_args!("frame {}", frame + 1)))?;
+    if let Some(rows) = &rows {
+        recording.values = recording.values.select(Axis(0), rows);
+    }
+    (recording.timing, origin.stamps) = (timing, times);
+    Ok(rows)
 }

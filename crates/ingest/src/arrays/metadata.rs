@@ -43,6 +43,8 @@ pub(super) struct Metadata {
     pub people: Option<(String, Vec<String>)>,
     /// The name and the values of each other list, which may hold the people under any name.
     pub notes: Vec<(String, Vec<String>)>,
+    /// What is wrong with a variable of labels or of people that cannot be read.
+    pub unreadable: Option<String>,
     pub rate: Option<f64>,
     pub clock: Option<Clock>,
     pub channels: Vec<String>,
@@ -74,6 +76,12 @@ impl Metadata {
         let clock =
             |times: &ArrayD<f64>, tick| Clock { times: times.iter().copied().collect(), tick };
         match variable {
+            Variable::Unusable(what)
+                if names_labels(name, has_matrix) || names_a_person(name.trim_end_matches('s')) =>
+            {
+                self.unreadable = Some(format!("\"{name}\" cannot be read, as it holds {what}"));
+                return None;
+            }
             _ if names_labels(name, has_matrix) => self.labels.push((bare, variable.texts()?)),
             _ if names_a_person(name.trim_end_matches('s')) || (has_matrix && bare == "groups") => {
                 self.people = Some((name.trim_end_matches('s').to_owned(), variable.texts()?))

@@ -266,3 +266,11 @@ fn the_outer_levels_of_a_pandas_index_tell_recordings_apart() {
         assert_eq!(shapes(&entries), [("take1", (2, 1)), ("take2", (2, 1))]);
     }
 }
+
+#[test]
+fn late_rows_of_an_array_take_their_places() {
+    let order = [0, 1, 2, 4, 3, 5, 6, 7];
+    let times = MAT.small("time_ms", &[8, 1], &order.map(|frame| 20 * frame));
+    let recording = only_recording("a.mat", MAT.file(&[times, MAT.small("x", &[8, 1], &order)]));
+    assert!(recording.values.iter().is_sorted() && recording.timing.rate == Some(50.0));
+}

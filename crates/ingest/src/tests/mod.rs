@@ -2,6 +2,7 @@ mod archive;
 mod arrays;
 mod c3d;
 mod c3d_writer;
+mod capture_writer;
 mod clocks;
 mod containers;
 mod csv;

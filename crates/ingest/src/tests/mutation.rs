@@ -6,6 +6,7 @@ use nnksc_tables::number;
 use rand::RngExt;
 
 use super::c3d_writer::{DEC, INTEL, MIPS, c3d};
+use super::capture_writer::Capture;
 use super::producers::{MOT, OPTITRACK, TRC, VICON};
 use super::skeleton::{AMC, ASF, BVH, read_amc};
 use super::workbook_writer::{gzipped, sheet_xml, workbook, workbook_of_xml};
@@ -72,6 +73,8 @@ pub fn mutate(sample: impl AsRef<[u8]>, read: impl Fn(&[u8]) -> Result<Vec<Entry
             );
             assert!(values.iter().all(|&value| value.is_nan() || number::is_usable(value)));
             assert!([0, values.nrows()].contains(&origin.stamps.len()));
+            let times = &recording.timing.times;
+            assert!([0, values.nrows()].contains(&times.len()) && times.is_sorted());
             assert!(recording.timing.rate.is_none_or(|rate| rate.is_finite() && rate > 0.0));
         }
     }
@@ -107,6 +110,7 @@ fn archives() {
             "a.arff",
             "@attribute id string\n@attribute t0 real\n@attribute t1 real\n@data\n'a',1,2\nb,3,?\n",
         ),
+        ("a.arff", "@attribute t0 real\n@attribute t1 real\n@attribute c {a}\n@data\n1\t2 'a'\n"),
         ("a_TRAIN.tsv", "1\t0.5\t2\tNaN\n2\t3\t4\t5\n"),
     ] {
         mutate(text, |bytes| parse(path, bytes));
@@ -126,6 +130,26 @@ fn c3d_files() {
     for bytes in [c3d(INTEL, true), c3d(DEC, false), c3d(MIPS, true)] {
         mutate(&bytes, |bytes| parse("a.c3d", bytes));
         mutate(&bytes, |bytes| crate::format::read(&file("a.c3d", bytes), &analog));
+    }
+}
+
+#[test]
+fn c3d_files_with_subjects_or_poses() {
+    let mut with_prop = Capture::of_labels("P_LASI P_RASI Box_a");
+    with_prop.texts.extend([("SUBJECTS:NAMES", "P Box"), ("SUBJECTS:LABEL_PREFIXES", "P_ Box_")]);
+    for capture in [with_prop, Capture::of_poses()] {
+        mutate(capture.bytes(), |bytes| parse("a.c3d", bytes));
+    }
+}
+
+#[test]
+fn clocks_that_repeat_wrap_skip_or_come_late() {
+    let frames = || (0..9).chain([10, 9]).chain(13..24);
+    let coarse = frames().map(|frame| format!("10:00:{:02},{frame},1\n", frame / 4));
+    mutate(format!("time,frame,x\n{}", String::from_iter(coarse)), |bytes| parse("a.csv", bytes));
+    for header in ["time_ms", "time", "packet"] {
+        let rows = frames().map(|frame| format!("{},1\n", (65_400 + 20 * frame) % 65_536));
+        mutate(format!("{header},x\n{}", String::from_iter(rows)), |bytes| parse("a.csv", bytes));
     }
 }
 

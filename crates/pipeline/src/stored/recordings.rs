@@ -54,6 +54,7 @@ struct Rare {
     times: [usize; 2],
     stretches: Vec<(Range<usize>, String)>,
     events: Vec<(f64, String)>,
+    unreadable: Option<String>,
     other_sections: Vec<String>,
     warnings: Vec<String>,
     /// The frames that are repeated, the recording that has them first, and their start there.
@@ -139,6 +140,7 @@ impl Row {
             fields,
             stretches,
             events,
+            unreadable,
             other_sections,
             warnings,
         } = origin.clone();
@@ -152,6 +154,7 @@ impl Row {
             times: times.map(<[f64]>::len),
             stretches,
             events,
+            unreadable,
             other_sections,
             warnings,
         };
@@ -185,8 +188,17 @@ impl Row {
             fields,
             rare,
         } = self;
-        let Rare { start, original, times, stretches, events, other_sections, warnings, repeats } =
-            *rare.unwrap_or_default();
+        let Rare {
+            start,
+            original,
+            times,
+            stretches,
+            events,
+            unreadable,
+            other_sections,
+            warnings,
+            repeats,
+        } = *rare.unwrap_or_default();
         let [time_count, file_time_count] = times;
         let values = rest.split_off(..frames.checked_mul(channels.len())?)?.to_vec();
         let values = Array2::from_shape_vec((frames, channels.len()), values).ok()?;
@@ -218,6 +230,7 @@ impl Row {
             fields,
             stretches,
             events,
+            unreadable,
             other_sections,
             warnings,
         };

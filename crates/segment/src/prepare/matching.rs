@@ -83,7 +83,10 @@ impl<'a> Matcher<'a> {
         let mut aliases = Vec::new();
         for (column, channel) in channels.iter().enumerate() {
             let name = without_unit(channel);
-            if selected.contains(&column) {
+            // An earlier release took a prop's markers for the person's.
+            let was_selected =
+                self.is_legacy && channel.is_aside && self.settings.channels.is_empty();
+            if selected.contains(&column) || was_selected {
                 aliases.push((column, [name.into(), short_name(channel)]));
             } else if !channels::any_matches(&self.settings.exclude, channel) {
                 // The settings may have passed it over for being another person's.
@@ -126,7 +129,7 @@ impl<'a> Matcher<'a> {
 
 fn is_spelling_of(alias: &str, name: &str) -> bool {
     fn letters(name: &str) -> impl Iterator<Item = char> {
-        let letters = name.chars().filter(|letter| ![' ', '.', '_'].contains(letter));
+        let letters = name.chars().filter(|letter| ![' ', '.', '_', ':', '-'].contains(letter));
         letters.map(|letter| letter.to_ascii_lowercase())
     }
     letters(alias).eq(letters(name))

@@ -125,6 +125,7 @@ fn add_events(events: &mut Vec<(f64, String)>, more: Vec<(f64, String)>, timing:
 
 /// Adds a part's notes, other columns and warnings. Of two notes with one name, the first holds.
 fn add_remarks(origin: &mut Origin, of_part: Origin, sensor: &str) {
+    origin.unreadable = origin.unreadable.take().or(of_part.unreadable);
     for (name, value) in of_part.notes {
         if origin.notes.iter().all(|(known, _)| *known != name) {
             origin.notes.push((name, value));

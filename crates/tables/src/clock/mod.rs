@@ -15,7 +15,6 @@ pub(crate) use timeline::rises;
 pub use timeline::{Fall, Timeline};
 
 use chrono::{DateTime, FixedOffset, NaiveDate, NaiveDateTime, NaiveTime};
-use nnksc_core::{Error, Timing};
 
 use crate::grid::Sheet;
 use crate::number;
@@ -199,10 +198,4 @@ pub fn time_of_day(cell: &str) -> Option<f64> {
         start = end + 1;
     }
     None
-}
-
-/// The timing of frames at these times. An error comes with the frame that it is about.
-pub fn timing(times: Vec<f64>, stated: Option<f64>) -> Result<Timing, (Error, usize)> {
-    let timeline = Timeline::of_clock(times, stated);
-    timeline.map(|timeline| timeline.timing).map_err(|Fall { error, frame }| (error, frame))
 }

@@ -27,7 +27,7 @@ pub(super) fn read(file: &File) -> Vec<(f64, String)> {
         let count = file.word(header::EVENT_COUNT).min(MAX_IN_HEADER);
         events.extend((0..count).map(|event| {
             let time = as_typed(file.float(header::EVENT_TIMES + 2 * event).into());
-            let name = text(&file.header[header::offset(header::EVENT_NAMES + 2 * event)..][..4]);
+            let name = text(&file.bytes[header::offset(header::EVENT_NAMES + 2 * event)..][..4]);
             (time, name)
         }));
     }

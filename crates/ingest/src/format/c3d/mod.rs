@@ -1,4 +1,5 @@
 //! C3D: a header block, parameters, and frames of points that each carry some analog samples.
+//! Markerless systems add the poses of segments.
 
 mod analog;
 mod encoding;
@@ -6,6 +7,8 @@ mod events;
 mod header;
 mod parameters;
 mod points;
+mod rotations;
+mod subjects;
 
 use nnksc_core::{Error, Recording, Result, Timing};
 
@@ -13,6 +16,7 @@ use crate::truncation::cut_short;
 use crate::{Entry, Options};
 use encoding::{Processor, as_typed};
 use parameters::Parameters;
+use subjects::Subjects;
 
 /// The bytes in a block. The header is one block, and each section starts at one.
 const BLOCK: usize = 512;
@@ -25,39 +29,47 @@ const MAX_HEADER_FRAME: usize = 65535;
 
 struct File<'a> {
     processor: Processor,
-    header: &'a [u8],
+    /// The whole file, which starts with the header.
+    bytes: &'a [u8],
     parameters: Parameters<'a>,
     /// Multiplies integer coordinates. `None` in a file of floats.
     scale: Option<f32>,
     points: usize,
     /// The analog samples in each frame, of all channels together.
     analog_samples: usize,
-    /// The file's bytes from the first frame on.
+    /// The frames of points and analog samples, and whatever pads them.
     data: &'a [u8],
 }
 
 pub(crate) fn parse(bytes: &[u8], name: &str, options: &Options) -> Result<Entry> {
     let file = File::open(bytes)?;
-    let sections = [("points", file.points), ("analog", file.analog_samples)];
+    let sections = [
+        ("points", file.points),
+        ("rotations", rotations::count(&file.parameters)),
+        ("analog", file.analog_samples),
+    ];
     let filled = sections.into_iter().filter(|&(_, size)| size > 0);
     let mut sections: Vec<_> = filled.map(|(name, _)| name).collect();
     if sections.is_empty() {
-        return Err(Error::new("it holds neither points nor analog data", "export it again"));
+        return Err(Error::new("it holds no points, rotations or analog data", "export it again"));
     }
     let section = sections.remove(options.choose_section(&sections)?);
     let (first, count) = file.extent()?;
-    let frames = file.data.chunks_exact(file.frame_bytes()).take(count);
+    let frames = || file.data.chunks_exact(file.frame_bytes()).take(count);
+    let subjects = Subjects::read(&file.parameters);
     let stated = file.parameters.number("POINT:RATE").filter(|rate| *rate > 0.0);
     let rate = as_typed(stated.unwrap_or(file.float(header::RATE).into()));
     let mut timing = Timing::from_frame(rate, first);
     let (channels, values) = match section {
-        "points" => points::read(&file, frames),
-        _ => analog::read(&file, frames)?,
+        "points" => points::read(&file, &subjects, frames()),
+        "rotations" => rotations::read(&file, count, rate)?,
+        _ => analog::read(&file, frames())?,
     };
     timing.rate = timing.rate.map(|rate| rate * (values.nrows() / count) as f64);
     // "+Y" is what libraries write when they are told nothing.
     let up = file.parameters.text("POINT:Y_SCREEN").filter(|axis| axis.ends_with('Z')).map(|_| 2);
     let mut entry = Entry::from(Recording { timing, up, ..Recording::new(name, channels, values) });
+    subjects.sort_out(&mut entry.recording.channels, &mut entry.origin);
     entry.origin.events = events::read(&file);
     entry.origin.other_sections = sections.into_iter().map(str::to_owned).collect();
     Ok(entry)
@@ -83,7 +95,9 @@ impl<'a> File<'a> {
             }
             _ => data_start,
         };
-        let data = bytes.get(data_start..).filter(|_| data_start > 0);
+        let poses = rotations::start(&parameters).filter(|&start| start > data_start);
+        let data_end = poses.map_or(bytes.len(), |start| start.min(bytes.len()));
+        let data = bytes.get(data_start..data_end).filter(|_| data_start > 0);
         // Where POINT:SCALE differs, as in files of Motion Analysis, the header's is the true one.
         let scale = processor.float(&header[header::offset(header::SCALE)..]);
         if !scale.is_finite() || (scale == 0.0 && word(header::POINTS) > 0) {
@@ -91,7 +105,7 @@ impl<'a> File<'a> {
         }
         Ok(Self {
             processor,
-            header,
+            bytes,
             parameters,
             scale: (scale >= 0.0).then_some(scale),
             points: word(header::POINTS),
@@ -102,11 +116,11 @@ impl<'a> File<'a> {
 
     /// Reads the word of the header that has this `number`.
     fn word(&self, number: usize) -> usize {
-        self.processor.word(&self.header[header::offset(number)..]).into()
+        self.processor.word(&self.bytes[header::offset(number)..]).into()
     }
 
     fn float(&self, word: usize) -> f32 {
-        self.processor.float(&self.header[header::offset(word)..])
+        self.processor.float(&self.bytes[header::offset(word)..])
     }
 
     fn value_bytes(&self) -> usize {
@@ -121,7 +135,8 @@ impl<'a> File<'a> {
     fn extent(&self) -> Result<(usize, usize)> {
         let first = self.word(header::FIRST_FRAME);
         let last = self.word(header::LAST_FRAME);
-        let held = self.data.len() / self.frame_bytes();
+        // A file of rotations alone has frames of no size.
+        let held = self.data.len().checked_div(self.frame_bytes()).unwrap_or(usize::MAX);
         let field = |key| match self.parameters.counts(key)[..] {
             [low, high] => Some(low.saturating_add(high.saturating_mul(1 << 16))),
             _ => None,
@@ -147,7 +162,7 @@ impl<'a> File<'a> {
                 (first, last + MAX_HEADER_FRAME + 2 - first)
             }
             // Nothing says where such a file ends, but its last block is filled up with zeros.
-            _ if last == MAX_HEADER_FRAME && held > counted => {
+            _ if last == MAX_HEADER_FRAME && held > counted && self.frame_bytes() > 0 => {
                 let used = self.data.iter().rposition(|&byte| byte != 0).unwrap_or(0);
                 (first, (used / self.frame_bytes() + 1).clamp(counted, held))
             }

@@ -6,6 +6,7 @@ use ndarray::Array2;
 use nnksc_core::Channel;
 use nnksc_tables::names::{UniqueNames, is_unlabelled_marker};
 
+use super::subjects::Subjects;
 use super::{File, WORDS_PER_POINT};
 
 /// Optotrak marks a hidden marker with about -3.7e28.
@@ -22,9 +23,10 @@ const RESULTS: [(&str, &str); 6] = [
 
 pub(super) fn read<'a>(
     file: &File,
+    subjects: &Subjects,
     frames: impl ExactSizeIterator<Item = &'a [u8]>,
 ) -> (Vec<Channel>, Array2<f64>) {
-    let channels = channels(file);
+    let channels = channels(file, subjects);
     let processor = file.processor;
     let size = file.value_bytes();
     let shape = (frames.len(), channels.len());
@@ -45,7 +47,7 @@ pub(super) fn read<'a>(
     (channels, Array2::from_shape_vec(shape, values).expect("each point gave three values"))
 }
 
-fn channels(file: &File) -> Vec<Channel> {
+fn channels(file: &File, subjects: &Subjects) -> Vec<Channel> {
     let parameters = &file.parameters;
     let labels = parameters.texts("POINT:LABELS");
     let length_unit = parameters.text("POINT:UNITS");
@@ -58,7 +60,8 @@ fn channels(file: &File) -> Vec<Channel> {
     let mut unique = UniqueNames::default();
     let point = |point: usize| {
         let label = labels.get(point).filter(|label| !label.is_empty());
-        let name = unique.name(label.unwrap_or(&format!("point_{}", point + 1)));
+        let numbered = || format!("point_{}", point + 1);
+        let name = unique.name(&label.map_or_else(numbered, |label| subjects.with_colon(label)));
         [0, 1, 2].map(|axis| {
             let marker = Channel::position(&name, axis, length_unit.as_deref().unwrap_or_default());
             match label.and_then(|label| results.get(label)) {
