@@ -12,7 +12,7 @@ fn run_prints_a_table_and_nothing_on_stderr() {
         "{text}"
     );
     assert!(
-        text.lines().any(|line| line.starts_with("lc-nnksc") && line.contains("100.0 ± 0.0%")),
+        text.lines().any(|line| line.starts_with("lc-nnksc") && line.contains(" to 100.0%")),
         "{text}"
     );
     assert_eq!(String::from_utf8_lossy(&output.stderr), "");

@@ -40,6 +40,7 @@ mod reporting;
 mod results;
 mod s3;
 mod scaling;
+mod scores;
 mod sensors;
 mod settings;
 mod sharing;

@@ -288,7 +288,11 @@ fn changes() -> Vec<Change> {
         &[("model.atoms", json!(2))],
     );
 
-    add(&[WHOLE], "evaluate", &[("evaluate.baselines", json!("all"))]);
+    add(
+        &[WHOLE],
+        "evaluate",
+        &[("evaluate.baselines", json!("all")), ("evaluate.permutations", json!(9))],
+    );
     add(
         &[WHOLE, &["evaluate.baselines=all"]],
         "evaluate",

@@ -14,6 +14,7 @@ import numpy as np
 import baselines
 import peers
 import readers
+import scores
 import sensors
 import storage
 from study import Array, Shape, Study, write_ts, z_scores
@@ -94,7 +95,7 @@ def main(folder: Path) -> int:
         checks = [readers.agrees(path) for path in arguments.files]
     else:
         checks = distances(folder) + storage.agreement(folder) + readers.agreement(folder)
-        checks += sensors.agreement(folder)
+        checks += sensors.agreement(folder) + scores.agreement(folder)
         for name in ("BasicMotions", "JapaneseVowels"):
             checks += baselines.agreement(folder, sorted((SHIPPED / name).glob("*.ts")))
     print(f"{checks.count(True)} passed, {checks.count(False)} failed")

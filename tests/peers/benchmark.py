@@ -16,6 +16,7 @@ import baselines
 import distances
 import features
 import peers
+import permutations
 import readers
 import sensors
 import storage
@@ -172,6 +173,7 @@ def main(folder: Path) -> None:
         "import": lambda: importing(folder),
         "segments": lambda: features.segments(folder),
         "training": lambda: features.training(folder),
+        "permutations": lambda: permutations.benchmark(folder),
         "using": lambda: features.using(folder),
         "writing": lambda: features.writing(folder),
         "growth": lambda: features.growth(folder),

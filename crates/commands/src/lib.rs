@@ -13,6 +13,7 @@ mod output;
 mod paper;
 mod predict;
 mod predictor;
+mod protocol;
 mod prototypes;
 mod report;
 mod search;

@@ -148,7 +148,7 @@ fn run(
             published.and_then(|methods| methods.get(method)).copied().unwrap_or_default();
         for (manifest, of_methods) in manifests.iter().zip(&by_manifest) {
             for series in of_methods.iter().filter(|series| series.method == method) {
-                let result = series.row();
+                let result = series.row_beside(&of_methods[0]);
                 let is_sparse_coder = result.mean.reconstruction_error.is_some();
                 let min_gain = is_sparse_coder.then_some(manifest.estimator.params.min_gain);
                 rows.push(PaperRow { result, min_gain, published });

@@ -80,6 +80,7 @@ keys! {
     SEED = "evaluate.seed",
     FOLDS = "evaluate.folds",
     TEST_GROUPS = "evaluate.test_groups",
+    PERMUTATIONS = "evaluate.permutations",
     BASELINES = "evaluate.baselines",
     ASSOCIATION_DATA = "association.data",
     ASSOCIATION_PATTERNS = "association.patterns",

@@ -20,6 +20,9 @@ use crate::setting::KeyValues;
 use crate::user_tables::sensor_key;
 use crate::values::{PathList, PathText};
 
+/// More than this are taken for a typing mistake.
+const MAX_PERMUTATIONS: usize = 1_000_000;
+
 /// The paths of single files have the manifest's folder in front.
 #[derive(Clone, Debug)]
 pub struct Manifest {
@@ -42,6 +45,8 @@ pub struct Manifest {
     pub test_groups: Vec<String>,
     pub baselines: Vec<Baseline>,
     pub baseline_settings: baselines::Settings,
+    /// How often the labels are shuffled to test the model against chance. With 0 there is no test.
+    pub permutations: usize,
     pub association: Association,
     pub(crate) sections: Sections,
     pub(crate) entries: Entries,
@@ -93,6 +98,7 @@ impl Manifest {
             test_groups: evaluate.test_groups.or_default().unwrap_or_default(),
             baselines: evaluate.baselines(),
             baseline_settings: sections.baselines.settings(),
+            permutations: evaluate.permutations.or_default(),
             association: Association::new(
                 &sections.association,
                 &sections.reduced,
@@ -106,6 +112,9 @@ impl Manifest {
         manifest.check_range("model", manifest.estimator.params.check())?;
         manifest.check_range("evaluate", manifest.protocol.check())?;
         manifest.check_range("baselines", manifest.baseline_settings.check())?;
+        let is_feasible = manifest.permutations <= MAX_PERMUTATIONS;
+        let permutations = [("permutations", is_feasible, "a whole number from 0 to 1000000")];
+        manifest.check_range("evaluate", OutOfRange::check(&permutations))?;
         Ok(manifest)
     }
 
@@ -168,6 +177,7 @@ impl Manifest {
         upstream.model.warm_start = model.warm_start;
         upstream.model.warm_classes = model.warm_classes;
         upstream.evaluate.baselines = unset.evaluate.baselines;
+        upstream.evaluate.permutations = unset.evaluate.permutations;
         upstream.key_values()
     }
 

@@ -10,6 +10,7 @@ pub enum Stream {
     Splitting = 3,
     Training = 5,
     Scoring = 6,
+    Permuting = 9,
 }
 
 impl Stream {

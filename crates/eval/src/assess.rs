@@ -37,6 +37,8 @@ pub struct Assessment {
     pub width: usize,
     /// Each sample's class among the training classes, or `None` where there is no answer.
     pub predicted: Vec<Option<usize>>,
+    /// The lead of each sample's class over the next. Empty unless codes are non-negative and labelled.
+    pub margins: Vec<f64>,
     /// Each sample's residual. Empty for a method that reconstructs nothing.
     pub residuals: Vec<f64>,
 }
@@ -65,6 +67,10 @@ pub fn assess(set: &TrainingSet, params: &Params, model: &Selected, test: &HeldO
     let classifier = labels.map(|labels| Classifier::new(dictionary, labels, params.label_rule));
     let class_of = |(code, &nearest)| Some(classifier.as_ref()?.classify_or_nearest(code, nearest));
     let predicted: Vec<_> = codes.iter().zip(&test.nearest).map(class_of).collect();
+    let margin = |(code, class): (&Code, &Option<usize>)| {
+        Some(classifier.as_ref().filter(|_| !params.signed)?.margin(code, (*class)?))
+    };
+    let margins = codes.iter().zip(&predicted).filter_map(margin).collect();
 
     let train_sp = |labels| {
         class_sparsity(&weights_of(problem.labelled_coder(dictionary).code_training()), labels)
@@ -88,7 +94,7 @@ pub fn assess(set: &TrainingSet, params: &Params, model: &Selected, test: &HeldO
         iterations: Some(model.learned.iterations),
         converged: model.learned.converged,
     };
-    Assessment { scores, codes, width: dictionary.atoms.len(), predicted, residuals }
+    Assessment { scores, codes, width: dictionary.atoms.len(), predicted, margins, residuals }
 }
 
 fn weights_of(codes: Vec<Code>) -> Vec<Sparse> {

@@ -41,7 +41,7 @@ pub(crate) fn inner_folds(
 }
 
 /// A quickly learned dictionary, with the codes of samples that it has not seen.
-pub(crate) struct QuickFit {
+pub struct QuickFit {
     pub codes: Vec<Code>,
     /// The labels of the rows that the dictionary was learned on.
     pub labels: Option<Labels>,
@@ -50,7 +50,7 @@ pub(crate) struct QuickFit {
 
 impl QuickFit {
     /// Learns on the fold's train rows of `kernel`, and codes its held-out rows.
-    pub fn of_fold(
+    pub(crate) fn of_fold(
         kernel: &Array2<f64>,
         labels: Option<&Labels>,
         fold: &InnerFold,

@@ -1,5 +1,5 @@
-//! Splits, the choice among restarts, the baselines, and scores. Every metric is defined here and
-//! nowhere else.
+//! Splits, the choice among restarts, the baselines, and scores. Every score of one split is
+//! defined here.
 //!
 //! ```
 //! use nnksc_eval::{Pool, Split};
@@ -28,6 +28,7 @@ pub use calibrate::unseen_residuals;
 pub use crossval::{CrossValidation, Tunable, fair_share, firsts};
 pub use disjoint_sets::DisjointSets;
 pub use growth::accuracy_by_size;
+pub use inner_folds::QuickFit;
 pub use metrics::{Extremes, Spread};
 pub use select::{Selected, TuneScore, Tuned, train_dictionary, train_untuned};
 pub use split::{Pool, Protocol, Split};

@@ -155,7 +155,7 @@ impl Resources {
             // Rarely are more than half of the eigenvectors clipped.
             Stage::Gram => NUMBER * self.fitted * self.fitted / 2,
             Stage::Train => 30 * self.fitted,
-            _ => 0,
+            Stage::Evaluate => 40 * self.samples.saturating_sub(self.fitted),
         };
         parts as u64 * (FILE_OVERHEAD + contents)
     }

@@ -10,7 +10,7 @@ pub struct Report {
     pub subject: String,
     /// The few figures that matter most, each with what it is.
     pub headlines: Vec<(String, String)>,
-    pub results: Table,
+    pub results: Vec<NotedTable>,
     /// What the results are measured on.
     pub protocol: String,
     /// The confusion counts, with the true classes down the side.
@@ -44,6 +44,12 @@ pub struct Table {
     pub rows: Vec<Vec<String>>,
     /// The columns from this one on hold numbers.
     pub first_number: usize,
+}
+
+/// A table, and what its columns mean.
+pub struct NotedTable {
+    pub table: Table,
+    pub note: String,
 }
 
 /// A few numbers, each shown in its cell. NaN leaves a cell empty.

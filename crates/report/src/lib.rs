@@ -20,5 +20,7 @@ mod page;
 mod stick;
 mod svg;
 
-pub use content::{Body, Class, Comparison, Field, Grid, Heat, Prototype, Report, Table};
+pub use content::{
+    Body, Class, Comparison, Field, Grid, Heat, NotedTable, Prototype, Report, Table,
+};
 pub use page::Page;

@@ -33,7 +33,7 @@ impl Page {
     pub fn new(report: &Report, warnings: &[String]) -> Self {
         let mut page = Self::default();
         let sections = [
-            ("Results", Some(html! { p { (report.protocol) } (table(&report.results)) })),
+            ("Results", Some(results(report))),
             ("Confusion", report.confusion.as_ref().map(|counts| page.confusion(counts))),
             ("Prototypes", Some(page.prototypes(report))),
             ("Weights", page.weights(report)),
@@ -323,6 +323,16 @@ pub(crate) fn warning_list(warnings: &[String]) -> Markup {
                 h3 { "Warnings" }
                 ul { @for warning in warnings { li { (plain(warning)) } } }
             }
+        }
+    }
+}
+
+fn results(report: &Report) -> Markup {
+    html! {
+        p { (plain(&report.protocol)) }
+        @for noted in &report.results {
+            (table(&noted.table))
+            p { (plain(&noted.note)) }
         }
     }
 }

@@ -16,7 +16,7 @@ macro_rules! figures {
         }
 
         impl Figures {
-            fn mean(splits: &[Self]) -> Self {
+            pub(crate) fn mean(splits: &[&Self]) -> Self {
                 Self {
                     $($name: Spread::of(splits.iter().filter_map(|split| split.$name))
                         .map(|spread| spread.mean),)*
@@ -85,40 +85,6 @@ impl Figures {
         TuneScore {
             accuracy: self.tune_accuracy,
             reconstruction_error: self.tune_reconstruction_error,
-        }
-    }
-}
-
-/// One method's figures on each split.
-#[derive(Clone, Debug)]
-pub struct Series {
-    pub method: &'static str,
-    pub splits: Vec<Figures>,
-}
-
-/// One method's figures, summarised over the splits.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct ResultRow {
-    pub method: &'static str,
-    pub splits: usize,
-    #[serde(flatten)]
-    pub mean: Figures,
-    pub accuracy_std: Option<f64>,
-    pub reconstruction_error_std: Option<f64>,
-}
-
-impl Series {
-    pub fn row(&self) -> ResultRow {
-        let Self { method, splits } = self;
-        let deviation = |figure: fn(&Figures) -> Option<f64>| {
-            Spread::of(splits.iter().filter_map(figure)).map(|spread| spread.deviation)
-        };
-        ResultRow {
-            method,
-            splits: splits.len(),
-            mean: Figures::mean(splits),
-            accuracy_std: deviation(|split| split.accuracy),
-            reconstruction_error_std: deviation(|split| split.reconstruction_error),
         }
     }
 }

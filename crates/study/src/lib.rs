@@ -31,6 +31,7 @@ mod recordings;
 mod renaming;
 mod repeats;
 mod samples;
+mod sampling;
 mod selection;
 mod sensor_weights;
 mod sensors;

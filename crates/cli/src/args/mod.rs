@@ -96,7 +96,7 @@ pub enum Command {
         /// Write this atom's prototype alone
         #[arg(long, value_name = "N")]
         atom: Option<usize>,
-        /// Write this baseline's codes and predictions, in place of the dictionary's
+        /// Write this baseline's codes or predictions, in place of the dictionary's
         #[arg(long, value_name = "NAME", value_parser = one_of(Baseline::NAMES.map(|(_, baseline)| baseline), Baseline::name))]
         baseline: Option<Baseline>,
         /// Use this view alone, such as zscore or raw-band:CHANNEL
@@ -292,8 +292,10 @@ impl Cli {
     ) -> Result<Self, clap::Error> {
         let cli = Self::try_parse_from(arguments)?;
         let conflict = match &cli.command {
-            Command::Export { what, baseline: Some(_), .. } if *what != Exportable::Codes => {
-                "--baseline is only for codes"
+            Command::Export { what, baseline: Some(_), .. }
+                if ![Exportable::Codes, Exportable::Predictions].contains(what) =>
+            {
+                "--baseline is only for codes and predictions"
             }
             Command::Export { what, with_recordings: true, .. }
                 if *what != Exportable::Distances =>

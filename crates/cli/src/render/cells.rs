@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use comfy_table::{CellAlignment, Table, presets};
 use nnksc_config::Key;
+pub use nnksc_scores::words::tenths;
 
 use crate::host::printable;
 
@@ -55,10 +56,6 @@ pub fn percent(share: Option<f64>, deviation: Option<f64>) -> String {
 /// A name with its share in whole percent, as in "knee 40%".
 pub fn named_share(name: &str, share: f64) -> String {
     format!("{name} {:.0}%", 100.0 * share)
-}
-
-pub fn tenths(value: f64) -> String {
-    format!("{value:.1}").trim_end_matches(".0").to_owned()
 }
 
 pub fn convergence(converged: bool) -> String {

@@ -9,6 +9,7 @@ mod paper;
 mod plan;
 mod predict;
 mod run;
+mod scores;
 mod search;
 mod sweep;
 

@@ -5,12 +5,10 @@ use std::collections::BTreeMap;
 use nnksc_config::Chosen;
 use nnksc_core::count_of;
 use nnksc_pipeline::{Outcome, Stage, StageReport, Status};
-use nnksc_scores::ResultRow;
 
-use super::cells::{
-    comma_separated, convergence, named_share, named_values, or_none, percent, table, tenths,
-};
+use super::cells::{comma_separated, named_share, named_values, table};
 use super::data::data_summary;
+use super::scores::scores;
 
 /// A line has room for so many views or channels.
 const SHOWN_WEIGHTS: usize = 6;
@@ -19,8 +17,8 @@ const MIN_SHOWN_WEIGHT: f64 = 0.005;
 
 pub fn outcome(outcome: &Outcome) -> String {
     let mut parts = vec![data_summary(&outcome.data), stages(&outcome.stages)];
-    if let Some(first) = outcome.results.first() {
-        parts.extend([results(outcome.results.iter()), legend(first)]);
+    if !outcome.results.is_empty() {
+        parts.push(scores(&outcome.results, outcome.data.group_column.as_deref()));
     }
     if !outcome.chosen.is_empty() {
         parts.push(chosen(&outcome.chosen, &outcome.sensor_weights));
@@ -85,51 +83,4 @@ pub(super) fn stages(stages: &[StageReport]) -> String {
         ]
     });
     table(&["stage", "status", "seconds", ""], &[2], rows)
-}
-
-pub(super) fn results<'a>(rows: impl Iterator<Item = &'a ResultRow>) -> String {
-    let header =
-        ["method", "accuracy", "rec. error", "SP train", "SP test", "DS", "atoms", "per code", ""];
-    let rows = rows.map(|row| {
-        let mean = &row.mean;
-        let share =
-            |value, deviation: Option<f64>| percent(value, deviation.filter(|_| row.splits > 1));
-        let range = |best: Option<f64>, worst: Option<f64>, scale: f64, unit: &str| {
-            or_none(best.zip(worst).map(|(best, worst)| {
-                format!("{} / {}{unit}", tenths(scale * best), tenths(scale * worst))
-            }))
-        };
-        vec![
-            row.method.to_owned(),
-            share(mean.accuracy, row.accuracy_std),
-            share(mean.reconstruction_error, row.reconstruction_error_std),
-            range(mean.best_sp, mean.worst_sp, 1.0, ""),
-            range(mean.test_best_sp, mean.test_worst_sp, 1.0, ""),
-            range(mean.best_ds, mean.worst_ds, 100.0, "%"),
-            or_none(mean.atoms.map(tenths)),
-            or_none(mean.atoms_per_code.map(tenths)),
-            convergence(mean.converged),
-        ]
-    });
-    table(&header, &[1, 2, 3, 4, 5, 6, 7], rows)
-}
-
-fn legend(row: &ResultRow) -> String {
-    let mut lines = vec![match row.splits {
-        1 => "Scores are on the test rows of one split.".to_owned(),
-        splits => {
-            format!("Scores are means ± standard deviations over the test rows of {splits} splits.")
-        }
-    }];
-    if row.mean.accuracy.is_some() {
-        lines.push("SP: atoms that a class uses. DS: an atom's weight on its own class. Both best / worst.".into());
-    }
-    if let Some(count) = row.mean.negative_eigenvalues.filter(|&count| count > 0.0) {
-        let share = 100.0 * row.mean.negative_eigenvalue_share.unwrap_or(0.0);
-        lines.push(format!(
-            "Negative eigenvalues clipped: {} ({share:.2}% of the spectrum).",
-            tenths(count)
-        ));
-    }
-    lines.join("\n")
 }

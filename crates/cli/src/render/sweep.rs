@@ -7,12 +7,14 @@ use serde_json::Value;
 
 use super::cells::{comma_separated, convergence, percent, table};
 use super::data::data_summary;
-use super::run::{results, stages};
+use super::run::stages;
+use super::scores::scores;
 use crate::host::printable;
 
 pub fn sweep(sweep: &Sweep) -> String {
     let mut parts = vec![data_summary(&sweep.data), stages(&sweep.stages), ranking(sweep)];
-    parts.extend(sweep.headline.chunk_by(|a, b| a.settings == b.settings).map(headline));
+    let headlines = sweep.headline.chunk_by(|a, b| a.settings == b.settings);
+    parts.extend(headlines.map(|methods| headline(methods, sweep.data.group_column.as_deref())));
     parts.join("\n\n") + "\n"
 }
 
@@ -39,11 +41,12 @@ fn ranking(sweep: &Sweep) -> String {
     table(&header, &Vec::from_iter(0..header.len() - 1), rows)
 }
 
-fn headline(methods: &[Headline]) -> String {
+fn headline(methods: &[Headline], group_column: Option<&str>) -> String {
     let Headline { settings, result, .. } = &methods[0];
     let among =
         if settings.is_empty() { String::new() } else { format!(", with {}", listed(settings)) };
-    let scores = results(methods.iter().map(|method| &method.result));
+    let scores =
+        scores(&Vec::from_iter(methods.iter().map(|method| method.result.clone())), group_column);
     format!(
         "To report{among}: the test scores of the point that won on each split's own tune rows ({}).\n\n{scores}",
         count_of(result.splits, "split"),

@@ -7,6 +7,7 @@ use nnksc_core::{Error, Progress, Result, count_of};
 use nnksc_pipeline::{
     Cache, Options, Outcome, Pipeline, Stage, Trained, Trial, prepare_samples, prepare_study,
 };
+use nnksc_scores::Series;
 use nnksc_study::{CutRecordings, Samples, Study};
 
 use super::request::Export;
@@ -111,6 +112,23 @@ impl<'a> Job<'a> {
         pipeline.finish()?;
         let outcome = Outcome::new(study.summary(), &self.cache, Stage::Train);
         Ok(written.with(Outcome { chosen: pipeline.chosen(&trained), ..outcome }))
+    }
+
+    /// Runs every split to its end, and lets `write` export from each method's series and the outcome.
+    pub fn with_scores(
+        &self,
+        study: &Study,
+        write: impl FnOnce(&[Series], &Outcome) -> Result<()>,
+    ) -> Result<Exported<Outcome>> {
+        let pipeline = Pipeline::new(study, &self.cache, Stage::Evaluate)?;
+        let trained = pipeline.train(pipeline.gram(&[self.manifest], &study.folds)?)?;
+        let methods = pipeline.evaluate(&trained)?.swap_remove(0);
+        let results = pipeline.results(&methods)?;
+        pipeline.finish()?;
+        let outcome = Outcome::new(study.summary(), &self.cache, Stage::Evaluate);
+        let outcome = Outcome { results, chosen: pipeline.chosen(&trained), ..outcome };
+        write(&methods, &outcome)?;
+        Ok(self.one_file().with(outcome))
     }
 
     /// Gives the position of the fold that was asked for. That of all samples has to be made first.

@@ -5,7 +5,9 @@ mod codes;
 mod job;
 mod matrices;
 mod members;
+mod methods;
 mod model;
+mod predictions;
 mod prototypes;
 mod request;
 mod results;
@@ -34,6 +36,8 @@ pub fn export(
         Exportable::Model => model::export(&job),
         Exportable::Codes => codes::export(&job),
         Exportable::Results => results::export(&job),
+        Exportable::Predictions => predictions::export(&job),
+        Exportable::Methods => methods::export(&job),
         Exportable::Settings => settings::export(&job),
         Exportable::Prototypes => prototypes::export(&job),
     }

@@ -14,7 +14,7 @@ pub struct Export<'a> {
     pub split: Option<usize>,
     /// The atom whose prototype is meant, counted from 1. With `None`, all are.
     pub atom: Option<usize>,
-    /// The baseline whose codes are meant, if not the dictionary's.
+    /// The baseline whose codes or predictions are meant, if not the dictionary's.
     pub baseline: Option<Baseline>,
     /// Whether a shared matrix also holds the prepared recordings.
     pub with_recordings: bool,
@@ -28,18 +28,22 @@ pub enum Exportable {
     Model,
     Codes,
     Results,
+    Predictions,
+    Methods,
     Settings,
     Prototypes,
 }
 
 impl Exportable {
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 10] = [
         Self::Segments,
         Self::Distances,
         Self::Gram,
         Self::Model,
         Self::Codes,
         Self::Results,
+        Self::Predictions,
+        Self::Methods,
         Self::Settings,
         Self::Prototypes,
     ];
@@ -52,6 +56,8 @@ impl Exportable {
             Self::Model => "model",
             Self::Codes => "codes",
             Self::Results => "results",
+            Self::Predictions => "predictions",
+            Self::Methods => "methods",
             Self::Settings => "settings",
             Self::Prototypes => "prototypes",
         }
@@ -65,6 +71,8 @@ impl Exportable {
             Self::Model => Product::Model,
             Self::Codes => Product::Codes,
             Self::Results => Product::Results,
+            Self::Predictions => Product::Predictions,
+            Self::Methods => Product::Methods,
             Self::Settings => Product::Settings,
             Self::Prototypes => Product::Prototypes,
         }

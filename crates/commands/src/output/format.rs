@@ -11,6 +11,8 @@ pub(crate) enum Format {
     Bvh,
     Html,
     Svg,
+    Text,
+    Markdown,
 }
 
 impl Format {
@@ -25,6 +27,8 @@ impl Format {
             Self::Bvh => "bvh",
             Self::Html => "html",
             Self::Svg => "svg",
+            Self::Text => "txt",
+            Self::Markdown => "md",
         }
     }
 }

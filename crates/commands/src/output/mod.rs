@@ -5,6 +5,7 @@ mod earlier;
 mod file;
 mod format;
 mod product;
+mod results;
 mod table;
 
 use std::path::PathBuf;
@@ -14,7 +15,7 @@ use serde::Serialize;
 pub(crate) use columns::{counts, free_name, numbers, texts};
 pub(crate) use file::{Output, file_part};
 pub(crate) use format::Format;
-pub(crate) use product::Product;
+pub(crate) use product::{METHODS_SIGNATURE, Product};
 pub(crate) use table::csv_text;
 
 /// The outcome of a command, with the files that it wrote.

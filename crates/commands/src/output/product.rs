@@ -9,6 +9,9 @@ use nnksc_store::SharedMatrix;
 use super::earlier::{Diagonal, column_names, diagonal_of, is_our_bvh, text_of};
 use super::format::Format;
 
+/// The last line of a methods text starts with this.
+pub(crate) const METHODS_SIGNATURE: &str = "Written by nnksc";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Product {
     Segments,
@@ -17,6 +20,9 @@ pub(crate) enum Product {
     Model,
     Codes,
     Results,
+    /// What a run said of each test row.
+    Predictions,
+    Methods,
     Settings,
     Prototypes,
     /// What `predict` says of new recordings.
@@ -41,6 +47,8 @@ impl Product {
             Self::Model => "a model",
             Self::Codes => "codes",
             Self::Results => "results",
+            Self::Predictions => "a run's predictions",
+            Self::Methods => "a methods text",
             Self::Settings => "settings",
             Self::Prototypes => "prototypes",
             Self::NewLabels => "predictions",
@@ -54,16 +62,19 @@ impl Product {
     }
 
     pub(super) fn formats(self) -> &'static [Format] {
-        use Format::{Bvh, Csv, Html, Json, Nnksc, Npy, Parquet, Svg, Toml};
+        use Format::{Bvh, Csv, Html, Json, Markdown, Nnksc, Npy, Parquet, Svg, Text, Toml};
         match self {
-            Self::Segments | Self::ScoredTable | Self::CompletedTable | Self::FilledTake => {
-                &[Csv, Parquet]
-            }
+            Self::Segments
+            | Self::Predictions
+            | Self::ScoredTable
+            | Self::CompletedTable
+            | Self::FilledTake => &[Csv, Parquet],
             Self::Distances => &[Parquet, Npy, Csv],
             Self::Gram => &[Npy, Csv],
             Self::Model => &[Nnksc, Csv, Parquet],
             Self::Codes => &[Csv, Parquet, Npy],
             Self::Results | Self::NewLabels => &[Csv, Parquet, Json],
+            Self::Methods => &[Text, Markdown],
             Self::Settings => &[Toml],
             Self::Prototypes => &[Csv, Parquet, Bvh],
             Self::Report => &[Html],
@@ -100,6 +111,12 @@ impl Product {
             Self::Results => has_columns(|names| {
                 has_all(names, &["method", "splits", "reconstruction_error"])
                     || names.windows(2).any(|pair| pair == ["method", "seeds"])
+            }),
+            Self::Predictions => has_columns(|names| {
+                names == ["id", "group", "split", "label", "predicted", "margin"]
+            }),
+            Self::Methods => has_text(|text| {
+                text.lines().next_back().is_some_and(|line| line.starts_with(METHODS_SIGNATURE))
             }),
             Self::Settings => has_text(|text| {
                 let openings = ["# With the settings that split ", "# With settings chosen from "];

@@ -16,6 +16,7 @@ use nnksc_config::{Grid, Manifest, Override};
 use nnksc_core::{Error, Progress, Result};
 use nnksc_pipeline::{Cache, Options, Outcome};
 use nnksc_report::Page;
+use nnksc_scores::words::percent;
 use nnksc_store::Destination;
 
 use crate::association::{self, Experiment};
@@ -80,8 +81,4 @@ fn write_figures(page: &Page, folder: Destination) -> Result<()> {
     let outputs = outputs.collect::<Result<Vec<_>>>()?;
     outputs.iter().try_for_each(|output| output.check_may_write([]))?;
     outputs.iter().zip(&page.figures).try_for_each(|(output, (_, figure))| output.text(figure))
-}
-
-fn percent(share: f64) -> String {
-    format!("{:.1}%", 100.0 * share)
 }

@@ -1,21 +1,23 @@
 //! A report's results, and what they are measured on, in words.
 
-use nnksc_core::count_of;
-use nnksc_report::Table;
-use nnksc_scores::ResultRow;
+use nnksc_report::{NotedTable, Table};
+use nnksc_scores::words::{self, TextTable, interval, percent};
+use nnksc_scores::{Classification, GroupScore, ResultRow, SplitScore};
 use nnksc_study::Study;
 
-use super::percent;
-
-const HEADER: [&str; 7] =
-    ["method", "accuracy", "reconstruction error", "atoms", "in a code", "worst SP", "worst DS"];
+use super::order::natural_order;
 
 /// Gives the few figures that matter most, each with its meaning.
-pub(super) fn headlines(ResultRow { mean, .. }: &ResultRow) -> Vec<(String, String)> {
+pub(super) fn headlines(
+    ResultRow { mean, classification, .. }: &ResultRow,
+) -> Vec<(String, String)> {
+    let scores = classification.as_ref();
     let figures = [
         (mean.accuracy.map(percent), "test accuracy"),
+        (scores.map(|scores| interval(scores.accuracy_interval)), "is its 95% interval"),
+        (scores.map(|scores| percent(scores.balanced_accuracy)), "balanced accuracy"),
         (mean.atoms.map(|atoms| format!("{atoms:.0}")), "prototypes"),
-        (mean.atoms_per_code.map(one_decimal), "of them describe a recording"),
+        (mean.atoms_per_code.map(|atoms| format!("{atoms:.1}")), "of them describe a recording"),
         (
             mean.reconstruction_error.map(|error| percent(1.0 - error)),
             "of a recording is explained",
@@ -27,54 +29,53 @@ pub(super) fn headlines(ResultRow { mean, .. }: &ResultRow) -> Vec<(String, Stri
         .collect()
 }
 
-pub(super) fn table(rows: &[ResultRow]) -> Table {
-    Table {
-        header: HEADER.map(String::from).into(),
-        rows: rows.iter().map(cells).collect(),
-        first_number: 1,
+pub(super) fn tables(study: &Study, rows: &[ResultRow]) -> Vec<NotedTable> {
+    let group_column = study.group_column.as_deref();
+    let mut tables = Vec::new();
+    if let Some(accuracies) = words::accuracy_table(rows) {
+        tables.push(noted(accuracies, &words::accuracy_notes(rows, group_column)));
     }
+    if let Some(scores) = &rows[0].classification {
+        tables.extend(breakdown(scores).map(|table| noted(table, &[])));
+    }
+    tables.push(noted(words::dictionary_table(rows), &words::dictionary_notes(&rows[0])));
+    tables
 }
 
-fn cells(row: &ResultRow) -> Vec<String> {
-    let mean = &row.mean;
-    let with_deviation = |share: f64, deviation: Option<f64>| match deviation {
-        Some(deviation) if row.splits > 1 => {
-            format!("{:.1} ± {}", 100.0 * share, percent(deviation))
-        }
-        _ => percent(share),
+fn noted(TextTable { header, rows }: TextTable, notes: &[String]) -> NotedTable {
+    let header = header.into_iter().map(String::from).collect();
+    NotedTable { table: Table { header, rows, first_number: 1 }, note: notes.join(" ") }
+}
+
+/// The model's scores by class, by group and by split, where there are several.
+fn breakdown(scores: &Classification) -> impl Iterator<Item = TextTable> {
+    let of_group = |score: &GroupScore| {
+        vec![score.group.clone(), score.tested.to_string(), percent(score.accuracy)]
     };
-    let figures = [
-        mean.accuracy.map(|accuracy| with_deviation(accuracy, row.accuracy_std)),
-        mean.reconstruction_error.map(|error| with_deviation(error, row.reconstruction_error_std)),
-        mean.atoms.map(one_decimal),
-        mean.atoms_per_code.map(one_decimal),
-        mean.worst_sp.map(one_decimal),
-        mean.worst_ds.map(percent),
+    let of_split = |score: &SplitScore| {
+        vec![
+            score.split.to_string(),
+            score.tested.to_string(),
+            score.accuracy.map(percent).unwrap_or_default(),
+            percent(score.balanced_accuracy),
+        ]
+    };
+    let mut tables = [
+        words::class_table(&scores.per_class),
+        TextTable {
+            header: vec!["group", "tests", "accuracy"],
+            rows: scores.per_group.iter().map(of_group).collect(),
+        },
+        TextTable {
+            header: vec!["split", "tests", "accuracy", "balanced accuracy"],
+            rows: scores.per_split.iter().map(of_split).collect(),
+        },
     ];
-    let caveat = if mean.converged { "" } else { " (did not converge)" };
-    let mut cells = vec![format!("{}{caveat}", row.method)];
-    cells.extend(figures.map(|figure| figure.unwrap_or("–".to_owned())));
-    cells
-}
-
-fn one_decimal(value: f64) -> String {
-    format!("{value:.1}")
+    tables.iter_mut().for_each(|table| table.rows.sort_by(|a, b| natural_order(&a[0], &b[0])));
+    tables.into_iter().filter(|table| table.rows.len() > 1)
 }
 
 pub(super) fn protocol(study: &Study) -> String {
-    let splits = count_of(study.folds.len(), "split");
-    let kind = match (study.samples.training_count, study.manifest().protocol.folds) {
-        (Some(_), _) => "the data's own split".to_owned(),
-        (None, Some(folds)) => format!("{folds}-fold cross-validation ({splits})"),
-        (None, None) => format!("{splits} at random"),
-    };
-    let bridge =
-        if study.folds.len() > 1 { ", as means ± standard deviations. The first" } else { ". It" };
-    let learned = study.folds[0].learned().count();
-    let tested = study.folds[0].split.test.len();
-    format!(
-        "Scores are on recordings that the model never saw, by {kind}{bridge} has {learned} to \
-         learn from and {tested} to test. SP counts the atoms that a class uses, and DS is an \
-         atom's weight on its own class."
-    )
+    let kind = crate::protocol::in_words(study);
+    format!("Scores are on recordings that the model never saw, by {kind}.")
 }

@@ -4,7 +4,6 @@ use nnksc_config::{Chosen, Manifest};
 use nnksc_core::Result;
 use nnksc_pipeline::{Cache, Outcome, Pipeline, Stage, Trained, prepare_study};
 use nnksc_report::Report;
-use nnksc_scores::Series;
 
 use super::tested::Tested;
 use super::{atoms, heat, results, settings};
@@ -23,7 +22,7 @@ pub(super) fn report(
     output.check_may_write(study.samples.input_files())?;
     let pipeline = Pipeline::new(&study, cache, Stage::Evaluate)?;
     let trained = pipeline.train(pipeline.gram(&[manifest], &study.folds)?)?;
-    let results = pipeline.evaluate(&trained)?.iter().flatten().map(Series::row).collect();
+    let results = pipeline.results(&pipeline.evaluate(&trained)?[0])?;
     let outcome = Outcome {
         results,
         chosen: pipeline.chosen(&trained),
@@ -50,7 +49,7 @@ fn gather(pipeline: &Pipeline, detailed: &[Trained], outcome: &Outcome) -> Resul
         title: manifest.path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
         subject: outcome.data.in_words(),
         headlines: results::headlines(&outcome.results[0]),
-        results: results::table(&outcome.results),
+        results: results::tables(study, &outcome.results),
         protocol: results::protocol(study),
         confusion: tested.confusion(),
         codes: Some(heat::codes(study, first, &tested.assessments[0])),

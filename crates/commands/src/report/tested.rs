@@ -76,6 +76,9 @@ impl<'a> Tested<'a> {
 
         let class_name = |class: usize| Some(set.labels.as_ref()?.names()[class].clone());
         for (row, &sample) in fold.split.test.iter().enumerate() {
+            if self.study.copies.is_tested_copy(sample) {
+                continue;
+            }
             let predicted = assessment.predicted[row].and_then(class_name);
             self.answers.push(Answer { sample, residual: assessment.residuals[row], predicted });
         }

@@ -47,7 +47,7 @@ pub fn sweep(
     };
     let sweep = run_points(grid, &check, options, progress)?;
     if let Some(output) = output {
-        output.records(&sweep.results)?;
+        output.results(&sweep.results)?;
     }
     Ok(sweep)
 }
@@ -59,6 +59,10 @@ fn run_points(
     options: &Options,
     progress: &dyn Progress,
 ) -> Result<Sweep> {
+    if grid.points.iter().any(|point| point.manifest.permutations > 0) {
+        progress
+            .warn("a sweep makes no permutation test; evaluate.permutations is for `nnksc run`");
+    }
     let families = families(grid);
     // A fault in the last study must not surface after hours of work on the others.
     for family in &families[1..] {
@@ -124,11 +128,11 @@ fn score(family: &[&Point], study: &Study, cache: &Cache) -> Result<Vec<Scored>>
     Ok(scored)
 }
 
-/// It is equal for two studies that give the same ids the same labels and the same roles.
+/// It is equal for two studies that give the same ids the same labels, units and roles.
 fn splits_digest(study: &Study) -> Digest {
     let roles = study.folds.iter().flat_map(|fold| [&fold.split.tune, &fold.split.test]);
     let ids = Digest::of_texts((0..study.samples.count()).map(|sample| study.samples.id(sample)));
-    let samples = [ids, digest_of_labels(study.labels())];
+    let samples = [ids, digest_of_labels(study.labels()), Digest::of_counts(&study.units())];
     Digest::of_digests(roles.map(|rows| Digest::of_counts(rows)).chain(samples))
 }
 

@@ -41,8 +41,8 @@ pub struct Headline {
 
 /// The best point first. Equal points keep their order.
 pub(super) fn rows(points: &[Scored]) -> Vec<SweepRow> {
-    let summarize = |point| (point, rows_of(point));
-    let mut points: Vec<_> = points.iter().map(summarize).collect();
+    let mut points: Vec<_> =
+        points.iter().map(|point| (point, Series::rows(&point.series))).collect();
     points.sort_by(|(_, a), (_, b)| a[0].mean.tune_score().rank(&b[0].mean.tune_score()));
     let ranked = (1..).zip(points).flat_map(|(rank, (point, rows))| {
         rows.into_iter().map(move |result| SweepRow {
@@ -54,10 +54,6 @@ pub(super) fn rows(points: &[Scored]) -> Vec<SweepRow> {
     ranked.collect()
 }
 
-fn rows_of(point: &Scored) -> Vec<ResultRow> {
-    point.series.iter().map(Series::row).collect()
-}
-
 /// One for each method on each set of splits.
 pub(super) fn headlines(points: &[Scored]) -> Vec<Headline> {
     let (mut contests, mut numbers) = (Vec::<Vec<_>>::new(), HashMap::new());
@@ -65,38 +61,49 @@ pub(super) fn headlines(points: &[Scored]) -> Vec<Headline> {
         for series in &point.series {
             let number = *numbers.entry((point.splits, series.method)).or_insert(contests.len());
             contests.resize_with(contests.len().max(number + 1), Vec::new);
-            contests[number].push((&point.settings, series));
+            contests[number].push((point, series));
         }
     }
-    contests.iter().map(|rivals| headline(rivals)).collect()
+    let headline = |rivals: &Vec<(&Scored, &Series)>| {
+        let (first, _) = rivals[0];
+        let mut settings = first.settings.clone();
+        settings.retain(|key, value| rivals.iter().all(|(other, _)| other.settings[key] == *value));
+        let (series, winners) = best_on_each_split(rivals);
+        let (model, _) =
+            best_on_each_split(&contests[numbers[&(first.splits, first.series[0].method)]]);
+        Headline { settings, result: series.row_beside(&model), winners }
+    };
+    contests.iter().map(headline).collect()
 }
 
-fn headline(rivals: &[(&KeyValues, &Series)]) -> Headline {
-    let (first_settings, first) = rivals[0];
-    let mut settings = first_settings.clone();
-    settings.retain(|key, value| rivals.iter().all(|(other, _)| other[key] == *value));
+/// The result of the point that won on each split's tune rows, and that point's settings.
+fn best_on_each_split(rivals: &[(&Scored, &Series)]) -> (Series, Vec<KeyValues>) {
+    let (_, first) = rivals[0];
     let winner = |split: usize| {
-        let entries = rivals.iter().map(|&(settings, series)| (settings, &series.splits[split]));
-        let best = entries.min_by(|(_, a), (_, b)| a.tune_score().rank(&b.tune_score()));
-        best.map(|(settings, figures)| (settings.clone(), figures.clone()))
+        let entries = rivals.iter().map(|&(point, series)| (point, &series.splits[split]));
+        let best =
+            entries.min_by(|(_, a), (_, b)| a.figures.tune_score().rank(&b.figures.tune_score()));
+        best.map(|(point, result)| (result.clone(), point.settings.clone()))
     };
-    let (winners, splits) = (0..first.splits.len()).filter_map(winner).unzip();
-    Headline { settings, result: Series { method: first.method, splits }.row(), winners }
+    let (splits, winners) = (0..first.splits.len()).filter_map(winner).unzip();
+    (Series { splits, ..first.clone() }, winners)
 }
 
 #[cfg(test)]
 mod tests {
     use nnksc_eval::{Scores, TuneScore};
-    use nnksc_scores::Figures;
+    use nnksc_scores::{Figures, SplitResult};
     use serde_json::json;
 
     use super::*;
 
     /// `scores` has the tune accuracy and the test accuracy of each split.
     fn point(alpha: f64, seed: usize, scores: [(f64, f64); 2]) -> Scored {
-        let figures = |(tune, test)| {
+        let result = |(tune, test)| {
             let tune = TuneScore { accuracy: Some(tune), reconstruction_error: Some(alpha) };
-            Figures::new(&Scores { accuracy: Some(test), tune, ..Scores::default() }, None)
+            let figures =
+                Figures::new(&Scores { accuracy: Some(test), tune, ..Scores::default() }, None);
+            SplitResult { figures, answers: [].into(), accuracy_with_copies: None }
         };
         Scored {
             settings: KeyValues::from_iter([
@@ -104,7 +111,11 @@ mod tests {
                 ("seed".into(), json!(seed)),
             ]),
             splits: Digest::of_counts(&[seed]),
-            series: vec![Series { method: "lc-nnksc", splits: scores.map(figures).to_vec() }],
+            series: vec![Series {
+                method: "lc-nnksc",
+                splits: scores.map(result).to_vec(),
+                sampling: None,
+            }],
         }
     }
 

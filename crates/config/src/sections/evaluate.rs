@@ -19,6 +19,7 @@ pub(crate) struct Section {
     pub folds: Setting<Option<usize>>,
     pub test_groups: Setting<Option<Vec<String>>>,
     pub baselines: Setting<BaselineList>,
+    pub permutations: Setting<usize>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -49,7 +49,7 @@ fn vote(neighbours: usize, samples: &LabelledDistances) -> Assessment {
     let predicted: Vec<_> = codes.iter().map(winner).collect();
     let accuracy = accuracy(&predicted, Some(trained), Some(truth));
     let scores = Scores { accuracy, converged: true, ..Scores::default() };
-    Assessment { scores, codes, width: trained.names().len(), predicted, residuals: Vec::new() }
+    Assessment { scores, codes, width: trained.names().len(), predicted, ..Assessment::default() }
 }
 
 /// The `count` smallest values with their positions, in ascending order. Of equal values, the

@@ -73,7 +73,7 @@ impl BaselineTask<'_> {
             converged: model.converged(),
             ..Scores::default()
         };
-        Assessment { scores, codes, width: model.width(), predicted, residuals: Vec::new() }
+        Assessment { scores, codes, width: model.width(), predicted, ..Assessment::default() }
     }
 
     /// Adds the scores that only sparse codes have.

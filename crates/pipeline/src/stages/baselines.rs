@@ -9,7 +9,7 @@ use nnksc_estimator::WarmDistances;
 use nnksc_eval::Assessment;
 use nnksc_eval::baselines::{Baseline, Evidence};
 use nnksc_gram::GramMap;
-use nnksc_scores::Figures;
+use nnksc_scores::TestOutput;
 use nnksc_store::Recipe;
 
 use super::context::{Halt, Pipeline, Trial, seed_digest};
@@ -17,7 +17,7 @@ use super::train;
 use crate::cache::{Keyed, Part, WithKeys};
 use crate::stage::Stage;
 
-const REVISION: u32 = 1;
+const REVISION: u32 = 2;
 
 impl Pipeline<'_> {
     fn baseline_part(&self, baseline: Baseline, trial: &Trial) -> Part {
@@ -46,14 +46,14 @@ impl Pipeline<'_> {
         }
     }
 
-    /// The figures of each baseline on the trial beside it.
+    /// The answers of each baseline on the trial beside it.
     pub(super) fn score_baselines(
         &self,
         wanted: &[(Baseline, &Trial)],
-    ) -> Result<Vec<Figures>, Halt> {
+    ) -> Result<Vec<TestOutput>, Halt> {
         self.obtain(
             wanted.iter().map(|&(baseline, trial)| self.baseline_part(baseline, trial)),
-            |figures: Keyed<Figures>| figures.value,
+            |output: Keyed<TestOutput>| output.value,
             || self.load_for_training(),
             |warm_start, part| {
                 let (baseline, trial) = wanted[part];
@@ -68,7 +68,8 @@ impl Pipeline<'_> {
                     *seconds += start.elapsed().as_secs_f64();
                 });
                 self.cache.progress.advance(1);
-                Ok(Figures::new(&assessment.scores, map.as_ref()))
+                let trained = self.study.dataset.labels_of(&trial.fold.fitted);
+                Ok(TestOutput::new(assessment, trained.as_ref(), map.as_ref()))
             },
         )
     }

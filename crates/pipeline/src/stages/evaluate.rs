@@ -1,14 +1,16 @@
 //! Scores each trial's dictionary on its test rows.
 
-use nnksc_core::Result;
-use nnksc_scores::{Figures, Series};
+use std::sync::Arc;
+
+use nnksc_core::{Result, some_of};
+use nnksc_scores::{ResultRow, Series, TestOutput};
 use nnksc_store::Recipe;
 
 use super::context::{Halt, Pipeline, Trained, Trial};
 use crate::cache::{HeaderOnly, Keyed, Part};
 use crate::stage::Stage;
 
-const REVISION: u32 = 2;
+const REVISION: u32 = 3;
 
 impl Pipeline<'_> {
     /// The model's digest covers its recipe, and so every setting that coding needs.
@@ -23,7 +25,7 @@ impl Pipeline<'_> {
             .input("test labels", self.labels_digest(test))
     }
 
-    /// Gives for each manifest the dictionary's figures, and then those of its baselines.
+    /// Gives for each manifest the dictionary's results, and then those of its baselines.
     pub fn evaluate(&self, trained: &[Trained]) -> Result<Vec<Vec<Series>>, Halt> {
         let by_manifest: Vec<_> =
             trained.chunk_by(|a, b| std::ptr::eq(a.trial.manifest, b.trial.manifest)).collect();
@@ -35,19 +37,43 @@ impl Pipeline<'_> {
         });
         let mut of_baselines = self.score_baselines(&Vec::from_iter(wanted))?.into_iter();
 
-        let method = if self.study.labels().is_some() { "lc-nnksc" } else { "nnksc" };
-        let series_of = |folds: &[Trained]| {
-            let splits = of_dictionaries.by_ref().take(folds.len()).collect();
-            let baselines = folds[0].trial.manifest.baselines.iter().map(|baseline| Series {
-                method: baseline.name(),
-                splits: of_baselines.by_ref().take(folds.len()).collect(),
+        let (labels, sampling) = (self.study.labels(), self.study.sampling().map(Arc::new));
+        let series = |method, folds: &[Trained], outputs: &mut dyn Iterator<Item = TestOutput>| {
+            let splits = folds.iter().zip(outputs).map(|(trained, output)| {
+                let is_copy = |sample| self.study.copies.is_tested_copy(sample);
+                output.for_samples(&trained.trial.fold.split.test, labels, is_copy)
             });
-            [Series { method, splits }].into_iter().chain(baselines).collect()
+            Series { method, splits: splits.collect(), sampling: sampling.clone() }
+        };
+        let method = if labels.is_some() { "lc-nnksc" } else { "nnksc" };
+        let series_of = |folds: &[Trained]| {
+            let model = series(method, folds, &mut of_dictionaries);
+            let baselines = folds[0].trial.manifest.baselines.iter();
+            let baselines =
+                baselines.map(|baseline| series(baseline.name(), folds, &mut of_baselines));
+            [model].into_iter().chain(baselines).collect()
         };
         Ok(by_manifest.into_iter().map(series_of).collect())
     }
 
-    fn score_dictionaries(&self, trained: &[Trained]) -> Result<Vec<Figures>, Halt> {
+    /// Sums up the series of the study's own manifest, and adds the permutation test.
+    pub fn results(&self, methods: &[Series]) -> Result<Vec<ResultRow>, Halt> {
+        let mut rows = Series::rows(methods);
+        if let Some(scores) = &rows[0].classification
+            && !scores.never_predicted.is_empty()
+        {
+            self.cache.progress.warn(&format!(
+                "the model never predicts {}, so judge it by its balanced accuracy",
+                some_of(&scores.never_predicted)
+            ));
+        }
+        if let Some(p_value) = self.permutation_p_value(&methods[0])? {
+            rows[0] = rows[0].clone().with_p_value_against_chance(p_value);
+        }
+        Ok(rows)
+    }
+
+    fn score_dictionaries(&self, trained: &[Trained]) -> Result<Vec<TestOutput>, Halt> {
         let parts = trained.iter().map(|trained| Part {
             recipe: self.evaluate_recipe(trained),
             group: trained.trial.kernel_group(),
@@ -55,7 +81,7 @@ impl Pipeline<'_> {
         });
         self.obtain(
             parts,
-            |figures: Keyed<Figures>| figures.value,
+            |output: Keyed<TestOutput>| output.value,
             || self.load_distances(),
             |(), part| {
                 let trial = &trained[part].trial;
@@ -66,12 +92,12 @@ impl Pipeline<'_> {
                 let trained = &trained[part];
                 let assessment = self.steps(&trained.trial).assess(set, trained.selected(), test);
                 self.cache.progress.advance(1);
-                Ok(Figures::new(&assessment.scores, Some(map)))
+                Ok(TestOutput::new(assessment, set.labels.as_ref(), Some(map)))
             },
         )
     }
 }
 
-impl HeaderOnly for Figures {
+impl HeaderOnly for TestOutput {
     const STAGE: Stage = Stage::Evaluate;
 }

@@ -12,6 +12,7 @@ mod evaluate;
 mod gram;
 mod ingest;
 mod memory;
+mod permutations;
 mod segment;
 mod space;
 mod split;
@@ -23,7 +24,7 @@ pub use split::digest_of_labels;
 
 use nnksc_config::{Chosen, Manifest};
 use nnksc_core::Result;
-use nnksc_scores::{ResultRow, Series};
+use nnksc_scores::ResultRow;
 use nnksc_study::{Ingested, Samples, Study};
 
 use crate::cache::Cache;
@@ -102,8 +103,7 @@ fn learn(pipeline: &Pipeline, until: Stage) -> Result<(Vec<Chosen>, Vec<ResultRo
     if until < Stage::Evaluate {
         return Ok((chosen, Vec::new()));
     }
-    let series = pipeline.evaluate(&trained)?;
-    Ok((chosen, series.iter().flatten().map(Series::row).collect()))
+    Ok((chosen, pipeline.results(&pipeline.evaluate(&trained)?[0])?))
 }
 
 /// Reads and prepares the recordings. Like the next two, it writes nothing yet.

@@ -1,0 +1,93 @@
+//! How the model was tested, and what came of that.
+
+use nnksc_core::count_of;
+use nnksc_pipeline::Outcome;
+use nnksc_scores::words::{interval, p_value, percent, units};
+use nnksc_scores::{Classification, ResultRow};
+use nnksc_study::Study;
+
+use super::references::{INTERVAL, PERMUTATION_TEST, References};
+use crate::protocol;
+
+pub(super) fn sentences(
+    study: &Study,
+    outcome: &Outcome,
+    references: &mut References,
+) -> Vec<String> {
+    let (model, baselines) = (&outcome.results[0], &outcome.results[1..]);
+    let seed = study.protocol.seed;
+    let mut sentences =
+        vec![format!("The model was tested by {}, with seed {seed}.", protocol::in_words(study))];
+    if let count @ 1.. = study.copies.tested.len() {
+        let copies = count_of(count, "test sample");
+        sentences.push(format!("The scores leave out {copies} that repeated training data."));
+    }
+    let (Some(scores), Some(accuracy)) = (&model.classification, model.mean.accuracy) else {
+        let error = percent(model.mean.reconstruction_error.unwrap_or_default());
+        sentences.push(format!("The reconstruction error of the test samples was {error}."));
+        return sentences;
+    };
+    sentences.push(format!(
+        "Accuracy was {} (95% confidence interval {}; chance {}), and balanced accuracy was {} \
+         (chance {}).",
+        percent(accuracy),
+        interval(scores.accuracy_interval),
+        percent(scores.chance),
+        percent(scores.balanced_accuracy),
+        percent(scores.balanced_chance),
+    ));
+    let is_fixed = study.samples.training_count.is_some();
+    sentences.push(format!(
+        "The interval is a binomial one for the effective sample size {}, with {} as the \
+         independent units{}.",
+        references.cite(INTERVAL),
+        units(scores, study.group_column.as_deref()),
+        if is_fixed { "" } else { ", widened because the splits share training data" },
+    ));
+    if !scores.never_predicted.is_empty() {
+        let names = scores.never_predicted.join(", ");
+        sentences.push(format!("These classes were never predicted: {names}."));
+    }
+    sentences.extend(permutation_test(study, scores, references));
+    if !baselines.is_empty() {
+        sentences.push(format!(
+            "Baselines ran on the same splits, and each was compared with the model by a two-sided \
+             sign-flip test over the same units, with no correction for multiple tests: {}.",
+            Vec::from_iter(baselines.iter().filter_map(comparison)).join("; ")
+        ));
+    }
+    sentences
+}
+
+fn permutation_test(
+    study: &Study,
+    scores: &Classification,
+    references: &mut References,
+) -> Option<String> {
+    let result = p_equals(scores.p_value?);
+    let procedure = match study.samples.training_count {
+        Some(_) => {
+            "the test labels were shuffled while the predictions stayed as they were".to_owned()
+        }
+        None => format!(
+            "the true and the shuffled labels were each learned in {} unstratified folds, by a \
+             briefly trained model in which no setting was chosen from labels",
+            study.unstratified_folds().len()
+        ),
+    };
+    Some(format!(
+        "A permutation test of balanced accuracy {} with {} gave {result}. In it, {procedure}. Labels \
+         were exchanged between the units that had one class, and within all others.",
+        references.cite(PERMUTATION_TEST),
+        count_of(study.manifest().permutations, "permutation"),
+    ))
+}
+
+fn comparison(baseline: &ResultRow) -> Option<String> {
+    let result = p_equals(baseline.classification.as_ref()?.p_value?);
+    Some(format!("{} {} ({result})", baseline.method, percent(baseline.mean.accuracy?)))
+}
+
+fn p_equals(value: f64) -> String {
+    format!("p = {}", p_value(value)).replace("= <", "<")
+}
