@@ -1,6 +1,6 @@
 use serde_json::Value;
 
-use crate::lab::{Lab, fresh_stages, of_a_newer_format, pairs_computed};
+use crate::lab::{Lab, MANIFEST, fresh_stages, of_a_newer_format, pairs_computed, take};
 
 /// What any remote must do. `cache` runs `nnksc cache` with these arguments, and gives its JSON.
 pub fn assert_round_trip(lab: &Lab, remote: &str, cache: impl Fn(&[&str]) -> Value) {
@@ -76,5 +76,27 @@ fn an_address_that_is_wrong_is_refused_without_being_repeated() {
         let output = command.envs(dummies).output().unwrap();
         let message = String::from_utf8_lossy(&output.stderr);
         assert!(message.contains("s3://BUCKET/PREFIX") && !message.contains("hush"), "{message}");
+    }
+}
+
+#[test]
+fn what_travels_by_default_names_no_recording_and_no_person() {
+    let lab = Lab::empty();
+    let mut labels = "id,label,subject\n".to_owned();
+    for number in 0..24 {
+        lab.write(&format!("takes/private{number}.csv"), take(number));
+        labels += &format!("private{number},class{},private-person{}\n", number % 3, number / 6);
+    }
+    lab.write("labels.csv", labels);
+    lab.write("study.toml", MANIFEST);
+    lab.run(&["--remote", "remote"]);
+    lab.edit("study.toml", "repeats = 2", "test_groups = ['private-person1']");
+    lab.run(&["--remote", "remote"]);
+    lab.text(&["cache", "push", "remote"]);
+
+    let names_one = |bytes: &Vec<u8>| String::from_utf8_lossy(bytes).contains("private");
+    assert!(lab.artifacts("artifacts").values().any(names_one));
+    for (name, bytes) in lab.artifacts("remote") {
+        assert!(!names_one(&bytes), "{name}");
     }
 }

@@ -36,7 +36,7 @@ impl Predictor<'_> {
                 let runs = self.sift(error, self.naming().runs(&files)?, check, file_of)?;
                 let readable = runs.into_iter().flat_map(|run| files[run].to_vec()).collect();
                 files = Cow::Owned(readable);
-                self.read(&files, Batch::Subset)?
+                self.read(&files, batch)?
             }
         };
         warn_of_files(&entries, &files, self.progress);
@@ -46,7 +46,7 @@ impl Predictor<'_> {
                 self.prepare(&preprocessor, slice::from_mut(&mut entry.clone()), &files, &Silent)
             };
             let file_of = |entry: &Entry| files[entry.origin.file].path.display().to_string();
-            entries = self.sift(error, self.read(&files, Batch::Subset)?, check, file_of)?;
+            entries = self.sift(error, self.read(&files, batch)?, check, file_of)?;
             self.prepare(&preprocessor, &mut entries, &files, self.progress)?;
         }
         self.cut_and_infer(input, &preprocessor, &entries, &files)
