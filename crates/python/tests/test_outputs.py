@@ -69,7 +69,9 @@ def test_predict_returns_what_it_could_label(model: nnksc.NNKSCClassifier) -> No
     with pytest.raises(nnksc.Error, match="overwrite=True"):
         nnksc.predict("model.nnksc", "good.csv", out="labels.csv")
     with pytest.warns(nnksc.NNKSCWarning) as warned:
-        found = nnksc.predict("model.nnksc", "bad.c3d", "good.csv", out="labels.csv", overwrite=True)
+        found = nnksc.predict(
+            "model.nnksc", "bad.c3d", "good.csv", out="labels.csv", overwrite=True
+        )
     assert [row["best_label"] for row in found["predictions"]] == ["run"]
     assert [failure["file"] for failure in found["failed"]] == ["bad.c3d"]
     assert found["warnings"] == [str(warning.message) for warning in warned]
