@@ -29,7 +29,9 @@ mod manual;
 mod models;
 mod motion;
 mod names;
+mod odd_queries;
 mod one_movement;
+mod overwriting;
 mod paper;
 mod people;
 mod predicting;
@@ -50,5 +52,6 @@ mod sweep;
 mod understanding;
 mod upkeep;
 mod views;
+mod warnings;
 #[path = "../../crates/ingest/src/tests/workbook_writer.rs"]
 mod workbook_writer;
