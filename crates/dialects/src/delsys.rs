@@ -24,7 +24,7 @@ pub(crate) fn describe(table: &Table) -> Option<Result<Description>> {
 
 /// pandas writes the second "X[s]" as "X[s].1".
 fn is_emgworks_clock(name: &str) -> bool {
-    name.starts_with("X[s]") || name.starts_with("X [s]")
+    ["X[s]", "X [s]", "x[s]"].iter().any(|start| name.starts_with(start))
 }
 
 /// EMGworks may put a line for each channel above the names, with its rate, length and unit.
@@ -35,6 +35,9 @@ fn emgworks(table: &Table, names: usize) -> Description {
     let mut streams = Vec::new();
     let mut clock = None;
     let fields = table.cells(names).enumerate().map(|(column, name)| {
+        if name.is_empty() {
+            return None;
+        }
         if is_emgworks_clock(name) {
             clock = Some(column);
             return Field::with_role(name, SECONDS);
@@ -47,8 +50,8 @@ fn emgworks(table: &Table, names: usize) -> Description {
         };
         let label = labels.iter().find(is_its_label);
         let value = |key: &str| label?.split_once(key)?.1.split_whitespace().next();
-        let field = Field::named(name, "").filter(|field| field.role == Role::Channel);
-        if field.is_none() {
+        // Any other column was added by a user, and goes by its name.
+        if unit.is_none() && label.is_none() && !name.contains(':') && clock.is_none_or(|clock| clock + 1 < column) {
             return Field::named(name, "");
         }
         let rate = value("Sampling frequency:").and_then(header::hertz);

@@ -26,9 +26,9 @@ pub(crate) fn row_with(table: &Table, fits: impl Fn(&str) -> bool) -> Option<usi
     rows(table).take(TOP_ROWS).find(|&row| table.filled_cells(row).any(&fits))
 }
 
-/// The first row at the top of the header whose first cell is `key`.
+/// The first row at the top of the header whose first cell is `key`, in either case.
 pub(crate) fn row_of(table: &Table, key: &str) -> Option<usize> {
-    rows(table).take(TOP_ROWS).find(|&row| table.cell(row, 0) == key)
+    rows(table).take(TOP_ROWS).find(|&row| table.cell(row, 0).eq_ignore_ascii_case(key))
 }
 
 /// The filled cells of a row, as one line of words.

@@ -17,6 +17,8 @@ use crate::keypoints::{LEAST_LIKELIHOOD, LEAST_SCORE, LEAST_VISIBILITY, PIXELS, 
 use crate::{header, landmarks};
 
 const SEPARATORS: [char; 4] = ['_', '.', ' ', '-'];
+/// A column of such a name, with or without "id", says whose points a row holds.
+const INDIVIDUALS: [&str; 3] = ["track", "individual", "animal"];
 /// Neither shares of a picture nor metres from the hips go beyond this.
 const SMALLEST_PICTURE: f64 = 10.0;
 /// World landmarks lie around the hips, so at least this share of their x and y is negative.
@@ -47,7 +49,7 @@ pub(crate) fn describe(table: &Table) -> Option<Result<Description>> {
             units.map_or("", |units| table.cell(units, column).trim_matches(['(', ')', '[', ']']));
         let place = parts.and_then(|(point, _)| places.get(point).copied());
         let Some(((point, part), place)) = parts.zip(place) else {
-            return Field::named(name, unit);
+            return other_field(name, unit);
         };
         match part {
             Part::Visibility => numbers.confidence(point, name, LEAST_VISIBILITY),
@@ -79,6 +81,13 @@ pub(crate) fn describe(table: &Table) -> Option<Result<Description>> {
             }
         })
     }))
+}
+
+fn other_field(name: &str, unit: &str) -> Option<Field> {
+    match INDIVIDUALS.contains(&name_key(name).trim_end_matches("id")) {
+        true => Field::with_role(name, Role::Id),
+        false => Field::named(name, unit),
+    }
 }
 
 /// The points that a tracker found, in order, and whether it was MediaPipe. Any other x and y, such

@@ -2,7 +2,7 @@
 //! "frame_idx", "instance.score", and each node's x, y and score.
 
 use nnksc_core::Result;
-use nnksc_tables::columns::Role;
+use nnksc_tables::columns::{Role, name_key};
 use nnksc_tables::grid::Table;
 use nnksc_tables::heading::{Field, Heading};
 
@@ -10,18 +10,20 @@ use crate::description::{Description, Division};
 use crate::header;
 use crate::keypoints::{LEAST_SCORE, PIXELS, Points};
 
-const FRAME: &str = "frame_idx";
+// These are spelled as `name_key` gives them.
+const TRACK: &str = "track";
+const FRAME: &str = "frameidx";
 
 pub(crate) fn describe(table: &Table) -> Option<Result<Description>> {
-    let names = header::row_with(table, |name| name == FRAME)?;
-    let column = |wanted: &str| table.cells(names).position(|name| name == wanted);
-    let (track, frame) = (column("track")?, column(FRAME)?);
+    let names = header::row_with(table, |name| name_key(name) == FRAME)?;
+    let column = |wanted: &str| table.cells(names).position(|name| name_key(name) == wanted);
+    let (track, frame) = (column(TRACK)?, column(FRAME)?);
     table.cells(names).find(|name| name.ends_with(".x"))?;
 
     let mut points = Points::default();
     let fields = table.cells(names).map(|name| match name.rsplit_once('.') {
-        None if name == "track" => Field::with_role(name, Role::Id),
-        None if name == FRAME => Field::with_role(name, Role::Counter),
+        None if name_key(name) == TRACK => Field::with_role(name, Role::Id),
+        None if name_key(name) == FRAME => Field::with_role(name, Role::Counter),
         // This sums up the nodes' scores, and has no fixed range.
         Some(("instance", "score")) => Field::with_role(name, Role::Unread),
         Some((node, "score")) => points.confidence(node, name, LEAST_SCORE),

@@ -11,14 +11,16 @@ use crate::description::Description;
 use crate::header::{self, SENSOR_UP};
 use crate::rotation::{Rotation, add_quaternions};
 
-const CLOCK: &str = "SampleTimeFine";
-/// The keys before the rate, as `name_key` spells them.
+// The names here are spelled as `name_key` gives them.
+const CLOCK: &str = "sampletimefine";
+const COUNTERS: [&str; 2] = ["packetcounter", "counter"];
+/// The keys before the rate.
 const RATE_KEYS: [&str; 3] = ["updaterate", "samplerate", "outputrate"];
 /// The date and the time of day come in parts, none of which is a clock.
 const DATE_PARTS: [&str; 7] =
-    ["Year", "Month", "Day", "Hour", "Minute", "Second", "SampleTimeCoarse"];
+    ["year", "month", "day", "hour", "minute", "second", "sampletimecoarse"];
 /// The starts of the names of what says how the sensor is doing.
-const STATUSES: [&str; 6] = ["UTC_", "Status", "RSSI", "Trig", "ClipCount", "Battery"];
+const STATUSES: [&str; 6] = ["utc", "status", "rssi", "trig", "clipcount", "battery"];
 /// With no titles, a clock that steps by more ticks than this is a DOT's: that steps by at least
 /// 8,333, and an MT's by no more than this from 2 Hz on.
 const LONGEST_MT_STEP: f64 = 5_000.0;
@@ -37,7 +39,8 @@ const DOT: Device = Device { name: "Movella DOT", tick: 1e-6, gyroscope_unit: "d
 pub(crate) fn describe(table: &Table) -> Option<Result<Description>> {
     let has_comments = header::row_with(table, |cell| cell.starts_with("//")).is_some();
     let names = header::row_with(table, |cell| {
-        cell == CLOCK || has_comments && ["PacketCounter", "Counter", "Acc_X"].contains(&cell)
+        let key = name_key(cell);
+        key == CLOCK || has_comments && (COUNTERS.contains(&key.as_str()) || cell == "Acc_X")
     })?;
     let has_dot_titles = ["DeviceTag:", "OutputRate:"].map(|key| header::row_of(table, key));
     let is_dot = has_dot_titles.iter().any(Option::is_some)
@@ -64,17 +67,20 @@ pub(crate) fn describe(table: &Table) -> Option<Result<Description>> {
 }
 
 fn field(name: &str, device: &Device) -> Option<Field> {
-    let (quantity, component) = name.split_once('_').unwrap_or((name, ""));
+    let key = name_key(name);
+    let lower = name.to_lowercase();
+    let (quantity, component) = lower.rsplit_once(['_', ' ']).unwrap_or((&lower, ""));
     let channel = |unit| Field::channel(Channel::new(name, unit));
-    match quantity {
-        CLOCK => Field::with_role(name, Role::Clock(Some(device.tick))),
-        "PacketCounter" | "Counter" => Field::with_role(name, Role::Counter),
-        "Quat" if let Some(part) = quaternion_part(component) => header::orientation(name, part),
-        "Acc" | "FreeAcc" => channel("m/s^2"),
-        "Gyr" => channel(device.gyroscope_unit),
-        "Roll" | "Pitch" | "Yaw" | "Euler" => channel("deg"),
-        "Vel" | "VelInc" => channel("m/s"),
-        _ if DATE_PARTS.contains(&name) || STATUSES.iter().any(|start| name.starts_with(start)) => {
+    match name_key(quantity).as_str() {
+        _ if key == CLOCK => Field::with_role(name, Role::Clock(Some(device.tick))),
+        _ if COUNTERS.contains(&key.as_str()) => Field::with_role(name, Role::Counter),
+        "quat" if let Some(part) = quaternion_part(component) => header::orientation(name, part),
+        "acc" | "freeacc" => channel("m/s^2"),
+        "gyr" => channel(device.gyroscope_unit),
+        "roll" | "pitch" | "yaw" if component.is_empty() => channel("deg"),
+        "euler" => channel("deg"),
+        "vel" | "velinc" => channel("m/s"),
+        _ if DATE_PARTS.contains(&key.as_str()) || STATUSES.iter().any(|start| key.starts_with(start)) => {
             Field::with_role(name, Role::Unread)
         }
         // Among these are the labels that people add.
@@ -101,7 +107,7 @@ fn stated_rate(title: &str) -> Option<f64> {
 
 /// The shortest of the clock's first few steps, as others may skip a sample or wrap.
 fn first_step(table: &Table, names: usize) -> Option<f64> {
-    let column = table.cells(names).position(|name| name == CLOCK)?;
+    let column = table.cells(names).position(|name| name_key(name) == CLOCK)?;
     let cells = table.column(column, table.rows_below(names)).take(8);
     let ticks: Vec<_> = cells.filter_map(number::parse_finite).collect();
     ticks.windows(2).map(|pair| pair[1] - pair[0]).filter(|&step| step > 0.0).reduce(f64::min)

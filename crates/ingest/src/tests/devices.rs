@@ -61,6 +61,7 @@ fn qualisys_has_the_same_markers_whatever_the_options_of_the_export() {
     let typed = "1\t2\t3\tMeasured\t4\t5\t6\tGap-filled\n\t\t\t\t7\t8\t9\tMeasured\n";
     for (below, start) in [
         (format!("{QUALISYS_NAMES}{QUALISYS_FRAMES}"), 0.1),
+        (QUALISYS_NAMES.replace("\t\n", "\tsubject\n") + &QUALISYS_FRAMES.replace('\n', "\t7\n"), 0.1),
         (QUALISYS_FRAMES.to_owned(), 0.1),
         (bare.to_owned(), 0.0),
         (typed.to_owned(), 0.0),
@@ -73,6 +74,10 @@ fn qualisys_has_the_same_markers_whatever_the_options_of_the_export() {
         assert_eq!(origin.events, [(0.11, "Heel strike".to_owned())]);
         assert_eq!(origin.dialect, Some("Qualisys TSV"));
     }
+    let moved = QUALISYS_NAMES.replace("L ASI Y\tL ASI Z", "L ASI Z\tL ASI Y");
+    assert_refused("a.tsv", format!("{QUALISYS_KEYS}{moved}{QUALISYS_FRAMES}"), "MARKER_NAMES");
+    let one_more = QUALISYS_FRAMES.replace('\n', "\t7\n");
+    assert_refused("a.tsv", format!("{QUALISYS_KEYS}{one_more}"), "MARKER_NAMES");
     assert_refused("a.tsv", format!("{QUALISYS_KEYS}1\t2\t3\t4\n1\t2\t3\t4\n"), "MARKER_NAMES");
     assert_refused("a.tsv", format!("{QUALISYS_KEYS}1\t2\t3\t4\t5\t6\n"), "declares 2 frames");
 }
@@ -142,7 +147,7 @@ fn xsens_has_no_channel_of_a_date_a_status_or_nothing() {
 #[test]
 fn the_fine_clock_counts_microseconds_on_a_dot_and_tenths_of_milliseconds_on_an_mt() {
     let bare = &DOT[DOT.find("Packet").unwrap()..];
-    for text in [DOT, bare] {
+    for text in [DOT, bare, &bare.to_uppercase()] {
         let Entry { recording, origin } = only_entry("a.csv", text);
         assert_eq!(
             (origin.dialect, units(&recording)),
@@ -205,7 +210,7 @@ fn trigno_joins_its_rates_through_the_time_that_all_cover() {
     }
     let short = trigno(&format!("{LABELS}{EMGWORKS}"), ",", true, "").replace(": 200", ": 300");
     assert_refused("a.csv", short, "declares 300");
-    let even = only_recording("a.csv", "X[s],a [V],X[s],b [V]\n0,1,0,2\n0.001,3,0.001,4\n");
+    let even = only_recording("a.csv", "X[s],a [V],X[s],b [V],site\n0,1,0,2,lab\n0.001,3,0.001,4,lab\n");
     assert_eq!((names(&even), even.timing.rate), (vec!["a [V]", "b [V]"], Some(1000.0)));
 }
 

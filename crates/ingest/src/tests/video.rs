@@ -53,6 +53,8 @@ fn each_individual_is_a_recording() {
     assert!(tracks[0].origin.warnings[0].contains("1 row of no track"));
     assert_refused("v.csv", SLEAP.replace("left", "").replace("right", ""), "line 3");
     assert_eq!(only_recording("v.csv", "track,frame_idx,a.x,a.y\n,0,1,2\n,1,3,4\n").id, "v");
+    let numbered = "track_id,a_x,a_y,a_conf\n1,1,2,1\n2,3,4,1\n1,5,6,1\n2,7,8,1\n";
+    assert_eq!(parse("v.csv", numbered).unwrap().len(), 2);
 }
 
 #[test]
