@@ -51,7 +51,11 @@ fn emgworks(table: &Table, names: usize) -> Description {
         let label = labels.iter().find(is_its_label);
         let value = |key: &str| label?.split_once(key)?.1.split_whitespace().next();
         // Any other column was added by a user, and goes by its name.
-        if unit.is_none() && label.is_none() && !name.contains(':') && clock.is_none_or(|clock| clock + 1 < column) {
+        if unit.is_none()
+            && label.is_none()
+            && !name.contains(':')
+            && clock.is_none_or(|clock| clock + 1 < column)
+        {
             return Field::named(name, "");
         }
         let rate = value("Sampling frequency:").and_then(header::hertz);

@@ -59,7 +59,12 @@ fn read_header(table: &Table, list: &str, list_row: usize) -> Result<Description
     let names = header::rows(table).last().filter(|&row| row > last_key);
     let last = names.unwrap_or(last_key);
     let frames = table.rows_below(last);
-    let body = Body { table, names, frames: &frames[..frames.len().min(SAMPLED_FRAMES)], has_spacers: list == BODIES };
+    let body = Body {
+        table,
+        names,
+        frames: &frames[..frames.len().min(SAMPLED_FRAMES)],
+        has_spacers: list == BODIES,
+    };
     if frames.is_empty() {
         return Err(header::incomplete(NAME, "its frames"));
     }
@@ -145,7 +150,8 @@ impl Body<'_> {
             true => self.table.used_columns(self.frames),
             false => (0..self.table.width_of(self.frames)).collect(),
         };
-        let has_time_code = self.table.cells(self.frames[0]).nth(2).is_some_and(|cell| cell.contains(':'));
+        let has_time_code =
+            self.table.cells(self.frames[0]).nth(2).is_some_and(|cell| cell.contains(':'));
         let leading = match columns.len().checked_sub(values.len()) {
             _ if has_time_code => 3,
             Some(leading @ (0 | 2)) => leading,
@@ -166,7 +172,9 @@ impl Body<'_> {
     /// Coordinates are written with decimals, and frame numbers without.
     fn has_frame_numbers(&self) -> bool {
         let numbers = self.table.column(0, self.frames).map(|cell| cell.parse::<u64>().ok());
-        numbers.collect::<Option<Vec<_>>>().is_some_and(|numbers| numbers.is_sorted_by(|a, b| a < b))
+        numbers
+            .collect::<Option<Vec<_>>>()
+            .is_some_and(|numbers| numbers.is_sorted_by(|a, b| a < b))
     }
 
     /// Whether each marker has a fourth column, with a word for how it was found.
@@ -181,14 +189,17 @@ fn other_field(name: &str) -> Option<Field> {
     match name_key(name).as_str() {
         "frame" | "sample" => Field::with_role(name, Role::Counter),
         "time" => Field::with_role(name, SECONDS),
-        key if key.contains("timecode") || key.contains("smpte") => Field::with_role(name, Role::Unread),
+        key if key.contains("timecode") || key.contains("smpte") => {
+            Field::with_role(name, Role::Unread)
+        }
         _ => Field::named(name, ""),
     }
 }
 
 fn marker_fields(marker: &str, has_type: bool) -> Vec<Option<Field>> {
     let is_aside = is_unlabelled_marker(marker);
-    let position = |axis| Field::channel(Channel { is_aside, ..Channel::position(marker, axis, "mm") });
+    let position =
+        |axis| Field::channel(Channel { is_aside, ..Channel::position(marker, axis, "mm") });
     let kind = has_type.then(|| Field::with_role(&format!("{marker} Type"), Role::Unread));
     (0..3).map(position).chain(kind).collect()
 }

@@ -144,7 +144,8 @@ impl Section<'_> {
 /// A cropped trial keeps its frames' numbers. Devices have several sub-frames in each frame.
 fn start_at_first_frame(sheet: &Sheet, recording: &mut Recording) {
     let (Some(frame), Some(rate)) = (sheet.number(0, 0), recording.timing.rate) else { return };
-    let sub_frames = sheet.numbers(1, |cell| number::parse_finite(cell).or(Some(0.0))).unwrap_or_default();
+    let sub_frames =
+        sheet.numbers(1, |cell| number::parse_finite(cell).or(Some(0.0))).unwrap_or_default();
     let per_frame = 1.0 + sub_frames.iter().copied().fold(0.0, f64::max);
     let sub_frame = sub_frames.first().map_or(0.0, |first| first.max(0.0));
     let start = ((frame - 1.0) * per_frame + sub_frame) / rate;

@@ -80,7 +80,9 @@ fn field(name: &str, device: &Device) -> Option<Field> {
         "roll" | "pitch" | "yaw" if component.is_empty() => channel("deg"),
         "euler" => channel("deg"),
         "vel" | "velinc" => channel("m/s"),
-        _ if DATE_PARTS.contains(&key.as_str()) || STATUSES.iter().any(|start| key.starts_with(start)) => {
+        _ if DATE_PARTS.contains(&key.as_str())
+            || STATUSES.iter().any(|start| key.starts_with(start)) =>
+        {
             Field::with_role(name, Role::Unread)
         }
         // Among these are the labels that people add.

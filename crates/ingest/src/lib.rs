@@ -28,6 +28,7 @@ mod name_pattern;
 mod patterns;
 mod read;
 mod sources;
+mod subjects;
 mod table_file;
 mod truncation;
 

@@ -16,12 +16,7 @@ type Markers = BTreeSet<String>;
 /// A subject with a left and a right side is a person. If there is none, the one with the most
 /// markers is. So is any other that shares most of its marker set.
 pub fn set_aside(channels: &mut [Channel]) -> Vec<String> {
-    let mut subjects = BTreeMap::<&str, Markers>::new();
-    for channel in channels.iter().filter(|channel| channel.kind.is_position() && !channel.is_aside)
-    {
-        let (subject, marker) = split(channel.component().map_or(&channel.name, |(name, _)| name));
-        subjects.entry(subject).or_default().insert(marker.to_lowercase());
-    }
+    let subjects = subjects(channels);
     let rank = |markers: &Markers| (has_two_sides(markers), markers.len());
     let Some(main) = subjects.values().max_by_key(|markers| rank(markers)) else {
         return Vec::new();
@@ -40,6 +35,21 @@ pub fn set_aside(channels: &mut [Channel]) -> Vec<String> {
         channel.is_aside |= props.iter().any(|prop| prop == subject);
     }
     people
+}
+
+/// Whether any subject has a left and a right side.
+pub fn has_a_body(channels: &[Channel]) -> bool {
+    subjects(channels).values().any(has_two_sides)
+}
+
+fn subjects(channels: &[Channel]) -> BTreeMap<&str, Markers> {
+    let mut subjects = BTreeMap::<&str, Markers>::new();
+    for channel in channels.iter().filter(|channel| channel.kind.is_position() && !channel.is_aside)
+    {
+        let (subject, marker) = split(channel.component().map_or(&channel.name, |(name, _)| name));
+        subjects.entry(subject).or_default().insert(marker.to_lowercase());
+    }
+    subjects
 }
 
 fn split(name: &str) -> (&str, &str) {

@@ -4,11 +4,12 @@ use nnksc_core::{Error, Result};
 use nnksc_dialects::{Description, Division};
 use nnksc_tables::grid::{Delimited, Sheet, Table};
 use nnksc_tables::heading::{Field, Heading};
-use nnksc_tables::number;
+use nnksc_tables::{number, props};
 use polars::prelude::DataType;
 
 use super::{entries, individuals, streams};
 use crate::entry::Entry;
+use crate::subjects::note_people;
 use crate::truncation::cut_short;
 
 /// So many lines of digits in a row show that the header is over. The second number is for a
@@ -60,6 +61,7 @@ fn described_entries(
     name: &str,
     id_columns: Option<&[String]>,
 ) -> Result<Vec<Entry>> {
+    let has_markers = heading.has_markers;
     let mut found = match division {
         Division::Whole => entries(sheet, heading, name, id_columns)?,
         Division::Individuals(columns) => {
@@ -76,6 +78,13 @@ fn described_entries(
         origin.events.clone_from(&events);
         if let Some(amend) = &amendment {
             amend(sheet, recording);
+        }
+        // With no body in the take, its rigid bodies are what was studied.
+        if has_markers
+            && recording.names().any(|name| name.contains(':'))
+            && props::has_a_body(&recording.channels)
+        {
+            note_people(origin, &props::set_aside(&mut recording.channels));
         }
     }
     Ok(found)

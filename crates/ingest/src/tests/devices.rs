@@ -61,7 +61,10 @@ fn qualisys_has_the_same_markers_whatever_the_options_of_the_export() {
     let typed = "1\t2\t3\tMeasured\t4\t5\t6\tGap-filled\n\t\t\t\t7\t8\t9\tMeasured\n";
     for (below, start) in [
         (format!("{QUALISYS_NAMES}{QUALISYS_FRAMES}"), 0.1),
-        (QUALISYS_NAMES.replace("\t\n", "\tsubject\n") + &QUALISYS_FRAMES.replace('\n', "\t7\n"), 0.1),
+        (
+            QUALISYS_NAMES.replace("\t\n", "\tsubject\n") + &QUALISYS_FRAMES.replace('\n', "\t7\n"),
+            0.1,
+        ),
         (QUALISYS_FRAMES.to_owned(), 0.1),
         (bare.to_owned(), 0.0),
         (typed.to_owned(), 0.0),
@@ -131,6 +134,21 @@ Ann,General,End,1.01,\nAnn,Left,Foot Strike,1,\"The heel, or the toe\"\n\n";
         assert_eq!(origin.events, [(1.0, "Left Foot Strike".into()), (1.01, "End".into())]);
     }
     assert_refused("a.csv", text.replace("1.01", "late"), "line 4");
+}
+
+#[test]
+fn a_prop_beside_a_body_is_set_aside() {
+    let markers =
+        ["Ann:LASI", "Ann:RASI", "Ann:LPSI", "Ann:RPSI", "Ann:LSHO", "Ann:RSHO", "Chair:C1"];
+    let text = format!(
+        "Trajectories\n100\n,,{},,\nFrame,Sub Frame{}\n1,0{}\n",
+        markers.join(",,,"),
+        ",X,Y,Z".repeat(7),
+        ",1".repeat(21)
+    );
+    let Entry { recording, origin } = only_entry("a.csv", text);
+    assert_eq!(recording.channels.iter().position(|channel| channel.is_aside), Some(18));
+    assert_eq!(origin.notes, [("subject".to_owned(), "Ann".to_owned())]);
 }
 
 #[test]
@@ -210,7 +228,8 @@ fn trigno_joins_its_rates_through_the_time_that_all_cover() {
     }
     let short = trigno(&format!("{LABELS}{EMGWORKS}"), ",", true, "").replace(": 200", ": 300");
     assert_refused("a.csv", short, "declares 300");
-    let even = only_recording("a.csv", "X[s],a [V],X[s],b [V],site\n0,1,0,2,lab\n0.001,3,0.001,4,lab\n");
+    let even =
+        only_recording("a.csv", "X[s],a [V],X[s],b [V],site\n0,1,0,2,lab\n0.001,3,0.001,4,lab\n");
     assert_eq!((names(&even), even.timing.rate), (vec!["a [V]", "b [V]"], Some(1000.0)));
 }
 

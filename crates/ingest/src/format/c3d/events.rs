@@ -1,5 +1,7 @@
 //! Events stand in the EVENT group or, in older files, in the header. Time 0 is frame 1.
 
+use nnksc_tables::names::event_name;
+
 use super::encoding::as_typed;
 use super::parameters::text;
 use super::{File, header};
@@ -16,10 +18,8 @@ pub(super) fn read(file: &File) -> Vec<(f64, String)> {
     let contexts = parameters.texts("EVENT:CONTEXTS");
     let listed = times.as_chunks().0.iter().zip(parameters.texts("EVENT:LABELS")).enumerate();
     let listed = listed.map(|(event, (&[minutes, seconds], label))| {
-        let context =
-            contexts.get(event).filter(|context| !context.eq_ignore_ascii_case("general"));
-        let name = format!("{} {label}", context.map_or("", String::as_str));
-        (60.0 * minutes + as_typed(seconds), name.trim().to_owned())
+        let context = contexts.get(event).map_or("", String::as_str);
+        (60.0 * minutes + as_typed(seconds), event_name(context, &label))
     });
     let mut events: Vec<_> =
         listed.take(parameters.count("EVENT:USED").unwrap_or(usize::MAX)).collect();

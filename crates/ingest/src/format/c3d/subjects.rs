@@ -1,13 +1,11 @@
 //! The SUBJECTS group says whose each marker is, by a prefix of its label.
 
-use nnksc_core::{Channel, some_of};
+use nnksc_core::Channel;
 use nnksc_tables::props;
 
 use super::parameters::Parameters;
 use crate::Origin;
-
-/// The name under which a file's one person is noted, so that the splits keep people apart.
-const PERSON_NOTE: &str = "subject";
+use crate::subjects::note_people;
 
 pub(super) struct Subjects {
     names: Vec<String>,
@@ -44,19 +42,9 @@ impl Subjects {
             return;
         }
         let people = props::set_aside(channels);
-        let person = match (&people[..], &self.names[..]) {
-            ([] | [_], [only]) => only,
-            ([person], _) if !person.is_empty() => person,
-            ([] | [_], _) => return,
-            _ => {
-                origin.warnings.push(format!(
-                    "the markers of {} are read as one body; to keep one subject, write prepare.channels = [\"{}:*\"]",
-                    some_of(&people),
-                    people[people.len() - 1],
-                ));
-                return;
-            }
-        };
-        origin.notes.push((PERSON_NOTE.to_owned(), person.clone()));
+        match (&people[..], &self.names[..]) {
+            ([] | [_], [_]) => note_people(origin, &self.names),
+            _ => note_people(origin, &people),
+        }
     }
 }
