@@ -75,13 +75,13 @@ impl<'a> Trial<'a> {
     pub fn fit_whitening(self, fit: Fit) -> Option<Whitening> {
         let rows = self.fold.rows(fit);
         let labels = self.dataset.labels_of(rows).filter(|_| self.blend.is_space)?;
-        let mut scatter = Scatter::new(&self.distances(rows, rows), labels.classes())?;
+        let mut scatter = Scatter::new(&self.distances(rows, rows))?;
         for batch in self.whitened_beside(fit).chunks(ROWS_AT_ONCE) {
             let known = |&sample: &usize| Some((sample, self.class_among(&labels, sample)?));
             let (samples, classes): (Vec<_>, Vec<_>) = batch.iter().filter_map(known).unzip();
             scatter.add(self.distances(&samples, rows), &classes);
         }
-        scatter.into_whitening()
+        scatter.into_whitening(labels.classes())
     }
 
     /// A sample's class among those of some other rows, if they have it.

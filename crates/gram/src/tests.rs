@@ -145,7 +145,7 @@ fn whitening_shrinks_the_directions_in_which_a_class_varies() {
     let (points, classes) = two_classes(80);
     let (references, new) = points.view().split_at(Axis(0), 40);
     let among = euclidean(references, references);
-    let whitening = Scatter::new(&among, &classes[..40]).unwrap().into_whitening().unwrap();
+    let whitening = Scatter::new(&among).unwrap().into_whitening(&classes[..40]).unwrap();
     let right = |distances: DistanceRows| {
         distances
             .nearest()
@@ -162,12 +162,12 @@ fn whitening_shrinks_the_directions_in_which_a_class_varies() {
 fn rows_beside_the_references_whiten_as_references_would() {
     let (points, classes) = two_classes(20);
     let among = euclidean(points.view(), points.view());
-    let alone = Scatter::new(&among, &classes).unwrap().into_whitening().unwrap();
+    let alone = Scatter::new(&among).unwrap().into_whitening(&classes).unwrap();
     // Each point once more doubles the scatter and the ridge, which changes no direction.
-    let mut doubled = Scatter::new(&among, &classes).unwrap();
+    let mut doubled = Scatter::new(&among).unwrap();
     doubled.add(among.clone(), &classes);
-    let doubled = doubled.into_whitening().unwrap();
+    let doubled = doubled.into_whitening(&classes).unwrap();
     let gaps = alone.among_references().view().to_owned() - doubled.among_references().view();
     assert!(gaps.iter().all(|gap| gap.abs() < 0.02));
-    assert!(Scatter::new(&DistanceRows::new(Array2::zeros((3, 3))), &[0, 1, 0]).is_none());
+    assert!(Scatter::new(&DistanceRows::new(Array2::zeros((3, 3)))).is_none());
 }

@@ -3,9 +3,10 @@
 //! Samples are known by their Euclidean distances to some references. Two Cholesky factors take
 //! them to whitened coordinates, so no eigenvector is needed.
 
+use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
-use ndarray::{Array1, Array2, Axis};
+use ndarray::{Array1, Array2, ArrayView2, Axis};
 use nnksc_core::DistanceRows;
 
 use crate::dense::{self, add_product, cholesky, solve_lower};
@@ -45,11 +46,12 @@ pub struct Whitening {
 }
 
 /// The sums that the scatter within classes follows from.
+#[derive(Clone)]
 pub struct Scatter {
     span: Span,
     products: Array2<f64>,
-    class_sums: Array2<f64>,
-    class_sizes: Vec<f64>,
+    /// Each class's sum of coordinates, and its size.
+    classes: BTreeMap<usize, (Array1<f64>, f64)>,
 }
 
 impl Span {
@@ -98,40 +100,44 @@ impl Span {
 
 impl Scatter {
     /// Begins with the references. There is none where they all lie in one place.
-    pub fn new(among: &DistanceRows, classes: &[usize]) -> Option<Self> {
+    pub fn new(among: &DistanceRows) -> Option<Self> {
         let span = Span::fit(among)?;
-        let class_count = classes.iter().max()? + 1;
-        let mut scatter = Self {
-            products: dense::gram_matrix(span.factor.t()),
-            class_sums: Array2::zeros((class_count, classes.len())),
-            class_sizes: vec![0.0; class_count],
-            span,
-        };
-        for (row, &class) in scatter.span.factor.rows().into_iter().zip(classes) {
-            scatter.class_sums.row_mut(class).scaled_add(1.0, &row);
-            scatter.class_sizes[class] += 1.0;
-        }
-        Some(scatter)
+        Some(Self { products: dense::gram_matrix(span.factor.t()), classes: BTreeMap::new(), span })
     }
 
-    /// Adds training samples that are no references. Their classes are among the references'.
+    /// Adds training samples that are no references.
     pub fn add(&mut self, distances: DistanceRows, classes: &[usize]) {
         let (coordinates, _) = self.span.coordinates(distances.into_array());
         self.products += &dense::gram_matrix(coordinates.t());
-        for (row, &class) in coordinates.rows().into_iter().zip(classes) {
-            self.class_sums.row_mut(class).scaled_add(1.0, &row);
-            self.class_sizes[class] += 1.0;
-        }
+        add_to_classes(&mut self.classes, coordinates.view(), classes);
     }
 
-    pub fn into_whitening(self) -> Option<Whitening> {
-        let Self { span, mut products, class_sums, class_sizes } = self;
-        let samples: f64 = class_sizes.iter().sum();
-        let class_means = &class_sums / &Array1::from(class_sizes).insert_axis(Axis(1));
-        add_product(products.view_mut(), BETWEEN_SHARE - 1.0, class_sums.t(), class_means.view());
+    /// `of_references` has each reference's class.
+    pub fn into_whitening(self, of_references: &[usize]) -> Option<Whitening> {
+        let Self { span, mut products, mut classes } = self;
+        add_to_classes(&mut classes, span.factor.view(), of_references);
+        let samples: f64 = classes.values().map(|(_, size)| size).sum();
+        // The products of these rows are the scatter between the classes.
+        let mut between = Array2::zeros((classes.len(), products.ncols()));
+        for (mut row, (sum, size)) in between.rows_mut().into_iter().zip(classes.values()) {
+            row.scaled_add(size.sqrt().recip(), sum);
+        }
+        add_product(products.view_mut(), BETWEEN_SHARE - 1.0, between.t(), between.view());
         // The scatter grows with the samples beside the references, and the ridge keeps in step.
         let ridge = RIDGE * span.variance() * samples / products.nrows() as f64;
         Some(Whitening::new(span, cholesky(products, ridge)?, ridge))
+    }
+}
+
+fn add_to_classes(
+    totals: &mut BTreeMap<usize, (Array1<f64>, f64)>,
+    coordinates: ArrayView2<f64>,
+    classes: &[usize],
+) {
+    for (row, &class) in coordinates.rows().into_iter().zip(classes) {
+        let (sum, size) = totals.entry(class).or_insert_with(|| (Array1::zeros(row.len()), 0.0));
+        *sum += &row;
+        *size += 1.0;
     }
 }
 

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::context::{Halt, Pipeline, seed_digest};
 use super::split::digest_of_labels;
-use super::train;
+use super::{space, train};
 use crate::cache::{HeaderOnly, Keyed, Part, WithKeys};
 use crate::stage::Stage;
 
@@ -76,16 +76,19 @@ impl Pipeline<'_> {
         let manifest = self.study.manifest();
         let mut answers = vec![Vec::new(); labellings.len()];
         for fold in folds {
-            let input = RefitInput {
-                view_names: &self.study.samples.views.names,
-                dataset: &self.study.dataset,
-                fold,
-                settings: &manifest.estimator,
-                distances: self,
-                among,
-            };
-            let of_fold = refit(input, labellings, self.cache.progress)
-                .map_err(|fault| locate(fault, &[], &[], manifest))?;
+            let of_fold = self.with_any_space_input(|space| {
+                let input = RefitInput {
+                    view_names: &self.study.samples.views.names,
+                    dataset: &self.study.dataset,
+                    fold,
+                    settings: &manifest.estimator,
+                    distances: self,
+                    among,
+                    space,
+                };
+                refit(input, labellings, self.cache.progress)
+            });
+            let of_fold = of_fold.map_err(|fault| locate(fault, &[], &[], manifest))?;
             answers.iter_mut().zip(of_fold).for_each(|(all, more)| all.extend(more));
         }
         Ok(answers)
@@ -111,6 +114,7 @@ impl Pipeline<'_> {
             .setting(Key::PERMUTATIONS.name(), test.permutations)
             .setting(Key::WEIGHTS.name(), serde_json::json!(settings.view_weights()))
             .setting("training", train::REVISION)
+            .optional("space", samples.has_space().then_some(space::REVISION))
             .with_keys(settings.bandwidth.describe())
             .with_keys(settings.params.describe())
             .input("distances", distances)

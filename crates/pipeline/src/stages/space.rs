@@ -14,7 +14,7 @@ use super::context::{Halt, Pipeline};
 use crate::cache::{Keyed, Part, Stored};
 use crate::stage::Stage;
 
-const REVISION: u32 = 1;
+pub(super) const REVISION: u32 = 1;
 
 /// The distances from some samples to the references. The test samples' belong to the evaluate
 /// stage, so that they change nothing before it.
@@ -91,7 +91,16 @@ impl Pipeline<'_> {
         })
     }
 
-    pub(super) fn with_space_input<T>(&self, work: impl FnOnce(SpaceInput) -> T) -> T {
+    /// Only the default model has one.
+    pub(super) fn with_any_space_input<T>(&self, work: impl FnOnce(Option<SpaceInput>) -> T) -> T {
+        if self.study.samples.has_space() {
+            self.with_space_input(|input| work(Some(input)))
+        } else {
+            work(None)
+        }
+    }
+
+    fn with_space_input<T>(&self, work: impl FnOnce(SpaceInput) -> T) -> T {
         let shapes = |rows: &[usize], columns: &[usize]| self.distances.views.shapes(rows, columns);
         let input = self.study.samples.training_input(None);
         work(SpaceInput { shapes: &shapes, features: input.feature_source() })

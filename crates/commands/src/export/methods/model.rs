@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 use nnksc_config::Chosen;
 use nnksc_core::count_of;
 use nnksc_dtw::Warping;
-use nnksc_estimator::{ViewChoice, family_of_view};
+use nnksc_estimator::{MAX_SHAPE_LANDMARKS, ViewChoice, family_of_view};
 use nnksc_pipeline::Outcome;
 use nnksc_scores::words::tenths;
 use nnksc_segment::Normalize;
 use nnksc_study::Study;
 
-use super::references::{References, SPARSE_CODING};
+use super::references::{CONVOLUTIONS, References, SHAPELETS, SPARSE_CODING};
 
 /// Every sentence about the distances, the kernel and the dictionary.
 pub(super) fn sentences(
@@ -21,12 +21,15 @@ pub(super) fn sentences(
 ) -> Vec<String> {
     let (manifest, mean) = (study.manifest(), &outcome.results[0].mean);
     let has_labels = study.labels().is_some();
-    let mut sentences = vec![distances(study)];
-    sentences.push(
-        "A Gaussian kernel of the distances was fitted to the training data, and its negative \
-         eigenvalues were set to zero."
-            .to_owned(),
-    );
+    let mut sentences = match study.samples.has_space() {
+        true => space(has_labels, references),
+        false => vec![
+            distances(study),
+            "A Gaussian kernel of the distances was fitted to the training data, and its negative \
+             eigenvalues were set to zero."
+                .to_owned(),
+        ],
+    };
     sentences.extend(study.landmarks.map(|count| {
         format!("The kernel was taken against {count} training samples, which served as landmarks.")
     }));
@@ -53,6 +56,24 @@ pub(super) fn sentences(
         ));
     }
     sentences
+}
+
+fn space(has_labels: bool, references: &mut References) -> Vec<String> {
+    let description = format!(
+        "Each sample was described by its dynamic time warping distances to at most \
+         {MAX_SHAPE_LANDMARKS} training samples, by random convolutions {}, by random dilated \
+         shapelets {} and by its duration.",
+        references.cite(CONVOLUTIONS),
+        references.cite(SHAPELETS),
+    );
+    let kernel = match has_labels {
+        true => {
+            "On the training data, each feature was weighted by how well it separated the classes, \
+             the descriptions were whitened within classes, and a Gaussian kernel was fitted."
+        }
+        false => "A Gaussian kernel of the descriptions was fitted to the training data.",
+    };
+    vec![description, kernel.to_owned()]
 }
 
 fn distances(study: &Study) -> String {

@@ -14,6 +14,18 @@ pub(super) const SPARSE_CODING: Work = Work {
             sparse coding for the analysis of motion data. International Conference on Artificial \
             Neural Networks (ICANN).",
 };
+pub(super) const CONVOLUTIONS: Work = Work {
+    citation: "Dempster et al., 2023",
+    entry: "Dempster, A., Schmidt, D. F. and Webb, G. I. (2023). Hydra: competing convolutional \
+            kernels for fast and accurate time series classification. Data Mining and Knowledge \
+            Discovery, 37, 1779–1805.",
+};
+pub(super) const SHAPELETS: Work = Work {
+    citation: "Guillaume et al., 2022",
+    entry: "Guillaume, A., Vrain, C. and Elloumi, W. (2022). Random dilated shapelet transform: a \
+            new approach for time series shapelets. International Conference on Pattern \
+            Recognition and Artificial Intelligence (ICPRAI).",
+};
 pub(super) const INTERVAL: Work = Work {
     citation: "Korn and Graubard, 1998",
     entry: "Korn, E. L. and Graubard, B. I. (1998). Confidence intervals for proportions with small \
