@@ -13,7 +13,7 @@ pub struct GroupedRecording {
     pub group: Option<String>,
 }
 
-/// The samples of one split.
+/// The samples of one split. A test sample that repeats training frames is on neither side.
 pub struct Sides {
     pub learned: Vec<usize>,
     pub tested: Vec<usize>,
@@ -22,8 +22,8 @@ pub struct Sides {
 pub struct StudyData {
     /// They are prepared and cut, and each has its sample's id and label.
     pub samples: Vec<GroupedRecording>,
-    /// With a fixed split, how many of the first samples are for training.
-    pub training_count: Option<usize>,
+    /// The split that the manifest fixes, if it does.
+    pub split: Option<Sides>,
 }
 
 /// Nothing is written. The classes need not be large enough to split.
@@ -41,6 +41,7 @@ pub fn load_study(
     };
     warn_of_left_out(&cut.recordings().left_out, progress);
     let (labels, groups) = samples.labels_and_groups(progress)?;
+    let groups = groups.map(|groups| samples.merge_groups(&groups));
     let name = |names: &Labels, sample| names.name_of(sample).to_owned();
     let recording = |sample| Recording {
         timing: Timing::even(cut.recording_of(sample).timing.rate, 0.0),
@@ -55,8 +56,9 @@ pub fn load_study(
         recording: recording(sample),
         group: groups.as_ref().map(|groups| name(groups, sample)),
     };
-    let training_count = samples.training_count;
-    Ok(StudyData { samples: (0..samples.count()).map(grouped).collect(), training_count })
+    let sides = samples.training_count.zip(samples.scored_tests(progress));
+    let split = sides.map(|(training, tested)| Sides { learned: (0..training).collect(), tested });
+    Ok(StudyData { samples: (0..samples.count()).map(grouped).collect(), split })
 }
 
 /// The splits of a run. Each learns from all the samples that it does not test.
@@ -71,7 +73,9 @@ pub fn load_splits(
     let sides = study.folds.iter().map(|fold| {
         let mut is_tested = vec![false; study.samples.count()];
         fold.split.test.iter().for_each(|&sample| is_tested[sample] = true);
-        let (tested, learned) = (0..is_tested.len()).partition(|&sample| is_tested[sample]);
+        let (mut tested, learned): (Vec<_>, _) =
+            (0..is_tested.len()).partition(|&sample| is_tested[sample]);
+        tested.retain(|&sample| !study.copies.is_tested_copy(sample));
         Sides { learned, tested }
     });
     Ok(sides.collect())

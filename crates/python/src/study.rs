@@ -18,12 +18,12 @@ pub fn load_study(
     threads: Option<usize>,
 ) -> PyResult<Bound<'_, PyDict>> {
     let overrides = overrides(&settings)?;
-    let StudyData { samples, training_count } = detached(py, threads, move |watcher| {
+    let StudyData { samples, split } = detached(py, threads, move |watcher| {
         nnksc_commands::load_study(&manifest, &overrides, watcher)
     })?;
     let dict = PyDict::new(py);
     dict.set_item("samples", Vec::from_iter(samples.into_iter().map(Recording::from)))?;
-    dict.set_item("training_count", training_count)?;
+    dict.set_item("split", split.map(|Sides { learned, tested }| [learned, tested]))?;
     Ok(dict)
 }
 

@@ -152,3 +152,13 @@ def test_a_data_frame_with_other_columns_is_refused(change, message):
     frame = motion(1, 0, 10)
     with pytest.raises(nnksc.Error, match=rf"X\[1\]: {message}"):
         nnksc.dtw_matrix([frame, change(frame)])
+
+
+@pytest.mark.filterwarnings("ignore::nnksc.NNKSCWarning")
+def test_a_copy_is_on_no_side_of_a_fixed_split_and_merges_its_groups(manifest):
+    write_take("takes/slow_s1_t99", PACES["slow"], 0)
+    study = nnksc.load_study(manifest, {"evaluate.test_groups": [1]})
+    assert set(study.groups) == {"0+1", "2", "3"}
+    for train, test in [study.split, *study.cv]:
+        assert (len(train), len(test)) == (18, 6)
+        assert study.ids.index("slow_s1_t99") not in [*train, *test]

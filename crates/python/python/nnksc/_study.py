@@ -44,16 +44,15 @@ def load_study(
     """Reads, prepares, cuts and labels the recordings that a manifest names. It writes nothing."""
     keys = assignments(settings)
     found = _native.load_study(manifest, keys, threads)
-    samples, training = found["samples"], found["training_count"]
+    samples, split = found["samples"], found["split"]
     groups = [sample.group for sample in samples]
     labels = [sample.label for sample in samples]
-    positions = np.arange(len(samples))
     return Study(
         samples=samples,
         labels=None if None in labels else np.array(labels),
         groups=None if None in groups else np.array(groups),
         ids=[sample.id for sample in samples],
         channels=samples[0].channels if samples else [],
-        split=None if training is None else (positions[:training], positions[training:]),
+        split=None if split is None else (np.array(split[0], np.intp), np.array(split[1], np.intp)),
         _load_splits=partial(_native.load_splits, Path(manifest).absolute(), keys, threads),
     )

@@ -6,9 +6,9 @@ mod sources;
 use std::collections::{BTreeMap, BTreeSet};
 
 use nnksc_config::Key;
-use nnksc_core::{Error, Progress, Result, count_of, some_of};
+use nnksc_core::{Error, Labels, Progress, Result, count_of, some_of};
 use nnksc_estimator::Dataset;
-use nnksc_eval::Pool;
+use nnksc_eval::{DisjointSets, Pool};
 
 use crate::samples::Samples;
 use overlap::Overlaps;
@@ -39,6 +39,42 @@ impl Copies {
     pub fn is_tested_copy(&self, sample: usize) -> bool {
         self.tested.binary_search_by_key(&sample, |copy| copy.sample).is_ok()
     }
+}
+
+/// For a caller that splits the samples by itself.
+impl Samples<'_> {
+    /// Groups that share frames become one, with a name such as "A+E".
+    pub fn merge_groups(&self, groups: &Labels) -> Labels {
+        let group_of = groups.classes();
+        let mut units = DisjointSets::from(Vec::from_iter(0..groups.names().len()));
+        for (a, b) in Overlaps::new(self.frame_sources()).pairs_among(0..self.count()) {
+            units.join(group_of[a], group_of[b]);
+        }
+        let units = units.into_roots();
+        let merged = names_by_unit(groups.names(), &units).into_iter();
+        let merged: BTreeMap<_, _> = merged.map(|(unit, names)| (unit, names.join("+"))).collect();
+        Labels::new(group_of.iter().map(|&group| merged[&units[group]].as_str()))
+    }
+
+    /// With a fixed split, the test samples that share no frames with training.
+    pub fn scored_tests(&self, progress: &dyn Progress) -> Option<Vec<usize>> {
+        let training = self.training_count?;
+        let pairs = Overlaps::new(self.frame_sources()).pairs_across(training);
+        let copies: BTreeSet<_> = pairs.into_iter().map(|(copy, _)| copy).collect();
+        if !copies.is_empty() {
+            let ids = some_of(copies.iter().map(|&copy| self.id(copy)));
+            progress.warn(&format!("the split leaves out {ids}, for repeating training frames"));
+        }
+        Some((training..self.count()).filter(|sample| !copies.contains(sample)).collect())
+    }
+}
+
+fn names_by_unit(names: &[String], units: &[usize]) -> BTreeMap<usize, Vec<String>> {
+    let mut by_unit = BTreeMap::<_, Vec<_>>::new();
+    for (name, &unit) in names.iter().zip(units) {
+        by_unit.entry(unit).or_default().push(name.clone());
+    }
+    by_unit
 }
 
 /// Which of a study's samples share frames.
@@ -91,11 +127,7 @@ impl<'a> Sharing<'a> {
 
     /// The groups of a pool that are dealt as one.
     pub fn merged_groups(&self, pool: Pool, progress: &dyn Progress) -> Vec<Vec<String>> {
-        let mut units = BTreeMap::<usize, Vec<String>>::new();
-        let names = pool.groups.into_iter().flat_map(|groups| groups.names());
-        for (name, unit) in names.zip(pool.units_of_groups()) {
-            units.entry(unit).or_default().push(name.clone());
-        }
+        let units = names_by_unit(pool.groups.map_or(&[], Labels::names), &pool.units_of_groups());
         let mut merged: Vec<_> = units.into_values().filter(|names| names.len() > 1).collect();
         merged.sort();
         for names in merged.iter().take(MAX_NAMED) {
