@@ -133,6 +133,13 @@ impl Grouping {
         if !is_named && grouping.groups.names().len() == 1 {
             return Self::by_take(samples, labels, progress);
         }
+        // Values that all share frames are no people. They may say where each file was cut.
+        if is_guess
+            && samples.training_count.is_none()
+            && samples.merge_groups(&grouping.groups).names().len() == 1
+        {
+            return Self::by_take(samples, labels, progress);
+        }
         if is_guess {
             progress.warn(&format!(
                 "\"{}\" is taken for the people, as several recordings share each of {}; to confirm \
