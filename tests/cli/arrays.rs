@@ -29,9 +29,19 @@ fn pickled_labels_or_people_are_refused_unless_the_manifest_does_without_them() 
         lab.write("labels.csv", format!("label\n{}", "a\nb\n".repeat(6)));
         lab.write("study.toml", "data.path = 'd.npz'\ndistance.normalize = 'none'");
         for remedy in ["data.labels=false", "data.labels=labels.csv"] {
-            lab.run(&[&["--until", "split"], &sets(&[remedy])[..]].concat());
+            lab.run(&[&["--until", "split"], &sets(&[remedy, "data.group=false"])[..]].concat());
             let refusal = lab.refusal(&["run", "study.toml"]);
             assert!(refusal.contains("d.npz") && refusal.contains("astype(str)"), "{refusal}");
         }
     }
+}
+
+#[test]
+fn a_label_table_does_not_excuse_people_that_cannot_be_read() {
+    let lab = Lab::empty();
+    lab.write("d.npz", archive("subjects"));
+    lab.write("labels.csv", format!("label\n{}", "a\nb\n".repeat(6)));
+    lab.write("study.toml", "data = { path = 'd.npz', labels = 'labels.csv' }");
+    let refusal = lab.refusal(&["run", "study.toml", "--until", "split"]);
+    assert!(refusal.contains("pickled") && refusal.contains("data.group"), "{refusal}");
 }

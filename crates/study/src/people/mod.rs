@@ -80,11 +80,25 @@ impl Search<'_> {
         };
         let value = |(position, value): (usize, &Option<String>)| {
             value.clone().ok_or_else(|| {
+                let entry = self.entries.get(position);
+                let unreadable = entry.and_then(|entry| entry.origin.unreadable.clone());
+                let (problem, remedy) = match unreadable {
+                    Some(problem) if problem.contains(name.as_str()) => {
+                        (problem, "save it as plain text")
+                    }
+                    _ => (
+                        format!(
+                            "recording \"{}\" has {lack}, though others have",
+                            self.ids[position]
+                        ),
+                        remedy,
+                    ),
+                };
                 let error = Error::new(
-                    format!("recording \"{}\" has {lack}, though others have", self.ids[position]),
+                    problem,
                     format!("{remedy}, or set data.group = false to split without regard to it"),
                 );
-                match self.entries.get(position) {
+                match entry {
                     Some(entry) => error.at(entry.place(self.files)),
                     None => error,
                 }
