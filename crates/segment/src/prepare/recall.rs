@@ -252,8 +252,9 @@ fn predictors<'a>(
             let distances = frames.filter_map(|frame| distance(chosen[0], chosen[rank], frame));
             distances.fold(f64::INFINITY, f64::min)
         };
-        let furthest = (1..chosen.len()).max_by(|&a, &b| nearest(a).total_cmp(&nearest(b)))?;
-        chosen.swap(1, furthest);
+        let furthest = (1..chosen.len()).map(nearest).fold(0.0, f64::max);
+        let steadiest_apart = (1..chosen.len()).find(|&rank| nearest(rank) >= furthest / 3.0)?;
+        chosen.swap(1, steadiest_apart);
     }
     Some((chosen, seen))
 }
