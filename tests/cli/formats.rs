@@ -60,6 +60,17 @@ fn a_model_of_version_2_gives_the_predictions_that_it_gave() {
     assert!((found["residual"].as_f64().unwrap() - 0.019066842084).abs() < 1e-9, "{found}");
 }
 
+/// It is the default model of all the takes of version 1.
+#[test]
+fn a_model_of_version_3_gives_the_predictions_that_it_gave() {
+    let (lab, model) = (version_1(), shipped("tests/formats/3/model.nnksc"));
+    let found = lab.json(&["predict", &model, "takes/04.csv"])["predictions"][0].take();
+    assert_eq!(found["label"], "shake");
+    for (name, given) in [("residual", 0.037563672), ("strangeness", 0.194788277)] {
+        assert!((found[name].as_f64().unwrap() - given).abs() < 1e-5, "{found}");
+    }
+}
+
 #[test]
 fn an_association_model_of_version_1_gives_the_potentials_that_it_gave() {
     let found = version_1().json(&["associate", "score", "association.nnksc", "takes/05.csv"]);

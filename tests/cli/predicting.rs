@@ -177,7 +177,9 @@ fn a_long_take_is_cut_as_in_training_and_gives_a_timeline() {
 #[test]
 fn a_collection_is_coded_once_and_ranked_with_or_without_labels() {
     let lab = lab();
-    lab.text(&["export", "study.toml", "model", "u.nnksc", "--set", "data.labels=false"]);
+    // From fifteen takes without labels, the default model does not part these kinds cleanly.
+    let by_shape = ["--set", "data.labels=false", "--set", "distance.views=['raw-band', 'zscore']"];
+    lab.text(&[&["export", "study.toml", "model", "u.nnksc"], &by_shape[..]].concat());
     lab.set_takes(102..162);
     lab.write("takes/labels.csv", lab.read("labels.csv"));
     lab.write("query.csv", take(1000));

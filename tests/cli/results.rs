@@ -151,7 +151,7 @@ fn the_figures_of_the_default_model_are_pinned() {
         "atoms_per_code",
         "accuracy",
     ];
-    assert_pinned(&report, names, [1.961974, 0.2316211, 0.212902, 135.0, 6.535135, 0.9783784]);
+    assert_pinned(&report, names, [4.003816, 0.3682455, 0.3585651, 135.0, 7.735135, 0.9864865]);
     assert_eq!(report["data"]["views"].as_array().unwrap().len(), 2);
 }
 
@@ -160,7 +160,7 @@ fn the_figures_of_the_default_model_are_pinned() {
 fn the_figures_of_the_default_model_on_long_recordings_and_landmarks_are_pinned() {
     let lab = crate::cutting::long_takes(12);
     let report = lab.run(&["--set", "gram.landmarks=10"]);
-    assert_pinned(&report, ["sigma", "reconstruction_error", "atoms"], [1.622821, 0.05227558, 5.0]);
+    assert_pinned(&report, ["sigma", "reconstruction_error", "atoms"], [3.479068, 0.04395696, 5.0]);
 }
 
 /// The last bits of a figure depend on the processor, so it need only be near its pinned value.

@@ -264,7 +264,11 @@ fn a_model_of_two_sensors_pairs_new_files_by_the_names_of_its_sensors() {
     assert!(told(&lab, &["predict", "m.nnksc", "new"]).contains("lone_acc.csv is left out"));
 
     let two = lab.json(&["predict", "m.nnksc", "new/GYRO_monday.csv", "new/ACC_monday.csv"]);
-    assert_eq!(column(&two["predictions"], "atoms"), [found[0]["atoms"].clone()]);
+    let [alone] = &two["predictions"].as_array().unwrap()[..] else { panic!("{two}") };
+    assert_eq!(column(&alone["atoms"], "atom"), column(&found[0]["atoms"], "atom"));
+    // The last bits of a code depend on how many recordings are whitened together.
+    let [alone, together] = [alone, &found[0]].map(|found| found["residual"].as_f64().unwrap());
+    assert!((alone - together).abs() < 1e-12);
     let message = lab.refusal(&["predict", "m.nnksc", "new/lone_acc.csv", "other.csv"]);
     assert!(message.contains("lone_acc.csv") && message.contains("\"new_gyro\""), "{message}");
 }

@@ -103,21 +103,53 @@ impl Signal {
         let sums = &self.sums[channel * (self.frames + 1)..][..=self.frames];
         let width = grid.dilation();
         let before = (width - grid.stride) / 2;
-        let inner_factor = factor / width as f32;
-        for (point, value) in points.iter_mut().enumerate() {
+        // The windows of these points lie wholly inside the recording.
+        let first_inner = before.div_ceil(grid.stride).min(points.len());
+        let end_inner = (self.frames + before + grid.stride).saturating_sub(width) / grid.stride;
+        let inner = first_inner..end_inner.clamp(first_inner, points.len());
+        for point in (0..inner.start).chain(inner.end..points.len()) {
             let first = (point * grid.stride).saturating_sub(before);
             let end = (point * grid.stride + width - before).min(self.frames);
-            let sum = (sums[end] - sums[first]) as f32;
-            *value += if end - first == width {
-                sum * inner_factor
-            } else {
-                sum * at_edge(factor, end - first)
-            };
+            points[point] += (sums[end] - sums[first]) as f32 * (factor / (end - first) as f32);
+        }
+        if inner.is_empty() {
+            return;
+        }
+        let factor = factor / width as f32;
+        let starts = &sums[inner.start * grid.stride - before..];
+        let ends = &starts[width..];
+        let add = |(point, (end, start)): (&mut f32, (&f64, &f64))| {
+            *point += (end - start) as f32 * factor;
+        };
+        let (points, windows) = (points[inner].iter_mut(), ends.iter().zip(starts));
+        // Most points are at a stride of 1, and only a loop that says so is vectorised.
+        match grid.stride {
+            1 => points.zip(windows).for_each(add),
+            stride => points.zip(windows.step_by(stride)).for_each(add),
         }
     }
 }
 
-#[cold]
-fn at_edge(factor: f32, frames: usize) -> f32 {
-    factor / frames as f32
+#[cfg(test)]
+mod tests {
+    use ndarray::Array2;
+
+    use super::*;
+
+    #[test]
+    fn a_point_is_the_mean_of_the_frames_in_its_window() {
+        let scales = [Scale { mean: 0.0, factor: 1.0, turn: None }];
+        for (frames, dilation) in (1..30).flat_map(|frames| (1..40).map(move |at| (frames, at))) {
+            let values = Array2::from_shape_fn((frames, 1), |(frame, _)| frame as f64);
+            let (signal, grid) = (Signal::new(values.view(), &scales), Grid::new(dilation, 3));
+            let mut points = vec![0.0; signal.points(grid)];
+            signal.add_smoothed(0, grid, 1.0, &mut points);
+            let before = (grid.dilation() - grid.stride) / 2;
+            for (point, mean) in points.into_iter().enumerate() {
+                let first = (point * grid.stride).saturating_sub(before);
+                let end = (point * grid.stride + grid.dilation() - before).min(frames);
+                assert!((mean - (first + end - 1) as f32 / 2.0).abs() < 1e-4);
+            }
+        }
+    }
 }

@@ -15,11 +15,19 @@ const SHOWN_CHANNELS: usize = 3;
 /// A single prediction is always explained.
 pub fn predictions(outcome: &Predictions, explains: bool) -> String {
     let Predictions { predictions, threshold, timeline, groups, .. } = outcome;
-    let header =
-        ["recording", "label", "best label", "margin", "residual", "novelty", "heaviest atoms"];
-    let mut parts = vec![table(&header, &[3, 4, 5], predictions.iter().map(overview))];
-    if threshold.is_some() {
-        parts.push(format!("A residual above {} is unknown.", percent(*threshold, None)));
+    let header = [
+        "recording",
+        "label",
+        "best label",
+        "margin",
+        "residual",
+        "novelty",
+        "strangeness",
+        "heaviest atoms",
+    ];
+    let mut parts = vec![table(&header, &[3, 4, 5, 6], predictions.iter().map(overview))];
+    if let Some(threshold) = threshold {
+        parts.push(format!("A strangeness above {threshold:.2} is unknown."));
     }
     if explains || predictions.len() == 1 {
         parts.extend(predictions.iter().map(explanation));
@@ -44,6 +52,7 @@ fn overview(Prediction { row, atoms, .. }: &Prediction) -> Vec<String> {
         percent(row.margin, None),
         percent(Some(row.residual), None),
         format!("{:.3}", row.novelty),
+        format!("{:.2}", row.strangeness),
         comma_separated(heaviest.map(|used| format!("{} ({:.2})", used.atom, used.weight))),
     ]
 }

@@ -38,7 +38,7 @@ pub struct PredictRequest<'a> {
 #[derive(Clone, Debug, Serialize)]
 pub struct Predictions {
     pub predictions: Vec<Prediction>,
-    /// The residual above which a recording is unknown.
+    /// The strangeness above which a recording is unknown.
     pub threshold: Option<f64>,
     /// The runs of one label, in the takes that were cut.
     pub timeline: Vec<Stretch>,
