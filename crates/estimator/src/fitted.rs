@@ -169,7 +169,7 @@ impl RecordingInput {
             inferences.extend(match model.space.as_ref().zip(self.features()) {
                 Some((space, features)) => {
                     let of_features = features.comparer(&self.channels).distances(batch);
-                    model.infer_from(space.distances(&distances, of_features))
+                    model.infer_in(space, &distances, of_features)
                 }
                 None => model.infer(|view| distances[view].clone()),
             });

@@ -43,6 +43,7 @@ pub struct FittedSpace {
     /// The samples that are its references, in ascending order.
     references: Vec<usize>,
     among: DistanceRows,
+    pub(crate) among_features: DistanceRows,
 }
 
 pub struct FittedFeatures {
@@ -111,8 +112,8 @@ impl FittedSpace {
         let of_shapes = || (input.shapes)(references, &picked(references, &landmarks));
         let ((features, among_features), to_landmarks) = rayon::join(of_features, of_shapes);
         let space = Space::fit(landmarks, &to_landmarks, &among_features);
-        let among = space.distances(&to_landmarks, among_features);
-        Self { space, features, references: references.clone(), among }
+        let among = space.distances(&to_landmarks, among_features.clone());
+        Self { space, features, references: references.clone(), among, among_features }
     }
 
     /// The samples are in ascending order.

@@ -262,19 +262,20 @@ impl<'a> Basis<'a> {
         let Trial { dataset, fold, settings, blend, distances } = self.trial;
         let params = trained.params(&settings.params);
         let dictionary = trained.learned.dictionary.clone();
-        let space = distances.space(fold).map(|fitted| fitted.space.clone());
+        let fitted = distances.space(fold);
+        let space = fitted.as_ref().map(|fitted| fitted.space.clone());
         let novelty = || match &space {
             Some(space) => Model::fit_novelty_on(set.kernel.view(), &space.landmarks),
             None => Model::fit_novelty(set.kernel.view()),
         };
         let calibrate = || {
             dataset.with_pool(self.rows, |pool| {
-                if !blend.is_space {
+                let Some(fitted) = &fitted else {
                     return (None, unseen_residuals(&set, pool, &params, fold.seed));
-                }
+                };
                 let units = pool.groups.map(Labels::classes).into_iter().chain([pool.originals]);
                 let (spreads, held_out) = Spreads::fit(
-                    &self.trial.distances(self.rows, self.rows),
+                    &fitted.among_features,
                     &Labels::members_or_all(pool.labels, self.rows.len()),
                     &Vec::from_iter(units),
                 );

@@ -56,7 +56,7 @@ impl Model {
     /// Codes and classifies samples. `of_view` gives their distances to the references in one view.
     pub fn infer(&self, of_view: impl Fn(usize) -> DistanceRows) -> Vec<Inference> {
         let Some(space) = &self.space else {
-            return self.infer_from(combine(&self.factors, of_view));
+            return self.infer_from(combine(&self.factors, of_view), None);
         };
         let shape_views = space.embedding.factors.len();
         let to_landmarks = |view: usize| {
@@ -64,13 +64,26 @@ impl Model {
             DistanceRows::new(distances.as_standard_layout().into_owned())
         };
         let to_landmarks: Vec<_> = (0..shape_views).map(to_landmarks).collect();
-        self.infer_from(space.distances(&to_landmarks, of_view(shape_views)))
+        self.infer_in(space, &to_landmarks, of_view(shape_views))
     }
 
-    /// The same from the samples' combined distances to the references.
-    pub fn infer_from(&self, distances: DistanceRows) -> Vec<Inference> {
+    /// The same in the model's space, from what [`Space::distances`] takes.
+    pub fn infer_in(
+        &self,
+        space: &Space,
+        to_landmarks: &[DistanceRows],
+        features: DistanceRows,
+    ) -> Vec<Inference> {
+        self.infer_from(space.distances(to_landmarks, features.clone()), Some(&features))
+    }
+
+    fn infer_from(
+        &self,
+        distances: DistanceRows,
+        features: Option<&DistanceRows>,
+    ) -> Vec<Inference> {
         let nearest = distances.nearest();
-        let rows = self.map.transform(distances.clone());
+        let rows = self.map.transform(distances);
         let novelties = self.novelty.potentials(rows.view(), 1.0);
         let codes = self.encoder.code_rows(&self.dictionary, rows.view());
         let classifier = self.classifier();
@@ -81,10 +94,11 @@ impl Model {
                 (class, classifier.margin(&code, class))
             });
             let (class, margin) = classified.unzip();
-            let strangeness = self.spreads.as_ref().map_or(code.residual, |spreads| {
-                let class = class.unwrap_or(0);
-                spreads.strangeness(distances.view().row(sample), class, &members[class])
-            });
+            let strangeness =
+                self.spreads.as_ref().zip(features).map_or(code.residual, |(spreads, features)| {
+                    let class = class.unwrap_or(0);
+                    spreads.strangeness(features.view().row(sample), class, &members[class])
+                });
             Inference { code, class, margin, novelty: novelties[sample], strangeness }
         };
         codes.into_iter().enumerate().map(inference).collect()

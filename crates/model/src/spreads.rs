@@ -1,4 +1,7 @@
 //! Judges a sample against how far apart the recordings of its predicted class usually are.
+//!
+//! The distances are those between features. In shape a new sample lies nearer to the landmarks than
+//! they do to each other, so it would seem too familiar.
 
 use ndarray::ArrayView1;
 use nnksc_core::DistanceRows;
@@ -8,39 +11,45 @@ use nnksc_core::DistanceRows;
 pub struct Spreads(pub Vec<f64>);
 
 impl Spreads {
-    /// Also gives the strangeness of each reference that has fellows, in ascending order.
+    /// Also gives, in ascending order, the strangeness that each reference has as a new sample.
     ///
     /// `units` are ways to tell which references cannot vouch for each other, the strictest first.
-    /// Each reference takes the first that leaves it a fellow.
+    /// Each reference takes the first that leaves it a fellow in a class.
     pub fn fit(
         among: &DistanceRows,
         classes: &[Vec<usize>],
         units: &[&[usize]],
     ) -> (Self, Vec<f64>) {
         let distances = among.view();
+        let gap_to = |members: &[usize], reference: usize| {
+            units.iter().find_map(|units| {
+                let fellows = members.iter().filter(|&&other| units[other] != units[reference]);
+                gap(distances.row(reference), fellows)
+            })
+        };
         let gaps_in = |members: &Vec<usize>| {
-            let gap = |&member: &usize| {
-                units.iter().find_map(|units| {
-                    let fellows = members.iter().filter(|&&other| units[other] != units[member]);
-                    gap(distances.row(member), fellows)
-                })
-            };
-            members.iter().filter_map(gap).collect::<Vec<_>>()
+            Vec::from_iter(members.iter().filter_map(|&member| gap_to(members, member)))
         };
         let gaps: Vec<_> = classes.iter().map(gaps_in).collect();
         let count = gaps.iter().map(Vec::len).sum::<usize>().max(1);
         let overall = (gaps.iter().flatten().sum::<f64>() / count as f64).max(f64::EPSILON);
+        // The mean over all classes counts as one more member, which steadies a small class.
+        let spread =
+            |gaps: &Vec<f64>| (overall + gaps.iter().sum::<f64>()) / (gaps.len() + 1) as f64;
+        let spreads: Vec<_> = gaps.iter().map(spread).collect();
 
-        let (mut spreads, mut scores) = (Vec::new(), Vec::new());
-        for gaps in gaps {
-            // The mean over all classes counts as one more member, which steadies a small class.
-            let sum = overall + gaps.iter().sum::<f64>();
-            spreads.push(sum / (gaps.len() + 1) as f64);
-            scores
-                .extend(gaps.iter().map(|gap| gap * gaps.len() as f64 / (sum - gap).max(overall)));
-        }
-        scores.sort_by(f64::total_cmp);
-        (Self(spreads), scores)
+        // The nearest class stands for the one that would be predicted.
+        let strangeness = |&reference: &usize| {
+            let to_classes = classes.iter().zip(&spreads);
+            let gaps = to_classes
+                .filter_map(|(members, spread)| Some((gap_to(members, reference)?, spread)));
+            gaps.min_by(|(a, _), (b, _)| a.total_cmp(b)).map(|(gap, spread)| gap / spread)
+        };
+        // The only recording of a class is rightly unfamiliar.
+        let with_fellows = classes.iter().filter(|members| members.len() > 1).flatten();
+        let mut held_out: Vec<_> = with_fellows.filter_map(strangeness).collect();
+        held_out.sort_by(f64::total_cmp);
+        (Self(spreads), held_out)
     }
 
     /// A sample's gap to a class, over the usual one. `members` are the class's references.
