@@ -29,7 +29,14 @@ fn pickled_labels_or_people_are_refused_unless_the_manifest_does_without_them() 
         lab.write("labels.csv", format!("label\n{}", "a\nb\n".repeat(6)));
         lab.write("study.toml", "data.path = 'd.npz'\ndistance.normalize = 'none'");
         for remedy in ["data.labels=false", "data.labels=labels.csv"] {
-            lab.run(&[&["--until", "split"], &sets(&[remedy, "data.group=false"])[..]].concat());
+            let mut keys = vec![remedy];
+            if pickled == "subjects" {
+                // Other labels do not make up for the people.
+                let refusal = lab.refusal(&["plan", "study.toml", "--set", remedy]);
+                assert!(refusal.contains("\"subjects\" cannot be read"), "{refusal}");
+                keys.push("data.group=false");
+            }
+            lab.run(&[&["--until", "split"], &sets(&keys)[..]].concat());
             let refusal = lab.refusal(&["run", "study.toml"]);
             assert!(refusal.contains("d.npz") && refusal.contains("astype(str)"), "{refusal}");
         }

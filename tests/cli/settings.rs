@@ -237,7 +237,7 @@ fn changes() -> Vec<Change> {
         &[
             ("data.labels", json!("swapped.csv")),
             ("data.rename.slow", json!("calm")),
-            ("data.group", json!("site")),
+            ("data.group", json!(false)),
             ("segment.per_label", json!(7)),
             ("evaluate.repeats", json!(2)),
             ("evaluate.seed", json!(1)),

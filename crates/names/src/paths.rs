@@ -1,6 +1,6 @@
 //! The fields of files' paths that may be people, where no pattern says what they are.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use crate::candidate::{Candidate, Evidence};
 use crate::fields::{Field, Fields, NamedFile};
@@ -54,16 +54,19 @@ fn value_of_stray(path: &str, field: &Field) -> String {
     parts.find(|&part| field.distinct.contains(part)).unwrap_or(path).to_owned()
 }
 
-/// The last number of a file's name counts the takes, if it starts at 0 or 1 and no other does.
+/// Whether it is the last number of a file's name, and counts takes or pieces from 0 or 1. Where
+/// another number is called the trial, one that runs 1, 2, 3 may be the person.
 fn counts_takes(position: usize, list: &[Field]) -> bool {
     let field = &list[position];
-    let is_first = |value: &String| value.parse::<u64>().is_ok_and(|number| number <= 1);
+    let numbers: BTreeSet<usize> =
+        field.distinct.iter().filter_map(|value| value.parse().ok()).collect();
     let is_last = list[position + 1..].iter().all(|later| !later.is_number || later.is_stamp);
+    let is_trial =
+        |other: &Field| other.level == 0 && other.is_number && other.counts_repetitions();
+    let may_be_people = list.iter().any(is_trial) && numbers.iter().copied().eq(1..=numbers.len());
     field.is_number
         && field.level == 0
         && is_last
-        && field.distinct.iter().any(is_first)
-        && !list
-            .iter()
-            .any(|other| other.level == 0 && other.is_number && other.counts_repetitions())
+        && numbers.first().is_some_and(|&first| first <= 1)
+        && !may_be_people
 }

@@ -50,6 +50,7 @@ fn people_are_found_in_paths_by_their_tags_or_their_shape() {
 fn labels_sensors_trials_and_sides_are_no_people() {
     for texts in [
         "[tap|rub]/[1|2|3|4].csv",
+        "[tap|rub]/t[1|2]_[0|20|40].csv",
         "[tap|rub]/take_[1|2|3|4].csv",
         "[tap|rub]_rep[1|2|3|4]_left.csv",
         "[tap|rub]/trial[1|2|3]/[1|2|3].csv",

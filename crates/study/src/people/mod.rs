@@ -73,6 +73,9 @@ impl Search<'_> {
         let name = &candidate.name;
         let (lack, remedy) = match source {
             Source::Table(table, column) => return table.values(*column, name),
+            Source::Recordings if let Some(error) = self.unreadable(candidate) => {
+                return Err(error);
+            }
             Source::Recordings => (format!("no single {name}"), "give it one"),
             Source::Names => {
                 ("no person in its name".to_owned(), "rename it, write {subject} in data.name")
@@ -80,31 +83,26 @@ impl Search<'_> {
         };
         let value = |(position, value): (usize, &Option<String>)| {
             value.clone().ok_or_else(|| {
-                let entry = self.entries.get(position);
-                let unreadable = entry.and_then(|entry| entry.origin.unreadable.clone());
-                let (problem, remedy) = match unreadable {
-                    Some(problem) if problem.contains(name.as_str()) => {
-                        (problem, "save it as plain text")
-                    }
-                    _ => (
-                        format!(
-                            "recording \"{}\" has {lack}, though others have",
-                            self.ids[position]
-                        ),
-                        remedy,
-                    ),
-                };
                 let error = Error::new(
-                    problem,
+                    format!("recording \"{}\" has {lack}, though others have", self.ids[position]),
                     format!("{remedy}, or set data.group = false to split without regard to it"),
                 );
-                match entry {
+                match self.entries.get(position) {
                     Some(entry) => error.at(entry.place(self.files)),
                     None => error,
                 }
             })
         };
         Ok(candidate.values.iter().enumerate().map(value).collect())
+    }
+
+    /// The fault of a file whose list of people is there, but in a form that cannot be read.
+    fn unreadable(&self, candidate: &Candidate) -> Option<Error> {
+        let lacking = candidate.values.iter().position(Option::is_none)?;
+        let origin = &self.entries[lacking].origin;
+        let remedy = "save the people as plain text, with astype(str) in Python or cellstr in MATLAB; \
+                      or give them in the label table, or set data.group = false";
+        Some(Error::new(origin.unreadable.clone()?, remedy).in_file(&self.files[origin.file].path))
     }
 }
 

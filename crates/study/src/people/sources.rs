@@ -79,12 +79,16 @@ impl<'a> Search<'a> {
         let fields = origins().flat_map(|origin| &origin.fields).map(|(name, _)| name);
         let notes = origins().flat_map(|origin| &origin.notes).map(|(name, _)| name);
         // A person's column that is empty, or changes, has left no note. That is a fault.
-        let others = origins().flat_map(|origin| &origin.other_columns);
+        let others = origins().flat_map(|origin| {
+            // A list that cannot be read is often named in the plural.
+            let plural = origin.unreadable.as_ref().map_or(&[][..], |_| &['s']);
+            origin.other_columns.iter().map(move |name| name.trim_end_matches(plural))
+        });
         let others: HashSet<_> = others.collect();
         let mut unnoted = Vec::from_iter(others.into_iter().filter(|name| names_a_person(name)));
         unnoted.sort();
         let mut seen = HashSet::new();
-        for name in fields.chain(notes).chain(unnoted) {
+        for name in fields.chain(notes).map(String::as_str).chain(unnoted) {
             if seen.insert(name.to_lowercase()) {
                 let values = self.entries.iter().map(|entry| value_in(entry, name)).collect();
                 let candidate = Candidate::new(name, values);
