@@ -216,7 +216,7 @@ impl<'a> LabelledSamples<'a> {
                 let remedy = if self.copies.merged_groups.is_empty() {
                     "add a group, or set data.group = false"
                 } else {
-                    "remove the copies that merged the groups, or add a group"
+                    "remove the copies that merged the groups, add a group, or set another data.group"
                 };
                 Error::new(problem, remedy).at(manifest.place_of(&[Key::DATA_GROUP]))
             }
