@@ -4,6 +4,7 @@ import argparse
 import os
 import warnings
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from aeon.classification.convolution_based import MiniRocketClassifier, MultiRocketClassifier
@@ -30,7 +31,7 @@ def of_one_length(samples: list[Array]) -> Array:
     )
     # aeon refuses a channel that is all but constant in a sample.
     stretched /= np.maximum(stretched.std((0, 2), keepdims=True), 1e-12)
-    return stretched + np.random.default_rng(0).normal(0, 1e-5, stretched.shape)
+    return np.asarray(stretched + np.random.default_rng(0).normal(0, 1e-5, stretched.shape))
 
 
 def accuracies(manifest: Path, settings: dict[str, str]) -> list[float]:
@@ -40,7 +41,7 @@ def accuracies(manifest: Path, settings: dict[str, str]) -> list[float]:
     folds = GroupKFold(min(FOLDS, len(set(study.groups))))
     splits = list(folds.split(study.labels, groups=study.groups))
     stretched = of_one_length([sample.values for sample in study.samples])
-    rivals = [(NNKSCClassifier(), study.samples)]
+    rivals: list[tuple[Any, Any]] = [(NNKSCClassifier(), study.samples)]
     rivals += [(peer(random_state=0, n_jobs=os.cpu_count()), stretched) for peer in PEERS]
     return [
         float(np.mean(cross_val_predict(model, cases, study.labels, cv=splits) == study.labels))

@@ -4,6 +4,7 @@ import argparse
 import functools
 import tempfile
 import warnings
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -32,9 +33,9 @@ CLASSES = 10
 REPEATED_BELOW = 2.0
 
 
-def seconds(work: functools.partial[object]) -> float:
-    first = timed(work)
-    return min(first, timed(work)) if first < REPEATED_BELOW else first
+def seconds(measure: Callable[[], float]) -> float:
+    first = measure()
+    return min(first, measure()) if first < REPEATED_BELOW else first
 
 
 def ratios(halves: Halves, threads: int) -> list[float]:
@@ -42,10 +43,10 @@ def ratios(halves: Halves, threads: int) -> list[float]:
     with threadpool_limits(threads):
         peer = functools.partial(MiniRocketClassifier, n_jobs=threads)
         peer().fit(halves.train[:20], halves.labels[:20] % 2).predict(halves.test[:2])
-        theirs = seconds(functools.partial(halves.classify, peer))
-    command = seconds(functools.partial(halves.cold, "run", threads=threads))
+        theirs = seconds(lambda: timed(lambda: halves.classify(peer)))
+    command = seconds(lambda: halves.cold("run", threads=threads))
     model = functools.partial(NNKSCClassifier, threads=threads)
-    python = seconds(functools.partial(halves.classify, model))
+    python = seconds(lambda: timed(lambda: halves.classify(model)))
     print(
         f"{halves.name:<28}{threads:8}{theirs:12.2f}{command:9.2f}{theirs / command:6.1f}×"
         f"{python:9.2f}{theirs / python:6.1f}×",

@@ -108,7 +108,7 @@ impl Pipeline<'_> {
 }
 
 impl Distances for Pipeline<'_> {
-    /// [`Pipeline::load_distances`] must have been called.
+    /// The distances must have been loaded.
     fn blended(
         &self,
         blend: &Blend,
