@@ -7,11 +7,11 @@ use nnksc_dtw::Level;
 use nnksc_estimator::Input;
 use nnksc_ingest::{Columns, given_rows, given_source};
 use nnksc_modelfile::ModelFile;
+use nnksc_output::{Format, Output, Product};
 use nnksc_pipeline::{Cache, Options, Pipeline, Stage, check_study_fits};
 use nnksc_store::Destination;
 use nnksc_study::{Cases, Study, locate};
 
-use crate::output::{Format, Output, Product};
 pub use crate::predictor::InferredCase;
 use crate::predictor::Predictor;
 

@@ -4,12 +4,10 @@
 //! Python package call the same ones.
 
 mod arrays;
-mod association;
 mod export;
 mod finding;
 mod inspect;
 mod model_summary;
-mod output;
 mod paper;
 mod predict;
 mod predictor;
@@ -21,15 +19,11 @@ mod study_data;
 mod sweep;
 
 pub use arrays::{InferredCase, TrainingCases, fit_cases, infer_cases, save_model};
-pub use association::{
-    Answer, AssociationModel, Experiment, ExperimentRow, Filled, Fit, Quality, TableJob,
-    experiment, fill, plan_experiment, sweep_experiment,
-};
 pub use export::{Export, Exportable, export};
 pub use inspect::{ColumnRole, Event, Inspection, MatrixSummary, RecordingSummary, inspect, read};
 pub use model_summary::ModelSummary;
 pub use nnksc_init::{Initialised, Unfinished, init};
-pub use output::Exported;
+pub use nnksc_output::Exported;
 pub use paper::{Comparison, PaperRow, PaperStudy, Published, paper};
 pub use predict::{
     Differences, Group, Phase, PredictRequest, Prediction, PredictionRow, Predictions, Share,

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use nnksc_commands::AssociationModel;
+use nnksc_association::AssociationModel;
 use nnksc_config::Manifest;
 use nnksc_store::Destination;
 use numpy::{IntoPyArray, PyArray1, PyArray2};

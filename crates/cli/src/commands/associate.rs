@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use nnksc_commands::{Answer, TableJob};
+use nnksc_association::{Answer, TableJob};
 use nnksc_config::{Key, Override};
 use nnksc_core::Result;
 use nnksc_store::Destination;
@@ -21,7 +21,7 @@ pub fn execute(session: &Session, task: AssociateTask) -> Result<()> {
             session.show(&quality, render::quality)
         }
         AssociateTask::Fill { take, out, writing, keys } => {
-            let filled = nnksc_commands::fill(&take, writing.to(&out), &keys.set, session.host)?;
+            let filled = nnksc_association::fill(&take, writing.to(&out), &keys.set, session.host)?;
             session.host.wrote(&out);
             session.show(&filled, |filled| {
                 filled.steps.iter().map(|step| format!("{step}\n")).collect()

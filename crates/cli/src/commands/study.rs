@@ -18,7 +18,7 @@ pub fn run(session: &Session, job: Job, until: Stage, sharing: Sharing) -> Resul
     let host = session.host;
     with_sharing(session, sharing, options, |options| {
         if manifest.is_experiment() {
-            let experiment = nnksc_commands::experiment(&manifest, until, None, options, host)?;
+            let experiment = nnksc_association::experiment(&manifest, until, None, options, host)?;
             return session.show(&experiment, render::experiment);
         }
         session.show(&nnksc_pipeline::run(&manifest, until, options, host)?, render::outcome)
@@ -29,7 +29,7 @@ pub fn plan(session: &Session, job: Job, until: Stage, shard: Option<Shard>) -> 
     let (manifest, options) = job.resolve()?;
     let options = Options { shard, ..options };
     if manifest.is_experiment() {
-        let experiment = nnksc_commands::plan_experiment(&manifest, &options, session.host)?;
+        let experiment = nnksc_association::plan_experiment(&manifest, &options, session.host)?;
         return session.show(&experiment, render::experiment);
     }
     session.show(&nnksc_pipeline::plan(&manifest, until, &options, session.host)?, render::plan)
@@ -52,7 +52,7 @@ pub fn sweep(
     let host = session.host;
     with_sharing(session, sharing, job.running.options(), |options| {
         if grid.is_experiment() {
-            let experiment = nnksc_commands::sweep_experiment(&grid, out, options, host)?;
+            let experiment = nnksc_association::sweep_experiment(&grid, out, options, host)?;
             session.show(&experiment, render::experiment)?;
         } else {
             session.show(&nnksc_commands::sweep(&grid, out, options, host)?, render::sweep)?;
@@ -68,7 +68,7 @@ pub fn export(session: &Session, job: Job, request: Export) -> Result<()> {
     if manifest.is_experiment() && request.what == Exportable::Results {
         let out = request.out;
         let outcome =
-            nnksc_commands::experiment(&manifest, Stage::Evaluate, Some(out), &options, host)?;
+            nnksc_association::experiment(&manifest, Stage::Evaluate, Some(out), &options, host)?;
         let exported = Exported { outcome, files: vec![out.path.to_owned()], notes: Vec::new() };
         return announce(session, &exported);
     }

@@ -1,6 +1,6 @@
 //! Experiments in pattern association, and the models of tables.
 
-use nnksc_commands::{Experiment, Fit, Quality};
+use nnksc_association::{Experiment, Fit, Quality};
 use nnksc_core::count_of;
 
 use super::cells::{named_values, percent, table};

@@ -6,12 +6,12 @@ use nnksc_core::Result;
 use nnksc_estimator::Fold;
 use nnksc_eval::Assessment;
 use nnksc_eval::baselines::Baseline;
+use nnksc_output::{Exported, numbers, texts};
 use nnksc_pipeline::Outcome;
 use nnksc_study::Study;
 use polars::prelude::Column;
 
 use super::job::Job;
-use crate::output::{Exported, numbers, texts};
 
 pub(super) fn export(job: &Job) -> Result<Exported<Outcome>> {
     let study = job.study()?;

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use nnksc_config::Manifest;
 use nnksc_core::{Error, Progress, Result, count_of};
+use nnksc_output::{Exported, Format, Output};
 use nnksc_pipeline::{
     Cache, Options, Outcome, Pipeline, Stage, Trained, Trial, prepare_samples, prepare_study,
 };
@@ -11,7 +12,6 @@ use nnksc_scores::Series;
 use nnksc_study::{CutRecordings, Samples, Study};
 
 use super::request::Export;
-use crate::output::{Exported, Format, Output};
 
 pub(super) struct Job<'a> {
     pub manifest: &'a Manifest,

@@ -4,13 +4,13 @@ use ndarray::Axis;
 use nnksc_core::{DistanceRows, Error, Result, some_of};
 use nnksc_estimator::FEATURE_VIEW;
 use nnksc_modelfile::StoredRecordings;
+use nnksc_output::{Exported, Format};
 use nnksc_pipeline::{DistanceStage, Matrix, Outcome, Resources, Stage, check_room};
 use nnksc_store::SharedMatrix;
 use nnksc_study::{FeatureView, Samples};
 
 use super::job::{Job, Written};
 use super::members;
-use crate::output::{Exported, Format};
 
 /// A `.npy` file is written in batches of so many rows, so that the square is never in memory.
 const NPY_ROWS_AT_ONCE: usize = 32;

@@ -16,9 +16,9 @@ mod settings;
 
 use nnksc_config::Manifest;
 use nnksc_core::{Progress, Result};
+use nnksc_output::Exported;
 use nnksc_pipeline::{Options, Outcome};
 
-use crate::output::Exported;
 use job::Job;
 pub use request::{Export, Exportable};
 

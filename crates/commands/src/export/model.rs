@@ -3,12 +3,12 @@
 use nnksc_coding::Dictionary;
 use nnksc_core::{Result, count_of};
 use nnksc_estimator::Fold;
+use nnksc_output::{Exported, Format, counts, numbers, texts};
 use nnksc_pipeline::Outcome;
 use nnksc_study::Study;
 use polars::prelude::Column;
 
 use super::job::{Job, Written};
-use crate::output::{Exported, Format, counts, numbers, texts};
 
 /// The part that one reference has in one atom.
 struct Contribution {

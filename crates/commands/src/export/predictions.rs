@@ -1,13 +1,13 @@
 //! Exports the answer to every test that the scores are made of.
 
 use nnksc_core::Result;
+use nnksc_output::{Exported, counts, texts};
 use nnksc_pipeline::Outcome;
 use nnksc_scores::{Answer, Series};
 use nnksc_study::Study;
 use polars::prelude::Column;
 
 use super::job::Job;
-use crate::output::{Exported, counts, texts};
 
 pub(super) fn export(job: &Job) -> Result<Exported<Outcome>> {
     let study = job.study()?;

@@ -4,6 +4,9 @@ use std::path::{Path, PathBuf};
 
 use nnksc_core::{Error, Result, count_of};
 use nnksc_model::Prototype;
+use nnksc_output::{
+    Exported, Format, Output, Product, counts, file_part, free_name, numbers, texts,
+};
 use nnksc_pipeline::Outcome;
 use nnksc_store::Destination;
 use nnksc_study::Study;
@@ -11,9 +14,6 @@ use polars::prelude::Column;
 
 use super::bvh;
 use super::job::{Job, Written};
-use crate::output::{
-    Exported, Format, Output, Product, counts, file_part, free_name, numbers, texts,
-};
 use crate::prototypes::Prototypes;
 
 /// BVH needs a rate, so a skeleton that states none is played at that of video.

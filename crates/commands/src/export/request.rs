@@ -1,9 +1,8 @@
 //! What a user can ask to have exported.
 
 use nnksc_eval::baselines::Baseline;
+use nnksc_output::Product;
 use nnksc_store::Destination;
-
-use crate::output::Product;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Export<'a> {

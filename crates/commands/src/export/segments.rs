@@ -1,11 +1,11 @@
 //! Exports where each sample was cut, as a table of spans. Frames are counted from 1.
 
 use nnksc_core::Result;
+use nnksc_output::{Exported, counts, texts};
 use nnksc_pipeline::{Outcome, Stage, store_samples};
 
 use super::job::Job;
 use super::members;
-use crate::output::{Exported, counts, texts};
 
 pub(super) fn export(job: &Job) -> Result<Exported<Outcome>> {
     let samples = job.samples()?;

@@ -5,10 +5,10 @@ use std::path::Path;
 use nnksc_config::{Draft, KeyValues, Manifest};
 use nnksc_core::{Error, Result};
 use nnksc_init::relative;
+use nnksc_output::Exported;
 use nnksc_pipeline::Outcome;
 
 use super::job::Job;
-use crate::output::Exported;
 
 pub(super) fn export(job: &Job) -> Result<Exported<Outcome>> {
     job.with_model(job.study()?, |pipeline, trained| {

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::slice;
 use std::time::Instant;
 
+use nnksc_association::{AssociationModel, Fit};
 use nnksc_config::{Manifest, Override};
 use nnksc_core::{Progress, Result, Silent};
 use nnksc_ingest::{Entry, SourceFile};
@@ -15,7 +16,6 @@ use nnksc_store::SharedMatrix;
 use nnksc_study::{files, groups_in_files};
 use serde::Serialize;
 
-use crate::association::{AssociationModel, Fit};
 use crate::finding::find_recordings;
 use crate::model_summary::ModelSummary;
 use crate::study_data::GroupedRecording;

@@ -12,12 +12,12 @@ use std::path::{Path, PathBuf};
 use nnksc_config::Override;
 use nnksc_core::{Error, Progress, Result, some_of};
 use nnksc_modelfile::ModelFile;
+use nnksc_output::{Output, Product};
 use nnksc_pipeline::Options;
 use nnksc_store::Destination;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::output::{Output, Product};
 use crate::predictor::{Failure, Failures, Predictor};
 use describe::Describer;
 

@@ -12,15 +12,15 @@ mod tested;
 
 use std::path::Path;
 
+use nnksc_association::Experiment;
 use nnksc_config::{Grid, Manifest, Override};
 use nnksc_core::{Error, Progress, Result};
+use nnksc_output::{Exported, Output, Product, file_part};
 use nnksc_pipeline::{Cache, Options, Outcome};
 use nnksc_report::Page;
 use nnksc_scores::words::percent;
 use nnksc_store::Destination;
 
-use crate::association::{self, Experiment};
-use crate::output::{Exported, Output, Product, file_part};
 use crate::sweep::sweep;
 
 const PRIVACY_NOTE: &str = "The page shows recordings' ids and prototypes, and a prototype can be \
@@ -48,7 +48,7 @@ pub fn report(
     let mut notes = Vec::new();
     let (page, outcome) = if manifest.is_experiment() {
         output.check_may_write([])?;
-        let (page, outcome) = association::page(&manifest, grid.as_ref(), options, progress)?;
+        let (page, outcome) = nnksc_association::page(&manifest, grid.as_ref(), options, progress)?;
         (page, Reported::Experiment(outcome))
     } else {
         let (mut report, outcome) =

@@ -2,12 +2,12 @@
 
 use nnksc_config::{Chosen, Manifest};
 use nnksc_core::Result;
+use nnksc_output::Output;
 use nnksc_pipeline::{Cache, Outcome, Pipeline, Stage, Trained, prepare_study};
 use nnksc_report::Report;
 
 use super::tested::Tested;
 use super::{atoms, heat, results, settings};
-use crate::output::Output;
 
 /// Only so many splits have each test recording looked at and their learning curves drawn. A curve
 /// takes several trainings.

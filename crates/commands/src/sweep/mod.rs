@@ -9,6 +9,7 @@ use std::collections::HashMap;
 
 use nnksc_config::{Grid, Point};
 use nnksc_core::{Digest, Progress, Result};
+use nnksc_output::{Output, Product};
 use nnksc_pipeline::{
     Cache, Options, Pipeline, Stage, StageReport, digest_of_labels, prepare_study,
 };
@@ -16,7 +17,6 @@ use nnksc_store::Destination;
 use nnksc_study::{DataSummary, Samples, Study};
 use serde::Serialize;
 
-use crate::output::{Output, Product};
 use ranking::Scored;
 
 /// So many points × splits are worked on together. That is enough for any number of cores, and

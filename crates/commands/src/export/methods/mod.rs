@@ -6,11 +6,11 @@ mod references;
 mod scores;
 
 use nnksc_core::Result;
+use nnksc_output::{Exported, Format, METHODS_SIGNATURE};
 use nnksc_pipeline::Outcome;
 use nnksc_study::Study;
 
 use super::job::Job;
-use crate::output::{Exported, Format, METHODS_SIGNATURE};
 use references::References;
 
 pub(super) fn export(job: &Job) -> Result<Exported<Outcome>> {

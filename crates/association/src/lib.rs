@@ -16,5 +16,5 @@ pub use answer::Answer;
 pub use experiment::{Experiment, ExperimentRow, experiment, plan_experiment, sweep_experiment};
 pub use fill::{Filled, fill};
 pub use model::{AssociationModel, Fit};
-pub(crate) use page::page;
+pub use page::page;
 pub use table::{Quality, TableJob};

@@ -44,7 +44,7 @@ pub struct Scores {
 }
 
 impl Scores {
-    pub(super) fn of(model: &Associator, set: GeneratedSet, start: Start, seed: Seed) -> Self {
+    pub(crate) fn of(model: &Associator, set: GeneratedSet, start: Start, seed: Seed) -> Self {
         let mut scores = Self::default();
         match &model.fitted {
             Fitted::Potential(potential) => {
@@ -78,7 +78,7 @@ impl Scores {
     }
 
     /// The median of each figure over the seeds.
-    pub(super) fn median(seeds: &[Self]) -> Self {
+    pub(crate) fn median(seeds: &[Self]) -> Self {
         let of_figure = |figure: fn(&Self) -> Option<f64>| median(seeds.iter().filter_map(figure));
         let of_list = |list: fn(&Self) -> &[f64]| {
             let of_task =
@@ -99,7 +99,7 @@ impl Scores {
     }
 
     /// What a sweep ranks by. Lower is better.
-    pub(super) fn loss(&self) -> f64 {
+    pub(crate) fn loss(&self) -> f64 {
         let planar = self.quality.map(|quality| -quality).or(self.rms_error);
         planar.unwrap_or(self.position_error_mm.iter().sum())
     }
@@ -149,7 +149,7 @@ fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
 }
 
 /// The level whose contour holds the set's own area, and the share of the patterns inside it.
-pub(super) fn outline(model: &Associator, set: Planar, seed: Seed) -> Option<(f64, f64)> {
+pub(crate) fn outline(model: &Associator, set: Planar, seed: Seed) -> Option<(f64, f64)> {
     let region = set.region().filter(|_| model.fitted != Fitted::Nearest)?;
     let patterns = unscaled(model, model.patterns.view());
     let potentials = |points: ArrayView2<f64>| model.potentials(points).unwrap_or_default();
@@ -164,12 +164,12 @@ fn fresh_quality(model: &Associator, set: Planar, level: f64, seed: Seed) -> f64
 }
 
 /// Takes scaled points back to the patterns' own units.
-pub(super) fn unscaled(model: &Associator, points: ArrayView2<f64>) -> Array2<f64> {
+pub(crate) fn unscaled(model: &Associator, points: ArrayView2<f64>) -> Array2<f64> {
     &points * &model.scaling.scales + &model.scaling.means
 }
 
 /// Points (x, y) along the sine wave, in which y is recalled from x.
-pub(super) fn recalled_wave(model: &Associator, start: Start) -> Array2<f64> {
+pub(crate) fn recalled_wave(model: &Associator, start: Start) -> Array2<f64> {
     let mut queries = Array2::from_elem((WAVE_STEPS + 1, 2), f64::NAN);
     for (step, x) in queries.column_mut(0).iter_mut().enumerate() {
         *x = WAVE_MARGIN + (TAU - 2.0 * WAVE_MARGIN) * step as f64 / WAVE_STEPS as f64;

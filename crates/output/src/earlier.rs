@@ -9,7 +9,7 @@ use ndarray_npy::npy::header::Header;
 use polars::prelude::{ParquetReader, SerReader};
 use serde_json::{Map, Value};
 
-use super::format::Format;
+use crate::format::Format;
 
 /// A Gram matrix that has been rebuilt from its eigenvectors is symmetric only up to rounding.
 const SYMMETRY_TOLERANCE: f64 = 1e-9;
@@ -22,7 +22,7 @@ const BVH_ROOT: [&str; 3] = [
 
 /// What tells our matrices apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Diagonal {
+pub(crate) enum Diagonal {
     Zero,
     Positive,
     /// The matrix is not symmetric.
@@ -35,12 +35,12 @@ impl Diagonal {
     }
 }
 
-pub(super) fn text_of(path: &Path) -> Option<String> {
+pub(crate) fn text_of(path: &Path) -> Option<String> {
     fs::read_to_string(path).ok()
 }
 
 /// A quoted name with a comma in it comes in pieces, none of which is a name that is looked for.
-pub(super) fn column_names(path: &Path, format: Format) -> Option<Vec<String>> {
+pub(crate) fn column_names(path: &Path, format: Format) -> Option<Vec<String>> {
     let file = File::open(path).ok()?;
     match format {
         Format::Parquet => {
@@ -60,7 +60,7 @@ pub(super) fn column_names(path: &Path, format: Format) -> Option<Vec<String>> {
 }
 
 /// Gives `None` unless the file is a matrix that is written in our way.
-pub(super) fn diagonal_of(path: &Path, format: Format) -> Option<Diagonal> {
+pub(crate) fn diagonal_of(path: &Path, format: Format) -> Option<Diagonal> {
     let file = BufReader::new(File::open(path).ok()?);
     if format == Format::Npy { diagonal_of_npy(file) } else { diagonal_of_csv(file) }
 }
@@ -101,7 +101,7 @@ fn diagonal_of_csv(file: BufReader<File>) -> Option<Diagonal> {
 }
 
 /// BVH has no comments, so ours is known by its layout and by the digits of its frame time.
-pub(super) fn is_our_bvh(text: &str) -> bool {
+pub(crate) fn is_our_bvh(text: &str) -> bool {
     let has_decimals = |number: &str, count| {
         number.split_once('.').is_some_and(|(whole, part)| !whole.is_empty() && part.len() == count)
     };

@@ -5,14 +5,14 @@ use std::path::Path;
 use nnksc_config::{Manifest, Override};
 use nnksc_core::{Channel, Error, Progress, Recording, Result, Silent, some_of};
 use nnksc_ingest::Format;
+use nnksc_output::{Output, Product};
 use nnksc_segment::Fault;
 use nnksc_store::Destination;
 use nnksc_study::files;
 use polars::prelude::Column;
 use serde::Serialize;
 
-use super::model::has_gap;
-use crate::output::{Output, Product};
+use crate::model::has_gap;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Filled {

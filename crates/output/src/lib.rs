@@ -12,11 +12,11 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-pub(crate) use columns::{counts, free_name, numbers, texts};
-pub(crate) use file::{Output, file_part};
-pub(crate) use format::Format;
-pub(crate) use product::{METHODS_SIGNATURE, Product};
-pub(crate) use table::csv_text;
+pub use columns::{counts, free_name, numbers, texts};
+pub use file::{Output, file_part};
+pub use format::Format;
+pub use product::{METHODS_SIGNATURE, Product};
+pub use table::csv_text;
 
 /// The outcome of a command, with the files that it wrote.
 #[derive(Clone, Debug, Serialize)]

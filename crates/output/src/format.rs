@@ -1,7 +1,7 @@
 //! The file formats, which are told by the ending of a file's name.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Format {
+pub enum Format {
     Csv,
     Json,
     Npy,
@@ -16,7 +16,7 @@ pub(crate) enum Format {
 }
 
 impl Format {
-    pub(super) fn ending(self) -> &'static str {
+    pub(crate) fn ending(self) -> &'static str {
         match self {
             Self::Csv => "csv",
             Self::Json => "json",

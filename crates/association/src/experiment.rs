@@ -2,14 +2,14 @@
 
 use nnksc_config::{GENERATED_SETS, Grid, KeyValues, METHODS, Manifest};
 use nnksc_core::{Progress, Result, name_of};
+use nnksc_output::{Output, Product};
 use nnksc_pipeline::{Cache, Options, Stage, StageReport};
 use nnksc_store::Destination;
 use serde::Serialize;
 
-use super::design::Design;
-use super::scores::Scores;
-use super::stages;
-use crate::output::{Output, Product};
+use crate::design::Design;
+use crate::scores::Scores;
+use crate::stages;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Experiment {
@@ -34,7 +34,7 @@ pub struct ExperimentRow {
 }
 
 impl Experiment {
-    pub(super) fn new(design: &Design, cache: &Cache, results: Vec<ExperimentRow>) -> Self {
+    pub(crate) fn new(design: &Design, cache: &Cache, results: Vec<ExperimentRow>) -> Self {
         Self {
             data: name_of(&GENERATED_SETS, design.set),
             patterns: design.pattern_count,
@@ -120,7 +120,7 @@ pub fn plan_experiment(
 }
 
 /// A row for each method, from the scores of all the design's trials.
-pub(super) fn result_rows(
+pub(crate) fn result_rows(
     design: &Design,
     scores: &[Scores],
     swept: &KeyValues,

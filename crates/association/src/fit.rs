@@ -31,12 +31,12 @@ const LAST_RHO: f64 = 0.001;
 const EPSILON: [f64; 2] = [0.5, 0.001];
 
 /// The baseline on scaled patterns, which every other method starts from.
-pub(super) fn baseline(patterns: ArrayView2<f64>, scaling: Scaling) -> Associator {
+pub(crate) fn baseline(patterns: ArrayView2<f64>, scaling: Scaling) -> Associator {
     Associator { patterns: scaling.apply(patterns), scaling, fitted: Fitted::Nearest }
 }
 
 /// Fits a method on the patterns of `base`. If that is the full model, a reduced set reuses it.
-pub(super) fn fit(
+pub(crate) fn fit(
     method: Method,
     base: &Associator,
     manifest: &Manifest,
@@ -68,7 +68,7 @@ pub(super) fn fit(
 }
 
 /// The keys that [`fit`] obeys for a method.
-pub(super) fn keys_of(method: Method) -> &'static [Key] {
+pub(crate) fn keys_of(method: Method) -> &'static [Key] {
     match method {
         Method::Full => &[
             Key::ASSOCIATION_KERNEL,

@@ -12,9 +12,9 @@ use nnksc_modelfile::{AssociatorHeader, ValueReader, decode_associator, encode_a
 use nnksc_pipeline::{Cache, HeaderOnly, Job, Keyed, Part, Stage, Status, Stored, WithKeys};
 use nnksc_store::Recipe;
 
-use super::design::{Design, Trial};
-use super::fit::{baseline, fit, keys_of};
-use super::scores::Scores;
+use crate::design::{Design, Trial};
+use crate::fit::{baseline, fit, keys_of};
+use crate::scores::Scores;
 
 /// This must be raised when a change alters the output of any of the three stages.
 const REVISION: u32 = 1;
@@ -23,12 +23,12 @@ const FITS_AT_ONCE: usize = 8;
 
 /// Each list has an entry for each of a design's trials, or is empty if its stage was not reached.
 #[derive(Default)]
-pub(super) struct Products {
+pub(crate) struct Products {
     pub models: Vec<Arc<Associator>>,
     pub scores: Vec<Scores>,
 }
 
-pub(super) fn run(design: &Design, cache: &Cache, until: Stage) -> Result<Products> {
+pub(crate) fn run(design: &Design, cache: &Cache, until: Stage) -> Result<Products> {
     // Nothing is held back, but a commit also clears what interrupted runs have left.
     cache.commit()?;
     let mut products = Products::default();
@@ -43,7 +43,7 @@ pub(super) fn run(design: &Design, cache: &Cache, until: Stage) -> Result<Produc
 }
 
 /// Notes in the cache's reports which stages would run.
-pub(super) fn plan(design: &Design, cache: &Cache) -> Result<()> {
+pub(crate) fn plan(design: &Design, cache: &Cache) -> Result<()> {
     let trials = design.trials();
     look_for::<Patterns>(cache, pattern_parts(design))?;
     look_for::<FittedMethod>(cache, parts(design, &trials, fit_recipe))?;

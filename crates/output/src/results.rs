@@ -4,8 +4,8 @@ use nnksc_core::{Error, Result};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::file::Output;
-use super::format::Format;
+use crate::file::Output;
+use crate::format::Format;
 
 const INTERVAL: &str = "accuracy_interval";
 const ENDS: [&str; 2] = ["accuracy_low", "accuracy_high"];

@@ -3,20 +3,20 @@
 use polars::prelude::Column;
 use serde_json::{Map, Value};
 
-pub(crate) fn texts<'a>(name: &str, values: impl Iterator<Item = Option<&'a str>>) -> Column {
+pub fn texts<'a>(name: &str, values: impl Iterator<Item = Option<&'a str>>) -> Column {
     Column::new(name.into(), values.collect::<Vec<_>>())
 }
 
-pub(crate) fn counts(name: &str, values: impl Iterator<Item = usize>) -> Column {
+pub fn counts(name: &str, values: impl Iterator<Item = usize>) -> Column {
     Column::new(name.into(), values.map(|value| value as i64).collect::<Vec<_>>())
 }
 
-pub(crate) fn numbers(name: &str, values: impl Iterator<Item = f64>) -> Column {
+pub fn numbers(name: &str, values: impl Iterator<Item = f64>) -> Column {
     Column::new(name.into(), values.collect::<Vec<_>>())
 }
 
 /// Adds underscores to a name until none of the columns has it.
-pub(crate) fn free_name(name: &str, columns: &[Column]) -> String {
+pub fn free_name(name: &str, columns: &[Column]) -> String {
     let mut name = name.to_owned();
     while columns.iter().any(|column| column.name() == name.as_str()) {
         name.push('_');
@@ -25,7 +25,7 @@ pub(crate) fn free_name(name: &str, columns: &[Column]) -> String {
 }
 
 /// Gives a column for each field of the records. A field that holds fields gives one for each.
-pub(super) fn of_records(records: &[Value]) -> Vec<Column> {
+pub(crate) fn of_records(records: &[Value]) -> Vec<Column> {
     let mut first_values = Map::new();
     for (name, value) in records.iter().filter_map(Value::as_object).flatten() {
         first_values.entry(name).or_insert_with(|| value.clone());

@@ -1,11 +1,10 @@
 //! A user's table, given back with what a model has added to it.
 
 use nnksc_core::Result;
+use nnksc_output::{Output, csv_text};
 use polars::prelude::Column;
 use serde::Serialize;
 use serde_json::Value;
-
-use crate::output::{Output, csv_text};
 
 /// The table that was given, with its cells completed or its scores added. It is empty where the
 /// table has gone to a file.
@@ -19,7 +18,7 @@ pub struct Answer {
 
 impl Answer {
     /// Writes the columns to `output` if there is one, and otherwise holds them.
-    pub(super) fn deliver(columns: Vec<Column>, output: Option<Output>) -> Result<Self> {
+    pub(crate) fn deliver(columns: Vec<Column>, output: Option<Output>) -> Result<Self> {
         if let Some(output) = output {
             output.table(columns)?;
             return Ok(Self::default());

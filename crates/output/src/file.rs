@@ -12,16 +12,16 @@ use nnksc_store::Destination;
 use polars::prelude::Column;
 use serde::Serialize;
 
-use super::columns::{self, numbers};
-use super::earlier;
-use super::format::Format;
-use super::product::Product;
-use super::table;
+use crate::columns::{self, numbers};
+use crate::earlier;
+use crate::format::Format;
+use crate::product::Product;
+use crate::table;
 
 /// So many characters fit into the 255 bytes of a file's name, in any script and with room to spare.
 const MAX_FILE_PART: usize = 40;
 
-pub(crate) struct Output<'a> {
+pub struct Output<'a> {
     pub path: &'a Path,
     pub format: Format,
     product: Product,
@@ -164,7 +164,7 @@ impl<'a> Output<'a> {
 
 /// Makes a name of the user's fit to be part of a file's name. The result can neither leave the
 /// folder nor upset a file system.
-pub(crate) fn file_part(name: &str) -> String {
+pub fn file_part(name: &str) -> String {
     let safe = |character: char| if character.is_alphanumeric() { character } else { '_' };
     name.chars().take(MAX_FILE_PART).map(safe).collect()
 }

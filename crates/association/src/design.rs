@@ -13,7 +13,7 @@ const USUAL_REPEATS: usize = 5;
 /// These are the methods that the thesis compares.
 const USUAL_METHODS: [Method; 3] = [Method::Full, Method::Reduced, Method::Ngpca];
 
-pub(super) struct Design<'a> {
+pub(crate) struct Design<'a> {
     pub manifest: &'a Manifest,
     pub set: GeneratedSet,
     pub pattern_count: usize,
@@ -26,7 +26,7 @@ pub(super) struct Design<'a> {
 
 /// One method on the patterns of one repeat.
 #[derive(Clone, Copy)]
-pub(super) struct Trial {
+pub(crate) struct Trial {
     pub method: Method,
     pub repeat: usize,
 }

@@ -6,10 +6,10 @@ use std::io::{self, Write};
 use nnksc_core::{Error, Result};
 use polars::prelude::{Column, CsvWriter, DataFrame, ParquetWriter, PolarsResult, SerWriter};
 
-use super::format::Format;
+use crate::format::Format;
 
 /// Gives the columns as a `.csv` file would hold them.
-pub(crate) fn csv_text(columns: Vec<Column>) -> Result<String> {
+pub fn csv_text(columns: Vec<Column>) -> Result<String> {
     nnksc_ingest::check_table_threads()?;
     let mut bytes = Vec::new();
     write_csv(&mut bytes, columns)
@@ -17,7 +17,7 @@ pub(crate) fn csv_text(columns: Vec<Column>) -> Result<String> {
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
-pub(super) fn write(file: impl Write, format: Format, columns: Vec<Column>) -> io::Result<()> {
+pub(crate) fn write(file: impl Write, format: Format, columns: Vec<Column>) -> io::Result<()> {
     let written = match format {
         Format::Parquet => write_parquet(file, columns),
         _ => write_csv(file, columns),

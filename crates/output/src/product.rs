@@ -6,14 +6,14 @@ use nnksc_modelfile::{AssociationFile, ModelFile};
 use nnksc_report::Page;
 use nnksc_store::SharedMatrix;
 
-use super::earlier::{Diagonal, column_names, diagonal_of, is_our_bvh, text_of};
-use super::format::Format;
+use crate::earlier::{Diagonal, column_names, diagonal_of, is_our_bvh, text_of};
+use crate::format::Format;
 
 /// The last line of a methods text starts with this.
-pub(crate) const METHODS_SIGNATURE: &str = "Written by nnksc";
+pub const METHODS_SIGNATURE: &str = "Written by nnksc";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Product {
+pub enum Product {
     Segments,
     Distances,
     Gram,
@@ -39,7 +39,7 @@ pub(crate) enum Product {
 
 impl Product {
     /// What a message calls it.
-    pub(super) fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Segments => "segments",
             Self::Distances => "distances",
@@ -61,7 +61,7 @@ impl Product {
         }
     }
 
-    pub(super) fn formats(self) -> &'static [Format] {
+    pub(crate) fn formats(self) -> &'static [Format] {
         use Format::{Bvh, Csv, Html, Json, Markdown, Nnksc, Npy, Parquet, Svg, Text, Toml};
         match self {
             Self::Segments
@@ -85,7 +85,7 @@ impl Product {
 
     /// Whether a file has the shape that this or an earlier release gives the product. It goes by
     /// the contents alone, so it also holds for a file that has been copied or moved.
-    pub(super) fn is_in(self, path: &Path, format: Format) -> bool {
+    pub(crate) fn is_in(self, path: &Path, format: Format) -> bool {
         let has_text = |test: fn(&str) -> bool| text_of(path).is_some_and(|text| test(&text));
         let has_columns = |test: fn(&[&str]) -> bool| {
             let names = column_names(path, format).unwrap_or_default();
@@ -146,7 +146,7 @@ impl Product {
     }
 
     /// Whether a column that the new table lacks shows the old one to be the user's work.
-    pub(super) fn must_keep_columns(self) -> bool {
+    pub(crate) fn must_keep_columns(self) -> bool {
         matches!(self, Self::NewLabels | Self::FilledTake)
     }
 }

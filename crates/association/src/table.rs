@@ -8,13 +8,13 @@ use nnksc_config::{Manifest, Override};
 use nnksc_core::{Error, Progress, Result, Seed, count_of, some_of};
 use nnksc_ingest::{PatternTable, SourceFile};
 use nnksc_modelfile::AssociationFile;
+use nnksc_output::{Output, Product, free_name};
 use nnksc_store::Destination;
 use polars::prelude::Column;
 use serde::Serialize;
 
-use super::answer::Answer;
-use super::model::{AssociationModel, Fit, has_gap, nothing_given, sampled};
-use crate::output::{Output, Product, free_name};
+use crate::answer::Answer;
+use crate::model::{AssociationModel, Fit, has_gap, nothing_given, sampled};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Quality {

@@ -8,8 +8,8 @@ use nnksc_config::AssociationMethod as Method;
 use nnksc_estimator::Stream;
 use nnksc_report::Field;
 
-use super::design::Design;
-use super::scores::{outline, recalled_wave, unscaled};
+use crate::design::Design;
+use crate::scores::{outline, recalled_wave, unscaled};
 
 /// A field has so many cells along its longer side.
 const CELLS: f64 = 220.0;
@@ -19,7 +19,7 @@ const ELLIPSE_DEVIATIONS: f64 = 2.0;
 const ELLIPSE_SIDES: usize = 48;
 
 /// The model is the one that `method` gave for the design's first seed.
-pub(super) fn field(
+pub(crate) fn field(
     title: &str,
     model: &Associator,
     method: Method,

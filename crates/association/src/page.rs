@@ -8,13 +8,13 @@ use nnksc_core::{Progress, Result, count_of, name_of};
 use nnksc_pipeline::{Cache, Options, Stage};
 use nnksc_report::{Comparison, Field, Page, Table};
 
-use super::design::Design;
-use super::experiment::{Experiment, result_rows, sweep_experiment};
-use super::field::field;
-use super::stages::{self, Products};
+use crate::design::Design;
+use crate::experiment::{Experiment, result_rows, sweep_experiment};
+use crate::field::field;
+use crate::stages::{self, Products};
 
 /// Runs an experiment and its grid, if it has one, and lays out the results.
-pub(crate) fn page(
+pub fn page(
     manifest: &Manifest,
     grid: Option<&Grid>,
     options: &Options,

@@ -8,17 +8,17 @@ use nnksc_config::{AssociationMethod as Method, Key, METHODS, Manifest, Override
 use nnksc_core::{Error, Result, Seed, name_of};
 use nnksc_ingest::given_source;
 use nnksc_modelfile::AssociationFile;
+use nnksc_output::{Output, Product};
 use nnksc_store::Destination;
 use serde::Serialize;
 
-use super::fit::{baseline, fit};
-use crate::output::{Output, Product};
+use crate::fit::{baseline, fit};
 
 /// So many rows are enough for a percentile or an error.
 const SAMPLED_ROWS: usize = 1000;
 
 pub struct AssociationModel {
-    pub(super) file: AssociationFile,
+    pub(crate) file: AssociationFile,
 }
 
 /// What `associate fit` and `inspect` say of a model.
@@ -47,7 +47,7 @@ impl AssociationModel {
         Self::fit_under(&Manifest::for_table(&given_source().path, overrides)?, values, columns)
     }
 
-    pub(super) fn fit_under(
+    pub(crate) fn fit_under(
         manifest: &Manifest,
         values: ArrayView2<f64>,
         columns: Vec<String>,
@@ -140,16 +140,16 @@ fn single_method(manifest: &Manifest) -> Result<Method> {
     }
 }
 
-pub(super) fn has_gap(values: ArrayView1<f64>) -> bool {
+pub(crate) fn has_gap(values: ArrayView1<f64>) -> bool {
     values.sum().is_nan()
 }
 
-pub(super) fn nothing_given() -> Error {
+pub(crate) fn nothing_given() -> Error {
     Error::new("nothing is given in this row", "give at least one of its values, or remove it")
 }
 
 /// Evenly spaced rows, or all of them if they are few.
-pub(super) fn sampled(rows: &Array2<f64>) -> Array2<f64> {
+pub(crate) fn sampled(rows: &Array2<f64>) -> Array2<f64> {
     let count = rows.nrows().min(SAMPLED_ROWS);
     let chosen: Vec<_> = (0..count).map(|step| step * rows.nrows() / count).collect();
     rows.select(Axis(0), &chosen).as_standard_layout().into_owned()
