@@ -11,9 +11,8 @@ mod model_summary;
 mod paper;
 mod predict;
 mod predictor;
-mod protocol;
+pub mod protocol;
 mod prototypes;
-mod report;
 mod search;
 mod study_data;
 mod sweep;
@@ -30,7 +29,7 @@ pub use predict::{
     Stretch, UsedAtom, predict,
 };
 pub use predictor::{Failure, Place};
-pub use report::{Reported, report};
+pub use prototypes::Prototypes;
 pub use search::{Match, Query, Search, SearchRequest, search};
 pub use study_data::{GroupedRecording, Sides, StudyData, load_splits, load_study};
 pub use sweep::{Headline, Sweep, SweepRow, sweep};

@@ -4,7 +4,7 @@ use nnksc_core::count_of;
 use nnksc_study::Study;
 
 /// A phrase that can follow "tested by".
-pub(crate) fn in_words(study: &Study) -> String {
+pub fn in_words(study: &Study) -> String {
     let splits = study.folds.len();
     let repeated = |repeats: usize| match repeats {
         1 => String::new(),

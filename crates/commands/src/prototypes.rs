@@ -9,7 +9,7 @@ use nnksc_segment::{Figure, Pose, Preparation};
 use nnksc_study::{CutRecordings, files, prepare_by_sides};
 use rayon::prelude::*;
 
-pub(crate) struct Prototypes<'a> {
+pub struct Prototypes<'a> {
     cut: &'a CutRecordings<'a>,
     fold: &'a Fold,
     /// How much each channel usually moves.

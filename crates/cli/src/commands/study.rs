@@ -79,7 +79,7 @@ pub fn report(session: &Session, job: Job, out: Destination, svg: Option<&Path>)
     let Job { manifest, running } = job;
     let options = running.options();
     let exported =
-        nnksc_commands::report(&manifest, &running.set, out, svg, &options, session.host)?;
+        nnksc_reporting::report(&manifest, &running.set, out, svg, &options, session.host)?;
     announce(session, &exported)
 }
 

@@ -2,6 +2,7 @@
 
 use ndarray::{Array2, Axis};
 use nnksc_coding::{Dictionary, Sparse};
+use nnksc_commands::Prototypes;
 use nnksc_core::{Channel, Kind, count_of};
 use nnksc_estimator::Fold;
 use nnksc_eval::Assessment;
@@ -10,9 +11,8 @@ use nnksc_report::{Body, Class, Prototype, Report};
 use nnksc_segment::{Figure, Pose, Preparation};
 use nnksc_study::{CutRecordings, Study};
 
-use super::channels::{self, MAX_CHANNELS};
-use super::order::ByClass;
-use crate::prototypes::Prototypes;
+use crate::channels::{self, MAX_CHANNELS};
+use crate::order::ByClass;
 
 /// More curves than this in one plot cannot be told apart.
 const MAX_PROTOTYPES_IN_CLASS: usize = 12;
@@ -30,7 +30,7 @@ const NEGLIGIBLE_SHARE: f64 = 0.01;
 const NAMED_RECORDINGS: usize = 2;
 
 /// Adds the classes with their prototypes. `assessment` says how much each atom is used.
-pub(super) fn add(report: &mut Report, study: &Study, trained: &Trained, assessment: &Assessment) {
+pub(crate) fn add(report: &mut Report, study: &Study, trained: &Trained, assessment: &Assessment) {
     let fold = trained.trial.fold;
     let dictionary = &trained.selected().learned.dictionary;
     report.classes = classes(study, fold, dictionary, assessment);

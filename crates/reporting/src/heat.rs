@@ -8,13 +8,13 @@ use nnksc_pipeline::{Pipeline, Trained, Trial};
 use nnksc_report::Heat;
 use nnksc_study::Study;
 
-use super::order::ByClass;
+use crate::order::ByClass;
 
 /// The picture of the distances has room for so many training recordings.
 const MAX_DRAWN: usize = 540;
 
 /// `assessment` is of the split's test samples.
-pub(super) fn codes(study: &Study, trained: &Trained, assessment: &Assessment) -> Heat {
+pub(crate) fn codes(study: &Study, trained: &Trained, assessment: &Assessment) -> Heat {
     let fold = trained.trial.fold;
     let mut rows = by_class(study, &fold.split.test);
     if study.labels().is_none() {
@@ -28,7 +28,7 @@ pub(super) fn codes(study: &Study, trained: &Trained, assessment: &Assessment) -
     Heat { runs: [rows.runs, columns.runs], values }
 }
 
-pub(super) fn distances(pipeline: &Pipeline, trial: &Trial) -> Result<Heat> {
+pub(crate) fn distances(pipeline: &Pipeline, trial: &Trial) -> Result<Heat> {
     let fitted = &trial.fold.fitted;
     let count = fitted.len().min(MAX_DRAWN);
     let drawn: Vec<_> = (0..count).map(|step| fitted[step * fitted.len() / count]).collect();

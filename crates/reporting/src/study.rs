@@ -6,14 +6,14 @@ use nnksc_output::Output;
 use nnksc_pipeline::{Cache, Outcome, Pipeline, Stage, Trained, prepare_study};
 use nnksc_report::Report;
 
-use super::tested::Tested;
-use super::{atoms, heat, results, settings};
+use crate::tested::Tested;
+use crate::{atoms, heat, results, settings};
 
 /// Only so many splits have each test recording looked at and their learning curves drawn. A curve
 /// takes several trainings.
 const DETAILED_SPLITS: usize = 20;
 
-pub(super) fn report(
+pub(crate) fn report(
     manifest: &Manifest,
     output: &Output,
     cache: &Cache,

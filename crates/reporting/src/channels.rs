@@ -2,16 +2,15 @@
 
 use ndarray::Array1;
 use nnksc_coding::argmax;
+use nnksc_commands::Prototypes;
 use nnksc_core::Channel;
 
-use crate::prototypes::Prototypes;
-
 /// So many plots fit side by side on the page.
-pub(super) const MAX_CHANNELS: usize = 6;
+pub(crate) const MAX_CHANNELS: usize = 6;
 
 /// Gives the positions, in ascending order, of heavy channels that vary much and not alike.
 /// `weights` are by the names of the parts that views of single channels have.
-pub(super) fn most_telling(
+pub(crate) fn most_telling(
     channels: &[Channel],
     weights: &[(String, f64)],
     prototypes: &Prototypes,

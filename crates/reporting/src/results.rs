@@ -5,10 +5,10 @@ use nnksc_scores::words::{self, TextTable, interval, percent};
 use nnksc_scores::{Classification, GroupScore, ResultRow, SplitScore};
 use nnksc_study::Study;
 
-use super::order::natural_order;
+use crate::order::natural_order;
 
 /// Gives the few figures that matter most, each with its meaning.
-pub(super) fn headlines(
+pub(crate) fn headlines(
     ResultRow { mean, classification, .. }: &ResultRow,
 ) -> Vec<(String, String)> {
     let scores = classification.as_ref();
@@ -29,7 +29,7 @@ pub(super) fn headlines(
         .collect()
 }
 
-pub(super) fn tables(study: &Study, rows: &[ResultRow]) -> Vec<NotedTable> {
+pub(crate) fn tables(study: &Study, rows: &[ResultRow]) -> Vec<NotedTable> {
     let group_column = study.group_column.as_deref();
     let mut tables = Vec::new();
     if let Some(accuracies) = words::accuracy_table(rows) {
@@ -75,7 +75,7 @@ fn breakdown(scores: &Classification) -> impl Iterator<Item = TextTable> {
     tables.into_iter().filter(|table| table.rows.len() > 1)
 }
 
-pub(super) fn protocol(study: &Study) -> String {
-    let kind = crate::protocol::in_words(study);
+pub(crate) fn protocol(study: &Study) -> String {
+    let kind = nnksc_commands::protocol::in_words(study);
     format!("Scores are on recordings that the model never saw, by {kind}.")
 }

@@ -23,7 +23,7 @@ const MAIN_PARAMS: [Key; 9] = [
 ];
 
 /// `params` are those that the first split was trained with.
-pub(super) fn table(study: &Study, outcome: &Outcome, params: &Params) -> Table {
+pub(crate) fn table(study: &Study, outcome: &Outcome, params: &Params) -> Table {
     let row = |key: &str, value, source: &str| vec![key.to_owned(), value, source.to_owned()];
     let mut rows = Vec::new();
     for (key, value) in study.manifest().written() {

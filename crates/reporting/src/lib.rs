@@ -13,6 +13,7 @@ mod tested;
 use std::path::Path;
 
 use nnksc_association::Experiment;
+use nnksc_commands::sweep;
 use nnksc_config::{Grid, Manifest, Override};
 use nnksc_core::{Error, Progress, Result};
 use nnksc_output::{Exported, Output, Product, file_part};
@@ -20,8 +21,6 @@ use nnksc_pipeline::{Cache, Options, Outcome};
 use nnksc_report::Page;
 use nnksc_scores::words::percent;
 use nnksc_store::Destination;
-
-use crate::sweep::sweep;
 
 const PRIVACY_NOTE: &str = "The page shows recordings' ids and prototypes, and a prototype can be \
                             one person's recording.";

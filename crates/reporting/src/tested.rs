@@ -9,13 +9,13 @@ use nnksc_pipeline::{Pipeline, Trained, Trial};
 use nnksc_report::{Grid, Table};
 use nnksc_study::Study;
 
-use super::order::natural_order;
-use super::percent;
+use crate::order::natural_order;
+use crate::percent;
 
 /// The list of the least explained recordings is short enough to look at each.
 const WORST_LISTED: usize = 12;
 
-pub(super) struct Tested<'a> {
+pub(crate) struct Tested<'a> {
     study: &'a Study<'a>,
     answers: Vec<Answer>,
     /// Each split's assessment of its test samples.

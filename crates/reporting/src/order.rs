@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 /// Some labelled things, sorted by their classes.
-pub(super) struct ByClass {
+pub(crate) struct ByClass {
     /// The things' positions, class by class.
     pub order: Vec<usize>,
     /// Each class in turn, with its number of things.
@@ -25,7 +25,7 @@ impl ByClass {
 }
 
 /// Puts numbers first and by their value, so that 2 comes before 10.
-pub(super) fn natural_order(a: &str, b: &str) -> Ordering {
+pub(crate) fn natural_order(a: &str, b: &str) -> Ordering {
     let number = |name: &str| name.parse().unwrap_or(f64::INFINITY);
     number(a).total_cmp(&number(b)).then(a.cmp(b))
 }

@@ -1,12 +1,12 @@
 //! A sweep as maps: α against β for each T, or whatever else was swept in their place.
 
 use ndarray::Array2;
+use nnksc_commands::{Sweep, SweepRow};
 use nnksc_config::Key;
 use nnksc_report::{Grid, Report};
 use serde_json::Value;
 
-use super::percent;
-use crate::sweep::{Sweep, SweepRow};
+use crate::percent;
 
 /// The keys that go by the paper's symbols.
 const SYMBOLS: [(Key, &str); 3] = [(Key::ALPHA, "α"), (Key::BETA, "β"), (Key::SPARSITY, "T")];
@@ -20,7 +20,7 @@ struct Axis<'a> {
 }
 
 /// Adds the maps of the dictionary's tune scores, and a note that says what they show.
-pub(super) fn add(report: &mut Report, sweep: &Sweep) {
+pub(crate) fn add(report: &mut Report, sweep: &Sweep) {
     let best = &sweep.results[0];
     let rows: Vec<_> =
         sweep.results.iter().filter(|row| row.result.method == best.result.method).collect();
