@@ -163,8 +163,9 @@ fn a_long_take_is_cut_as_in_training_and_gives_a_timeline() {
             "--set",
             &format!("segment.by={by}"),
         ]);
-        let timeline =
+        let mut timeline =
             lab.json(&["predict", "m.nnksc", "takes/t2.csv", "--refuse", "0"])["timeline"].take();
+        timeline.as_array_mut().unwrap().retain(|row| !row["label"].is_null());
         assert_eq!(column(&timeline, "label"), ["circle", "shake"], "{by}: {timeline}");
         assert!((timeline[1]["start_time"].as_f64().unwrap() - 8.0).abs() < 0.8, "{timeline}");
     }

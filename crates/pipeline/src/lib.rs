@@ -24,7 +24,6 @@ mod stage;
 mod stages;
 mod stored;
 mod superseded;
-pub mod upkeep;
 
 pub use cache::{Cache, HeaderOnly, Job, Keyed, Part, Stored, WithKeys};
 pub use distances::{Matrix, Views};
@@ -40,3 +39,4 @@ pub use stages::{
     DistanceStage, Halt, Pipeline, Trained, Trial, digest_of_labels, prepare_ingested,
     prepare_samples, prepare_study, store_samples,
 };
+pub use stored::{SampleList, recordings_of};

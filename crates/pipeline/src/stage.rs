@@ -30,7 +30,7 @@ impl Stage {
     ];
 
     /// The names of the cache's folders, in the order of [`Self::ALL`].
-    pub(crate) const NAMES: [&str; 7] =
+    pub const NAMES: [&str; 7] =
         ["ingest", "segment", "distance", "split", "gram", "train", "evaluate"];
 
     pub fn name(self) -> &'static str {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use nnksc_core::{Error, Result, count_of};
-use nnksc_pipeline::upkeep::{self, Limits, Transfer};
+use nnksc_upkeep::{Limits, Transfer};
 
 use crate::args::CacheTask;
 use crate::render;
@@ -13,18 +13,18 @@ use crate::session::Session;
 pub fn execute(session: &Session, artifacts: &Path, task: CacheTask) -> Result<()> {
     let host = session.host;
     match task {
-        CacheTask::List => session.show(&upkeep::list(artifacts), render::listing),
+        CacheTask::List => session.show(&nnksc_upkeep::list(artifacts), render::listing),
         CacheTask::Verify { pairs, repair } => {
-            let verification = upkeep::verify(artifacts, pairs, repair, host)?;
+            let verification = nnksc_upkeep::verify(artifacts, pairs, repair, host)?;
             session.show(&verification, render::verification)?;
             verification.failure().map_or(Ok(()), Err)
         }
         CacheTask::Prune { older_than, max_size, dry_run } => {
             let limits = Limits { age: older_than, bytes: max_size.map(|size| size.as_u64()) };
-            session.show(&upkeep::prune(artifacts, limits, dry_run, host)?, render::pruned)
+            session.show(&nnksc_upkeep::prune(artifacts, limits, dry_run, host)?, render::pruned)
         }
         CacheTask::Push { remote, with_recordings, check } => {
-            let pushed = upkeep::push(artifacts, &remote, with_recordings, check, host)?;
+            let pushed = nnksc_upkeep::push(artifacts, &remote, with_recordings, check, host)?;
             session.show(&pushed, render::pushed)?;
             check_complete(
                 &pushed.transfer,
@@ -32,7 +32,7 @@ pub fn execute(session: &Session, artifacts: &Path, task: CacheTask) -> Result<(
             )
         }
         CacheTask::Pull { remote } => {
-            let pulled = upkeep::pull(artifacts, &remote, host)?;
+            let pulled = nnksc_upkeep::pull(artifacts, &remote, host)?;
             session.show(&pulled, render::pulled)?;
             check_complete(
                 &pulled,

@@ -5,7 +5,7 @@ use std::path::Path;
 use nnksc_commands::{Export, Exportable, Exported};
 use nnksc_config::Grid;
 use nnksc_core::Result;
-use nnksc_pipeline::{Options, Shard, Stage, upkeep};
+use nnksc_pipeline::{Options, Shard, Stage};
 use nnksc_store::Destination;
 use serde::Serialize;
 
@@ -93,7 +93,9 @@ fn with_sharing(
     let options = Options { shard, ..options };
     match remote {
         Some(remote) => {
-            upkeep::through_remote(&options.artifacts, &remote, session.host, || work(&options))
+            nnksc_upkeep::through_remote(&options.artifacts, &remote, session.host, || {
+                work(&options)
+            })
         }
         None => work(&options),
     }

@@ -4,7 +4,7 @@ use std::time::{Duration, SystemTime};
 
 use nnksc_core::count_of;
 use nnksc_pipeline::format_bytes;
-use nnksc_pipeline::upkeep::{Listing, Pruned, Pushed, Transfer, Verification};
+use nnksc_upkeep::{Listing, Pruned, Pushed, Transfer, Verification};
 
 use super::cells::{distance_settings, table};
 use crate::host::printable;

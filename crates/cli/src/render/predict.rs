@@ -7,6 +7,7 @@ use super::cells::{NONE, comma_separated, named_share, or_none, percent, table};
 use crate::host::printable;
 
 const UNKNOWN: &str = "(unknown)";
+const NOTHING_KNOWN: &str = "(nothing known)";
 // A line has room for so many names. `--json` has the rest.
 const SHOWN_ATOMS: usize = 3;
 const SHOWN_RECORDINGS: usize = 4;
@@ -58,13 +59,12 @@ fn overview(Prediction { row, atoms, .. }: &Prediction) -> Vec<String> {
 }
 
 fn stretch(stretch: &Stretch) -> Vec<String> {
-    let frames = stretch.start_frame.zip(stretch.end_frame);
     let seconds = stretch.start_time.zip(stretch.end_time);
     vec![
         stretch.recording.clone(),
-        frames.map(|(start, end)| format!("{start} to {end}")).unwrap_or_default(),
+        format!("{} to {}", stretch.start_frame, stretch.end_frame),
         or_none(seconds.map(|(start, end)| format!("{start:.2} to {end:.2}"))),
-        stretch.label.as_deref().unwrap_or(UNKNOWN).to_owned(),
+        stretch.label.as_deref().unwrap_or(NOTHING_KNOWN).to_owned(),
         stretch.segments.to_string(),
     ]
 }

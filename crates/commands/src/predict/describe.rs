@@ -25,15 +25,19 @@ impl<'a> Describer<'a> {
     }
 
     pub fn prediction(&self, sample: Sample) -> Prediction {
-        let explanation = self.differences(&sample);
-        let Sample { place, values, inference, .. } = sample;
-        let best_label = self.estimator.class_name(inference.class);
-        let unknown = self.explainer.why_unknown(values.view(), &inference, self.refusal);
-        let weights = inference.code.weights.iter();
+        let weights = sample.inference.code.weights.iter();
         let mut atoms: Vec<_> =
             weights.map(|&(atom, weight)| self.used_atom(atom, weight)).collect();
         atoms.sort_by(|a, b| b.weight.total_cmp(&a.weight));
-        let row = PredictionRow {
+        Prediction { explanation: self.differences(&sample), row: self.row(sample), atoms }
+    }
+
+    /// The label and its figures, without the costly explanation.
+    pub fn row(&self, sample: Sample) -> PredictionRow {
+        let Sample { place, take, values, inference, .. } = sample;
+        let best_label = self.estimator.class_name(inference.class);
+        let unknown = self.explainer.why_unknown(values.view(), &inference, self.refusal);
+        PredictionRow {
             place,
             label: best_label.clone().filter(|_| unknown.is_none()),
             best_label,
@@ -43,8 +47,9 @@ impl<'a> Describer<'a> {
             novelty: inference.novelty,
             strangeness: inference.strangeness,
             leading_atom: inference.leading_atom().map(|atom| atom + 1),
-        };
-        Prediction { row, atoms, explanation }
+            take,
+            is_bout: false,
+        }
     }
 
     fn used_atom(&self, atom: usize, weight: f64) -> UsedAtom {

@@ -3,9 +3,11 @@
 mod describe;
 mod overview;
 mod prediction;
+mod timeline;
 
-pub use overview::{Group, Stretch};
+pub use overview::Group;
 pub use prediction::{Differences, Phase, Prediction, PredictionRow, Share, UsedAtom};
+pub use timeline::Stretch;
 
 use std::path::{Path, PathBuf};
 
@@ -20,6 +22,7 @@ use serde::Serialize;
 
 use crate::predictor::{Failure, Failures, Predictor};
 use describe::Describer;
+use timeline::Timeline;
 
 #[derive(Clone, Copy)]
 pub struct PredictRequest<'a> {
@@ -40,7 +43,7 @@ pub struct Predictions {
     pub predictions: Vec<Prediction>,
     /// The strangeness above which a recording is unknown.
     pub threshold: Option<f64>,
-    /// The runs of one label, in the takes that were cut.
+    /// The rows of the takes that were cut. They cover each frame once.
     pub timeline: Vec<Stretch>,
     /// The familiar recordings by their leading atom, the largest group first.
     pub groups: Vec<Group>,
@@ -85,9 +88,11 @@ pub fn predict(
     if let Some(output) = output {
         output.records(&rows)?;
     }
+    let timelines = Timeline::of_takes(&rows);
+    let of_cut_takes = timelines.iter().filter(|timeline| timeline.is_cut);
     Ok(Predictions {
         threshold: estimator.model.threshold(request.refuse).filter(|_| request.refuse > 0.0),
-        timeline: overview::timeline(&rows),
+        timeline: of_cut_takes.flat_map(Timeline::stretches).collect(),
         groups: overview::groups(&rows),
         predictions,
         failed: failures.into_list(),

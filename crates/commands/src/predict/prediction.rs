@@ -1,8 +1,10 @@
 //! What is said of one sample. Atoms and frames count from 1.
 
+use std::sync::Arc;
+
 use serde::Serialize;
 
-use crate::predictor::Place;
+use crate::predictor::{Place, WholeTake};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Prediction {
@@ -30,6 +32,11 @@ pub struct PredictionRow {
     /// It is unknown where this is above the threshold.
     pub strangeness: f64,
     pub leading_atom: Option<usize>,
+    #[serde(skip)]
+    pub(crate) take: Option<Arc<WholeTake>>,
+    /// Whether a labeller found it, so that it is a row of the timeline by itself.
+    #[serde(skip)]
+    pub is_bout: bool,
 }
 
 #[derive(Clone, Debug, Serialize)]

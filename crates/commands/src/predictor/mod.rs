@@ -10,8 +10,8 @@ mod unlike;
 
 pub use failures::Failure;
 pub(crate) use failures::Failures;
-pub(crate) use sample::Sample;
 pub use sample::{InferredCase, Place};
+pub(crate) use sample::{Sample, WholeTake};
 
 use std::path::Path;
 

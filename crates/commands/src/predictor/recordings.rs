@@ -13,7 +13,7 @@ use nnksc_study::files::warn_of_files;
 use nnksc_study::{locate, read_span_table, renamed, takes_of, with_recordings};
 
 use super::retired::check_still_channels;
-use super::sample::{InferredCase, Place, Sample};
+use super::sample::{InferredCase, Place, Sample, WholeTake};
 use super::unlike::{Answers, Screening};
 use super::{Batch, Predictor};
 
@@ -78,6 +78,7 @@ impl Predictor<'_> {
         let answers = if is_cut { Answers::Whole } else { Answers::Several };
         let mut screening = Screening::new(self, answers);
         let rename = &self.manifest.input.reading.rename;
+        let takes: Vec<_> = entries.iter().map(|entry| WholeTake::of(&entry.recording)).collect();
         let mut samples = Vec::new();
         for (segment, inference) in segments.iter().zip(inferences) {
             let Entry { recording, origin } = &entries[segment.recording];
@@ -92,7 +93,8 @@ impl Predictor<'_> {
                 }
                 place.file_label = place.file_label.map(|label| renamed(rename, &label));
                 let values = values_of(&part).to_owned();
-                samples.push(Sample { file: origin.file, place, values, inference });
+                let take = Some(takes[segment.recording].clone());
+                samples.push(Sample { file: origin.file, place, take, values, inference });
             }
         }
         screening.warn();

@@ -46,7 +46,13 @@ impl Predictor<'_> {
                     None => format!("{}:{}", source.name, row + 1),
                 };
                 let values = Array2::default((0, 0));
-                samples.push(Sample { file, place: Place::of_row(id), values, inference });
+                samples.push(Sample {
+                    file,
+                    place: Place::of_row(id),
+                    take: None,
+                    values,
+                    inference,
+                });
             }
         }
         Ok(samples)

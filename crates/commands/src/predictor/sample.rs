@@ -1,7 +1,9 @@
 //! A new sample: where it lies in its file, and what the model says of it.
 
+use std::sync::Arc;
+
 use ndarray::Array2;
-use nnksc_core::Recording;
+use nnksc_core::{Recording, Timing};
 use nnksc_estimator::{Segment, segment_id};
 use nnksc_model::Inference;
 use serde::{Deserialize, Serialize};
@@ -19,10 +21,19 @@ pub struct Place {
     pub file_label: Option<String>,
 }
 
+/// A new recording as its file has it. Its samples share one of these.
+#[derive(Debug)]
+pub(crate) struct WholeTake {
+    pub frames: usize,
+    pub timing: Timing,
+}
+
 pub(crate) struct Sample {
     /// The position of its file.
     pub file: usize,
     pub place: Place,
+    /// A row of distances is of none.
+    pub take: Option<Arc<WholeTake>>,
     /// The prepared values. A row of distances has none.
     pub values: Array2<f64>,
     pub inference: Inference,
@@ -35,6 +46,13 @@ pub struct InferredCase {
     /// Where those begin in the prepared case.
     pub first_frame: usize,
     pub inference: Inference,
+}
+
+impl WholeTake {
+    pub(super) fn of(recording: &Recording) -> Arc<Self> {
+        let (timing, frames) = recording.in_file();
+        Arc::new(Self { frames, timing: timing.clone() })
+    }
 }
 
 impl Place {

@@ -3,4 +3,5 @@
 mod recordings;
 mod samples;
 
-pub(crate) use samples::{RECORDINGS_INPUT, SampleList, recordings_of};
+pub(crate) use samples::RECORDINGS_INPUT;
+pub use samples::{SampleList, recordings_of};

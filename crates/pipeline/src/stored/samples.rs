@@ -14,10 +14,10 @@ use crate::stage::Stage;
 /// The name under which the recipe of some samples has the digest of their recordings.
 pub(crate) const RECORDINGS_INPUT: &str = "recordings";
 
-pub(crate) struct SampleList(pub Vec<Sample>);
+pub struct SampleList(pub Vec<Sample>);
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Row {
+pub struct Row {
     recording: usize,
     start: usize,
     end: usize,
@@ -53,6 +53,6 @@ impl Stored for SampleList {
 }
 
 /// The digest of the recordings that some stored samples are of.
-pub(crate) fn recordings_of(store: &Store, samples: &Name) -> Option<Digest> {
+pub fn recordings_of(store: &Store, samples: &Name) -> Option<Digest> {
     samples.summary(&store.path(samples)).ok()?.recipe.inputs().get(RECORDINGS_INPUT).copied()
 }

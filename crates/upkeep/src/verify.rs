@@ -4,13 +4,13 @@ use std::fs;
 use std::path::Path;
 
 use nnksc_core::{Error, Progress, Result};
+use nnksc_pipeline::Stage;
 use nnksc_store::{Entry, Flaw, Name, Store, is_signed, is_torn};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::existing;
-use super::spot_check::{SpotCheck, spot_check};
-use crate::stage::Stage;
+use crate::existing::existing;
+use crate::spot_check::{SpotCheck, spot_check};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Verification {

@@ -4,12 +4,12 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use nnksc_core::{Progress, Result};
+use nnksc_pipeline::Stage;
 use nnksc_remote::{Remote, Transfer};
 use nnksc_store::{Entry, Name, Store};
 use serde::Serialize;
 
-use super::existing;
-use crate::stage::Stage;
+use crate::existing::existing;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Pushed {

@@ -8,16 +8,13 @@ use ndarray::Array2;
 use nnksc_core::{Distance, Progress, Seed};
 use nnksc_dtw::oracle;
 use nnksc_estimator::{Segment, View};
+use nnksc_pipeline::{SampleList, Stage, Stored, recordings_of};
 use nnksc_segment::Treatment;
 use nnksc_store::{Name, Numbering, Store, Tile};
 use nnksc_study::{Prepared, Sample, view_of_recipe, view_recipe};
 use rand::seq::SliceRandom;
 use rand::{Rng, RngExt};
 use rayon::prelude::*;
-
-use crate::cache::Stored;
-use crate::stage::Stage;
-use crate::stored::{SampleList, recordings_of};
 
 pub(super) struct SpotCheck {
     /// The tiles that hold a distance that DTW does not give.

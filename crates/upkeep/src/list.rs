@@ -5,11 +5,10 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use nnksc_core::Digest;
+use nnksc_pipeline::Stage;
 use nnksc_store::{Entry, Store};
 use rayon::prelude::*;
 use serde::Serialize;
-
-use crate::stage::Stage;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Listing {

@@ -6,10 +6,9 @@ use std::path::Path;
 use std::time::Duration;
 
 use nnksc_core::{Error, Progress, Result};
+use nnksc_pipeline::Stage;
 use nnksc_store::{Entry, Flaw, Kind, Standstill, Store, is_signed};
 use serde::Serialize;
-
-use crate::stage::Stage;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Limits {
