@@ -89,3 +89,26 @@ fn a_span_table_with_no_header_joins_by_the_fields_of_the_names() {
     assert_eq!(data["class_counts"], serde_json::json!({"1": 4, "2": 4}));
     assert_eq!(data["groups"], 4);
 }
+
+#[test]
+fn markdown_fences_around_a_file_are_no_frames() {
+    let trc = "PathFileType\t4\t(X/Y/Z)\ta.trc\n\
+               DataRate\tCameraRate\tNumFrames\tNumMarkers\tUnits\n100\t100\t2\t1\tmm\n\
+               Frame#\tTime\tHand\t\t\n\t\tX1\tY1\tZ1\n\n1\t0\t1\t2\t3\n2\t0.01\t2\t3\t4\n";
+    let lab = Lab::empty();
+    for (name, text) in [
+        ("a.csv", "time,x\n0,1\n0.1,2\n"),
+        ("a.txt", "1.5 2.5\n3.5 4.5\n5.5 7.5\n"),
+        ("a.ts", "@classLabel true a\n@data\n1,2,3:a\n"),
+        ("a.mot", "walk\nendheader\ntime\tknee\n0\t1\n0.1\t2\n"),
+        ("a.trc", trc),
+    ] {
+        let inspected = |text: &str| {
+            lab.write(name, text);
+            lab.json(&["inspect", name])["recordings"].take()
+        };
+        let plain = inspected(text);
+        assert_eq!(inspected(&format!("```csv\n{text}```\n")), plain, "{name}");
+        assert_eq!(inspected(&format!("{text}```")), plain, "{name}");
+    }
+}

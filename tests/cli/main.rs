@@ -34,6 +34,7 @@ mod one_movement;
 mod overwriting;
 mod paper;
 mod people;
+mod planning;
 mod predicting;
 mod preparing;
 mod protocols;

@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::f64::consts::TAU;
 use std::sync::Arc;
 
@@ -129,4 +130,14 @@ pub fn vectors<const N: usize>(
         }
     }
     found.into_iter().filter(|(_, columns)| !columns.contains(&usize::MAX)).collect()
+}
+
+/// Finds the right twin of a left marker among some names. All are in small letters.
+pub fn right_twin(left: &str, names: &BTreeSet<String>) -> Option<String> {
+    let twins = [
+        left.contains("left").then(|| left.replace("left", "right")),
+        left.strip_prefix('l').map(|rest| format!("r{rest}")),
+        left.strip_suffix('l').map(|rest| format!("{rest}r")),
+    ];
+    twins.into_iter().flatten().find(|twin| names.contains(twin))
 }

@@ -26,7 +26,7 @@ mod timing;
 mod unit;
 
 pub use block::Block;
-pub use channel::{Channel, Kind, vectors};
+pub use channel::{Channel, Kind, right_twin, vectors};
 pub use digest::{Digest, Hasher};
 pub use distance::{Cost, Distance, DistanceMatrix, DistanceRows, MatrixBuilder};
 pub use error::{Error, OutOfRange, Result, count_of, some_of};

@@ -4,6 +4,9 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub trait Progress: Sync {
     /// A task of `total` units of work begins. A total of 0 means an unknown number of bytes.
     fn start(&self, _task: &str, _total: u64) {}
+    /// The task that has just begun should take so many seconds. A task of a few long steps says
+    /// so. The estimate takes a moment, so it is made only for a receiver that shows it.
+    fn expect(&self, _seconds: &dyn Fn() -> f64) {}
     fn advance(&self, _units: u64) {}
     fn finish(&self) {}
     /// Reports something that the user should know, and that does not stop the work.

@@ -4,7 +4,7 @@ use ndarray::{Array2, Axis};
 use nnksc_coding::Params;
 use nnksc_core::DistanceRows;
 use nnksc_eval::{CrossValidation, learn_weights, normalized, pruned};
-use nnksc_gram::{Bandwidth, GramMap};
+use nnksc_gram::{Bandwidth, GramMap, mean_between_pairs};
 
 use crate::dataset::Dataset;
 use crate::fold::Fold;
@@ -90,8 +90,7 @@ impl Blend {
         let mut scaled = Array2::zeros((view_names.len(), cell_count));
         let means = scaled.axis_iter_mut(Axis(0)).enumerate().map(|(view, mut cells)| {
             let distances = of_view(view).into_array();
-            let pair_count = distances.nrows() * (distances.nrows() - 1);
-            let mean = Some(distances.sum() / pair_count as f64).filter(|&mean| mean > 0.0)?;
+            let mean = Some(mean_between_pairs(distances.view())).filter(|&mean| mean > 0.0)?;
             for (cell, distance) in cells.iter_mut().zip(&distances) {
                 *cell = (distance / mean) as f32;
             }

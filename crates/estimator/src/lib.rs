@@ -72,7 +72,7 @@ pub use reliance::{FrequencyBand, Grounds, Reliance, Shapelet};
 pub use seeds::Stream;
 pub use settings::{Settings, ViewChoice};
 pub use space::{
-    FeatureSource, FittedFeatures, FittedSpace, MAX_SHAPE_LANDMARKS, SpaceInput, SpaceRows,
+    FeatureSource, FittedFeatures, FittedSpace, MAX_SHAPE_LANDMARKS, SpaceInput, SpaceRows, picked,
     shape_landmarks,
 };
 pub use trial::{Basis, Distances, GramMaps, Trial};

@@ -200,8 +200,9 @@ fn narrow(mut target: ndarray::ArrayViewMut1<f32>, distances: ndarray::ArrayView
     target.zip_mut_with(&distances, |cell, &distance| *cell = distance as f32);
 }
 
-pub(crate) fn picked<T: Copy>(values: &[T], positions: &[usize]) -> Vec<T> {
-    positions.iter().map(|&position| values[position]).collect()
+/// The values at some positions, in that order.
+pub fn picked<T: Clone>(values: &[T], positions: &[usize]) -> Vec<T> {
+    positions.iter().map(|&position| values[position].clone()).collect()
 }
 
 /// Every sample is among the `rows`, which are in ascending order.

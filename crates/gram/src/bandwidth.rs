@@ -1,5 +1,6 @@
 //! The choice of the Gaussian's width.
 
+use ndarray::ArrayView2;
 use nnksc_core::{DistanceRows, Error, OutOfRange, Result};
 
 /// Below this kernel value to its nearest neighbour, a sample resembles nothing.
@@ -33,7 +34,7 @@ impl Bandwidth {
     pub(crate) fn sigma(self, train: &DistanceRows) -> Result<f64> {
         let distances = train.view();
         let count = distances.nrows();
-        let mean = distances.sum() / (count * count.saturating_sub(1)) as f64;
+        let mean = mean_between_pairs(distances);
         if count < 2 || mean * mean == 0.0 {
             return Err(Error::new(
                 "the training recordings are all at distance 0 from each other",
@@ -64,11 +65,10 @@ impl Bandwidth {
     }
 }
 
-/// The mean of a term of d over the pairs of a square matrix, whose diagonal is 0.
-pub fn mean_between_pairs(among: &DistanceRows, term: impl Fn(f64) -> f64) -> f64 {
-    let count = among.view().nrows();
-    let sum = among.view().fold(0.0, |sum, &distance| sum + term(distance));
-    sum / (count * count.saturating_sub(1)) as f64
+/// The mean over the pairs of a square matrix, whose diagonal is 0.
+pub fn mean_between_pairs(square: ArrayView2<f64>) -> f64 {
+    let count = square.nrows();
+    square.sum() / (count * count.saturating_sub(1)) as f64
 }
 
 /// Writes a number with four significant digits.

@@ -21,7 +21,7 @@ impl Embedding {
     /// `among` has each view's distances among the landmarks.
     pub fn fit(among: &[DistanceRows]) -> Self {
         let factor = |distances: &DistanceRows| {
-            let factor = 1.0 / (among.len() as f64 * mean_between_pairs(distances, |d| d));
+            let factor = 1.0 / (among.len() as f64 * mean_between_pairs(distances.view()));
             if factor.is_normal() { factor } else { 0.0 }
         };
         let factors = among.iter().map(factor).collect();

@@ -7,7 +7,7 @@ use nnksc_core::{Error, Result};
 use nnksc_tables::endings::{is_gzipped, stem, without_ending};
 use nnksc_tables::gzip;
 use nnksc_tables::names::{all_differ, composed};
-use nnksc_tables::text::decode;
+use nnksc_tables::text::{decode, without_fences};
 use rayon::prelude::*;
 
 use crate::name_pattern::path_parts;
@@ -53,7 +53,7 @@ impl SourceFile {
     }
 
     pub fn text(&self) -> Cow<'_, str> {
-        decode(&self.bytes)
+        without_fences(decode(&self.bytes))
     }
 
     /// The folders that lead to the file, and its name. Links keep the names that the user sees.

@@ -42,7 +42,8 @@ impl Space {
         let scale = factor(SHAPE_SHARE, 2.0 * shapes.var_axis(Axis(0), 1.0).sum()).sqrt();
         embedding.axes *= scale;
         shapes *= scale;
-        let feature_factor = factor(1.0 - SHAPE_SHARE, mean_between_pairs(features, |d| d * d));
+        let mean_square = mean_between_pairs(features.view().pow2().view());
+        let feature_factor = factor(1.0 - SHAPE_SHARE, mean_square);
         Self { landmarks, embedding, shapes, feature_factor }
     }
 

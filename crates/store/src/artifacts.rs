@@ -70,12 +70,30 @@ impl Store {
     }
 
     pub fn load_named<T: DeserializeOwned>(&self, name: &Name) -> Result<Artifact<T>, Unusable> {
+        self.read(name, |path| name.read(path))
+    }
+
+    /// Checks every byte, as [`Self::load`] does, but leaves the values out.
+    pub fn load_without_values<T: DeserializeOwned>(
+        &self,
+        recipe: &Recipe,
+    ) -> Result<Artifact<T>, Unusable> {
+        let name = Name::of(recipe);
+        let Opened { header, digest, .. } = self.read(&name, |path| name.load(path))?;
+        Ok(Artifact { content: header.content, values: Vec::new(), digest })
+    }
+
+    fn read<T>(
+        &self,
+        name: &Name,
+        read: impl FnOnce(&Path) -> Result<T, Flaw>,
+    ) -> Result<T, Unusable> {
         let path = self.path(name);
         if !path.is_file() {
             return Err(Flaw::Missing.of(&path));
         }
         self.hold(&name.to_string());
-        name.read(&path).inspect(|_| self.touch(&path)).map_err(|flaw| flaw.of(&path))
+        read(&path).inspect(|_| self.touch(&path)).map_err(|flaw| flaw.of(&path))
     }
 
     pub fn draft(&self, recipe: &Recipe, content: &impl Serialize, values: Vec<f64>) -> Draft {

@@ -53,8 +53,9 @@ impl Recipe {
         self
     }
 
+    /// Whether it has every origin that `other` has.
     pub fn has_origins_of(&self, other: &Self) -> bool {
-        self.origins == other.origins
+        other.origins.iter().all(|(name, keys)| self.origins.get(name) == Some(keys))
     }
 
     pub fn input(mut self, name: &str, digest: Digest) -> Self {

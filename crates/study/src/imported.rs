@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use nnksc_core::{Digest, DistanceMatrix, Error, Result};
+use nnksc_estimator::picked;
 use nnksc_ingest::ForeignMatrix;
 use nnksc_modelfile::StoredRecordings;
 use nnksc_store::{About, Frames, Member, SharedMatrix};
@@ -159,10 +160,6 @@ impl Imported {
 
 fn digest_of(views: &[DistanceMatrix]) -> Digest {
     Digest::of_digests(views.iter().map(|view| Digest::of_numbers(view.triangle())))
-}
-
-fn picked<T: Clone>(values: &[T], positions: &[usize]) -> Vec<T> {
-    positions.iter().map(|&position| values[position].clone()).collect()
 }
 
 /// A matrix that has been through CSV or another tool can say which frames a row has by its id alone.

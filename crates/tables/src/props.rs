@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use nnksc_core::Channel;
+use nnksc_core::{Channel, right_twin};
 
 /// A chair or a wheelchair may have two left markers with twins on the right. A body has more.
 const TWINS_OF_A_BODY: usize = 3;
@@ -57,16 +57,6 @@ fn split(name: &str) -> (&str, &str) {
 }
 
 fn has_two_sides(markers: &Markers) -> bool {
-    let has_twin = |left: &&String| right_twins(left).any(|twin| markers.contains(&twin));
+    let has_twin = |left: &&String| right_twin(left, markers).is_some();
     markers.iter().filter(has_twin).count() >= TWINS_OF_A_BODY
-}
-
-/// The names that the right twin of a left marker may have, all in small letters.
-fn right_twins(left: &str) -> impl Iterator<Item = String> {
-    let twins = [
-        left.contains("left").then(|| left.replace("left", "right")),
-        left.strip_prefix('l').map(|rest| format!("r{rest}")),
-        left.strip_suffix('l').map(|rest| format!("{rest}r")),
-    ];
-    twins.into_iter().flatten()
 }

@@ -11,6 +11,8 @@ use crate::stage::Stage;
 /// A stage's output. Its stored form is its own, so the numeric crates know no wire format.
 pub trait Stored: Sized + Send {
     const STAGE: Stage;
+    /// Whether [`Self::decode`] needs the values. If not, they are checked but not decoded.
+    const NEEDS_VALUES: bool = true;
     type Header: Serialize + DeserializeOwned;
 
     fn encode(&self) -> (Self::Header, Vec<f64>);
@@ -32,6 +34,29 @@ impl<T: HeaderOnly> Stored for T {
 
     fn decode(header: Self, _: Vec<f64>) -> Option<Self> {
         Some(header)
+    }
+}
+
+/// A large output, of which its stage hands on no more than the header and the digest.
+pub(crate) enum Outline<T: Stored> {
+    Computed(T),
+    Read(T::Header),
+}
+
+impl<T: Stored<Header: Send>> Stored for Outline<T> {
+    const STAGE: Stage = T::STAGE;
+    const NEEDS_VALUES: bool = false;
+    type Header = T::Header;
+
+    fn encode(&self) -> (T::Header, Vec<f64>) {
+        match self {
+            Self::Computed(output) => output.encode(),
+            Self::Read(_) => unreachable!("what was read is not stored again"),
+        }
+    }
+
+    fn decode(header: T::Header, _: Vec<f64>) -> Option<Self> {
+        Some(Self::Read(header))
     }
 }
 

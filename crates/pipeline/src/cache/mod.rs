@@ -3,14 +3,16 @@
 mod artifact;
 mod job;
 
+pub(crate) use artifact::Outline;
 pub use artifact::{HeaderOnly, Keyed, Stored, WithKeys};
 pub use job::{Job, Part};
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, MutexGuard};
+use std::sync::{Mutex, MutexGuard, OnceLock};
 use std::time::Instant;
 
-use nnksc_core::{Progress, Result};
+use nnksc_config::Manifest;
+use nnksc_core::{Digest, Progress, Result};
 use nnksc_store::{Artifact, Draft, Flaw, Recipe, Store, Unusable};
 
 use crate::options::Options;
@@ -22,6 +24,9 @@ pub struct Cache<'a> {
     pub progress: &'a dyn Progress,
     /// Whether it serves a plan, which writes nothing and notes what is missing.
     pub(crate) is_dry: bool,
+    /// Stands for the manifest's path. Each artifact notes it, so that a plan's reasons compare
+    /// with no other study's.
+    study: OnceLock<Digest>,
     held: Mutex<Vec<Held>>,
     reports: Mutex<BTreeMap<Stage, StageReport>>,
     pending: Mutex<BTreeMap<Stage, Pending>>,
@@ -66,10 +71,22 @@ impl<'a> Cache<'a> {
             options,
             progress,
             is_dry: true,
+            study: OnceLock::new(),
             held: Mutex::default(),
             reports: Mutex::default(),
             pending: Mutex::default(),
         }
+    }
+
+    pub(crate) fn belong_to(&self, manifest: &Manifest) {
+        self.study.get_or_init(|| {
+            let path = manifest.path.canonicalize().unwrap_or_default();
+            Digest::of_bytes(path.as_os_str().as_encoded_bytes())
+        });
+    }
+
+    fn with_study(&self, recipe: Recipe) -> Recipe {
+        recipe.origin("study", "manifest", self.study.get().copied().unwrap_or_default())
     }
 
     pub fn is_forced(&self, stage: Stage) -> bool {
@@ -82,7 +99,8 @@ impl<'a> Cache<'a> {
     }
 
     fn load<T: Stored>(&self, recipe: &Recipe) -> Result<Option<Keyed<T>>> {
-        match self.store.load(recipe) {
+        let read = if T::NEEDS_VALUES { Store::load } else { Store::load_without_values };
+        match read(&self.store, recipe) {
             Ok(Artifact { content, values, digest }) => {
                 Ok(T::decode(content, values).map(|value| Keyed { value, digest }))
             }
@@ -162,17 +180,29 @@ impl<'a> Cache<'a> {
             report.artifacts_computed += 1;
         });
         let (header, values) = value.encode();
-        let draft = self.store.draft(recipe, &header, values);
+        let draft = self.store.draft(&self.with_study(recipe.clone()), &header, values);
         (Keyed { value, digest: draft.digest() }, draft)
     }
 
-    /// Says how a recipe differs from the most similar one in the cache.
-    pub(crate) fn explain(&self, stage: Stage, recipe: &Recipe) -> String {
+    /// Says how a recipe differs from the most similar one that this study has stored.
+    fn explain(&self, stage: Stage, recipe: &Recipe) -> String {
+        let of_study = self.with_study(Recipe::new(stage, recipe.revision()));
+        self.explain_among(stage, recipe, |earlier| earlier.has_origins_of(&of_study))
+    }
+
+    /// The same among the stored recipes that are comparable.
+    pub(crate) fn explain_among(
+        &self,
+        stage: Stage,
+        recipe: &Recipe,
+        is_comparable: impl Fn(&Recipe) -> bool,
+    ) -> String {
         if self.is_forced(stage) {
             return "forced".to_owned();
         }
-        let earlier = self.store.recent_recipes(recipe);
-        match earlier.iter().map(|earlier| recipe.changes_since(earlier)).min_by_key(Vec::len) {
+        let mut earlier = self.store.recent_recipes(recipe);
+        earlier.sort_by_cached_key(|earlier| recipe.changes_since(earlier).len());
+        match earlier.into_iter().find(is_comparable).map(|found| recipe.changes_since(&found)) {
             Some(changes) if !changes.is_empty() => changes.join("; "),
             _ => "not stored yet".to_owned(),
         }

@@ -21,6 +21,8 @@ pub struct Pipeline<'a> {
     pub cache: &'a Cache<'a>,
     pub distances: DistanceStage<'a>,
     pub(super) memory: Memory,
+    /// The first error of the cache within a step that could not return it.
+    pub(super) failure: OnceLock<Error>,
     pub(super) warm_models: Option<WarmModels>,
     /// Those models compared with the training samples, once a stage has needed that.
     warm_distances: OnceLock<Option<WarmDistances>>,
@@ -71,12 +73,25 @@ impl<'a> Pipeline<'a> {
         study.samples.warn_of_unfitted_features(cache.progress);
         let distances = DistanceStage::of_study(study, cache, until)?;
         let memory = Memory::for_folds(distances.resources.spaces_kept());
-        Ok(Self { study, cache, distances, memory, warm_models, warm_distances: OnceLock::new() })
+        Ok(Self {
+            study,
+            cache,
+            distances,
+            memory,
+            failure: OnceLock::new(),
+            warm_models,
+            warm_distances: OnceLock::new(),
+        })
     }
 
     /// Checks the distances that no stage had to read.
     pub fn finish(&self) -> Result<()> {
+        self.check_cache()?;
         self.distances.finish()
+    }
+
+    fn check_cache(&self) -> Result<()> {
+        self.failure.get().cloned().map_or(Ok(()), Err)
     }
 
     /// As [`Cache::obtain_all`], but a plan stops at a part that is missing.
@@ -97,6 +112,9 @@ impl<'a> Pipeline<'a> {
             let shares_at_once = if self.study.landmarks.is_some() { 1 } else { usize::MAX };
             let job =
                 Job { parts, at_once: self.distances.resources.folds_at_once(), shares_at_once };
+            let compute = |shared: &Shared, part| {
+                compute(shared, part).and_then(|output| self.check_cache().map(|()| output))
+            };
             Ok(self.cache.obtain_all(job, keep, load_input, share, compute)?)
         })
     }

@@ -12,7 +12,7 @@ use nnksc_study::locate;
 use serde::{Deserialize, Serialize};
 
 use super::context::{Halt, Pipeline, Trial};
-use crate::cache::{Keyed, Part, Stored, WithKeys};
+use crate::cache::{Keyed, Outline, Part, Stored, WithKeys};
 use crate::stage::Stage;
 
 const REVISION: u32 = 1;
@@ -52,7 +52,7 @@ impl Pipeline<'_> {
                 group: self.training_digest(trial, fit),
                 ..Part::alone(self.gram_recipe(trial, fit))
             }),
-            |map: Keyed<GramMap>| map.digest,
+            |map: Keyed<Outline<GramMap>>| map.digest,
             || self.load_distances(),
             |(), part| {
                 let (trial, fit) = wanted[part];
@@ -61,6 +61,7 @@ impl Pipeline<'_> {
             |whitening, part| {
                 let (trial, fit) = wanted[part];
                 self.fit_gram(trial, fit, whitening.clone())
+                    .map(Outline::Computed)
                     .inspect(|_| self.cache.progress.advance(1))
             },
         )?;

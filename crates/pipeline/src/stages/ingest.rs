@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use crate::cache::{Cache, Keyed, Stored, WithKeys};
 use crate::stage::Stage;
 
-const REVISION: u32 = 10;
+const REVISION: u32 = 11;
 const MATRIX_REVISION: u32 = 2;
 
 pub(super) fn run(manifest: &Manifest, cache: &Cache) -> Result<Keyed<Ingested>> {
@@ -24,6 +24,7 @@ pub(super) fn run(manifest: &Manifest, cache: &Cache) -> Result<Keyed<Ingested>>
         );
         return Err(error.in_file(&manifest.path));
     }
+    cache.belong_to(manifest);
     cache.timed(Stage::Ingest, || {
         let of_matrix = |imported: Imported| Keyed {
             digest: imported.digest,

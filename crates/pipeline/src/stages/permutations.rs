@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use nnksc_config::{Describe, Key};
 use nnksc_core::{Digest, DistanceRows, Result};
-use nnksc_estimator::{Fold, RefitInput, Stream, refit};
+use nnksc_estimator::{Fold, RefitInput, SpaceInput, Stream, refit};
 use nnksc_scores::{PermutationTest, Series};
 use nnksc_store::Recipe;
 use nnksc_study::locate;
@@ -76,7 +76,7 @@ impl Pipeline<'_> {
         let manifest = self.study.manifest();
         let mut answers = vec![Vec::new(); labellings.len()];
         for fold in folds {
-            let of_fold = self.with_any_space_input(|space| {
+            let refit_in = |space: Option<SpaceInput>| {
                 let input = RefitInput {
                     view_names: &self.study.samples.views.names,
                     dataset: &self.study.dataset,
@@ -87,7 +87,11 @@ impl Pipeline<'_> {
                     space,
                 };
                 refit(input, labellings, self.cache.progress)
-            });
+            };
+            let of_fold = match self.study.samples.has_space() {
+                true => self.with_space_input(|space| refit_in(Some(space))),
+                false => refit_in(None),
+            };
             let of_fold = of_fold.map_err(|fault| locate(fault, &[], &[], manifest))?;
             answers.iter_mut().zip(of_fold).for_each(|(all, more)| all.extend(more));
         }

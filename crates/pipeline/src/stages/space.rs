@@ -11,10 +11,10 @@ use nnksc_store::Recipe;
 use serde::{Deserialize, Serialize};
 
 use super::context::{Halt, Pipeline};
-use crate::cache::{Keyed, Part, Stored};
+use crate::cache::{Keyed, Outline, Part, Stored};
 use crate::stage::Stage;
 
-pub(super) const REVISION: u32 = 1;
+pub(super) const REVISION: u32 = 2;
 
 /// The distances from some samples to the references. The test samples' belong to the evaluate
 /// stage, so that they change nothing before it.
@@ -43,7 +43,10 @@ impl Pipeline<'_> {
         let recipes: Vec<_> = folds.iter().map(|fold| recipe(fold)).collect();
         self.obtain(
             recipes.iter().cloned().map(Part::alone),
-            |placed: Keyed<Placed<false>>| Blend::of_space(placed.value.reliance),
+            |placed: Keyed<Outline<Placed<false>>>| match placed.value {
+                Outline::Computed(Placed { reliance, .. })
+                | Outline::Read(Header { reliance, .. }) => Blend::of_space(reliance),
+            },
             || self.load_distances(),
             |(), _| Ok(()),
             |(), part| {
@@ -52,7 +55,7 @@ impl Pipeline<'_> {
                     || SpaceRows { samples: folds[part].seen(), values: placed.values.clone() };
                 self.memory.rows.get_or(recipes[part].key(), rows);
                 self.cache.progress.advance(1);
-                Ok(placed)
+                Ok(Outline::Computed(placed))
             },
         )
     }
@@ -73,12 +76,16 @@ impl Pipeline<'_> {
         Placed { values: rows.values, reliance }
     }
 
-    /// Should the cache fail here, the distances are computed again and the run goes on.
+    /// The estimator's steps cannot fail. So if the cache does, they still get their distances, and
+    /// the error ends the run when they are done.
     fn placed<const ARE_TESTED: bool>(&self, fold: &Fold, samples: Vec<usize>) -> Arc<SpaceRows> {
         let recipe = self.placing_recipe(Placed::<ARE_TESTED>::STAGE, fold, &samples);
         self.memory.rows.get_or(recipe.key(), || {
             let place = || self.place::<ARE_TESTED>(fold, samples.clone());
-            let placed = self.cache.reload(&recipe, || Ok(place())).unwrap_or_else(|_| place());
+            let placed = self.cache.reload(&recipe, || Ok(place())).unwrap_or_else(|error| {
+                self.failure.get_or_init(|| error);
+                place()
+            });
             SpaceRows { samples, values: placed.values }
         })
     }
@@ -92,15 +99,7 @@ impl Pipeline<'_> {
     }
 
     /// Only the default model has one.
-    pub(super) fn with_any_space_input<T>(&self, work: impl FnOnce(Option<SpaceInput>) -> T) -> T {
-        if self.study.samples.has_space() {
-            self.with_space_input(|input| work(Some(input)))
-        } else {
-            work(None)
-        }
-    }
-
-    fn with_space_input<T>(&self, work: impl FnOnce(SpaceInput) -> T) -> T {
+    pub(super) fn with_space_input<T>(&self, work: impl FnOnce(SpaceInput) -> T) -> T {
         let shapes = |rows: &[usize], columns: &[usize]| self.distances.views.shapes(rows, columns);
         let input = self.study.samples.training_input(None);
         work(SpaceInput { shapes: &shapes, features: input.feature_source() })

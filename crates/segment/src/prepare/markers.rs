@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use nnksc_core::{Error, Recording, count_of, vectors};
+use nnksc_core::{Error, Recording, count_of, right_twin, vectors};
 
 use super::channels::without_person;
 use super::positions::numbered_points;
@@ -110,15 +110,6 @@ pub(super) fn body_pairs(
     let (trunk, others): (Vec<_>, Vec<_>) =
         pairs.partition(|[left, _]| TRUNK.iter().any(|word| left.contains(word)));
     Ok(if trunk.is_empty() && others.len() >= ENOUGH_PAIRS { others } else { trunk })
-}
-
-fn right_twin(left: &str, names: &BTreeSet<String>) -> Option<String> {
-    let twins = [
-        Some(left.replace("left", "right")),
-        left.strip_prefix('l').map(|rest| format!("r{rest}")),
-        left.strip_suffix('l').map(|rest| format!("{rest}r")),
-    ];
-    twins.into_iter().flatten().find(|twin| twin != left && names.contains(twin))
 }
 
 /// The names in the pairs that the recording lacks, or has only with a gap.

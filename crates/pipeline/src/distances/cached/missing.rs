@@ -1,7 +1,7 @@
 //! Which pairs a view still lacks, and the tiles in which this run computes them.
 
 use nnksc_core::{Block, Digest, count_of};
-use nnksc_store::Tile;
+use nnksc_store::{Recipe, Tile};
 
 use super::CachedView;
 use crate::distances::coverage;
@@ -30,7 +30,13 @@ impl CachedView<'_> {
         match self.new_series_count() {
             0 => "not stored yet".to_owned(),
             count if count == self.series.count() => {
-                self.cache.explain(Stage::Distance, self.recipe())
+                // Studies share their tiles, so only those with pairs of these recordings count.
+                let has_our_pairs = |earlier: &Recipe| {
+                    let (tiles, _) =
+                        self.cache.store.tiles(earlier.clone()).scan(&self.series.numbering);
+                    !tiles.is_empty()
+                };
+                self.cache.explain_among(Stage::Distance, self.recipe(), has_our_pairs)
             }
             count => count_of(count, "new recording"),
         }
