@@ -13,6 +13,7 @@ mod predict;
 mod predictor;
 pub mod protocol;
 mod prototypes;
+mod reader;
 mod search;
 mod study_data;
 mod sweep;
@@ -28,7 +29,8 @@ pub use predict::{
     Differences, Group, Phase, PredictRequest, Prediction, PredictionRow, Predictions, Share,
     Stretch, UsedAtom, predict,
 };
-pub use predictor::{Failure, Place};
+pub use predictor::Place;
+pub use reader::Failure;
 pub use prototypes::Prototypes;
 pub use search::{Match, Query, Search, SearchRequest, search};
 pub use study_data::{GroupedRecording, Sides, StudyData, load_splits, load_study};

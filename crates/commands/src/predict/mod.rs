@@ -20,7 +20,8 @@ use nnksc_store::Destination;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::predictor::{Failure, Failures, Predictor};
+use crate::predictor::Predictor;
+use crate::reader::{Failure, Failures};
 use describe::Describer;
 use timeline::Timeline;
 

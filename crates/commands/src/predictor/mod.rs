@@ -1,19 +1,15 @@
 //! Applies a saved model to a user's new files or arrays. `predict`, `search` and Python share it.
 
-mod failures;
-mod files;
 mod recordings;
 mod retired;
 mod rows;
 mod sample;
 mod unlike;
 
-pub use failures::Failure;
-pub(crate) use failures::Failures;
 pub use sample::{InferredCase, Place};
 pub(crate) use sample::{Sample, WholeTake};
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use nnksc_config::{Manifest, Override};
 use nnksc_core::{Progress, Result};
@@ -21,7 +17,8 @@ use nnksc_dtw::Level;
 use nnksc_estimator::Input;
 use nnksc_ingest::SourceFile;
 use nnksc_modelfile::ModelFile;
-use nnksc_study::files::Naming;
+
+use crate::reader::{Batch, Failures, Reader};
 
 /// A model, with the settings by which new files are read, prepared and cut.
 #[derive(Clone)]
@@ -56,8 +53,21 @@ impl<'a> Predictor<'a> {
         Self { progress, ..self.clone() }
     }
 
-    pub fn naming(&self) -> Naming<'_> {
-        Naming::of_new_files(&self.manifest, &self.sensors)
+    pub fn reader(&self) -> Reader<'_> {
+        Reader {
+            sensors: &self.sensors,
+            skeleton: self.model_file.skeleton.as_deref(),
+            failures: self.failures,
+            ..Reader::new(&self.manifest, self.progress)
+        }
+    }
+
+    /// Each path is a file, a folder or a glob.
+    pub fn open(&self, paths: &[PathBuf]) -> Result<Vec<SourceFile>> {
+        match self.model_file.estimator.input {
+            Input::Recordings(_) => self.reader().open(paths),
+            Input::Distances(_) => self.reader().open_all(paths),
+        }
     }
 
     /// Gives the samples in the order of their files.
@@ -76,11 +86,4 @@ impl<'a> Predictor<'a> {
             Input::Distances(input) => self.infer_rows(input, files),
         }
     }
-}
-
-#[derive(Clone, Copy)]
-enum Batch {
-    All,
-    /// A rate that was set may be meant for the other files.
-    Subset,
 }

@@ -1,21 +1,17 @@
 //! Takes new recordings through the estimator's steps, and blames each fault on its file.
 
-use std::borrow::Cow;
-use std::ops::Range;
-use std::slice;
-
 use ndarray::ArrayView2;
-use nnksc_core::{Progress, Recording, Result, Silent};
+use nnksc_core::{Progress, Recording, Result};
 use nnksc_estimator::{Preprocessor, RecordingInput, Segment, Window};
 use nnksc_ingest::{Entry, SourceFile, given_entries, given_source};
 use nnksc_model::Inference;
-use nnksc_study::files::warn_of_files;
 use nnksc_study::{locate, read_span_table, renamed, takes_of, with_recordings};
 
 use super::retired::check_still_channels;
 use super::sample::{InferredCase, Place, Sample, WholeTake};
 use super::unlike::{Answers, Screening};
-use super::{Batch, Predictor};
+use super::Predictor;
+use crate::reader::{Batch, Takes};
 
 impl Predictor<'_> {
     /// Reads, prepares, cuts and codes the recordings of some files.
@@ -25,38 +21,23 @@ impl Predictor<'_> {
         files: &[SourceFile],
         batch: Batch,
     ) -> Result<Vec<Sample>> {
-        let preprocessor = self.preprocessor(input);
-        let mut files = Cow::Borrowed(files);
-        let mut entries = match self.read(&files, batch) {
-            Ok(entries) => entries,
-            Err(error) => {
-                let check =
-                    |run: &Range<usize>| self.read(&files[run.clone()], Batch::Subset).map(drop);
-                let file_of = |run: &Range<usize>| files[run.start].path.display().to_string();
-                let runs = self.sift(error, self.naming().runs(&files)?, check, file_of)?;
-                let readable = runs.into_iter().flat_map(|run| files[run].to_vec()).collect();
-                files = Cow::Owned(readable);
-                self.read(&files, batch)?
-            }
-        };
-        warn_of_files(&entries, &files, self.progress);
-        if let Err(error) = self.prepare(&preprocessor, &mut entries, &files, self.progress) {
-            // The attempt has changed the recordings, so they are read again.
-            let check = |entry: &Entry| {
-                self.prepare(&preprocessor, slice::from_mut(&mut entry.clone()), &files, &Silent)
-            };
-            let file_of = |entry: &Entry| files[entry.origin.file].path.display().to_string();
-            entries = self.sift(error, self.read(&files, batch)?, check, file_of)?;
-            self.prepare(&preprocessor, &mut entries, &files, self.progress)?;
-        }
-        self.cut_and_infer(input, &preprocessor, &entries, &files)
+        let Takes { entries, files, positions } = self.takes(input, files, batch)?;
+        let mut samples = self.cut_and_infer(input, &self.preprocessor(input), &entries, &files)?;
+        samples.iter_mut().for_each(|sample| sample.file = positions[sample.file]);
+        Ok(samples)
     }
 
-    fn read(&self, files: &[SourceFile], batch: Batch) -> Result<Vec<Entry>> {
-        match batch {
-            Batch::All => self.naming().read(files, &Silent),
-            Batch::Subset => self.naming().read_subset(files, &Silent),
-        }
+    /// Reads the recordings of some files, and prepares them as in training.
+    pub fn takes<'f>(
+        &self,
+        input: &RecordingInput,
+        files: &'f [SourceFile],
+        batch: Batch,
+    ) -> Result<Takes<'f>> {
+        let preprocessor = self.preprocessor(input);
+        self.reader().takes(files, batch, |entries, files, progress| {
+            self.prepare(&preprocessor, entries, files, progress)
+        })
     }
 
     fn cut_and_infer(

@@ -28,7 +28,7 @@ impl Predictor<'_> {
         let mut read: Vec<_> =
             files.iter().map(|source| self.rows_of(source, columns)).enumerate().collect();
         if let Some(error) = read.iter().find_map(|(_, rows)| rows.as_ref().err().cloned()) {
-            read = self.sift(
+            read = self.reader().sift(
                 error,
                 read,
                 |(_, rows)| rows.as_ref().map(drop).map_err(Error::clone),

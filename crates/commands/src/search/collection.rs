@@ -87,7 +87,7 @@ impl Progress for HeldWarnings<'_> {
 impl Collection {
     /// Codes only the buckets that the cache lacks.
     pub fn obtain(predictor: &Predictor, files: Vec<SourceFile>, cache: &Cache) -> Result<Self> {
-        let naming = predictor.naming();
+        let naming = predictor.reader().naming();
         let runs = naming.runs(&files)?;
         let digests: Vec<_> = files.par_iter().map(digest_of).collect();
         let table = predictor.manifest.span_table.as_deref().map(SourceFile::open).transpose()?;

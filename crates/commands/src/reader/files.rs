@@ -1,4 +1,4 @@
-//! Finds and opens the files that a model is asked about.
+//! Finds and opens the files that a user names.
 
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
@@ -8,24 +8,25 @@ use nnksc_core::{Error, Result};
 use nnksc_ingest::{Format, SourceFile, kind_of_table};
 use nnksc_study::files::{holds_distances, open_skeleton, warn_of_left_out};
 
-use super::Predictor;
+use super::Reader;
 use crate::finding::find_recordings;
 
 /// So many lines show that a recording is no table. Parsing all of it would double the time.
 const HEAD_LINES: usize = 12;
 
-impl Predictor<'_> {
-    /// Each path is a file, a folder or a glob. Tables and caches in a folder are passed over.
-    pub fn open(&self, paths: &[PathBuf]) -> Result<Vec<SourceFile>> {
-        let Self { model_file, manifest, .. } = self;
-        let tables = Vec::from_iter(manifest.side_files());
+impl Reader<'_> {
+    /// Each path is a file, a folder or a glob.
+    pub fn open_all(&self, paths: &[PathBuf]) -> Result<Vec<SourceFile>> {
+        let tables = Vec::from_iter(self.manifest.side_files());
         let find = |paths: &[PathBuf]| find_recordings(paths, &tables, self.progress);
         let found = self.all_or_some(paths.to_vec(), find)?;
-        let mut files = self.all_or_some(found, SourceFile::open_all)?;
-        if model_file.estimator.recording_input().is_none() {
-            return Ok(files);
-        }
+        self.all_or_some(found, SourceFile::open_all)
+    }
 
+    /// The same for files of recordings. Tables and caches in a folder are passed over.
+    pub fn open(&self, paths: &[PathBuf]) -> Result<Vec<SourceFile>> {
+        let manifest = self.manifest;
+        let mut files = self.open_all(paths)?;
         let named: HashSet<_> = paths.iter().collect();
         files.retain(|file| {
             named.contains(&file.path) || !is_table(file) && !holds_distances(&file.path)
@@ -36,7 +37,7 @@ impl Predictor<'_> {
         }
         let mut files = self.with_partners(files)?;
         // A skeleton beside a file is that of its own person, so the model's only stands in for one.
-        let stand_in = model_file.skeleton.as_deref().filter(|_| manifest.skeleton.is_none());
+        let stand_in = self.skeleton.filter(|_| manifest.skeleton.is_none());
         let add_skeleton = |file: &mut SourceFile| {
             if let Err(error) = open_skeleton(file, manifest) {
                 file.skeleton = Some(Box::new(skeleton_file(stand_in.ok_or(error)?)));

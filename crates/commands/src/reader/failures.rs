@@ -5,12 +5,12 @@ use std::sync::{Mutex, PoisonError};
 use nnksc_core::{Error, Result};
 use serde::Serialize;
 
-use super::Predictor;
+use super::Reader;
 
-/// Where nothing can be labelled, one cause is likely, and so many names are enough to show it.
+/// Where nothing can be used, one cause is likely, and so many names are enough to show it.
 const MAX_NAMED_IN_VAIN: usize = 20;
 
-/// A file, or one of its recordings, that could not be labelled.
+/// A file, or one of its recordings, that could not be used.
 #[derive(Clone, Debug, Serialize)]
 pub struct Failure {
     pub file: String,
@@ -34,10 +34,10 @@ impl Failures {
     }
 }
 
-impl Predictor<'_> {
+impl Reader<'_> {
     /// Follows an `error` in work on all the items at once, and keeps those that pass a `check` by
     /// themselves. The error stands if none does, if all do, or if the caller allows no failures.
-    pub(super) fn sift<T>(
+    pub fn sift<T>(
         &self,
         error: Error,
         items: Vec<T>,
@@ -59,7 +59,7 @@ impl Predictor<'_> {
             }
         }
         let warn = |Failure { error, hint, .. }: &Failure| {
-            self.progress.warn(&format!("not labelled: {error}; {hint}"));
+            self.progress.warn(&format!("not used: {error}; {hint}"));
         };
         if kept.is_empty() || failed.is_empty() {
             let others = failed.iter().filter(|failure| failure.error != error.to_string());
