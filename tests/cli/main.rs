@@ -50,6 +50,7 @@ mod sharing;
 mod splits;
 mod structure;
 mod sweep;
+mod timeline_scores;
 mod understanding;
 mod upkeep;
 mod views;

@@ -87,6 +87,7 @@ fn commands_in(page: &str) -> Vec<String> {
 fn every_command_of_the_manual_runs() {
     let lab = workplace();
     let server = archive_on_loopback();
+    let of_spans = crate::timeline_scores::study_of_spans();
     let mut count = 0;
     let pages = fs::read_dir(shipped("docs"))
         .unwrap()
@@ -102,7 +103,7 @@ fn every_command_of_the_manual_runs() {
             if line.starts_with("nnksc init") {
                 fs::remove_file(lab.path("study.toml")).unwrap();
             }
-            run_in_shell(&lab, &line, &server);
+            run_in_shell(if page.contains("timeline") { &of_spans } else { &lab }, &line, &server);
             count += 1;
         }
     }

@@ -293,6 +293,7 @@ fn changes() -> Vec<Change> {
         "evaluate",
         &[("evaluate.baselines", json!("all")), ("evaluate.permutations", json!(9))],
     );
+    add(&[WHOLE, &["segment.table=spans.csv"]], "evaluate", &[("evaluate.timeline", json!(true))]);
     add(
         &[WHOLE, &["evaluate.baselines=all"]],
         "evaluate",

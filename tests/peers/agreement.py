@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 
 import baselines
+import events
 import peers
 import readers
 import scores
@@ -95,7 +96,7 @@ def main(folder: Path) -> int:
         checks = [readers.agrees(path) for path in arguments.files]
     else:
         checks = distances(folder) + storage.agreement(folder) + readers.agreement(folder)
-        checks += sensors.agreement(folder) + scores.agreement(folder)
+        checks += sensors.agreement(folder) + scores.agreement(folder) + events.agreement(folder)
         for name in ("BasicMotions", "JapaneseVowels"):
             checks += baselines.agreement(folder, sorted((SHIPPED / name).glob("*.ts")))
     print(f"{checks.count(True)} passed, {checks.count(False)} failed")

@@ -7,6 +7,8 @@ use nnksc_core::Timing;
 
 use crate::event::Event;
 
+/// The second line of our documents.
+const ROOT_LINE: &str = r#"<ANNOTATION_DOCUMENT AUTHOR="nnksc" FORMAT="2.8" VERSION="2.8""#;
 /// The date stands on a line of its own that starts so.
 const DATE_LINE: &str = "    DATE=\"";
 /// The tiers' one linguistic type: annotations that have times, and depend on no other tier.
@@ -55,7 +57,7 @@ pub fn document(tiers: &[Tier], date: &str) -> String {
     let tiers = tier_elements(tiers);
     format!(
         r#"<?xml version="1.0" encoding="UTF-8"?>
-<ANNOTATION_DOCUMENT AUTHOR="nnksc" FORMAT="2.8" VERSION="2.8"
+{ROOT_LINE}
 {DATE_LINE}{date}"
     xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
     xsi:noNamespaceSchemaLocation="http://www.mpi.nl/tools/elan/EAFv2.8.xsd">
@@ -68,6 +70,10 @@ pub fn document(tiers: &[Tier], date: &str) -> String {
 </ANNOTATION_DOCUMENT>
 "#
     )
+}
+
+pub fn is_ours(text: &str) -> bool {
+    text.lines().nth(1) == Some(ROOT_LINE)
 }
 
 /// Whether two of our documents differ in nothing but their dates.

@@ -26,12 +26,12 @@ pub use nnksc_init::{Initialised, Unfinished, init};
 pub use nnksc_output::Exported;
 pub use paper::{Comparison, PaperRow, PaperStudy, Published, paper};
 pub use predict::{
-    Differences, Group, Phase, PredictRequest, Prediction, PredictionRow, Predictions, Share,
-    Stretch, UsedAtom, predict,
+    Differences, ExplainedStretch, Group, Phase, PredictRequest, Prediction, PredictionRow,
+    Predictions, Share, Stretch, UsedAtom, find_events, predict, timeline_of_cases,
 };
 pub use predictor::Place;
-pub use reader::Failure;
 pub use prototypes::Prototypes;
+pub use reader::Failure;
 pub use search::{Match, Query, Search, SearchRequest, search};
 pub use study_data::{GroupedRecording, Sides, StudyData, load_splits, load_study};
 pub use sweep::{Headline, Sweep, SweepRow, sweep};

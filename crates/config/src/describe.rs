@@ -1,6 +1,7 @@
 //! Resolved settings by their keys, as cache keys and model files hold them.
 
 use nnksc_coding::Params;
+use nnksc_estimator::Segmenting;
 use nnksc_eval::{Protocol, baselines};
 use nnksc_gram::Bandwidth;
 use nnksc_segment::{Cutting, Preparation};
@@ -35,6 +36,7 @@ describe! {
     Reading => data: data::Section::of_reading,
     Preparation => prepare: prepare::Section::of_preparation,
     Cutting => segment: |&cutting| segment::Section::of_cutting(cutting),
+    Segmenting => segment: segment::Section::of_segmenting,
     MatrixFormat => distance: distance::Section::of_matrix_format,
     Bandwidth => gram: |&bandwidth| gram::Section::of_bandwidth(bandwidth),
     Params => model: model::Section::of_params,

@@ -81,6 +81,7 @@ keys! {
     FOLDS = "evaluate.folds",
     TEST_GROUPS = "evaluate.test_groups",
     PERMUTATIONS = "evaluate.permutations",
+    TIMELINE = "evaluate.timeline",
     BASELINES = "evaluate.baselines",
     ASSOCIATION_DATA = "association.data",
     ASSOCIATION_PATTERNS = "association.patterns",

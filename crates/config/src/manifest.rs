@@ -47,6 +47,8 @@ pub struct Manifest {
     pub baseline_settings: baselines::Settings,
     /// How often the labels are shuffled to test the model against chance. With 0 there is no test.
     pub permutations: usize,
+    /// Whether the held-out takes are also labelled whole, and scored.
+    pub scores_timelines: bool,
     pub association: Association,
     pub(crate) sections: Sections,
     pub(crate) entries: Entries,
@@ -99,6 +101,7 @@ impl Manifest {
             baselines: evaluate.baselines(),
             baseline_settings: sections.baselines.settings(),
             permutations: evaluate.permutations.or_default(),
+            scores_timelines: evaluate.timeline.or_default(),
             association: Association::new(
                 &sections.association,
                 &sections.reduced,
@@ -178,6 +181,7 @@ impl Manifest {
         upstream.model.warm_classes = model.warm_classes;
         upstream.evaluate.baselines = unset.evaluate.baselines;
         upstream.evaluate.permutations = unset.evaluate.permutations;
+        upstream.evaluate.timeline = unset.evaluate.timeline;
         upstream.key_values()
     }
 

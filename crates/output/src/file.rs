@@ -25,7 +25,7 @@ pub struct Output<'a> {
     pub path: &'a Path,
     pub format: Format,
     product: Product,
-    destination: Destination<'a>,
+    pub(crate) destination: Destination<'a>,
 }
 
 impl<'a> Output<'a> {
@@ -87,14 +87,14 @@ impl<'a> Output<'a> {
         if self.product.must_keep_columns() {
             self.check_keeps_columns(&columns)?;
         }
-        if self.product != Product::CompletedTable {
+        let Some(differs) = self.product.reason_to_keep() else {
             return self.write(|file| table::write(file, self.format, columns));
-        }
+        };
         let mut bytes = Vec::new();
         table::write(&mut bytes, self.format, columns)
             .map_err(|cause| Error::unwritable(self.path, cause))?;
         let is_the_same = || fs::read(self.path).is_ok_and(|old| old == bytes);
-        self.destination.check(is_the_same, "holds other values")?;
+        self.destination.check(is_the_same, differs)?;
         self.write(|file| file.write_all(&bytes))
     }
 

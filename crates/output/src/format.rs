@@ -13,6 +13,8 @@ pub enum Format {
     Svg,
     Text,
     Markdown,
+    /// ELAN's annotations.
+    Eaf,
 }
 
 impl Format {
@@ -29,6 +31,7 @@ impl Format {
             Self::Svg => "svg",
             Self::Text => "txt",
             Self::Markdown => "md",
+            Self::Eaf => "eaf",
         }
     }
 }

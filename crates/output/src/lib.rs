@@ -7,6 +7,7 @@ mod format;
 mod product;
 mod results;
 mod table;
+mod timelines;
 
 use std::path::PathBuf;
 
@@ -17,6 +18,7 @@ pub use file::{Output, file_part};
 pub use format::Format;
 pub use product::{METHODS_SIGNATURE, Product};
 pub use table::csv_text;
+pub use timelines::TakeEvents;
 
 /// The outcome of a command, with the files that it wrote.
 #[derive(Clone, Debug, Serialize)]

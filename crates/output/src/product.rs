@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use nnksc_annotation::elan;
 use nnksc_modelfile::{AssociationFile, ModelFile};
 use nnksc_report::Page;
 use nnksc_store::SharedMatrix;
@@ -9,8 +10,11 @@ use nnksc_store::SharedMatrix;
 use crate::earlier::{Diagonal, column_names, diagonal_of, is_our_bvh, text_of};
 use crate::format::Format;
 
+const SPAN_COLUMNS: [&str; 4] = ["recording", "start_frame", "end_frame", "label"];
 /// The last line of a methods text starts with this.
 pub const METHODS_SIGNATURE: &str = "Written by nnksc";
+/// Why a timeline does not replace one that differs.
+pub(crate) const MAY_BE_CORRECTED: &str = "holds another timeline, which may have been corrected";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Product {
@@ -27,6 +31,8 @@ pub enum Product {
     Prototypes,
     /// What `predict` says of new recordings.
     NewLabels,
+    /// The events of whole takes, which users go on to correct.
+    Timeline,
     Report,
     Figure,
     AssociationModel,
@@ -52,6 +58,7 @@ impl Product {
             Self::Settings => "settings",
             Self::Prototypes => "prototypes",
             Self::NewLabels => "predictions",
+            Self::Timeline => "a timeline",
             Self::Report => "a report",
             Self::Figure => "a figure",
             Self::AssociationModel => "an association model",
@@ -77,6 +84,7 @@ impl Product {
             Self::Methods => &[Text, Markdown],
             Self::Settings => &[Toml],
             Self::Prototypes => &[Csv, Parquet, Bvh],
+            Self::Timeline => &[Csv, Parquet, Format::Eaf],
             Self::Report => &[Html],
             Self::Figure => &[Svg],
             Self::AssociationModel => &[Nnksc],
@@ -92,9 +100,7 @@ impl Product {
             test(&Vec::from_iter(names.iter().map(String::as_str)))
         };
         match self {
-            Self::Segments => {
-                has_columns(|names| names == ["recording", "start_frame", "end_frame", "label"])
-            }
+            Self::Segments => has_columns(|names| names == SPAN_COLUMNS),
             Self::Distances if format == Format::Parquet => SharedMatrix::is_in(path),
             Self::Distances => diagonal_of(path, format) == Some(Diagonal::Zero),
             Self::Gram => diagonal_of(path, format) == Some(Diagonal::Positive),
@@ -129,6 +135,8 @@ impl Product {
             Self::NewLabels => {
                 has_columns(|names| has_all(names, &["id", "best_label", "residual", "novelty"]))
             }
+            Self::Timeline if format == Format::Eaf => has_text(elan::is_ours),
+            Self::Timeline => has_columns(|names| names.starts_with(&SPAN_COLUMNS)),
             Self::Report => has_text(Page::is_page),
             Self::Figure => has_text(Page::is_figure),
             Self::AssociationModel => AssociationFile::is_in(path),
@@ -142,6 +150,15 @@ impl Product {
             // It has the shape of the user's own tables, so it is judged by its cells, once they are known.
             Self::CompletedTable => true,
             Self::FilledTake => has_columns(|names| names.iter().any(|name| name.contains(".x"))),
+        }
+    }
+
+    /// Why an earlier table that differs in any way is kept, for the products where it is.
+    pub(super) fn reason_to_keep(self) -> Option<&'static str> {
+        match self {
+            Self::CompletedTable => Some("holds other values"),
+            Self::Timeline => Some(MAY_BE_CORRECTED),
+            _ => None,
         }
     }
 

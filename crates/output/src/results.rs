@@ -8,10 +8,12 @@ use crate::file::Output;
 use crate::format::Format;
 
 const INTERVAL: &str = "accuracy_interval";
+const TIMELINE: &str = "timeline";
 const ENDS: [&str; 2] = ["accuracy_low", "accuracy_high"];
 
 impl Output<'_> {
-    /// A table has the interval's ends in two columns, and none of the other lists.
+    /// A table has the interval's ends in two columns, a column for each of the timeline's
+    /// figures, and none of the other lists.
     pub fn results(&self, rows: &[impl Serialize]) -> Result<()> {
         if self.format == Format::Json {
             return self.records(rows);
@@ -21,6 +23,10 @@ impl Output<'_> {
         for row in &mut rows {
             if let Some(Value::Array(ends)) = row.get(INTERVAL).cloned() {
                 row.extend(ENDS.map(String::from).into_iter().zip(ends));
+            }
+            if let Some(Value::Object(figures)) = row.shift_remove(TIMELINE) {
+                let named = |(name, value)| (format!("{TIMELINE}_{name}"), value);
+                row.extend(figures.into_iter().map(named));
             }
             row.retain(|_, value| !value.is_array());
         }

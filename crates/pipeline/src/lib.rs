@@ -36,7 +36,7 @@ pub use resources::{Resources, check_matrix_fits, check_room, check_study_fits, 
 pub use run::run;
 pub use stage::{Stage, StageReport, Status};
 pub use stages::{
-    DistanceStage, Halt, Pipeline, Trained, Trial, digest_of_labels, prepare_ingested,
+    DistanceStage, FindEvents, Halt, Pipeline, Trained, Trial, digest_of_labels, prepare_ingested,
     prepare_samples, prepare_study, store_samples,
 };
 pub use stored::{SampleList, recordings_of};

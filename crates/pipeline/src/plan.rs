@@ -39,7 +39,8 @@ pub fn plan(
     progress: &dyn Progress,
 ) -> Result<Plan> {
     let cache = Cache::for_looking(options, progress);
-    let Walked { outcome, resources, halted_at } = walk(manifest, until, &cache)?;
+    let Walked { outcome, resources, halted_at } =
+        walk(manifest, until, &cache, |_, _, _, _| unreachable!("a plan computes nothing"))?;
 
     let mut stages = Vec::<PlannedStage>::new();
     for name in Stage::ALL.into_iter().filter(|&stage| stage <= until) {

@@ -98,6 +98,23 @@ impl Model {
         Ok(motions.map(|motions| motions.into_iter().map(to_python).collect()))
     }
 
+    /// Gives the rows of each take's timeline as JSON, with frames counted as the command does.
+    fn timeline(
+        &self,
+        py: Python,
+        takes: &Bound<PyAny>,
+        refuse: Option<f64>,
+        threads: Option<usize>,
+    ) -> PyResult<String> {
+        let takes = recordings_of(takes)?;
+        let file = Arc::clone(&self.0);
+        detached(py, threads, move |watcher| {
+            let refusal = refuse.unwrap_or(USUAL_REFUSAL);
+            let rows = nnksc_commands::timeline_of_cases(&file, takes, refusal, watcher)?;
+            Ok(serde_json::to_string(&rows).expect("they have text keys"))
+        })
+    }
+
     /// Only with `explains` are the cases checked for being unknown, and compared with prototypes.
     fn infer<'py>(
         &self,
@@ -128,8 +145,12 @@ fn cases_of((given, are_distances): Given) -> PyResult<Cases> {
     if are_distances {
         return arrays::matrix(&given).map(Cases::Distances);
     }
+    recordings_of(&given).map(Cases::Recordings)
+}
+
+fn recordings_of(given: &Bound<PyAny>) -> PyResult<Vec<nnksc_core::Recording>> {
     let mut recordings = Vec::new();
-    each_case("X", &given, |case| {
+    each_case("X", given, |case| {
         recordings.push(match case {
             Case::Array(array) => {
                 nnksc_ingest::unnamed(recordings.len().to_string(), array.to_array())
@@ -139,7 +160,7 @@ fn cases_of((given, are_distances): Given) -> PyResult<Cases> {
         });
         Ok(())
     })?;
-    Ok(Cases::Recordings(recordings))
+    Ok(recordings)
 }
 
 fn dense<'a>(

@@ -1,5 +1,6 @@
 //! Runs a study of motions, and gathers the parts of its report.
 
+use nnksc_commands::find_events;
 use nnksc_config::{Chosen, Manifest};
 use nnksc_core::Result;
 use nnksc_output::Output;
@@ -22,7 +23,7 @@ pub(crate) fn report(
     output.check_may_write(study.samples.input_files())?;
     let pipeline = Pipeline::new(&study, cache, Stage::Evaluate)?;
     let trained = pipeline.train(pipeline.gram(&[manifest], &study.folds)?)?;
-    let results = pipeline.results(&pipeline.evaluate(&trained)?[0])?;
+    let results = pipeline.results(&pipeline.evaluate(&trained)?[0], &trained, find_events)?;
     let outcome = Outcome {
         results,
         chosen: pipeline.chosen(&trained),

@@ -13,6 +13,8 @@ mod permutation;
 mod sampling;
 mod series;
 mod tally;
+mod text_table;
+mod timeline_words;
 mod units;
 pub mod words;
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use nnksc_annotation::TimelineScores;
 use nnksc_eval::Spread;
 use serde::Serialize;
 
@@ -35,6 +36,12 @@ pub struct ResultRow {
     /// There is none without labels.
     #[serde(flatten)]
     pub classification: Option<Classification>,
+    /// Whether the tests were cut from longer takes where the user said.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub on_given_spans: bool,
+    /// Only the model has these, and only if they were asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub timeline: Option<TimelineScores>,
 }
 
 impl Series {
@@ -69,6 +76,8 @@ impl Series {
             reconstruction_error_std: deviation(|split| split.reconstruction_error),
             classification: classification
                 .map(|(sampling, accuracy)| Classification::new(sampling, splits, accuracy)),
+            on_given_spans: false,
+            timeline: None,
         }
     }
 }

@@ -5,34 +5,15 @@ use nnksc_core::count_of;
 use crate::classification::Classification;
 use crate::series::{CHANCE, ResultRow};
 use crate::tally::ClassScore;
+use crate::text_table::or_none;
+pub use crate::text_table::{TextTable, percent};
+pub use crate::timeline_words::{
+    boundary_errors, false_alarms, timeline_class_table, timeline_notes, timeline_table,
+};
 
-/// What a cell without a value shows.
-const NONE: &str = "-";
 const NOT_CONVERGED: &str = "did not converge";
 /// A smaller p is not written out.
 const LEAST_SHOWN_P: f64 = 0.0001;
-
-/// The first column has names, and the others have numbers.
-pub struct TextTable {
-    pub header: Vec<&'static str>,
-    pub rows: Vec<Vec<String>>,
-}
-
-impl TextTable {
-    fn without_empty_columns(mut self) -> Self {
-        for column in (0..self.header.len()).rev() {
-            if self.rows.iter().all(|cells| cells[column].is_empty()) {
-                self.header.remove(column);
-                self.rows.iter_mut().for_each(|cells| drop(cells.remove(column)));
-            }
-        }
-        self
-    }
-}
-
-pub fn percent(share: f64) -> String {
-    format!("{:.1}%", 100.0 * share)
-}
 
 pub fn tenths(value: f64) -> String {
     format!("{value:.1}").trim_end_matches(".0").to_owned()
@@ -48,10 +29,6 @@ pub fn p_value(p_value: f64) -> String {
         ..0.001 => format!("{p_value:.4}"),
         _ => format!("{p_value:.3}"),
     }
-}
-
-fn or_none(text: Option<String>) -> String {
-    text.unwrap_or_else(|| NONE.to_owned())
 }
 
 /// Each method's accuracy, with chance below. There is none without labels.
@@ -100,6 +77,15 @@ pub fn accuracy_notes(rows: &[ResultRow], group_column: Option<&str>) -> Vec<Str
         "Chance always answers the commonest class. Balanced accuracy counts every class alike."
             .to_owned(),
     ];
+    if model.on_given_spans {
+        let whole_takes = match model.timeline {
+            Some(_) => "The timeline's scores are for whole takes.",
+            None => "To score whole takes, set evaluate.timeline = true.",
+        };
+        notes.push(format!(
+            "Accuracy is for given spans, whose starts and ends are known. {whole_takes}"
+        ));
+    }
     if scores.p_value.is_some() {
         notes.push(format!("The p of {} is against shuffled labels.", model.method));
     }

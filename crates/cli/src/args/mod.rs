@@ -125,6 +125,9 @@ pub enum Command {
         /// Also write the predictions to this .csv, .parquet or .json file
         #[arg(long, value_name = "FILE")]
         out: Option<PathBuf>,
+        /// Also write the timeline, as a table of spans (.csv, .parquet) or for ELAN (.eaf)
+        #[arg(long, value_name = "FILE")]
+        timeline: Option<PathBuf>,
         #[command(flatten)]
         writing: Writing,
     },

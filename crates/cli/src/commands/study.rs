@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use nnksc_commands::{Export, Exportable, Exported};
+use nnksc_commands::{Export, Exportable, Exported, find_events};
 use nnksc_config::Grid;
 use nnksc_core::Result;
 use nnksc_pipeline::{Options, Shard, Stage};
@@ -21,7 +21,8 @@ pub fn run(session: &Session, job: Job, until: Stage, sharing: Sharing) -> Resul
             let experiment = nnksc_association::experiment(&manifest, until, None, options, host)?;
             return session.show(&experiment, render::experiment);
         }
-        session.show(&nnksc_pipeline::run(&manifest, until, options, host)?, render::outcome)
+        let outcome = nnksc_pipeline::run(&manifest, until, options, find_events, host)?;
+        session.show(&outcome, render::outcome)
     })
 }
 

@@ -14,6 +14,9 @@ pub(super) fn scores(rows: &[ResultRow], group_column: Option<&str>) -> String {
     if let Some(accuracies) = words::accuracy_table(rows) {
         parts.push(with_notes(accuracies, &words::accuracy_notes(rows, group_column)));
     }
+    if let Some(scores) = &rows[0].timeline {
+        parts.push(with_notes(words::timeline_table(scores), &words::timeline_notes(scores)));
+    }
     parts.extend(rows[0].classification.as_ref().map(|scores| breakdown(scores, group_column)));
     parts.push(with_notes(words::dictionary_table(rows), &words::dictionary_notes(&rows[0])));
     parts.join("\n\n")

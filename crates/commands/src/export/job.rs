@@ -12,6 +12,7 @@ use nnksc_scores::Series;
 use nnksc_study::{CutRecordings, Samples, Study};
 
 use super::request::Export;
+use crate::predict::find_events;
 
 pub(super) struct Job<'a> {
     pub manifest: &'a Manifest,
@@ -123,7 +124,7 @@ impl<'a> Job<'a> {
         let pipeline = Pipeline::new(study, &self.cache, Stage::Evaluate)?;
         let trained = pipeline.train(pipeline.gram(&[self.manifest], &study.folds)?)?;
         let methods = pipeline.evaluate(&trained)?.swap_remove(0);
-        let results = pipeline.results(&methods)?;
+        let results = pipeline.results(&methods, &trained, find_events)?;
         pipeline.finish()?;
         let outcome = Outcome::new(study.summary(), &self.cache, Stage::Evaluate);
         let outcome = Outcome { results, chosen: pipeline.chosen(&trained), ..outcome };

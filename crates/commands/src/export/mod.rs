@@ -13,6 +13,7 @@ mod request;
 mod results;
 mod segments;
 mod settings;
+mod timeline;
 
 use nnksc_config::Manifest;
 use nnksc_core::{Progress, Result};
@@ -28,7 +29,9 @@ pub fn export(
     options: &Options,
     progress: &dyn Progress,
 ) -> Result<Exported<Outcome>> {
-    let job = Job::new(manifest, request, options, progress)?;
+    let mut manifest = manifest.clone();
+    manifest.scores_timelines |= request.what == Exportable::Timeline;
+    let job = Job::new(&manifest, request, options, progress)?;
     match request.what {
         Exportable::Segments => segments::export(&job),
         Exportable::Distances => matrices::export_distances(&job),
@@ -37,6 +40,7 @@ pub fn export(
         Exportable::Codes => codes::export(&job),
         Exportable::Results => results::export(&job),
         Exportable::Predictions => predictions::export(&job),
+        Exportable::Timeline => timeline::export(&job),
         Exportable::Methods => methods::export(&job),
         Exportable::Settings => settings::export(&job),
         Exportable::Prototypes => prototypes::export(&job),

@@ -28,13 +28,14 @@ pub enum Exportable {
     Codes,
     Results,
     Predictions,
+    Timeline,
     Methods,
     Settings,
     Prototypes,
 }
 
 impl Exportable {
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 11] = [
         Self::Segments,
         Self::Distances,
         Self::Gram,
@@ -42,6 +43,7 @@ impl Exportable {
         Self::Codes,
         Self::Results,
         Self::Predictions,
+        Self::Timeline,
         Self::Methods,
         Self::Settings,
         Self::Prototypes,
@@ -56,6 +58,7 @@ impl Exportable {
             Self::Codes => "codes",
             Self::Results => "results",
             Self::Predictions => "predictions",
+            Self::Timeline => "timeline",
             Self::Methods => "methods",
             Self::Settings => "settings",
             Self::Prototypes => "prototypes",
@@ -71,6 +74,7 @@ impl Exportable {
             Self::Codes => Product::Codes,
             Self::Results => Product::Results,
             Self::Predictions => Product::Predictions,
+            Self::Timeline => Product::Timeline,
             Self::Methods => Product::Methods,
             Self::Settings => Product::Settings,
             Self::Prototypes => Product::Prototypes,

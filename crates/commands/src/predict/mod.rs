@@ -3,10 +3,12 @@
 mod describe;
 mod overview;
 mod prediction;
+mod takes;
 mod timeline;
 
 pub use overview::Group;
 pub use prediction::{Differences, Phase, Prediction, PredictionRow, Share, UsedAtom};
+pub use takes::{ExplainedStretch, find_events, timeline_of_cases};
 pub use timeline::Stretch;
 
 use std::path::{Path, PathBuf};
@@ -37,6 +39,8 @@ pub struct PredictRequest<'a> {
     pub with_paths: bool,
     /// A file that gets a row for each prediction.
     pub out: Option<Destination<'a>>,
+    /// A file that gets the labelled rows of each take's timeline.
+    pub timeline: Option<Destination<'a>>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -68,13 +72,24 @@ pub fn predict(
     progress: &dyn Progress,
 ) -> Result<Predictions> {
     let output = request.out.map(|out| Output::new(out, Product::NewLabels)).transpose()?;
+    let timeline_output =
+        request.timeline.map(|out| Output::new(out, Product::Timeline)).transpose()?;
+    if let Some((out, timeline)) = request.out.zip(request.timeline)
+        && out.path == timeline.path
+    {
+        let error = Error::new("--out and --timeline name the same file", "give each its own");
+        return Err(error.in_file(out.path));
+    }
     let model_file = ModelFile::read(request.model)?;
     let failures = Failures::default();
     let mut predictor =
         Predictor::new(&model_file, request.model, request.overrides, options.simd, progress)?;
     predictor.failures = Some(&failures);
+    if timeline_output.is_some() {
+        predictor.input_for_timelines()?;
+    }
     let files = predictor.open(request.files)?;
-    if let Some(output) = &output {
+    for output in output.iter().chain(&timeline_output) {
         let paths = files.iter().map(|file| file.path.clone());
         output.check_may_write(paths.chain(predictor.manifest.side_files()))?;
     }
@@ -86,10 +101,13 @@ pub fn predict(
     let predictions: Vec<_> =
         samples.into_par_iter().map(|sample| describer.prediction(sample)).collect();
     let rows: Vec<_> = predictions.iter().map(|prediction| &prediction.row).collect();
+    let timelines = Timeline::of_takes(&rows);
+    if let Some(output) = timeline_output {
+        output.timelines(&Vec::from_iter(timelines.iter().map(Timeline::for_output)), None)?;
+    }
     if let Some(output) = output {
         output.records(&rows)?;
     }
-    let timelines = Timeline::of_takes(&rows);
     let of_cut_takes = timelines.iter().filter(|timeline| timeline.is_cut);
     Ok(Predictions {
         threshold: estimator.model.threshold(request.refuse).filter(|_| request.refuse > 0.0),

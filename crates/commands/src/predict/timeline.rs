@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use nnksc_annotation::{Piece, Row, rows_of};
+use nnksc_annotation::{Event, Piece, Row, rows_of};
 use nnksc_core::Timing;
+use nnksc_output::TakeEvents;
 use serde::Serialize;
 
 use super::prediction::PredictionRow;
@@ -51,6 +52,10 @@ impl Stretch {
 }
 
 impl PredictionRow {
+    pub(super) fn shares_take_with(&self, other: &Self) -> bool {
+        self.take.as_ref().map(Arc::as_ptr) == other.take.as_ref().map(Arc::as_ptr)
+    }
+
     /// What it gives to a timeline, with its id as the content. A row of distances has no frames.
     pub fn piece(&self) -> Option<Piece<String>> {
         let atom =
@@ -68,8 +73,7 @@ impl PredictionRow {
 impl Timeline {
     /// The predictions of each take follow each other.
     pub fn of_takes(rows: &[&PredictionRow]) -> Vec<Self> {
-        let take_of = |row: &PredictionRow| row.take.as_ref().map(Arc::as_ptr);
-        rows.chunk_by(|a, b| take_of(a) == take_of(b)).filter_map(Self::of_take).collect()
+        rows.chunk_by(|a, b| a.shares_take_with(b)).filter_map(Self::of_take).collect()
     }
 
     fn of_take(rows: &[&PredictionRow]) -> Option<Self> {
@@ -85,6 +89,15 @@ impl Timeline {
         }
         let recording = first.place.recording.clone();
         Some(Self { recording, rows: rows_of(pieces, take.frames), take, is_cut })
+    }
+
+    pub fn events(&self) -> Vec<Event> {
+        self.rows.iter().filter_map(Row::event).collect()
+    }
+
+    pub fn for_output(&self) -> TakeEvents<'_> {
+        let Self { recording, take, .. } = self;
+        TakeEvents { recording, timing: &take.timing, group: None, events: self.events() }
     }
 
     pub fn stretches(&self) -> impl Iterator<Item = Stretch> {

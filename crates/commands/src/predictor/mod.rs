@@ -4,6 +4,7 @@ mod recordings;
 mod retired;
 mod rows;
 mod sample;
+mod takes;
 mod unlike;
 
 pub use sample::{InferredCase, Place};

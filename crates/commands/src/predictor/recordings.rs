@@ -7,10 +7,10 @@ use nnksc_ingest::{Entry, SourceFile, given_entries, given_source};
 use nnksc_model::Inference;
 use nnksc_study::{locate, read_span_table, renamed, takes_of, with_recordings};
 
+use super::Predictor;
 use super::retired::check_still_channels;
 use super::sample::{InferredCase, Place, Sample, WholeTake};
 use super::unlike::{Answers, Screening};
-use super::Predictor;
 use crate::reader::{Batch, Takes};
 
 impl Predictor<'_> {
@@ -40,7 +40,7 @@ impl Predictor<'_> {
         })
     }
 
-    fn cut_and_infer(
+    pub(super) fn cut_and_infer(
         &self,
         input: &RecordingInput,
         preprocessor: &Preprocessor,
@@ -86,11 +86,9 @@ impl Predictor<'_> {
     pub fn infer_given(
         &self,
         input: &RecordingInput,
-        mut recordings: Vec<Recording>,
+        recordings: Vec<Recording>,
     ) -> Result<Vec<InferredCase>> {
-        recordings.iter_mut().for_each(|recording| input.name_channels(recording));
-        let mut entries = given_entries(recordings, &self.manifest.input.reading.options)?;
-        self.prepare(&self.preprocessor(input), &mut entries, &[given_source()], self.progress)?;
+        let entries = self.prepare_given(input, recordings)?;
         let all_values = entries.iter().map(|entry| entry.recording.values.view());
         let inferences = self.infer_prepared(input, all_values)?;
         let mut screening = Screening::new(self, Answers::One);
@@ -108,8 +106,19 @@ impl Predictor<'_> {
         Ok(cases)
     }
 
+    pub(super) fn prepare_given(
+        &self,
+        input: &RecordingInput,
+        mut recordings: Vec<Recording>,
+    ) -> Result<Vec<Entry>> {
+        recordings.iter_mut().for_each(|recording| input.name_channels(recording));
+        let mut entries = given_entries(recordings, &self.manifest.input.reading.options)?;
+        self.prepare(&self.preprocessor(input), &mut entries, &[given_source()], self.progress)?;
+        Ok(entries)
+    }
+
     /// The model's preprocessor, with the user's changes.
-    fn preprocessor(&self, input: &RecordingInput) -> Preprocessor {
+    pub(super) fn preprocessor(&self, input: &RecordingInput) -> Preprocessor {
         Preprocessor {
             preparation: self.manifest.input.preparation.clone(),
             segmenting: self.manifest.input.segmenting.clone(),

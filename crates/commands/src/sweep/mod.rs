@@ -63,6 +63,9 @@ fn run_points(
         progress
             .warn("a sweep makes no permutation test; evaluate.permutations is for `nnksc run`");
     }
+    if grid.points.iter().any(|point| point.manifest.scores_timelines) {
+        progress.warn("a sweep scores no timelines; evaluate.timeline is for `nnksc run`");
+    }
     let families = families(grid);
     // A fault in the last study must not surface after hours of work on the others.
     for family in &families[1..] {

@@ -20,6 +20,7 @@ pub(crate) struct Section {
     pub test_groups: Setting<Option<Vec<String>>>,
     pub baselines: Setting<BaselineList>,
     pub permutations: Setting<usize>,
+    pub timeline: Setting<bool>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

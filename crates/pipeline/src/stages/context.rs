@@ -70,6 +70,9 @@ impl<'a> Pipeline<'a> {
     /// Checks what the stages up to `until` need. Nothing is written yet.
     pub fn new(study: &'a Study<'a>, cache: &'a Cache<'a>, until: Stage) -> Result<Self> {
         let warm_models = if until >= Stage::Train { study.read_warm_models()? } else { None };
+        if until == Stage::Evaluate && study.manifest().scores_timelines {
+            study.held_out_takes(cache.progress)?;
+        }
         study.samples.warn_of_unfitted_features(cache.progress);
         let distances = DistanceStage::of_study(study, cache, until)?;
         let memory = Memory::for_folds(distances.resources.spaces_kept());

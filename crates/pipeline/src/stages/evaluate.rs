@@ -7,6 +7,7 @@ use nnksc_scores::{ResultRow, Series, TestOutput};
 use nnksc_store::Recipe;
 
 use super::context::{Halt, Pipeline, Trained, Trial};
+use super::timelines::FindEvents;
 use crate::cache::{HeaderOnly, Keyed, Part};
 use crate::stage::Stage;
 
@@ -56,8 +57,14 @@ impl Pipeline<'_> {
         Ok(by_manifest.into_iter().map(series_of).collect())
     }
 
-    /// Sums up the series of the study's own manifest, and adds the permutation test.
-    pub fn results(&self, methods: &[Series]) -> Result<Vec<ResultRow>, Halt> {
+    /// Sums up the series of the study's own manifest, and adds the permutation test and the
+    /// scores of the `trained` models' timelines.
+    pub fn results(
+        &self,
+        methods: &[Series],
+        trained: &[Trained],
+        find_events: FindEvents,
+    ) -> Result<Vec<ResultRow>, Halt> {
         let mut rows = Series::rows(methods);
         if let Some(scores) = &rows[0].classification
             && !scores.never_predicted.is_empty()
@@ -70,6 +77,9 @@ impl Pipeline<'_> {
         if let Some(p_value) = self.permutation_p_value(&methods[0])? {
             rows[0] = rows[0].clone().with_p_value_against_chance(p_value);
         }
+        let on_given_spans = self.study.has_given_spans();
+        rows.iter_mut().for_each(|row| row.on_given_spans = on_given_spans);
+        rows[0].timeline = self.timeline_scores(trained, find_events)?;
         Ok(rows)
     }
 

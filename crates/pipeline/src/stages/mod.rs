@@ -16,11 +16,13 @@ mod permutations;
 mod segment;
 mod space;
 mod split;
+mod timelines;
 mod train;
 
 pub use context::{Halt, Pipeline, Trained, Trial};
 pub use distance::{DistanceStage, store_samples};
 pub use split::digest_of_labels;
+pub use timelines::FindEvents;
 
 use nnksc_config::{Chosen, Manifest};
 use nnksc_core::Result;
@@ -42,7 +44,12 @@ pub(crate) struct Walked {
 /// Goes through the stages up to `until`. The cache decides whether that is a run or a plan.
 ///
 /// The splits are dealt before any distance is computed, so that bad labels cost no time.
-pub(crate) fn walk(manifest: &Manifest, until: Stage, cache: &Cache) -> Result<Walked> {
+pub(crate) fn walk(
+    manifest: &Manifest,
+    until: Stage,
+    cache: &Cache,
+    find_events: FindEvents,
+) -> Result<Walked> {
     let stop = |summary, resources| Walked {
         outcome: Outcome::new(summary, cache, until),
         resources,
@@ -75,7 +82,7 @@ pub(crate) fn walk(manifest: &Manifest, until: Stage, cache: &Cache) -> Result<W
 
     let study = Study::new(samples, design);
     let pipeline = Pipeline::new(&study, cache, until)?;
-    let ((chosen, results), halted_at) = match learn(&pipeline, until) {
+    let ((chosen, results), halted_at) = match learn(&pipeline, until, find_events) {
         Ok(learned) => (learned, None),
         Err(Halt::Missing(stage)) => (Default::default(), Some(stage)),
         Err(Halt::Failed(error)) => return Err(error),
@@ -88,7 +95,11 @@ pub(crate) fn walk(manifest: &Manifest, until: Stage, cache: &Cache) -> Result<W
 }
 
 /// The stages from the distances on.
-fn learn(pipeline: &Pipeline, until: Stage) -> Result<(Vec<Chosen>, Vec<ResultRow>), Halt> {
+fn learn(
+    pipeline: &Pipeline,
+    until: Stage,
+    find_events: FindEvents,
+) -> Result<(Vec<Chosen>, Vec<ResultRow>), Halt> {
     let study = pipeline.study;
     if until < Stage::Gram {
         pipeline.distances.run()?;
@@ -103,7 +114,7 @@ fn learn(pipeline: &Pipeline, until: Stage) -> Result<(Vec<Chosen>, Vec<ResultRo
     if until < Stage::Evaluate {
         return Ok((chosen, Vec::new()));
     }
-    Ok((chosen, pipeline.results(&pipeline.evaluate(&trained)?[0])?))
+    Ok((chosen, pipeline.results(&pipeline.evaluate(&trained)?[0], &trained, find_events)?))
 }
 
 /// Reads and prepares the recordings. Like the next two, it writes nothing yet.

@@ -94,6 +94,24 @@ class _SparseModel(ClassNamePrefixFeaturesOutMixin, Estimator):
             paths=paths,
         )
 
+    def timeline(
+        self, X: Cases | _native.Recording, refuse: float | None = None
+    ) -> list[dict[str, Any]]:
+        """What happens when in one whole take, or in each of a list of them.
+
+        One take is a `Recording`, a DataFrame, or an array of (channels, frames). The rows are
+        those of `predict`'s timeline, so frames count from 1 and ends are included. Each also has
+        the `atoms` and the `explanation` of its prediction.
+        """
+        check_is_fitted(self)
+        is_one_array = getattr(X, "ndim", None) == 2 and len(self.channels_) > 1
+        takes = [X] if is_one_array or hasattr(X, "columns") else X
+        rows: list[dict[str, Any]] = json.loads(self.model_.timeline(takes, refuse, self.threads))
+        classes = {
+            str(label): label for label in np.asarray(getattr(self, "classes_", [])).tolist()
+        }
+        return [{**row, "label": classes.get(row["label"], row["label"])} for row in rows]
+
     @property
     def prototypes_(self) -> list[Floats]:
         """Each atom's motion, as (channels, frames). They are worked out on every access."""

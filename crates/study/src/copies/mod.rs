@@ -2,6 +2,7 @@
 
 mod overlap;
 mod sources;
+mod takes;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,6 +13,7 @@ use nnksc_eval::{DisjointSets, Pool};
 
 use crate::samples::Samples;
 use overlap::Overlaps;
+pub(crate) use takes::SharedTakes;
 
 /// With more than one in so many test samples left out, the rest is not the test that was meant.
 const REFUSED_ONE_IN: usize = 4;

@@ -43,6 +43,16 @@ fn of_recordings(cut: &CutRecordings) -> Vec<FrameSource> {
         .collect()
 }
 
+/// The sources of all the frames of each take, as if it were one sample.
+pub(super) fn of_whole_takes(entries: &[Entry]) -> Vec<FrameSource> {
+    let repeated = trace_repeats(entries);
+    let sources = entries.iter().enumerate().flat_map(|(take, entry)| {
+        let (_, frames) = entry.recording.in_file();
+        trace(take, take, 0..frames, &repeated[take])
+    });
+    sources.collect()
+}
+
 /// For each recording the sources of the frames that it repeats, in their order and without overlap.
 fn trace_repeats(entries: &[Entry]) -> Vec<Vec<FrameSource>> {
     let mut repeated = Vec::<Vec<FrameSource>>::with_capacity(entries.len());

@@ -1,8 +1,9 @@
 //! How the model was tested, and what came of that.
 
+use nnksc_annotation::{TimelineScores, Unlabelled};
 use nnksc_core::count_of;
 use nnksc_pipeline::Outcome;
-use nnksc_scores::words::{interval, p_value, percent, units};
+use nnksc_scores::words::{boundary_errors, false_alarms, interval, p_value, percent, units};
 use nnksc_scores::{Classification, ResultRow};
 use nnksc_study::Study;
 
@@ -56,6 +57,44 @@ pub(super) fn sentences(
             Vec::from_iter(baselines.iter().filter_map(comparison)).join("; ")
         ));
     }
+    if model.on_given_spans {
+        sentences.push("These scores are for spans whose starts and ends were given.".to_owned());
+    }
+    sentences.extend(model.timeline.iter().flat_map(timeline));
+    sentences
+}
+
+fn timeline(scores: &TimelineScores) -> Vec<String> {
+    let unlabelled = match scores.unlabelled_frames {
+        Unlabelled::Scored => "counted as a class of their own",
+        Unlabelled::LeftOut => "were left out",
+    };
+    let mut sentences = vec![
+        format!(
+            "Each split's model also labelled the whole takes that shared no frames with its \
+             training, {} in all, and the results were pooled.",
+            scores.takes
+        ),
+        format!(
+            "Unlabelled frames {unlabelled}, and {} of the frames were right (chance {}).",
+            percent(scores.frame_accuracy),
+            percent(scores.frame_chance)
+        ),
+        format!(
+            "Found and true events were matched one to one if they had the same class and an \
+             intersection over union of at least 0.5. Event F1 was {:.2} (precision {:.2}, recall \
+             {:.2}), and false alarms came to {}.",
+            scores.event_f1,
+            scores.event_precision,
+            scores.event_recall,
+            false_alarms(scores)
+        ),
+    ];
+    sentences.extend(boundary_errors(scores).map(|[start, end]| {
+        format!(
+            "The matched events' mean absolute error was {start} at the start and {end} at the end."
+        )
+    }));
     sentences
 }
 
