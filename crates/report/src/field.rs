@@ -1,19 +1,38 @@
 //! A potential in the plane, with its contours and what lies on it.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use maud::{Markup, html};
 use ndarray::Array2;
 
-use crate::Field;
-use crate::heat::picture;
-use crate::svg::{COLOURS, INK, RULE, extent, frame, share_of, spaced, tenths, trace};
+use crate::palette::{INK, MUTED, ORANGE, PAPER, YELLOW};
+use crate::svg::{Drawing, border, extent, share_of, spaced, tenths, trace};
 
 const SIDE: f64 = 500.0;
 const CONTOURS: usize = 6;
 const MOST_PATTERNS: usize = 2000;
+/// The red, green and blue of the shading, which shows on light and on dark paper.
+const SHADE: [u8; 3] = [49, 130, 189];
 
-pub fn field(
-    Field { title, bounds, values, outline, patterns, centres, ellipses, recalled, truth }: &Field,
-) -> Markup {
+/// A potential in the plane, and what lies on it. A part that is empty is left out.
+#[derive(Clone)]
+pub struct Field {
+    pub title: String,
+    /// The range of x and that of y.
+    pub bounds: [(f64, f64); 2],
+    /// The potential, with the top row first.
+    pub values: Option<Array2<f64>>,
+    /// The level of the contour that stands out.
+    pub outline: Option<f64>,
+    pub patterns: Vec<(f64, f64)>,
+    pub centres: Vec<(f64, f64)>,
+    pub ellipses: Vec<Vec<(f64, f64)>>,
+    pub recalled: Vec<(f64, f64)>,
+    pub truth: Vec<(f64, f64)>,
+}
+
+pub fn draw(
+    Field { bounds, values, outline, patterns, centres, ellipses, recalled, truth, .. }: &Field,
+) -> Drawing {
     let spans = bounds.map(|(low, high)| high - low);
     let [width, height] = spans.map(|span| (SIDE * span / spans[0].max(spans[1])).round());
     let pixel = |&(x, y): &(f64, f64)| {
@@ -23,23 +42,23 @@ pub fn field(
     // A line of no length, with round ends, is a dot.
     let dots: String =
         spaced(patterns.len(), MOST_PATTERNS).map(|index| line(&[patterns[index]; 2])).collect();
-    let content = html! {
+    let marks = html! {
         @if let Some(values) = values { (potential(values, *outline, (width, height))) }
         path d=(dots) stroke=(INK) stroke-width="2.2" stroke-linecap="round" {}
         @for (x, y) in centres.iter().map(pixel) {
-            circle cx=(tenths(x)) cy=(tenths(y)) r="3.5" fill="#f0e442" stroke=(INK) {}
+            circle cx=(tenths(x)) cy=(tenths(y)) r="3.5" fill=(YELLOW) stroke=(INK) {}
         }
         @for ellipse in ellipses {
             path d=(line(ellipse)) fill="none" stroke=(INK) stroke-width="1.2" {}
         }
         @if !recalled.is_empty() {
-            path d=(line(recalled)) fill="none" stroke=(COLOURS[1]) stroke-width="3"
+            path d=(line(recalled)) fill="none" stroke=(ORANGE) stroke-width="3"
                 stroke-linejoin="round" {}
-            path d=(line(truth)) fill="none" stroke="#fff" stroke-dasharray="3 3" {}
+            path d=(line(truth)) fill="none" stroke=(PAPER) stroke-dasharray="3 3" {}
         }
-        rect width=(width) height=(height) fill="none" stroke=(RULE) {}
+        (border((0.0, 0.0), (width, height)))
     };
-    frame(title, (width, height), content)
+    Drawing { width, height, marks }
 }
 
 /// Draws the shading and the contours. NGPCA's potential rises without end, so only the lower
@@ -51,14 +70,30 @@ fn potential(values: &Array2<f64>, outline: Option<f64>, size: (f64, f64)) -> Ma
     let levels = (1..CONTOURS).map(|step| low + (high - low) * step as f64 / CONTOURS as f64);
     let contours: String = levels.map(|level| contour(values, level, size)).collect();
     html! {
-        image width=(width) height=(height) opacity="0.5" preserveAspectRatio="none"
+        image width=(width) height=(height) opacity="0.6" preserveAspectRatio="none"
             href=(picture(values, (high, low))) {}
-        path d=(contours) fill="none" stroke="#7b8794" stroke-width="0.6" {}
+        path d=(contours) fill="none" stroke=(MUTED) stroke-width="0.6" {}
         @if let Some(level) = outline {
-            path d=(contour(values, level, size)) fill="none" stroke=(COLOURS[1])
+            path d=(contour(values, level, size)) fill="none" stroke=(ORANGE)
                 stroke-width="1.8" stroke-linecap="round" {}
         }
     }
+}
+
+/// Returns a PNG picture as a data URL. It is clear at the value `clear`, and opaque at `opaque`.
+fn picture(values: &Array2<f64>, (clear, opaque): (f64, f64)) -> String {
+    let level = |value: &f64| (255.0 * (value - clear) / (opaque - clear)) as u8;
+    let pixels: Vec<_> = values.iter().map(level).collect();
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, values.ncols() as u32, values.nrows() as u32);
+    encoder.set_color(png::ColorType::Indexed);
+    encoder.set_palette(SHADE.repeat(256));
+    encoder.set_trns(Vec::from_iter(0..=255));
+    encoder
+        .write_header()
+        .and_then(|mut writer| writer.write_image_data(&pixels))
+        .expect("it has rows and columns, and goes into memory");
+    format!("data:image/png;base64,{}", BASE64_STANDARD.encode(bytes))
 }
 
 fn median(values: &Array2<f64>) -> f64 {

@@ -1,5 +1,5 @@
-//! Draws a study's results as one HTML page that needs no network and no script, and as SVG
-//! figures. It computes no result. All text passes through maud, which escapes it.
+//! Draws a report as one HTML page that needs no network and no script, and each of its figures as
+//! an SVG file. It computes no result. All text passes through maud, which escapes it.
 //!
 //! ```
 //! use nnksc_report::{Page, Report};
@@ -8,19 +8,33 @@
 //! assert!(page.html.contains("knee &lt; hip"));
 //! ```
 
+mod axis;
 mod bars;
 mod comparison;
 mod content;
-mod curves;
 mod field;
+mod figure;
 mod grid;
 mod heat;
-mod lines;
+mod legend;
 mod page;
+mod palette;
+mod plot;
 mod stick;
 mod svg;
+mod text;
+mod timeline;
 
-pub use content::{
-    Body, Class, Comparison, Field, Grid, Heat, NotedTable, Prototype, Report, Table,
-};
+pub use axis::{Axis, Spacing};
+pub use bars::Bars;
+pub use comparison::Comparison;
+pub use content::{Block, Headline, Report, Section, Table};
+pub use field::Field;
+pub use figure::{Figure, Panel};
+pub use grid::{Cell, Grid, Outline};
+pub use heat::Heat;
 pub use page::Page;
+pub use plot::{Curve, Lane, Pen, Plot, Shaded};
+pub use stick::Body;
+pub use text::number;
+pub use timeline::{Span, Timeline};

@@ -1,14 +1,11 @@
-//! Puts the figures and their captions on the page.
+//! Lays a report out as one HTML page.
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
-use ndarray::Axis;
 
-use crate::curves::{DASHES, curves, extents};
-use crate::svg::{COLOURS, INK, extent, plain, share_of};
-use crate::{Class, Grid, Heat, Report, Table, bars, grid, heat, lines, stick};
-
-/// With more classes than this, the confusion matrix is a picture.
-const LISTED_CLASSES: usize = 48;
+use crate::content::{Block, Headline, Report, Section, Table};
+use crate::figure::Figure;
+use crate::palette::{self, INK};
+use crate::text::plain;
 
 /// The page may load nothing, and run nothing.
 const CONTENT_POLICY: &str = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";
@@ -16,48 +13,42 @@ const CONTENT_POLICY: &str = "default-src 'none'; img-src data:; style-src 'unsa
 /// The footer opens with these words, by which a page is also known again.
 const CREDIT: &str = "Made by nnksc ";
 
-#[derive(Default)]
 pub struct Page {
     pub html: String,
-    /// Each figure's name, which may hold a user's text, and its SVG.
+    /// Each figure's title, which may hold a user's text, and its SVG file.
     pub figures: Vec<(String, String)>,
-}
-
-struct Section<'a> {
-    name: &'a str,
-    id: String,
-    content: Markup,
 }
 
 impl Page {
     pub fn new(report: &Report, warnings: &[String]) -> Self {
-        let mut page = Self::default();
-        let sections = [
-            ("Results", Some(results(report))),
-            ("Confusion", report.confusion.as_ref().map(|counts| page.confusion(counts))),
-            ("Prototypes", Some(page.prototypes(report))),
-            ("Weights", page.weights(report)),
-            ("Codes and distances", Some(page.matrices(report))),
-            ("Training", (!report.eigenvalues.is_empty()).then(|| page.training(report))),
-            ("Sweep", page.sweep(report)),
-            ("Worst explained", Some(worst_explained(&report.worst))),
-            ("Settings", Some(table(&report.settings))),
-        ];
-        let lead = html! {
-            p { (plain(&report.subject)) }
-            dl.headlines {
-                @for (figure, meaning) in &report.headlines {
-                    div { dt { (figure) } dd { (meaning) } }
+        let sections: Vec<_> =
+            report.sections.iter().filter(|section| !section.blocks.is_empty()).collect();
+        let html = html! {
+            (DOCTYPE)
+            html lang="en" {
+                head {
+                    meta charset="utf-8";
+                    meta http-equiv="Content-Security-Policy" content=(CONTENT_POLICY);
+                    meta name="viewport" content="width=device-width, initial-scale=1";
+                    link rel="icon" href="data:,";
+                    title { (plain(&report.title)) }
+                    style { (PreEscaped(palette::style())) (PreEscaped(include_str!("page.css"))) }
+                }
+                body {
+                    (lead(report, warnings))
+                    nav {
+                        @for Section { id, title, .. } in &sections { a href={"#" (id)} { (title) } }
+                    }
+                    @for Section { id, title, blocks } in &sections {
+                        section id=(id) { h2 { (title) } @for part in blocks { (block(part)) } }
+                    }
+                    footer { (CREDIT) (env!("CARGO_PKG_VERSION")) ", with " (report.method) "." }
                 }
             }
-            (warning_list(warnings))
         };
-        page.framed(
-            &report.title,
-            lead,
-            sections.into(),
-            "non-negative kernel sparse coding (Hosseini, Hülsmann, Botsch and Hammer, 2016)",
-        )
+        let figures = sections.iter().flat_map(|section| &section.blocks).flat_map(figures_in);
+        let figures = figures.map(|figure| (figure.title.clone(), figure.to_svg())).collect();
+        Self { html: html.into_string(), figures }
     }
 
     /// Whether a text is a page of ours.
@@ -68,282 +59,80 @@ impl Page {
     /// Whether a text is one of our figures. A drawing program that saves one spells it otherwise.
     pub fn is_figure(text: &str) -> bool {
         text.starts_with("<svg ")
-            && text.contains(&format!(r#"font-size="12" fill="{INK}"><title>"#))
-    }
-
-    /// A section that is `None` is left out.
-    pub(crate) fn framed(
-        self,
-        title: &str,
-        lead: Markup,
-        sections: Vec<(&str, Option<Markup>)>,
-        method: &str,
-    ) -> Self {
-        let sections: Vec<_> = sections
-            .into_iter()
-            .filter_map(|(name, content)| {
-                let id = name.to_lowercase().replace(' ', "-");
-                Some(Section { name, id, content: content? })
-            })
-            .collect();
-        let html = html! {
-            (DOCTYPE)
-            html lang="en" {
-                head {
-                    meta charset="utf-8";
-                    meta http-equiv="Content-Security-Policy" content=(CONTENT_POLICY);
-                    meta name="viewport" content="width=device-width, initial-scale=1";
-                    link rel="icon" href="data:,";
-                    title { (plain(title)) }
-                    style { (PreEscaped(include_str!("page.css"))) }
-                }
-                body {
-                    h1 { (plain(title)) }
-                    (lead)
-                    nav {
-                        @for Section { name, id, .. } in &sections { a href={"#" (id)} { (name) } }
-                    }
-                    @for Section { name, id, content } in &sections {
-                        section id=(id) { h2 { (name) } (content) }
-                    }
-                    footer { (CREDIT) (env!("CARGO_PKG_VERSION")) ", with " (method) "." }
-                }
-            }
-        };
-        Self { html: html.0, ..self }
-    }
-
-    /// Records a figure for export, and hands it back for the page.
-    fn keep(&mut self, name: &str, svg: Markup) -> Markup {
-        self.figures.push((name.to_owned(), svg.0.clone()));
-        svg
-    }
-
-    pub(crate) fn figure(&mut self, name: &str, svg: Markup, caption: &str) -> Markup {
-        html! { figure { h3 { (name) } (self.keep(name, svg)) figcaption { (caption) } } }
-    }
-
-    fn confusion(&mut self, counts: &Grid) -> Markup {
-        let [(row_title, classes), (column_title, _)] = &counts.axes;
-        let sums = counts.values.sum_axis(Axis(1)).mapv(|sum| sum.max(1.0));
-        let svg = if classes.len() > LISTED_CLASSES {
-            let runs: Vec<_> = classes.iter().map(|name| (name.clone(), 1)).collect();
-            let shares = Heat {
-                runs: [runs.clone(), runs],
-                values: &counts.values / &sums.insert_axis(Axis(1)),
-            };
-            heat::heat(&counts.title, &shares, [row_title, column_title], (0.0, 1.0))
-        } else {
-            let (_, largest) = extent(counts.values.iter().copied());
-            let digits = largest.to_string().len() as f64;
-            let side = (240.0 / classes.len() as f64).clamp(22.0, 52.0).round();
-            let shown = Grid {
-                values: counts.values.mapv(|count| if count > 0.0 { count } else { f64::NAN }),
-                title: counts.title.clone(),
-                axes: counts.axes.clone(),
-            };
-            grid::grid(&shown, (side.max(8.0 * digits + 4.0), side), |row, count| {
-                (0.1 + 0.9 * count / sums[row], count.to_string())
-            })
-        };
-        html! {
-            p { (counts.title) " Darker cells hold more of their row." }
-            div.wide { (self.keep("confusion", svg)) }
-        }
-    }
-
-    fn prototypes(&mut self, report: &Report) -> Markup {
-        let extents = extents(report);
-        html! {
-            p {
-                "The model describes every recording as a mix of a few atoms. An atom is made of "
-                "training recordings, and its prototype is their average after warping. These are "
-                "the first split's. "
-                (report.channel_note)
-            }
-            div.cards {
-                @for class in &report.classes { (self.card(class, &report.channels, &extents)) }
-            }
-        }
-    }
-
-    fn card(&mut self, class: &Class, channels: &[String], extents: &[(f64, f64)]) -> Markup {
-        let leading = || class.prototypes.iter().zip(COLOURS);
-        html! {
-            div.card {
-                h3 {
-                    (plain(&class.name)) " "
-                    small { (class.atoms) @if class.atoms == 1 { " atom" } @else { " atoms" } }
-                }
-                @if class.prototypes.iter().any(|prototype| prototype.body.is_some()) {
-                    div.bodies {
-                        @for (prototype, colour) in leading() {
-                            @if let Some(body) = &prototype.body {
-                                @let name = format!("atom {} {}", prototype.atom, class.name);
-                                (self.keep(&name, stick::stick(&name, body, colour)))
-                            }
-                        }
-                    }
-                }
-                @if !channels.is_empty() {
-                    @let name = format!("prototypes {}", class.name);
-                    (self.keep(&name, curves(class, channels, extents)))
-                }
-                ul {
-                    @for ((prototype, colour), dashes) in leading().zip(DASHES) {
-                        li {
-                            (legend_line(colour, dashes))
-                            b { "Atom " (prototype.atom) } " " (plain(&prototype.description))
-                        }
-                    }
-                }
-            }
-        }
-    }
-
-    fn weights(&mut self, report: &Report) -> Option<Markup> {
-        let mut figures = Vec::new();
-        let mut add = |name: &str, weights: &[(String, f64)], caption: &str| {
-            if !weights.is_empty() {
-                figures.push(self.figure(name, bars::bars(name, weights), caption));
-            }
-        };
-        add(
-            "Views",
-            &report.view_weights,
-            "How much each way of comparing recordings counts, on average over the splits.",
-        );
-        add(
-            "Channels",
-            &report.channel_weights,
-            "Each channel's share of what single channels tell. A heavy one tells the classes \
-             apart on its own.",
-        );
-        (!figures.is_empty()).then(|| html! { div.row { @for figure in figures { (figure) } } })
-    }
-
-    fn matrices(&mut self, report: &Report) -> Markup {
-        html! {
-            div.row {
-                @if let Some(codes) = &report.codes { (self.codes(codes)) }
-                @if let Some(distances) = &report.distances { (self.distances(distances)) }
-            }
-        }
-    }
-
-    fn codes(&mut self, codes: &Heat) -> Markup {
-        let (_, largest) = extent(codes.values.iter().copied());
-        let svg =
-            heat::heat("Codes", codes, ["test recordings", "atoms"], (0.0, largest.max(1e-9)));
-        let caption = "Each test recording's weights on the atoms, in the first split. Blocks on \
-                       the diagonal mean that each class uses its own.";
-        self.figure("Codes", svg, caption)
-    }
-
-    fn distances(&mut self, distances: &Heat) -> Markup {
-        let (near, far) = extent(distances.values.iter().copied().filter(|&value| value > 0.0));
-        let darkest = if near < far { near } else { 0.0 };
-        let svg = heat::heat("Distances", distances, ["training recordings"; 2], (far, darkest));
-        let caption = "The distances that the first split's model learned from. Darker is closer.";
-        self.figure("Distances", svg, caption)
-    }
-
-    fn training(&mut self, report: &Report) -> Markup {
-        let caption = "Of the first split's Gram matrix. DTW is no metric, so some can be \
-                       negative; those are set to 0.";
-        let spectrum = self.figure("Eigenvalues", lines::spectrum(&report.eigenvalues), caption);
-
-        let title = "Learning by iteration";
-        let caption = "A line for each split, with the first in blue. Training stops when the \
-                       error no longer falls. Atoms that start as clusters have little left to \
-                       learn.";
-        let has_iterations = report.learning.iter().any(|curve| !curve.is_empty());
-        let learning = has_iterations.then(|| {
-            let svg =
-                lines::shares(title, ["iteration", "tune reconstruction error"], &report.learning);
-            self.figure(title, svg, caption)
-        });
-
-        let growth = report.growth.iter().any(|curve| curve.len() > 1).then(|| {
-            let title = "Learning by recordings";
-            let svg =
-                lines::shares(title, ["training recordings", "test accuracy"], &report.growth);
-            let caption = "If the lines still rise at the right, more recordings should help. \
-                           The distances are those learned from all.";
-            self.figure(title, svg, caption)
-        });
-        html! { div.row { (spectrum) @for figure in learning.into_iter().chain(growth) { (figure) } } }
-    }
-
-    fn sweep(&mut self, Report { sweep, sweep_note, .. }: &Report) -> Option<Markup> {
-        if sweep.is_empty() {
-            return None;
-        }
-        let range = extent(sweep.iter().flat_map(|map| &map.values).copied());
-        let look =
-            |_, share: f64| (0.1 + 0.9 * share_of(share, range), format!("{:.1}", 100.0 * share));
-        Some(html! {
-            p { (sweep_note) }
-            div.row {
-                @for map in sweep {
-                    @let svg = grid::grid(map, (48.0, 30.0), look);
-                    figure {
-                        h3 { (plain(&map.title)) }
-                        div.wide { (self.keep(&format!("sweep {}", map.title), svg)) }
-                    }
-                }
-            }
-        })
+            && text.contains(&format!(r#"font-size="12" fill="{}"><title>"#, INK.light))
     }
 }
 
-fn worst_explained(worst: &Table) -> Markup {
-    html! {
-        p {
-            "The test recordings of which the prototypes leave most. Look here for faulty "
-            "recordings and wrong labels."
-        }
-        (table(worst))
-    }
-}
-
-fn legend_line(colour: &str, dashes: &str) -> Markup {
-    html! {
-        svg width="22" height="8" aria-hidden="true" {
-            path d="M0 4H22" stroke=(colour) stroke-width="2" stroke-dasharray=(dashes) {}
-        }
+fn figures_in(block: &Block) -> Vec<&Figure> {
+    match block {
+        Block::Figure(figure) => vec![figure],
+        Block::Cards(figures) => figures.iter().collect(),
+        Block::Row(blocks) => blocks.iter().flat_map(figures_in).collect(),
+        _ => Vec::new(),
     }
 }
 
 /// The warnings stand above the results, since they bear on how those are to be read.
-pub(crate) fn warning_list(warnings: &[String]) -> Markup {
+fn lead(Report { title, subject, headlines, summary, .. }: &Report, warnings: &[String]) -> Markup {
     html! {
-        @if !warnings.is_empty() {
-            aside #warnings {
-                h3 { "Warnings" }
-                ul { @for warning in warnings { li { (plain(warning)) } } }
+        header {
+            h1 { (plain(title)) }
+            p.subject { (plain(subject)) }
+            @if !warnings.is_empty() { aside #warnings { h4 { "Warnings" } (list(warnings)) } }
+            @if !headlines.is_empty() {
+                dl.headlines {
+                    @for Headline { value, meaning } in headlines {
+                        div { dt { (plain(value)) } dd { (plain(meaning)) } }
+                    }
+                }
+            }
+            @if !summary.is_empty() { (list(summary)) }
+        }
+    }
+}
+
+fn block(part: &Block) -> Markup {
+    html! {
+        @match part {
+            Block::Heading(text) => h3 { (plain(text)) },
+            Block::Text(text) => p { (plain(text)) },
+            Block::Note(text) => p.note { (plain(text)) },
+            Block::List(items) => (list(items)),
+            Block::Table(cells) => (table(cells)),
+            Block::Figure(figure) => (figure.to_html()),
+            Block::Row(parts) => div.row { @for part in parts { (block(part)) } },
+            Block::Cards(figures) => {
+                @if figures.iter().any(Figure::moves) { (motion_switch()) }
+                div.cards { @for figure in figures { (figure.to_html()) } }
             }
         }
     }
 }
 
-fn results(report: &Report) -> Markup {
+/// It pauses the figures. For a reader who has asked for less motion they stand, and it starts them.
+fn motion_switch() -> Markup {
     html! {
-        p { (plain(&report.protocol)) }
-        @for noted in &report.results {
-            (table(&noted.table))
-            p { (plain(&noted.note)) }
+        label.switch {
+            input #motion type="checkbox";
+            span.pause { "Pause the moving figures" }
+            span.play { "Let the figures move" }
         }
     }
 }
 
-pub(crate) fn table(Table { header, rows, first_number }: &Table) -> Markup {
+fn list(items: &[String]) -> Markup {
+    html! { ul { @for item in items { li { (plain(item)) } } } }
+}
+
+fn table(Table { header, rows, first_number }: &Table) -> Markup {
     html! {
         div.wide {
             table {
-                tr {
-                    @for (column, name) in header.iter().enumerate() {
-                        th.number[column >= *first_number] { (name) }
+                thead {
+                    tr {
+                        @for (column, name) in header.iter().enumerate() {
+                            th.number[column >= *first_number] { (plain(name)) }
+                        }
                     }
                 }
                 @for row in rows {

@@ -1,97 +1,112 @@
-//! What all figures share. Styles are attributes, so that a figure looks the same on its own.
+//! What all drawings share. Styles are attributes, so that a figure looks the same on its own.
 
 use maud::{Markup, html};
 
-pub const INK: &str = "#1f2933";
-pub const MUTED: &str = "#5f6b76";
-pub const RULE: &str = "#d9dee3";
-/// These are from Okabe and Ito's set, which readers with any common colour blindness tell apart.
-pub const COLOURS: [&str; 3] = ["#0072b2", "#d55e00", "#009e73"];
-/// The rough width of a Latin letter in the figures' type.
-const LETTER_WIDTH: f64 = 6.8;
-/// From this character on, most are East Asian and twice as wide.
-const FIRST_WIDE: char = '\u{2e80}';
+use crate::palette::{Colour, INK, PAPER, RULE};
+use crate::text::plain;
 
-pub fn frame(title: &str, (width, height): (f64, f64), content: Markup) -> Markup {
-    let (width, height) = (width.ceil(), height.ceil());
-    html! {
-        svg xmlns="http://www.w3.org/2000/svg" width=(width) height=(height)
-            viewBox={"0 0 " (width) " " (height)}
-            role="img" font-family="system-ui, sans-serif" font-size="12" fill=(INK) {
-            title { (plain(title)) }
-            rect width=(width) height=(height) fill="#fff" {}
-            (content)
+/// Most panels are so wide. One fits on a telephone, two on paper and three on a screen.
+pub const PANEL_WIDTH: f64 = 330.0;
+/// The room between two panels.
+pub const PANEL_GAP: f64 = 24.0;
+pub const LINE_HEIGHT: f64 = 16.0;
+
+/// Some marks, with their top left corner at the origin.
+pub struct Drawing {
+    pub width: f64,
+    pub height: f64,
+    pub marks: Markup,
+}
+
+impl Drawing {
+    /// Sets drawings side by side, and starts a new row where the next would not fit into `room`.
+    pub fn in_rows(
+        drawings: impl IntoIterator<Item = Self>,
+        room: f64,
+        (gap_across, gap_down): (f64, f64),
+    ) -> Self {
+        let (mut x, mut y) = (0.0, 0.0);
+        let (mut width, mut height) = (0.0_f64, 0.0_f64);
+        let mut placed = Vec::new();
+        for drawing in drawings {
+            if x > 0.0 && x + drawing.width > room {
+                (x, y) = (0.0, height + gap_down);
+            }
+            placed.push(moved((x, y), &drawing.marks));
+            width = width.max(x + drawing.width);
+            height = height.max(y + drawing.height);
+            x += drawing.width + gap_across;
+        }
+        Self { width, height, marks: html! { @for marks in placed { (marks) } } }
+    }
+
+    /// The drawing as an `svg` element.
+    pub fn framed(&self, title: &str) -> Markup {
+        let (width, height) = (self.width.ceil(), self.height.ceil());
+        html! {
+            svg xmlns="http://www.w3.org/2000/svg" width=(width) height=(height)
+                viewBox={"0 0 " (width) " " (height)}
+                role="img" font-family="system-ui, sans-serif" font-size="12" fill=(INK) {
+                title { (plain(title)) }
+                rect width=(width) height=(height) fill=(PAPER) {}
+                (self.marks)
+            }
         }
     }
 }
 
+pub fn moved((x, y): (f64, f64), marks: &Markup) -> Markup {
+    html! { g transform={"translate(" (tenths(x)) " " (tenths(y)) ")"} { (marks) } }
+}
+
 /// `anchor` is "start", "middle" or "end". The text is centred on `y`.
-pub fn label((x, y): (f64, f64), anchor: &str, colour: &str, text: &str) -> Markup {
+pub fn label((x, y): (f64, f64), anchor: &str, colour: Colour, text: &str) -> Markup {
     html! {
         text x=(tenths(x)) y=(tenths(y + 4.0)) text-anchor=(anchor) fill=(colour) { (plain(text)) }
     }
 }
 
-/// Draws a label that reads upwards.
-pub fn upright((x, y): (f64, f64), anchor: &str, colour: &str, text: &str) -> Markup {
+/// Draws lines of text below one another, from their top left corner.
+pub fn paragraph((left, top): (f64, f64), colour: Colour, lines: &[String]) -> Markup {
     html! {
-        g transform={"translate(" (tenths(x)) " " (tenths(y)) ") rotate(-90)"} {
-            (label((0.0, 0.0), anchor, colour, text))
+        @for (row, line) in lines.iter().enumerate() {
+            (label((left, top + LINE_HEIGHT * (row as f64 + 0.5)), "start", colour, line))
         }
     }
 }
 
-pub fn rule(from: (f64, f64), to: (f64, f64)) -> Markup {
-    html! { path d=(trace([from, to])) stroke=(RULE) {} }
+/// Draws a label that reads upwards.
+pub fn upright(at: (f64, f64), anchor: &str, colour: Colour, text: &str) -> Markup {
+    moved(at, &html! { g transform="rotate(-90)" { (label((0.0, 0.0), anchor, colour, text)) } })
+}
+
+pub fn line(from: (f64, f64), to: (f64, f64), colour: Colour) -> Markup {
+    html! { path d=(trace([from, to])) stroke=(colour) {} }
+}
+
+pub fn patch((x, y): (f64, f64), (width, height): (f64, f64), colour: Colour, opacity: f64) -> Markup {
+    html! {
+        rect x=(tenths(x)) y=(tenths(y)) width=(tenths(width)) height=(tenths(height))
+            fill=(colour) fill-opacity=(format!("{opacity:.2}")) {}
+    }
+}
+
+pub fn border((x, y): (f64, f64), (width, height): (f64, f64)) -> Markup {
+    html! {
+        rect x=(tenths(x)) y=(tenths(y)) width=(tenths(width)) height=(tenths(height))
+            fill="none" stroke=(RULE) {}
+    }
 }
 
 /// Returns the path data of a line through the points.
 pub fn trace(points: impl IntoIterator<Item = (f64, f64)>) -> String {
     let points: Vec<_> =
         points.into_iter().map(|(x, y)| format!("{} {}", tenths(x), tenths(y))).collect();
-    format!("M{}", points.join(" "))
+    if points.is_empty() { String::new() } else { format!("M{}", points.join(" ")) }
 }
 
 pub fn tenths(value: f64) -> f64 {
     (value * 10.0).round() / 10.0
-}
-
-/// Replaces control characters, most of which XML has no way to write.
-pub fn plain(text: &str) -> String {
-    text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), "\u{fffd}")
-}
-
-/// Shortens a name to `most` letters. Its end is kept, as that often tells it from its neighbours.
-pub fn shortened(text: &str, most: usize) -> String {
-    let letters: Vec<_> = text.chars().collect();
-    if letters.len() <= most {
-        return text.to_owned();
-    }
-    letters[..most - 5].iter().chain(&['…']).chain(&letters[letters.len() - 4..]).collect()
-}
-
-/// Returns the width of the longest name, once it is shortened.
-pub fn width_of<'a>(names: impl IntoIterator<Item = &'a String>, most: usize) -> f64 {
-    let letters = |name: &String| {
-        shortened(name, most).chars().map(|c| if c < FIRST_WIDE { 1 } else { 2 }).sum::<usize>()
-    };
-    names.into_iter().map(letters).max().unwrap_or(0) as f64 * LETTER_WIDTH
-}
-
-/// Returns a colour from white at 0 to deep blue at 1. Its lightness alone carries the value.
-pub fn shade(share: f64) -> [u8; 3] {
-    const STOPS: [[f64; 3]; 4] =
-        [[255.0, 255.0, 255.0], [158.0, 202.0, 225.0], [49.0, 130.0, 189.0], [8.0, 48.0, 107.0]];
-    let position = share.clamp(0.0, 1.0) * 3.0;
-    let stop = (position as usize).min(2);
-    let (from, to) = (STOPS[stop], STOPS[stop + 1]);
-    let mix = position - stop as f64;
-    std::array::from_fn(|part| (from[part] + mix * (to[part] - from[part])) as u8)
-}
-
-pub fn fill(share: f64) -> String {
-    let [red, green, blue] = shade(share);
-    format!("#{red:02x}{green:02x}{blue:02x}")
 }
 
 /// Returns the lowest and the highest value, leaving out NaN.
@@ -104,17 +119,6 @@ pub fn extent(values: impl IntoIterator<Item = f64>) -> (f64, f64) {
 /// Returns where a value lies between two ends. If they are equal, it lies in the middle.
 pub fn share_of(value: f64, (low, high): (f64, f64)) -> f64 {
     if high > low { (value - low) / (high - low) } else { 0.5 }
-}
-
-/// Writes a number with three significant digits.
-pub fn number(value: f64) -> String {
-    let rounded: f64 = format!("{value:.2e}").parse().unwrap_or(value);
-    if rounded == 0.0 || (1e-3..1e6).contains(&rounded.abs()) {
-        // Adding 0 turns -0 into 0.
-        (rounded + 0.0).to_string()
-    } else {
-        format!("{rounded:e}")
-    }
 }
 
 /// Returns at most `most` positions below `count`, evenly spaced from the first to the last.
