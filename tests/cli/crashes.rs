@@ -204,9 +204,13 @@ fn a_write_that_finds_no_room_is_an_error_that_spoils_nothing() {
 #[test]
 fn a_newer_file_of_the_default_models_test_rows_ends_the_run() {
     let lab = Lab::with_takes(24);
-    lab.write("study.toml", "data = { path = 'takes', labels = 'labels.csv' }\nevaluate.repeats = 1");
+    lab.write(
+        "study.toml",
+        "data = { path = 'takes', labels = 'labels.csv' }\nevaluate.repeats = 1",
+    );
     lab.run(&[]);
-    let holds = |bytes: &[u8], text: &str| bytes.windows(text.len()).any(|part| part == text.as_bytes());
+    let holds =
+        |bytes: &[u8], text: &str| bytes.windows(text.len()).any(|part| part == text.as_bytes());
     let mut files = lab.artifacts("artifacts/evaluate").into_iter();
     let (name, bytes) = files.find(|(_, bytes)| holds(bytes, "recordings to place")).unwrap();
     lab.write(&format!("artifacts/evaluate/{name}"), of_a_newer_format(&bytes));

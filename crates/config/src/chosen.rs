@@ -10,6 +10,9 @@ use serde::Serialize;
 use crate::key::Key;
 use crate::setting::KeyValues;
 
+/// This ends the name of a kind of view that has a view for each channel.
+const BY_CHANNEL: &str = " by channel";
+
 /// The choices of one split.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Chosen {
@@ -50,7 +53,7 @@ impl Chosen {
 
         let mut views = BTreeMap::new();
         for (name, weight) in weighted() {
-            let suffix = if channels_of_view(name).is_some() { " by channel" } else { "" };
+            let suffix = if channels_of_view(name).is_some() { BY_CHANNEL } else { "" };
             *views.entry(format!("{}{suffix}", family_of_view(name))).or_default() += weight;
         }
         (!settings.is_empty()).then(|| Self {
@@ -60,6 +63,11 @@ impl Chosen {
             band: None,
             shapelet: None,
         })
+    }
+
+    /// Whether the views of single channels have any weight. Their shares are known even if not.
+    pub fn weighs_single_channels(&self) -> bool {
+        self.views.iter().any(|(kind, &weight)| kind.ends_with(BY_CHANNEL) && weight > 0.0)
     }
 
     /// Whether a chosen key lists the views or their weights, which are too long for a table.

@@ -23,13 +23,28 @@ pub struct Band {
     pub explained: f64,
 }
 
+/// The power of some series in bands that lie half an octave apart.
+pub struct Spectra {
+    /// The bands' centres in cycles for each frame, from the highest down.
+    pub centres: Vec<f64>,
+    /// For each series, its mean power in each band.
+    pub powers: Vec<Vec<f64>>,
+}
+
+impl Spectra {
+    /// There must be at least one series.
+    pub fn of(series: &[ArrayView1<f64>]) -> Self {
+        let usual_frames = series.iter().map(|values| values.len()).sum::<usize>() / series.len();
+        let centres = std::iter::successors(Some(HIGHEST), |centre| Some(centre / SQRT_2));
+        let centres: Vec<_> =
+            centres.take_while(|centre| centre * usual_frames as f64 >= MIN_CYCLES).collect();
+        Self { powers: series.iter().map(|&values| powers(values, &centres)).collect(), centres }
+    }
+}
+
 /// `classes` has the positions of each class's series. There is none where nothing moves.
 pub fn telling_band(series: &[ArrayView1<f64>], classes: &[Vec<usize>]) -> Option<Band> {
-    let usual_frames = series.iter().map(|values| values.len()).sum::<usize>() / series.len();
-    let centres = std::iter::successors(Some(HIGHEST), |centre| Some(centre / SQRT_2));
-    let centres: Vec<_> =
-        centres.take_while(|centre| centre * usual_frames as f64 >= MIN_CYCLES).collect();
-    let powers: Vec<_> = series.iter().map(|&values| powers(values, &centres)).collect();
+    let Spectra { centres, powers } = Spectra::of(series);
     let floor = SILENT_BELOW * powers.iter().flatten().copied().fold(0.0, f64::max);
 
     let rate = |(band, centre): (usize, &f64)| {

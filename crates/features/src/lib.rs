@@ -29,7 +29,7 @@ mod respond;
 mod signal;
 mod weighting;
 
-pub use bands::{Band, telling_band};
+pub use bands::{Band, Spectra, telling_band};
 pub use map::{FeatureMap, Training};
 pub use reliance::{FeatureShares, Piece};
 

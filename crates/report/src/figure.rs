@@ -74,7 +74,10 @@ impl Figure {
         };
         let title = text(&self.title, width / TITLE_WIDENING, INK);
         let parts = [
-            Drawing { marks: html! { g font-size="14" font-weight="bold" { (title.marks) } }, ..title },
+            Drawing {
+                marks: html! { g font-size="14" font-weight="bold" { (title.marks) } },
+                ..title
+            },
             Drawing::in_rows(panels, width, (PANEL_GAP, PART_GAP)),
             legend::as_drawing(&self.legend(), width),
             text(&self.caption, width, MUTED),

@@ -211,7 +211,8 @@ impl Plot {
     }
 
     pub(crate) fn legend(&self) -> Vec<Entry> {
-        let filled = |colour, opacity| patch((0.0, 0.0), (SWATCH_WIDTH, SWATCH_HEIGHT), colour, opacity);
+        let filled =
+            |colour, opacity| patch((0.0, 0.0), (SWATCH_WIDTH, SWATCH_HEIGHT), colour, opacity);
         let of_curve = |Curve { name, pen, spread, .. }: &Curve| {
             let swatch = html! {
                 @if !spread.is_empty() { (filled(pen.colour(), SPREAD_OPACITY)) }

@@ -84,7 +84,12 @@ pub fn line(from: (f64, f64), to: (f64, f64), colour: Colour) -> Markup {
     html! { path d=(trace([from, to])) stroke=(colour) {} }
 }
 
-pub fn patch((x, y): (f64, f64), (width, height): (f64, f64), colour: Colour, opacity: f64) -> Markup {
+pub fn patch(
+    (x, y): (f64, f64),
+    (width, height): (f64, f64),
+    colour: Colour,
+    opacity: f64,
+) -> Markup {
     html! {
         rect x=(tenths(x)) y=(tenths(y)) width=(tenths(width)) height=(tenths(height))
             fill=(colour) fill-opacity=(format!("{opacity:.2}")) {}

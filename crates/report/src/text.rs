@@ -55,11 +55,14 @@ pub fn shortened(names: &[impl AsRef<str>], letters: usize) -> Vec<String> {
     let shared_start = |name: &Vec<char>| {
         let before = sorted.range::<&Vec<char>, _>(..name).next_back();
         let after = sorted.range::<&Vec<char>, _>(name..).nth(1);
-        let shared = |other: &&Vec<char>| name.iter().zip(*other).take_while(|(a, b)| a == b).count();
+        let shared =
+            |other: &&Vec<char>| name.iter().zip(*other).take_while(|(a, b)| a == b).count();
         before.into_iter().chain(after).map(shared).max().unwrap_or(0)
     };
     (letters.max(3 * KEPT_AT_END)..)
-        .map(|letters| Vec::from_iter(names.iter().map(|name| cut(name, shared_start(name), letters))))
+        .map(|letters| {
+            Vec::from_iter(names.iter().map(|name| cut(name, shared_start(name), letters)))
+        })
         .find(|short| BTreeSet::from_iter(short).len() == sorted.len())
         .expect("whole names differ")
 }
@@ -104,7 +107,8 @@ mod tests {
         for first in 0..base.len() {
             for second in (0..base.len()).step_by(7) {
                 let changed = |at: usize| format!("{}X{}", &base[..at], &base[at + 1..]);
-                let names = [base.to_owned(), changed(first), changed(second), base[..first].into()];
+                let names =
+                    [base.to_owned(), changed(first), changed(second), base[..first].into()];
                 let short = shortened(&names, 20);
                 assert_eq!(BTreeSet::from_iter(&short).len(), BTreeSet::from_iter(&names).len());
             }

@@ -7,9 +7,7 @@ use maud::{Markup, html};
 use crate::axis::{AXIS_HEIGHT, Axis};
 use crate::legend::{Entry, SWATCH_HEIGHT, SWATCH_WIDTH};
 use crate::palette::{INK, MAX_OPACITY_UNDER_TEXT, MUTED, series};
-use crate::svg::{
-    Drawing, LINE_HEIGHT, PANEL_GAP, PANEL_WIDTH, border, label, paragraph, patch,
-};
+use crate::svg::{Drawing, LINE_HEIGHT, PANEL_GAP, PANEL_WIDTH, border, label, paragraph, patch};
 use crate::text::{width, wrapped};
 
 const WIDTH: f64 = 3.0 * PANEL_WIDTH + 2.0 * PANEL_GAP;

@@ -11,7 +11,7 @@ use nnksc_study::Study;
 use crate::order::ByClass;
 
 /// The picture of the distances has room for so many training recordings.
-const MAX_DRAWN: usize = 540;
+const MAX_DRAWN: usize = 120;
 
 /// `assessment` is of the split's test samples.
 pub(crate) fn codes(study: &Study, trained: &Trained, assessment: &Assessment) -> Heat {
@@ -25,7 +25,9 @@ pub(crate) fn codes(study: &Study, trained: &Trained, assessment: &Assessment) -
     let columns = ByClass::new(study.atom_labels(fold, &trained.selected().learned.dictionary));
     let values =
         assessment.dense_codes().select(Axis(0), &rows.order).select(Axis(1), &columns.order);
-    Heat { runs: [rows.runs, columns.runs], values }
+    let strongest = values.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
+    let axes = ["test recordings", "prototypes"];
+    Heat { axes, runs: [rows.runs, columns.runs], values, clear: 0.0, strongest }
 }
 
 pub(crate) fn distances(pipeline: &Pipeline, trial: &Trial) -> Result<Heat> {
@@ -35,7 +37,15 @@ pub(crate) fn distances(pipeline: &Pipeline, trial: &Trial) -> Result<Heat> {
     let ByClass { order, runs } = by_class(pipeline.study, &drawn);
     let samples: Vec<_> = order.into_iter().map(|position| drawn[position]).collect();
     let values = pipeline.blended_distances(trial, &samples, &samples)?.into_array();
-    Ok(Heat { runs: [runs.clone(), runs], values })
+    let farthest = values.iter().copied().fold(0.0, f64::max);
+    let nearest = values.iter().copied().filter(|&value| value > 0.0).fold(farthest, f64::min);
+    Ok(Heat {
+        axes: ["training recordings"; 2],
+        runs: [runs.clone(), runs],
+        values,
+        clear: farthest,
+        strongest: if nearest < farthest { nearest } else { 0.0 },
+    })
 }
 
 fn by_class(study: &Study, samples: &[usize]) -> ByClass {

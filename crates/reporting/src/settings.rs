@@ -40,7 +40,7 @@ pub(crate) fn table(study: &Study, outcome: &Outcome, params: &Params) -> Table 
     for step in &outcome.data.preparation {
         rows.push(row("preparation", step.clone(), "from the data"));
     }
-    Table { header: HEADER.map(String::from).into(), rows, first_number: HEADER.len() }
+    Table::new(&HEADER, rows, HEADER.len())
 }
 
 /// Gives the keys and values of the views, the main parameters and the seed.

@@ -1,73 +1,95 @@
-//! Runs a study of motions, and gathers the parts of its report.
+//! Runs a study of motions, and puts the sections of its report together.
 
-use nnksc_commands::find_events;
-use nnksc_config::{Chosen, Manifest};
-use nnksc_core::Result;
+use nnksc_commands::{find_events, sweep};
+use nnksc_config::{Grid, Manifest};
+use nnksc_core::{Progress, Result};
 use nnksc_output::Output;
-use nnksc_pipeline::{Cache, Outcome, Pipeline, Stage, Trained, prepare_study};
-use nnksc_report::Report;
+use nnksc_pipeline::{Cache, Options, Outcome, Pipeline, Stage, prepare_study};
+use nnksc_report::{Report, Section};
 
+use crate::confusion::Confusion;
+use crate::run::{Answer, Run};
+use crate::sweep::Contest;
 use crate::tested::Tested;
-use crate::{atoms, heat, results, settings};
+use crate::{checks, classes, details, grounds, heat, quality};
 
 /// Only so many splits have each test recording looked at and their learning curves drawn. A curve
 /// takes several trainings.
 const DETAILED_SPLITS: usize = 20;
+const METHOD: &str =
+    "non-negative kernel sparse coding (Hosseini, Hülsmann, Botsch and Hammer, 2016)";
 
+/// With a grid, the scores are the sweep's headline, and the model that is drawn is its winner's.
 pub(crate) fn report(
     manifest: &Manifest,
+    grid: Option<&Grid>,
     output: &Output,
-    cache: &Cache,
+    options: &Options,
+    progress: &dyn Progress,
 ) -> Result<(Report, Outcome)> {
+    let sweep =
+        grid.map(|grid| sweep(grid, None, options, progress)).transpose()?;
+    let contest = grid.zip(sweep.as_ref()).map(|(grid, sweep)| Contest::new(grid, sweep));
+    let manifest = contest.as_ref().map_or(manifest, |contest| contest.winning_manifest);
+
+    let cache = &Cache::new(options, progress);
     let study = prepare_study(manifest, cache)?;
     output.check_may_write(study.samples.input_files())?;
     let pipeline = Pipeline::new(&study, cache, Stage::Evaluate)?;
     let trained = pipeline.train(pipeline.gram(&[manifest], &study.folds)?)?;
-    let results = pipeline.results(&pipeline.evaluate(&trained)?[0], &trained, find_events)?;
-    let outcome = Outcome {
+    let (series, results) = match &contest {
+        Some(contest) => (contest.headlines[0].series.clone(), contest.results()),
+        None => {
+            let mut methods = pipeline.evaluate(&trained)?.swap_remove(0);
+            let results = pipeline.results(&methods, &trained, find_events)?;
+            (methods.swap_remove(0), results)
+        }
+    };
+    let chosen = pipeline.chosen(&trained);
+    let mut outcome = Outcome {
         results,
-        chosen: pipeline.chosen(&trained),
+        sensor_weights: study.samples.sensor_weights(&chosen),
+        chosen,
         ..Outcome::new(study.summary(), cache, Stage::Evaluate)
     };
-    let report = gather(&pipeline, &trained[..trained.len().min(DETAILED_SPLITS)], &outcome)?;
+    if let Some(sweep) = &sweep {
+        outcome.stages.clone_from(&sweep.stages);
+    }
+
+    let detailed = &trained[..trained.len().min(DETAILED_SPLITS)];
+    let tested = Tested::new(&pipeline, detailed)?;
+    let run = Run { study: &study, outcome: &outcome, series: &series, detailed, tested };
+    let report = gather(&run, &pipeline, contest.as_ref())?;
     pipeline.finish()?;
     Ok((report, outcome))
 }
 
-/// What can be shown of only one split is shown of the first.
-fn gather(pipeline: &Pipeline, detailed: &[Trained], outcome: &Outcome) -> Result<Report> {
-    let study = pipeline.study;
-    let manifest = study.manifest();
-    let first = &detailed[0];
-    let tested = Tested::new(pipeline, detailed)?;
-    let learning_curve =
-        |trained: &Trained| (1..).zip(trained.selected().learned.tune_errors.clone()).collect();
-    let channel_weights = match study.labels() {
-        Some(_) => Chosen::mean_weights(&outcome.chosen, |chosen| &chosen.channels),
-        None => Vec::new(),
-    };
-    let mut report = Report {
-        title: manifest.path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
-        subject: outcome.data.in_words(),
-        headlines: results::headlines(&outcome.results[0]),
-        results: results::tables(study, &outcome.results),
-        protocol: results::protocol(study),
-        confusion: tested.confusion(),
-        codes: Some(heat::codes(study, first, &tested.assessments[0])),
-        distances: Some(heat::distances(pipeline, &first.trial)?),
-        worst: tested.worst(),
-        eigenvalues: tested.eigenvalues,
-        growth: tested.growth,
-        learning: detailed.iter().map(learning_curve).collect(),
-        view_weights: Chosen::mean_weights(&outcome.chosen, |chosen| &chosen.views),
-        channel_weights,
-        settings: settings::table(
-            study,
-            outcome,
-            &first.selected().params(&manifest.estimator.params),
+fn gather(run: &Run, pipeline: &Pipeline, contest: Option<&Contest>) -> Result<Report> {
+    let confusion = Confusion::new(run);
+    let distances = heat::distances(pipeline, &run.detailed[0].trial)?;
+    let answers = [
+        ("quality", "How good is it?", quality::answer(run, confusion.as_ref())),
+        ("sweep", "Which settings won?", contest.map(Contest::answer).unwrap_or_default()),
+        ("classes", "What does each class look like?", classes::answer(run)),
+        (
+            "differences",
+            "What separates the classes?",
+            Answer { summary: Vec::new(), blocks: grounds::blocks(run) },
         ),
+        ("checks", "What should I check?", checks::answer(run)),
+        ("details", "How was it made?", details::answer(run, distances)),
+    ];
+    let path = &run.study.manifest().path;
+    let mut report = Report {
+        title: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
+        subject: run.outcome.data.in_words(),
+        headlines: quality::headlines(run, contest.is_some()),
+        method: METHOD,
         ..Report::default()
     };
-    atoms::add(&mut report, study, first, &tested.assessments[0]);
+    for (id, title, Answer { summary, blocks }) in answers {
+        report.summary.extend(summary);
+        report.sections.push(Section { id, title, blocks });
+    }
     Ok(report)
 }

@@ -2,18 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ndarray::Array2;
-use nnksc_core::{Result, count_of};
+use nnksc_core::Result;
 use nnksc_eval::{Assessment, accuracy_by_size};
 use nnksc_pipeline::{Pipeline, Trained, Trial};
-use nnksc_report::{Grid, Table};
+use nnksc_report::Table;
+use nnksc_scores::words::percent;
 use nnksc_study::Study;
 
-use crate::order::natural_order;
-use crate::percent;
-
 /// The list of the least explained recordings is short enough to look at each.
-const WORST_LISTED: usize = 12;
+const WORST_LISTED: usize = 8;
 
 pub(crate) struct Tested<'a> {
     study: &'a Study<'a>,
@@ -86,25 +83,6 @@ impl<'a> Tested<'a> {
         Ok(())
     }
 
-    /// There is none without labels.
-    pub fn confusion(&self) -> Option<Grid> {
-        let labels = self.study.labels()?;
-        let mut names = labels.names().to_vec();
-        names.sort_by(|a, b| natural_order(a, b));
-        let places: BTreeMap<_, _> = names.iter().map(String::as_str).zip(0..).collect();
-        let mut values = Array2::zeros((names.len(), names.len()));
-        for Answer { sample, predicted, .. } in &self.answers {
-            values[[places[labels.name_of(*sample)], places[predicted.as_deref()?]]] += 1.0;
-        }
-        let title = format!(
-            "Test recordings by their own class and the one that the model gave them, over {}.",
-            count_of(self.assessments.len(), "split")
-        );
-        let axes =
-            [("true class".to_owned(), names.clone()), ("predicted class".to_owned(), names)];
-        Some(Grid { title, axes, values })
-    }
-
     /// Lists the samples with the largest mean residuals.
     pub fn worst(&self) -> Table {
         let mut by_sample = BTreeMap::<usize, Tally>::new();
@@ -126,13 +104,9 @@ impl<'a> Tested<'a> {
             cells
         };
         let header: &[_] = match self.study.labels() {
-            Some(_) => &["recording", "label", "predicted", "residual"],
-            None => &["recording", "residual"],
+            Some(_) => &["recording", "label", "the model says", "unexplained"],
+            None => &["recording", "unexplained"],
         };
-        Table {
-            header: header.iter().map(|&name| name.to_owned()).collect(),
-            rows: tallies.iter().take(WORST_LISTED).map(cells).collect(),
-            first_number: header.len() - 1,
-        }
+        Table::new(header, tallies.iter().take(WORST_LISTED).map(cells).collect(), header.len() - 1)
     }
 }

@@ -22,6 +22,9 @@ pub struct SweepRow {
     pub settings: KeyValues,
     #[serde(flatten)]
     pub result: ResultRow,
+    /// This digest is equal for points that were scored on the same rows.
+    #[serde(skip)]
+    pub rows_digest: Digest,
 }
 
 /// What choosing a point by its tune score achieves.
@@ -37,6 +40,12 @@ pub struct Headline {
     pub result: ResultRow,
     /// For each split, the point that won.
     pub winners: Vec<KeyValues>,
+    /// For each split, what that point answered.
+    #[serde(skip)]
+    pub series: Series,
+    /// It is that of the [`SweepRow`]s that took part.
+    #[serde(skip)]
+    pub rows_digest: Digest,
 }
 
 /// The best point first. Equal points keep their order.
@@ -49,6 +58,7 @@ pub(super) fn rows(points: &[Scored]) -> Vec<SweepRow> {
             rank,
             settings: point.settings.clone(),
             result,
+            rows_digest: point.splits,
         })
     });
     ranked.collect()
@@ -71,7 +81,8 @@ pub(super) fn headlines(points: &[Scored]) -> Vec<Headline> {
         let (series, winners) = best_on_each_split(rivals);
         let (model, _) =
             best_on_each_split(&contests[numbers[&(first.splits, first.series[0].method)]]);
-        Headline { settings, result: series.row_beside(&model), winners }
+        let result = series.row_beside(&model);
+        Headline { settings, result, winners, series, rows_digest: first.splits }
     };
     contests.iter().map(headline).collect()
 }

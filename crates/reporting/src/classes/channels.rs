@@ -1,0 +1,81 @@
+//! Picks the few channels in which a class is drawn.
+
+use ndarray::{Array1, Array2, ArrayView2};
+use nnksc_coding::argmax;
+use nnksc_core::Channel;
+
+/// A class is drawn in so many channels at most.
+pub(super) const MAX_CHANNELS: usize = 6;
+/// So many of them are the same for all classes, so that those can be compared.
+pub(super) const COMMON_CHANNELS: usize = 3;
+/// A class's posture counts so much beside its movement.
+const POSTURE_WEIGHT: f64 = 0.5;
+
+/// Gives the positions of each class's channels: first the common ones, which are heavy and vary
+/// much over all classes, and then those in which the class itself moves or stands out most.
+///
+/// `classes` has each one's curves, as frames × channels. `scales` says how much each channel usually
+/// moves. `weights` are by the names of channels, or of the parts that views of single channels have.
+pub(super) fn of_each_class(
+    classes: &[Vec<ArrayView2<f64>>],
+    channels: &[Channel],
+    scales: &Array1<f64>,
+    weights: &[(String, f64)],
+) -> Vec<Vec<usize>> {
+    if channels.len() <= MAX_CHANNELS {
+        return vec![(0..channels.len()).collect(); classes.len()];
+    }
+    let joined = |curves: &[ArrayView2<f64>]| {
+        ndarray::concatenate(ndarray::Axis(0), curves).expect("they have the same channels")
+            / scales
+    };
+    let mean = |values: &Array2<f64>| values.mean_axis(ndarray::Axis(0)).expect("it has frames");
+    let weight = |channel: &Channel| {
+        let part = weights.iter().find(|(part, _)| covers(part, &channel.name));
+        part.map_or(1.0 / channels.len() as f64, |&(_, weight)| weight)
+    };
+    let all = joined(&classes.concat());
+    let usual_posture = mean(&all);
+    let weighted = (all - &usual_posture) * Array1::from_iter(channels.iter().map(weight));
+    let common = most_varied(weighted, &[], COMMON_CHANNELS);
+    let of_class = |curves: &Vec<ArrayView2<f64>>| {
+        let values = joined(curves);
+        let origin = mean(&values) * (1.0 - POSTURE_WEIGHT) + &usual_posture * POSTURE_WEIGHT;
+        most_varied(values - origin, &common, MAX_CHANNELS)
+    };
+    classes.iter().map(of_class).collect()
+}
+
+/// Picks `count` columns, beginning with `first`. Each counts only for what those before it leave, or
+/// a hand would come with all its fingers.
+fn most_varied(values: Array2<f64>, first: &[usize], count: usize) -> Vec<usize> {
+    let mut curves = Vec::from_iter(values.columns().into_iter().map(|curve| curve.to_owned()));
+    let mut picked = Vec::new();
+    while picked.len() < count {
+        let free = curves.iter().enumerate().filter(|(column, _)| !picked.contains(column));
+        let largest = argmax(free.map(|(column, curve)| (column, curve.dot(curve))));
+        let Some(column) = first.get(picked.len()).copied().or(largest.map(|(column, _)| column))
+        else {
+            break;
+        };
+        picked.push(column);
+        let shown = curves[column].clone();
+        let energy = shown.dot(&shown).max(f64::MIN_POSITIVE);
+        for curve in &mut curves {
+            let share = curve.dot(&shown) / energy;
+            curve.scaled_add(-share, &shown);
+        }
+    }
+    picked
+}
+
+/// A part is one channel, or a range such as `hand.x..hand.z`. A range covers its two ends, and
+/// every channel of the same point as one of them.
+fn covers(part: &str, channel: &str) -> bool {
+    fn point_of(name: &str) -> Option<&str> {
+        name.rsplit_once('.').map(|(point, _axis)| point)
+    }
+    let is_range = part.contains("..");
+    let shares_point = |end| point_of(end).is_some_and(|point| point_of(channel) == Some(point));
+    part.split("..").any(|end| end == channel || is_range && shares_point(end))
+}
