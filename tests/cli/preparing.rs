@@ -188,5 +188,5 @@ fn a_model_prepares_a_new_skeleton_as_it_did_its_own() {
         "slow"
     );
     lab.text(&["report", "study.toml"]);
-    assert!(lab.read("report.html").contains("<animate "));
+    assert!(lab.read("report.html").contains("class=\"film\""));
 }

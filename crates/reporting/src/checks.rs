@@ -52,7 +52,7 @@ fn doubts(run: &Run) -> Vec<String> {
     }
     if !data.left_out.is_empty() {
         doubts.push(format!(
-            "The study leaves out {}: {}. The command \"nnksc plan\" says why.",
+            "The study leaves out {}: {}. The command \"nnksc run\" says why.",
             count_of(data.left_out.len(), "file"),
             some_of(data.left_out.iter().map(|file| file_name(&file.path)))
         ));

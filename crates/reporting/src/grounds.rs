@@ -11,6 +11,7 @@ use nnksc_scores::words::percent;
 use nnksc_study::CutRecordings;
 
 use crate::clock::{Clock, channel_axis};
+use crate::order::evenly_spaced;
 use crate::run::Run;
 
 /// Further shares are summed up in the caption.
@@ -104,7 +105,7 @@ fn spectra(
     for sample in run.detailed[0].trial.fold.learned() {
         members[labels.classes()[sample]].push(sample);
     }
-    members.iter_mut().for_each(|samples| samples.truncate(MAX_MEMBERS));
+    members.iter_mut().for_each(|samples| *samples = evenly_spaced(samples, MAX_MEMBERS));
     let series = members.iter().flatten().map(|&sample| cut.values_of(sample));
     let series: Vec<ArrayView1<_>> =
         series.map(|values| values.index_axis_move(ndarray::Axis(1), column)).collect();

@@ -8,7 +8,7 @@ use nnksc_pipeline::{Pipeline, Trained, Trial};
 use nnksc_report::Heat;
 use nnksc_study::Study;
 
-use crate::order::ByClass;
+use crate::order::{ByClass, evenly_spaced};
 
 /// The picture of the distances has room for so many training recordings.
 const MAX_DRAWN: usize = 120;
@@ -31,9 +31,7 @@ pub(crate) fn codes(study: &Study, trained: &Trained, assessment: &Assessment) -
 }
 
 pub(crate) fn distances(pipeline: &Pipeline, trial: &Trial) -> Result<Heat> {
-    let fitted = &trial.fold.fitted;
-    let count = fitted.len().min(MAX_DRAWN);
-    let drawn: Vec<_> = (0..count).map(|step| fitted[step * fitted.len() / count]).collect();
+    let drawn = evenly_spaced(&trial.fold.fitted, MAX_DRAWN);
     let ByClass { order, runs } = by_class(pipeline.study, &drawn);
     let samples: Vec<_> = order.into_iter().map(|position| drawn[position]).collect();
     let values = pipeline.blended_distances(trial, &samples, &samples)?.into_array();

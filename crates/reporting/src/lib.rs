@@ -16,6 +16,7 @@ mod split;
 mod study;
 mod sweep;
 mod tested;
+mod timelines;
 
 use std::path::Path;
 

@@ -1,4 +1,4 @@
-//! The order in which a report lists classes.
+//! The order in which a report lists classes, and which of many things it shows.
 
 use std::cmp::Ordering;
 
@@ -28,4 +28,9 @@ impl ByClass {
 pub(crate) fn natural_order(a: &str, b: &str) -> Ordering {
     let number = |name: &str| name.parse().unwrap_or(f64::INFINITY);
     number(a).total_cmp(&number(b)).then(a.cmp(b))
+}
+
+/// Keeps at most `most` of some things, evenly spaced from the first to the last.
+pub(crate) fn evenly_spaced<T: Copy>(things: &[T], most: usize) -> Vec<T> {
+    nnksc_report::spaced(things.len(), most).map(|position| things[position]).collect()
 }

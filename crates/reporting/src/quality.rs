@@ -9,7 +9,7 @@ use nnksc_scores::{Classification, GroupScore};
 use crate::confusion::Confusion;
 use crate::order::natural_order;
 use crate::run::{Answer, Run, table};
-use crate::split;
+use crate::{split, timelines};
 
 /// A chart has room for so many groups.
 const MAX_DRAWN_GROUPS: usize = 30;
@@ -22,10 +22,14 @@ pub(crate) fn headlines(run: &Run, is_swept: bool) -> Vec<Headline> {
     let to_report = if is_swept { ", the sweep's score to report" } else { "" };
     let noun = run.noun();
     if let Some((accuracy, scores)) = mean.accuracy.zip(run.scores()) {
-        add(percent(accuracy), format!("test accuracy{to_report}"));
+        let spans = if run.result().on_given_spans { " on given spans" } else { "" };
+        add(percent(accuracy), format!("test accuracy{spans}{to_report}"));
         add(interval(scores.accuracy_interval), "is its 95% interval".to_owned());
         add(percent(scores.balanced_accuracy), "balanced accuracy".to_owned());
         add(percent(scores.chance), "by chance".to_owned());
+        if let Some(timeline) = &run.result().timeline {
+            add(percent(timeline.frame_accuracy), "of the frames of whole takes".to_owned());
+        }
         return headlines;
     }
     if let Some(error) = mean.reconstruction_error {
@@ -64,6 +68,10 @@ pub(crate) fn answer(run: &Run, confusion: Option<&Confusion>) -> Answer {
         ),
         Block::Row(vec![Block::Figure(confusion.figure(run.result().splits)), table(by_class)]),
     ]);
+
+    if let Some((timeline, labels)) = run.result().timeline.as_ref().zip(run.study.labels()) {
+        blocks.extend(timelines::blocks(timeline, labels));
+    }
 
     let figures = Vec::from_iter(by_group(run, scores).into_iter().chain(by_size(run)));
     if !figures.is_empty() {

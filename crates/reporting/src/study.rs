@@ -27,8 +27,7 @@ pub(crate) fn report(
     options: &Options,
     progress: &dyn Progress,
 ) -> Result<(Report, Outcome)> {
-    let sweep =
-        grid.map(|grid| sweep(grid, None, options, progress)).transpose()?;
+    let sweep = grid.map(|grid| sweep(grid, None, options, progress)).transpose()?;
     let contest = grid.zip(sweep.as_ref()).map(|(grid, sweep)| Contest::new(grid, sweep));
     let manifest = contest.as_ref().map_or(manifest, |contest| contest.winning_manifest);
 
