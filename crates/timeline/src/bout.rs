@@ -1,0 +1,23 @@
+//! What a labeller learns from, and what it finds.
+
+use std::ops::Range;
+
+use ndarray::ArrayView2;
+
+/// Frames in which one thing happens.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Bout {
+    pub frames: Range<usize>,
+    /// There is none where nothing known happens.
+    pub class: Option<usize>,
+}
+
+/// A prepared take, and what is known of it.
+#[derive(Clone)]
+pub struct MarkedTake<'a> {
+    /// It is frames × channels.
+    pub values: ArrayView2<'a, f64>,
+    /// They lie in the take, have a frame each, and come in the order of their starts. Nothing is
+    /// learned from a frame that is in none of them.
+    pub bouts: Vec<Bout>,
+}
