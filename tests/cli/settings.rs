@@ -295,6 +295,11 @@ fn changes() -> Vec<Change> {
     );
     add(&[WHOLE, &["segment.table=spans.csv"]], "evaluate", &[("evaluate.timeline", json!(true))]);
     add(
+        &[WHOLE, &["segment.table=spans.csv", "evaluate.timeline=true"]],
+        "evaluate",
+        &[("segment.unlabelled", json!("unknown"))],
+    );
+    add(
         &[WHOLE, &["evaluate.baselines=all"]],
         "evaluate",
         &[

@@ -153,6 +153,7 @@ impl Manifest {
         if segment.columns.get().is_some_and(|ColumnNames(names)| !names.is_empty()) {
             require(Key::SEGMENT_COLUMNS, has_table, "a table")?;
         }
+        require(Key::SEGMENT_UNLABELLED, cutting.is_some(), "takes that are cut")?;
         require(Key::SEGMENT_CLOCK, has_table, "a table")?;
         require(Key::SEGMENT_EVENTS, !has_table, "a study without segment.table")
     }

@@ -47,6 +47,7 @@ keys! {
     SEGMENT_COLUMNS = "segment.columns",
     SEGMENT_EVENTS = "segment.events",
     SEGMENT_CLOCK = "segment.clock",
+    SEGMENT_UNLABELLED = "segment.unlabelled",
     SEGMENT_LENGTH = "segment.length",
     SEGMENT_STEP = "segment.step",
     SEGMENT_PERIOD = "segment.period",

@@ -35,6 +35,8 @@ pub struct Manifest {
     pub span_table: Option<PathBuf>,
     pub input: InputSettings,
     pub selection: Selection,
+    /// Whether nothing known happens in the frames of a take that no span covers.
+    pub gaps_are_idle: bool,
     pub import: Option<PathBuf>,
     pub matrix_format: MatrixFormat,
     pub estimator: nnksc_estimator::Settings,
@@ -83,6 +85,7 @@ impl Manifest {
                 segmenting: segment.segmenting(),
             },
             selection: segment.selection(),
+            gaps_are_idle: segment.gaps_are_idle(),
             import: distance.import.get().map(located),
             matrix_format: distance.matrix_format(),
             estimator: nnksc_estimator::Settings {

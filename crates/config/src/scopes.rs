@@ -94,6 +94,7 @@ impl Manifest {
         let mut of_recordings = Sections { segment, ..manifest.reading_keys() };
         of_recordings.segment.labels = Setting(None);
         of_recordings.segment.per_label = Setting(None);
+        of_recordings.segment.unlabelled = Setting(None);
         // Naming the label table keeps it from being read as a recording.
         of_recordings.data.labels = data.labels;
         of_recordings.prepare.max_gap = prepare.max_gap;

@@ -8,11 +8,12 @@ use nnksc_dtw::Level;
 use nnksc_features::FeatureMap;
 use nnksc_gram::computed_once;
 use nnksc_model::{Comparer, Inference, Model, feature_vectors};
+use nnksc_timeline::Labeller;
 
-use crate::cutting::Segment;
 use crate::fault::Fault;
+use crate::lengths::Lengths;
 use crate::marks::Take;
-use crate::preprocessor::Preprocessor;
+use crate::preprocessor::{NewSegment, Preprocessor};
 use crate::space::{FittedFeatures, picked};
 use crate::views::View;
 
@@ -48,6 +49,8 @@ pub struct RecordingInput {
     pub references: Vec<Array2<f64>>,
     /// The default model has one.
     pub feature_map: Option<FeatureMap>,
+    /// A model has one if it learned from labelled spans of longer takes.
+    pub labeller: Option<Labeller>,
     /// The references that DTW compares with, as each view sees them, once they have been needed.
     treated: OnceLock<Vec<Vec<Array2<f64>>>>,
     /// The map with the references' vectors, once they have been needed.
@@ -93,6 +96,7 @@ impl RecordingInput {
             views,
             references,
             feature_map: None,
+            labeller: None,
             treated: OnceLock::new(),
             features: OnceLock::new(),
         }
@@ -139,9 +143,18 @@ impl RecordingInput {
         takes: &[Take],
         table: Option<&[Span]>,
         progress: &dyn Progress,
-    ) -> Result<Vec<Segment>, Fault> {
-        let lengths: Vec<_> = self.references.iter().map(Array2::nrows).collect();
-        preprocessor.cut(takes, table, &lengths, progress)
+    ) -> Result<Vec<NewSegment>, Fault> {
+        preprocessor.cut(takes, table, self.lengths(), self.labeller_for(preprocessor), progress)
+    }
+
+    /// A user who names another way of cutting asks for that in place of the labeller's bouts.
+    pub fn labeller_for(&self, preprocessor: &Preprocessor) -> Option<&Labeller> {
+        let method = |of: &Preprocessor| of.segmenting.cutting.map(|cutting| cutting.method);
+        self.labeller.as_ref().filter(|_| method(preprocessor) == method(&self.preprocessor))
+    }
+
+    pub fn lengths(&self) -> Lengths {
+        Lengths::of(self.references.iter().map(Array2::nrows).collect())
     }
 
     /// What the model says of prepared samples.

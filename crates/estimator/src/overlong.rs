@@ -55,9 +55,7 @@ impl Explainer<'_> {
         let Some(input) = self.estimator.recording_input().filter(|_| is_far_longer) else {
             return Ok(None);
         };
-        let mut lengths: Vec<_> = input.references.iter().map(|known| known.nrows()).collect();
-        lengths.sort_unstable();
-        let length = lengths[lengths.len() / 2];
+        let length = input.lengths().median;
         let starts = (0..).map(|step| step * length / STARTS_PER_WINDOW);
         let spans = starts.map(|start| start..start + length);
         let spans: Vec<_> = spans.take_while(|frames| frames.end <= values.nrows()).collect();

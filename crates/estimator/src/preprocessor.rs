@@ -4,14 +4,13 @@ use std::ops::Range;
 
 use nnksc_core::{Duration, Progress, Recording, Result, Span};
 use nnksc_segment::{Cutting, Method, Preparation, Report, Standard};
+use nnksc_timeline::{Bout, Labeller};
 use rayon::prelude::*;
 
 use crate::cutting::{Segment, check_spans_are_used, cut, whole};
 use crate::fault::{Cause, Fault};
+use crate::lengths::Lengths;
 use crate::marks::{Segmenting, Take, find_spans};
-
-/// A recording is one movement unless it is this many times as long as any sample in training.
-const LONG_TAKE_FACTOR: f64 = 1.5;
 
 /// Prepares a study's recordings. The first `training` of them settle the standard. The others are
 /// held to it, just as recordings that a saved model is asked about.
@@ -44,6 +43,25 @@ pub struct Preprocessor {
     pub had_table: bool,
 }
 
+/// A segment of a new take.
+#[derive(Clone, Debug)]
+pub struct NewSegment {
+    pub segment: Segment,
+    /// The bout that it lies in, if a labeller found that. Its frames are those of the file.
+    pub bout: Option<Bout>,
+}
+
+impl NewSegment {
+    fn new(take: usize, recording: &Recording, frames: Range<usize>, bout: Option<Bout>) -> Self {
+        let file_frames = Some(recording.file_frames(&frames));
+        Self { segment: Segment { recording: take, file_frames, frames, label: None }, bout }
+    }
+
+    fn in_no_bout(segment: Segment) -> Self {
+        Self { segment, bout: None }
+    }
+}
+
 impl Preprocessor {
     pub fn prepare(
         &self,
@@ -55,16 +73,19 @@ impl Preprocessor {
         Ok(())
     }
 
-    /// Cuts new takes as those in training were cut. Where nothing marks a take, the `lengths` of
-    /// the training samples help. The segments are sorted by their takes.
+    /// Cuts new takes as those in training were cut. Where nothing marks a long take, the
+    /// `labeller` finds its spans. The segments are sorted by their takes.
     pub fn cut(
         &self,
         takes: &[Take],
         table: Option<&[Span]>,
-        lengths: &[usize],
+        lengths: Lengths,
+        labeller: Option<&Labeller>,
         progress: &dyn Progress,
-    ) -> Result<Vec<Segment>, Fault> {
-        let Some(cutting) = self.segmenting.cutting else { return Ok(whole(takes)) };
+    ) -> Result<Vec<NewSegment>, Fault> {
+        let Some(cutting) = self.segmenting.cutting else {
+            return Ok(whole(takes).into_iter().map(NewSegment::in_no_bout).collect());
+        };
         let mut spans = Vec::new();
         if table.is_some() || takes.iter().any(|take| self.follows_marks_of(take, cutting)) {
             spans = find_spans(takes, table, &self.segmenting, progress)?;
@@ -72,7 +93,7 @@ impl Preprocessor {
         if table.is_none() {
             spans.retain(|span| self.follows_marks_of(&takes[span.recording], cutting));
         }
-        let mut segments = cut(takes, &spans, cutting)?;
+        let segments = cut(takes, &spans, cutting)?;
 
         let mut is_cut = vec![false; takes.len()];
         segments.iter().for_each(|segment| is_cut[segment.recording] = true);
@@ -82,22 +103,23 @@ impl Preprocessor {
             spans.iter().for_each(|span| is_cut[span.recording] = true);
         }
 
-        let mut lengths = lengths.to_vec();
-        lengths.sort_unstable();
-        let unmarked = (0..takes.len()).into_par_iter().filter(|&position| !is_cut[position]);
         let cut_take = |position: usize| {
-            (position, self.cut_unmarked(takes[position].recording, cutting, &lengths, progress))
+            let recording = takes[position].recording;
+            if let Some(labeller) =
+                labeller.filter(|_| recording.frames() > lengths.longest_movement)
+            {
+                return cut_into_bouts(position, recording, labeller, cutting, lengths);
+            }
+            let pieces = self.cut_unmarked(recording, cutting, lengths, progress)?.into_iter();
+            Ok(pieces.map(|frames| NewSegment::new(position, recording, frames, None)).collect())
         };
-        for (position, pieces) in unmarked.map(cut_take).collect::<Vec<_>>() {
-            let pieces = pieces.map_err(|error| Fault::in_recording(position, error))?;
-            segments.extend(pieces.into_iter().map(|frames| Segment {
-                recording: position,
-                file_frames: Some(takes[position].recording.file_frames(&frames)),
-                frames,
-                label: None,
-            }));
+        let unmarked = (0..takes.len()).into_par_iter().filter(|&position| !is_cut[position]);
+        let of_unmarked: Vec<_> = unmarked.map(|position| (position, cut_take(position))).collect();
+        let mut segments: Vec<_> = segments.into_iter().map(NewSegment::in_no_bout).collect();
+        for (position, pieces) in of_unmarked {
+            segments.extend(pieces.map_err(|error| Fault::in_recording(position, error))?);
         }
-        segments.sort_by_key(|segment| segment.recording);
+        segments.sort_by_key(|new| new.segment.recording);
         Ok(segments)
     }
 
@@ -110,17 +132,16 @@ impl Preprocessor {
         !self.had_table && (!take.stretches.is_empty() || events_mark_spans)
     }
 
-    /// Gives at least one piece. The lengths are in ascending order.
+    /// Gives at least one piece.
     fn cut_unmarked(
         &self,
         recording: &Recording,
         cutting: Cutting,
-        lengths: &[usize],
+        lengths: Lengths,
         progress: &dyn Progress,
     ) -> Result<Vec<Range<usize>>> {
         let all_frames = 0..recording.frames();
-        let is_long =
-            all_frames.len() as f64 > LONG_TAKE_FACTOR * lengths[lengths.len() - 1] as f64;
+        let is_long = all_frames.len() > lengths.longest_movement;
         let pieces = match cutting.method {
             Method::Spans => Vec::new(),
             // The table had kept the activities apart, each with a period of its own.
@@ -138,7 +159,7 @@ impl Preprocessor {
         if !is_long {
             return Ok(vec![all_frames]);
         }
-        let median = lengths[lengths.len() / 2];
+        let median = lengths.median;
         progress.warn(&format!(
             "nothing says where to cut \"{}\", so it is cut into windows of {median} frames, the usual \
              length in training; --set segment.table=FILE or segment.by=changes cuts it otherwise",
@@ -147,4 +168,28 @@ impl Preprocessor {
         let length = Some(Duration::Frames(median as f64));
         Cutting { method: Method::Windows, length, ..Cutting::default() }.cut(recording, all_frames)
     }
+}
+
+/// Each bout is cut as a span was in training, and gives at least one segment.
+fn cut_into_bouts(
+    take: usize,
+    recording: &Recording,
+    labeller: &Labeller,
+    cutting: Cutting,
+    lengths: Lengths,
+) -> Result<Vec<NewSegment>> {
+    let mut segments = Vec::new();
+    for Bout { frames, class } in labeller.label(recording.values.view()) {
+        let mut pieces = match cutting.method {
+            Method::Spans => Vec::new(),
+            _ => cutting.cut(recording, frames.clone())?,
+        };
+        if pieces.is_empty() {
+            pieces.push(frames.start..frames.end.min(frames.start + lengths.longest_movement));
+        }
+        let bout = Bout { frames: recording.file_frames(&frames), class };
+        let segment = |frames| NewSegment::new(take, recording, frames, Some(bout.clone()));
+        segments.extend(pieces.into_iter().map(segment));
+    }
+    Ok(segments)
 }

@@ -104,12 +104,12 @@ fn take_of(cut: &CutRecordings, sample: usize) -> usize {
 }
 
 /// There are none if nothing is cut. Cutting has told of any fault in them.
-fn spans_of(cut: &CutRecordings) -> Option<Vec<Span>> {
+pub(crate) fn spans_of(cut: &CutRecordings) -> Option<Vec<Span>> {
     cut.marked.spans(cut.marked.manifest.input.segmenting.cutting?, &Silent).ok()
 }
 
 /// Every span of a class that the study keeps is an event, whether or not it became a sample.
-fn true_events(cut: &CutRecordings, labels: &Labels, spans: &[Span]) -> Vec<Vec<Event>> {
+pub(crate) fn true_events(cut: &CutRecordings, labels: &Labels, spans: &[Span]) -> Vec<Vec<Event>> {
     let entries = &cut.recordings().entries;
     let is_labelled_by_spans = cut.marked.is_labelled_by_spans();
     let mut labels_of_takes = vec![None; entries.len()];

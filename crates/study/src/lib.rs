@@ -23,6 +23,7 @@ mod held_out;
 mod import;
 mod imported;
 mod ingested;
+mod labeller;
 mod labelling;
 mod marked;
 mod names;

@@ -51,7 +51,8 @@ impl Way {
 
 impl Decoder {
     pub fn new(states: &[State]) -> Self {
-        let lasting = |state: &State| (0..=DECISION_STEPS).map(|steps| state.lasting(steps)).collect();
+        let lasting =
+            |state: &State| (0..=DECISION_STEPS).map(|steps| state.lasting(steps)).collect();
         Self {
             settled: None,
             head: vec![vec![0.0; 2 * states.len()]],
@@ -64,7 +65,8 @@ impl Decoder {
     /// Takes in one step's scores, and gives the bouts that are now settled.
     pub fn push(&mut self, states: &[State], scores: &[f32]) -> Vec<Run> {
         let before = self.recent.back().unwrap_or(&self.head[0]);
-        let totals: Totals = before.iter().zip(scores).map(|(sum, &score)| sum + f64::from(score)).collect();
+        let totals: Totals =
+            before.iter().zip(scores).map(|(sum, &score)| sum + f64::from(score)).collect();
         if self.head.len() <= MAX_FIRST_HALF {
             self.head.push(totals.clone());
         }
@@ -147,7 +149,13 @@ impl Decoder {
     }
 
     /// The best way to be in a bout of a state at present. Its first half may not be over yet.
-    fn going_on(&self, states: &[State], state: usize, entries: &[Vec<Way>], has_ended: bool) -> Way {
+    fn going_on(
+        &self,
+        states: &[State],
+        state: usize,
+        entries: &[Vec<Way>],
+        has_ended: bool,
+    ) -> Way {
         let present = entries.len();
         let best_of = |steps: usize, evidence: &dyn Fn(usize) -> f64| {
             let halves = [first_half(steps), (first_half(steps) + steps) / 2, steps];
@@ -158,7 +166,8 @@ impl Decoder {
         let score = self.entry_of_open(states, state)
             + best_of(steps, &|half| self.evidence_of_open(state, half, present));
         let from = |(start, entries): (usize, &Vec<Way>)| {
-            let score = best_of(present - start, &|half| self.evidence(state, start..present, half));
+            let score =
+                best_of(present - start, &|half| self.evidence(state, start..present, half));
             Way { score: entries[state].score + score, ..entries[state] }
         };
         let shortest = if has_ended { states[state].shortest } else { 1 };

@@ -72,12 +72,14 @@ impl Filters {
         signals.standardise(frames);
 
         let (lottery, count) = (signals.lottery(), scale_count(step));
-        let mut draw = |_| (0..FILTERS / count).map(|_| Filter::draw(&lottery, &mut random)).collect();
+        let mut draw =
+            |_| (0..FILTERS / count).map(|_| Filter::draw(&lottery, &mut random)).collect();
         let mut filters = Self { step, signals, scales: (0..count).map(&mut draw).collect() };
 
         let responses_in = |&(take, example): &(Excerpt, usize)| {
             let mut firsts = Vec::new();
-            filters.respond(take, example..example + 1, |_, responses, _| firsts.push(responses[0]));
+            filters
+                .respond(take, example..example + 1, |_, responses, _| firsts.push(responses[0]));
             firsts
         };
         let responses: Vec<_> = examples.par_iter().map(responses_in).collect();
@@ -154,7 +156,10 @@ impl Filters {
         let first = self.reach() / stride - TAPS / 2 * gap;
         let points = match scale {
             0 => means.slice(s![.., first..]).to_owned(),
-            _ => (&means.slice(s![.., first..means.ncols() - 1]) + &means.slice(s![.., first + 1..])) / 2.0,
+            _ => {
+                (&means.slice(s![.., first..means.ncols() - 1]) + &means.slice(s![.., first + 1..]))
+                    / 2.0
+            }
         };
         let points = points.as_standard_layout().into_owned();
         Smoothed { points, gap, points_per_step: self.step / stride }
@@ -196,7 +201,8 @@ impl Filter {
     fn tune(&mut self, mut responses: Vec<f32>, random: &mut Generator) {
         responses.sort_unstable_by(f32::total_cmp);
         let quantile = |share: f64| responses[(share * responses.len() as f64) as usize];
-        self.threshold = quantile(random.random_range(OUTERMOST_THRESHOLD..1.0 - OUTERMOST_THRESHOLD));
+        self.threshold =
+            quantile(random.random_range(OUTERMOST_THRESHOLD..1.0 - OUTERMOST_THRESHOLD));
         let deviation = (quantile(1.0 - BEYOND_A_DEVIATION) - quantile(BEYOND_A_DEVIATION)) / 2.0;
         self.slope = 1.0 / (SOFTNESS * deviation).max(LEAST_WIDTH);
     }

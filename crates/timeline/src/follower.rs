@@ -79,7 +79,8 @@ impl Follower {
         let values = ArrayView2::from_shape(shape, &self.values);
         let take = Excerpt { values: values.expect("all frames are as wide"), first: self.dropped };
         let starts = (self.described..end).into_par_iter().step_by(STEPS_PER_TASK);
-        let task = |start| scorer.contributions(filters, take, start..end.min(start + STEPS_PER_TASK));
+        let task =
+            |start| scorer.contributions(filters, take, start..end.min(start + STEPS_PER_TASK));
         for steps in starts.map(task).collect::<Vec<_>>() {
             self.contributions.extend(steps.rows().into_iter().map(|step| step.to_vec()));
         }

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use crate::lessons::{Lessons, Run};
 
 /// A step's score counts 1. Log probabilities count so much beside it.
-const DURATION_WEIGHT: f64 = 0.45;
-const TRANSITION_WEIGHT: f64 = 0.8;
+const DURATION_WEIGHT: f64 = 0.3;
+const TRANSITION_WEIGHT: f64 = 0.5;
 /// Log durations follow Student's t, whose wide tails let a bout last far longer than any seen.
 const DEGREES_OF_FREEDOM: f64 = 4.0;
 /// New people vary at least so much in the log of a duration, however alike the known ones were.

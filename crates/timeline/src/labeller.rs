@@ -34,14 +34,12 @@ impl Labeller {
     ) -> Result<Option<Self>> {
         let Some(lessons) = Lessons::new(takes, rate) else { return Ok(None) };
         let examples = lessons.examples();
-        progress.start("timeline", examples.len() as u64);
         let excerpts: Vec<_> =
             takes.iter().map(|take| Excerpt { values: take.values.view(), first: 0 }).collect();
         let some = examples.iter().step_by(examples.len().div_ceil(STEPS_FOR_THRESHOLDS));
         let some: Vec<_> = some.map(|example| (excerpts[example.take], example.step)).collect();
         let filters = Filters::fit(channels, lessons.step, &some);
         let scorer = Scorer::fit(&filters, &excerpts, &examples, lessons.classes.len(), progress)?;
-        progress.finish();
         Ok(Some(Self { filters, scorer, states: grammar::states(&lessons) }))
     }
 

@@ -21,7 +21,7 @@ pub(crate) const LOOKAHEAD: usize = 24;
 const WINDOWS: [RangeInclusive<isize>; 5] =
     [-(HISTORY as isize)..=-9, -8..=-3, -2..=2, 3..=8, 9..=LOOKAHEAD as isize];
 /// The ridge is this share of the sum of the examples' squared lengths.
-const RIDGE: f64 = 1e-3;
+const RIDGE: f64 = 5e-4;
 /// It keeps the regression solvable where nothing varies.
 const LEAST_RIDGE: f64 = 1e-3;
 /// Idling has one target where a class has two, and so higher scores. This evens that out.
@@ -87,7 +87,12 @@ impl Scorer {
     }
 
     /// What each step, in a row, gives to each score through each window.
-    pub fn contributions(&self, filters: &Filters, take: Excerpt, steps: Range<usize>) -> Array2<f32> {
+    pub fn contributions(
+        &self,
+        filters: &Filters,
+        take: Excerpt,
+        steps: Range<usize>,
+    ) -> Array2<f32> {
         let features = filters.features(take, steps.clone());
         let shape = (steps.len().next_multiple_of(STEPS_PER_PRODUCT), features.nrows());
         let mut rows = Array2::zeros(shape);
@@ -109,7 +114,10 @@ impl Scorer {
             let share = 1.0 / steps.len() as f32;
             for other in steps {
                 let (given, _) = contributions(other).as_chunks::<{ WINDOWS.len() }>();
-                scores.iter_mut().zip(given).for_each(|(score, given)| *score += share * given[window]);
+                scores
+                    .iter_mut()
+                    .zip(given)
+                    .for_each(|(score, given)| *score += share * given[window]);
             }
         }
         scores
@@ -136,7 +144,8 @@ fn surroundings(
     progress: &dyn Progress,
 ) -> Result<Array2<f32>> {
     let mut rows = Array2::zeros((examples.len(), WINDOWS.len() * filters.width()));
-    let mut pairs: Vec<(&Example, ArrayViewMut1<f32>)> = examples.iter().zip(rows.rows_mut()).collect();
+    let mut pairs: Vec<(&Example, ArrayViewMut1<f32>)> =
+        examples.iter().zip(rows.rows_mut()).collect();
     let task_of = |example: &Example| (example.take, example.step / STEPS_PER_TASK);
     let tasks = pairs.par_chunk_by_mut(|(a, _), (b, _)| task_of(a) == task_of(b));
     tasks.try_for_each(|task| {
@@ -154,7 +163,6 @@ fn surroundings(
                 steps.for_each(|step| part.scaled_add(share, &features.row(step - start)));
             }
         }
-        progress.advance(task.len() as u64);
         Ok(())
     })?;
     Ok(rows)

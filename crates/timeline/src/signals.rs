@@ -23,11 +23,20 @@ const MAX_DEVIATIONS: f64 = 1e6;
 enum Source {
     Value(usize),
     /// The sine of an angle that has been turned further by `lead` radians.
-    Wave { column: usize, turn: f64, lead: f64 },
+    Wave {
+        column: usize,
+        turn: f64,
+        lead: f64,
+    },
     /// A coordinate, measured from the middle of its group in the same frame.
-    Pose { column: usize, group: usize },
+    Pose {
+        column: usize,
+        group: usize,
+    },
     /// How far the middle of a group has moved since the frame before.
-    Travel { group: usize },
+    Travel {
+        group: usize,
+    },
     Distance([Vec<usize>; 2]),
     /// The root of a point's speed, which tells small movements apart as well as large ones.
     Speed(Vec<usize>),
@@ -80,7 +89,11 @@ impl Signals {
             match (group, channel.kind.turn()) {
                 (Some(group), _) => sources.push(Source::Pose { column, group }),
                 (None, Some(turn)) => {
-                    sources.extend([0.0, TAU / 4.0].map(|lead| Source::Wave { column, turn, lead }));
+                    sources.extend([0.0, TAU / 4.0].map(|lead| Source::Wave {
+                        column,
+                        turn,
+                        lead,
+                    }));
                 }
                 (None, None) => sources.push(Source::Value(column)),
             }
@@ -112,7 +125,8 @@ impl Signals {
         for (signal, values) in self.signals.iter_mut().zip(values.columns()) {
             let (mean, deviation) = (values.mean().unwrap_or_default(), values.std(0.0));
             let varies = deviation > CONSTANT_BELOW * mean.abs() && deviation.is_normal();
-            (signal.mean, signal.factor) = if varies { (mean, 1.0 / deviation) } else { (0.0, 0.0) };
+            (signal.mean, signal.factor) =
+                if varies { (mean, 1.0 / deviation) } else { (0.0, 0.0) };
         }
     }
 
@@ -143,7 +157,12 @@ impl Signals {
         rows
     }
 
-    fn each_frame(&self, take: Excerpt, frames: Range<isize>, mut take_in: impl FnMut(usize, &[f64])) {
+    fn each_frame(
+        &self,
+        take: Excerpt,
+        frames: Range<isize>,
+        mut take_in: impl FnMut(usize, &[f64]),
+    ) {
         let mut before = Moment::new(take.frame(frames.start - 1), &self.groups);
         let mut values = Vec::with_capacity(self.count());
         for (position, frame) in frames.enumerate() {

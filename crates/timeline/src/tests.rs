@@ -51,7 +51,9 @@ fn session(order: &[usize], seed: u64) -> Take {
 }
 
 fn learn(takes: &[Take], channels: &[Channel]) -> Labeller {
-    let marked = takes.iter().map(|take| MarkedTake { values: take.values.view(), bouts: take.bouts.clone() });
+    let marked = takes
+        .iter()
+        .map(|take| MarkedTake { values: take.values.view(), bouts: take.bouts.clone() });
     Labeller::fit(&Vec::from_iter(marked), channels, None, &Silent).unwrap().unwrap()
 }
 
@@ -86,7 +88,8 @@ fn activities_and_actions_are_found_in_an_order_that_was_never_seen() {
 
 #[test]
 fn an_activity_or_a_rest_may_last_far_longer_than_in_training() {
-    let take = perform(&[(None, 9000), (Some(SHAKE), 12_000), (None, 60), (Some(OUT), 30), (None, 40)], 9);
+    let take =
+        perform(&[(None, 9000), (Some(SHAKE), 12_000), (None, 60), (Some(OUT), 30), (None, 40)], 9);
     assert_near(&trained().label(take.values.view()), &take.bouts, 8);
 }
 
@@ -136,7 +139,10 @@ fn a_take_of_any_length_and_any_values_is_covered() {
 
 #[test]
 fn neither_the_place_in_the_room_nor_whole_turns_count() {
-    let channels = [Channel::position("hand", 0, ""), Channel { kind: Kind::Radians, ..Channel::new("b", "") }];
+    let channels = [
+        Channel::position("hand", 0, ""),
+        Channel { kind: Kind::Radians, ..Channel::new("b", "") },
+    ];
     let labeller = learn(&[1, 2, 3].map(|seed| session(&[SHAKE, OUT, BACK], seed)), &channels);
     let take = session(&[BACK, SHAKE, OUT], 9);
     let moved = &take.values + &ArrayView2::from(&[[500.0, 3.0 * std::f64::consts::TAU]]);

@@ -1,6 +1,7 @@
 //! Puts what a model says of a sample in terms of the user's files.
 
 use nnksc_estimator::{Estimator, Explainer};
+use nnksc_timeline::Bout;
 
 use super::prediction::{Differences, Phase, Prediction, PredictionRow, Share, UsedAtom};
 use crate::predictor::Sample;
@@ -34,12 +35,18 @@ impl<'a> Describer<'a> {
 
     /// The label and its figures, without the costly explanation.
     pub fn row(&self, sample: Sample) -> PredictionRow {
-        let Sample { place, take, values, inference, .. } = sample;
+        let Sample { place, take, bout, values, inference, .. } = sample;
         let best_label = self.estimator.class_name(inference.class);
-        let unknown = self.explainer.why_unknown(values.view(), &inference, self.refusal);
+        let unknown = match bout {
+            Some(Bout { class: None, .. }) => {
+                Some("it is like what lay between the labelled spans".to_owned())
+            }
+            _ => self.explainer.why_unknown(values.view(), &inference, self.refusal),
+        };
+        let class = bout.as_ref().map_or(inference.class, |bout| bout.class);
         PredictionRow {
             place,
-            label: best_label.clone().filter(|_| unknown.is_none()),
+            label: self.estimator.class_name(class).filter(|_| unknown.is_none()),
             best_label,
             unknown,
             margin: inference.margin,
@@ -48,7 +55,7 @@ impl<'a> Describer<'a> {
             strangeness: inference.strangeness,
             leading_atom: inference.leading_atom().map(|atom| atom + 1),
             take,
-            is_bout: false,
+            bout: bout.map(|bout| bout.frames),
         }
     }
 

@@ -1,5 +1,6 @@
 //! What is said of one sample. Atoms and frames count from 1.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use serde::Serialize;
@@ -34,9 +35,9 @@ pub struct PredictionRow {
     pub leading_atom: Option<usize>,
     #[serde(skip)]
     pub(crate) take: Option<Arc<WholeTake>>,
-    /// Whether a labeller found it, so that it is a row of the timeline by itself.
+    /// The file's frames of the bout that it lies in, if a labeller found that.
     #[serde(skip)]
-    pub is_bout: bool,
+    pub bout: Option<Range<usize>>,
 }
 
 #[derive(Clone, Debug, Serialize)]

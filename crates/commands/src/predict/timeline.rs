@@ -63,7 +63,7 @@ impl PredictionRow {
         Some(Piece {
             frames: self.place.start_frame? - 1..self.place.end_frame?,
             label: self.label.clone().or(atom.map(|atom| format!("atom {atom}"))),
-            is_event: self.is_bout,
+            is_event: self.bout.is_some(),
             residual: self.residual,
             content: self.place.id.clone(),
         })
@@ -79,7 +79,15 @@ impl Timeline {
     fn of_take(rows: &[&PredictionRow]) -> Option<Self> {
         let first = rows.first()?;
         let take = first.take.clone()?;
-        let is_cut = rows.iter().any(|row| row.is_bout || row.place.id != row.place.recording);
+        let is_cut =
+            rows.iter().any(|row| row.bout.is_some() || row.place.id != row.place.recording);
+        let recording = first.place.recording.clone();
+        if first.bout.is_some() {
+            let bouts = rows.chunk_by(|a, b| a.bout == b.bout).filter_map(piece_of_bout);
+            let mut timeline = rows_of(bouts, take.frames);
+            count_segments(&mut timeline, rows);
+            return Some(Self { recording, rows: timeline, take, is_cut });
+        }
         let mut pieces: Vec<_> = rows.iter().filter_map(|row| row.piece()).collect();
         if let [whole] = pieces.as_mut_slice()
             && !is_cut
@@ -87,7 +95,6 @@ impl Timeline {
             // It may have been judged by its most typical window, which stands for all of it.
             whole.frames = 0..take.frames;
         }
-        let recording = first.place.recording.clone();
         Some(Self { recording, rows: rows_of(pieces, take.frames), take, is_cut })
     }
 
@@ -102,5 +109,24 @@ impl Timeline {
 
     pub fn stretches(&self) -> impl Iterator<Item = Stretch> {
         self.rows.iter().map(|row| Stretch::new(&self.recording, &self.take.timing, row.clone()))
+    }
+}
+
+/// The best explained of a bout's predictions stands for it. It has no label if most are unknown.
+fn piece_of_bout(rows: &[&PredictionRow]) -> Option<Piece<String>> {
+    let (known, unknown): (Vec<&PredictionRow>, _) =
+        rows.iter().partition(|row| row.label.is_some());
+    let most = if known.len() >= unknown.len() { known } else { unknown };
+    let typical = most.into_iter().min_by(|a, b| a.residual.total_cmp(&b.residual))?;
+    Some(Piece { frames: typical.bout.clone()?, ..typical.piece()? })
+}
+
+/// A bout goes into a timeline as one piece, however many predictions it has.
+fn count_segments(timeline: &mut [Row<String>], rows: &[&PredictionRow]) {
+    let before = |frame: usize| {
+        rows.partition_point(|row| row.bout.as_ref().is_some_and(|bout| bout.start < frame))
+    };
+    for row in timeline {
+        row.pieces = before(row.frames.end) - before(row.frames.start);
     }
 }

@@ -2,10 +2,11 @@
 
 use ndarray::ArrayView2;
 use nnksc_core::{Progress, Recording, Result};
-use nnksc_estimator::{Preprocessor, RecordingInput, Segment, Window};
+use nnksc_estimator::{NewSegment, Preprocessor, RecordingInput, Segment, Window};
 use nnksc_ingest::{Entry, SourceFile, given_entries, given_source};
 use nnksc_model::Inference;
 use nnksc_study::{locate, read_span_table, renamed, takes_of, with_recordings};
+use nnksc_timeline::Bout;
 
 use super::Predictor;
 use super::retired::check_still_channels;
@@ -54,16 +55,24 @@ impl Predictor<'_> {
             .map_err(|fault| locate(fault, entries, files, &self.manifest))?;
 
         let values_of = |segment: &Segment| segment.values(&entries[segment.recording].recording);
-        let inferences = self.infer_prepared(input, segments.iter().map(values_of))?;
+        let all_values = segments.iter().map(|new| values_of(&new.segment));
+        let inferences = self.infer_prepared(input, all_values)?;
         let is_cut = preprocessor.segmenting.cutting.is_some();
         let answers = if is_cut { Answers::Whole } else { Answers::Several };
         let mut screening = Screening::new(self, answers);
         let rename = &self.manifest.input.reading.rename;
         let takes: Vec<_> = entries.iter().map(|entry| WholeTake::of(&entry.recording)).collect();
         let mut samples = Vec::new();
-        for (segment, inference) in segments.iter().zip(inferences) {
+        for (NewSegment { segment, bout }, inference) in segments.iter().zip(inferences) {
             let Entry { recording, origin } = &entries[segment.recording];
-            let parts = screening.parts_of(&recording.id, values_of(segment), inference)?;
+            // A rest between bouts may have any length and size.
+            let is_rest = |bout: &Bout| {
+                bout.class.is_none() && bout.frames.len() < takes[segment.recording].frames
+            };
+            let parts = match bout.as_ref().is_some_and(is_rest) {
+                true => vec![Window { frames: 0..segment.frames.len(), inference }],
+                false => screening.parts_of(&recording.id, values_of(segment), inference)?,
+            };
             let is_alone = parts.len() == 1;
             for Window { frames, inference } in parts {
                 let part =
@@ -75,7 +84,8 @@ impl Predictor<'_> {
                 place.file_label = place.file_label.map(|label| renamed(rename, &label));
                 let values = values_of(&part).to_owned();
                 let take = Some(takes[segment.recording].clone());
-                samples.push(Sample { file: origin.file, place, take, values, inference });
+                let (file, bout) = (origin.file, bout.clone());
+                samples.push(Sample { file, place, take, bout, values, inference });
             }
         }
         screening.warn();

@@ -47,6 +47,7 @@ impl Predictor<'_> {
                 };
                 let values = Array2::default((0, 0));
                 samples.push(Sample {
+                    bout: None,
                     file,
                     place: Place::of_row(id),
                     take: None,

@@ -6,6 +6,7 @@ use ndarray::Array2;
 use nnksc_core::{Recording, Timing};
 use nnksc_estimator::{Segment, segment_id};
 use nnksc_model::Inference;
+use nnksc_timeline::Bout;
 use serde::{Deserialize, Serialize};
 
 /// Frames count from 1 in the file, and the end is included. Times are in seconds on its clock.
@@ -34,6 +35,8 @@ pub(crate) struct Sample {
     pub place: Place,
     /// A row of distances is of none.
     pub take: Option<Arc<WholeTake>>,
+    /// The bout that it lies in, if a labeller found that. Its frames are those of the file.
+    pub bout: Option<Bout>,
     /// The prepared values. A row of distances has none.
     pub values: Array2<f64>,
     pub inference: Inference,

@@ -17,6 +17,7 @@ pub(crate) struct Section {
     pub columns: Setting<ColumnNames>,
     pub events: Setting<Events>,
     pub clock: Setting<FromStart>,
+    pub unlabelled: Setting<IsIdle>,
     pub length: Setting<Option<Duration>>,
     pub step: Setting<Option<Duration>>,
     pub period: Setting<Option<Duration>>,
@@ -52,6 +53,10 @@ impl Section {
             times_from_start: self.clock.0 == Some(FromStart(true)),
             table_columns: self.columns.get().map_or(Vec::new(), |ColumnNames(names)| names),
         }
+    }
+
+    pub fn gaps_are_idle(&self) -> bool {
+        self.unlabelled.get() != Some(IsIdle(false))
     }
 
     pub fn selection(&self) -> Selection {
@@ -94,6 +99,7 @@ choice! {
     }
 }
 choice! { FromStart(bool) { "file" => false, "start" => true } }
+choice! { IsIdle(bool) { "idle" => true, "unknown" => false } }
 choice! { FallsBack(bool) { "drop" => false, "window" => true } }
 
 checked! {

@@ -3,6 +3,8 @@
 //! Each function gives `None` unless every size and position agrees with the rest, so that no
 //! later index can be out of bounds.
 
+use std::collections::BTreeSet;
+
 use nnksc_coding::{Dictionary, Encoder, Pursuit};
 use nnksc_config::{LABEL_RULES, Reading};
 use nnksc_core::{Labels, named};
@@ -54,10 +56,13 @@ fn is_consistent(header: &Header) -> bool {
     let atom_fits = |atom: &Vec<usize>| {
         !atom.is_empty() && atom.iter().all(|&reference| reference < reference_count)
     };
+    let class_count = header.labels.iter().flatten().collect::<BTreeSet<_>>().len();
     let recordings_fit = |recordings: &RecordingsHeader| {
+        let labeller = recordings.labeller.as_ref();
         recordings.frames.len() == reference_count
             && recordings.views.len() == view_count
             && recordings.features.is_some() == header.space.is_some()
+            && labeller.is_none_or(|labeller| labeller.fits(recordings.channels.len(), class_count))
     };
     let matrix_fits = |matrix: &MatrixHeader| {
         matrix.references.len() == reference_count

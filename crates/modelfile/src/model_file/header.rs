@@ -6,6 +6,7 @@ use nnksc_config::KeyValues;
 use nnksc_core::Digest;
 use nnksc_estimator::Grounds;
 use nnksc_features::FeatureMap;
+use nnksc_timeline::Labeller;
 use serde::{Deserialize, Serialize};
 
 use super::space::SpaceHeader;
@@ -58,6 +59,9 @@ pub(super) struct RecordingsHeader {
     pub frames: Vec<usize>,
     /// A model has these if it has a space.
     pub features: Option<FeatureMap>,
+    /// A model has one if it learned from labelled spans of longer takes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub labeller: Option<Labeller>,
 }
 
 /// The part that only a model of distances has.

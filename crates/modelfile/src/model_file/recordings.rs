@@ -38,6 +38,7 @@ impl StoredRecordings {
             views,
             frames,
             features,
+            labeller,
         } = header;
         let settings = match settings {
             Some(settings) => InputSettings::from_key_values(&settings),
@@ -59,6 +60,7 @@ impl StoredRecordings {
             references,
         );
         input.feature_map = features;
+        input.labeller = labeller;
         Some(Self { reading, skeleton, input })
     }
 }
@@ -86,5 +88,6 @@ pub(super) fn header_of(
         views: input.views.iter().copied().map(view_keys).collect(),
         frames: input.references.iter().map(Array2::nrows).collect(),
         features: input.feature_map.clone(),
+        labeller: input.labeller.clone(),
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use nnksc_annotation::{Event, TestedTake, TimelineScores, Unlabelled};
-use nnksc_config::Describe;
+use nnksc_config::{Describe, Key};
 use nnksc_core::{Digest, Hasher, Result, Silent};
 use nnksc_estimator::content_of;
 use nnksc_ingest::Entry;
@@ -18,7 +18,7 @@ use crate::cache::{Cache, HeaderOnly, Keyed, Part, WithKeys};
 use crate::stage::Stage;
 
 /// It stands for all that `predict` does with a whole take.
-const REVISION: u32 = 1;
+const REVISION: u32 = 2;
 
 /// Gives the events that a model finds in some of a study's takes. It is `predict`'s own code,
 /// which lies above this crate.
@@ -99,17 +99,23 @@ impl Pipeline<'_> {
                 });
             }
         }
-        Ok(Some(TimelineScores::new(tested, Unlabelled::Scored)))
+        let are_idle = study.manifest().gaps_are_idle;
+        let unlabelled = if are_idle { Unlabelled::Scored } else { Unlabelled::LeftOut };
+        Ok(Some(TimelineScores::new(tested, unlabelled)))
     }
 
     /// The model's digest covers only its samples. It also learns from the frames between them.
     fn timelines_recipe(&self, entries: &[Entry], truth: &[Vec<Event>]) -> Recipe {
         let takes: Vec<_> = entries.par_iter().zip(truth).map(digest_of_take).collect();
-        let samples = &self.study.samples;
+        let (samples, manifest) = (&self.study.samples, self.study.manifest());
         let all_samples = Vec::from_iter(0..samples.count());
         Recipe::new(Stage::Evaluate, REVISION)
             .setting("timelines", true)
-            .with_keys(self.study.manifest().input.segmenting.describe())
+            .setting(
+                Key::SEGMENT_UNLABELLED.name(),
+                if manifest.gaps_are_idle { "idle" } else { "unknown" },
+            )
+            .with_keys(manifest.input.segmenting.describe())
             .input("takes and their spans", Digest::of_digests(takes))
             .input("samples", Digest::of_digests(samples.contents()))
             .input("labels", self.labels_digest(&all_samples))

@@ -128,8 +128,9 @@ impl Pipeline<'_> {
     /// Gathers all that one trial's model needs to stand alone.
     pub fn model_file(&self, trained: &Trained) -> Result<ModelFile> {
         let basis = self.basis(&trained.trial)?;
-        let estimator =
+        let mut estimator =
             self.study.samples.training_input(None).estimator(basis, trained.selected())?;
+        self.study.add_labeller(&mut estimator, trained.trial.fold, self.cache.progress)?;
         Ok(self.study.model_file(estimator, &self.choices(trained)))
     }
 }
