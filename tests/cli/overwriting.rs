@@ -8,7 +8,7 @@ use crate::lab::{Lab, column};
 use crate::preparing::bvh;
 
 /// Each kind of output, and its endings. `OUT` stands for the file.
-const OUTPUTS: [(&str, &[&str]); 14] = [
+const OUTPUTS: [(&str, &[&str]); 15] = [
     ("export study.toml segments OUT", &["csv", "parquet"]),
     ("export study.toml distances OUT", &["csv", "parquet", "npy"]),
     ("export study.toml gram OUT", &["csv", "npy"]),
@@ -16,6 +16,7 @@ const OUTPUTS: [(&str, &[&str]); 14] = [
     ("export study.toml codes OUT", &["csv", "parquet", "npy"]),
     ("export study.toml results OUT", &["csv", "parquet", "json"]),
     ("export study.toml predictions OUT", &["csv", "parquet"]),
+    ("export study.toml suspects OUT", &["csv", "parquet"]),
     ("export study.toml methods OUT", &["txt", "md"]),
     ("export study.toml settings OUT", &["toml"]),
     ("export study.toml prototypes OUT", &["csv", "parquet"]),

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use ndarray::ArrayView2;
 use nnksc_core::Channel;
 use nnksc_model::{Anomaly, Explanation, Inference, Motions, Prototype};
+use nnksc_segment::Normalize;
 
 use crate::fitted::Estimator;
 use crate::mismatch::{Extents, Mismatch};
@@ -107,9 +108,12 @@ impl<'a> Explainer<'a> {
         let views = &self.estimator.recording_input()?.views;
         let sees_posture = self.estimator.model.space.is_some()
             || views.iter().any(|view| view.treatment.normalize.keeps_posture());
+        // Sorted values have no order in time, so their path would say nothing.
+        let signal = Some(views[0].treatment)
+            .filter(|signal| views.len() == 1 && signal.normalize != Normalize::Spread);
         let radius = views[0].dtw.radius;
         let shared_radius = radius.filter(|_| views.iter().all(|view| view.dtw.radius == radius));
         let prototype = self.prototype(inference.leading_atom()?)?;
-        Some(self.motions.as_ref()?.explain(values, prototype, sees_posture, shared_radius))
+        Some(self.motions.as_ref()?.explain(values, prototype, sees_posture, signal, shared_radius))
     }
 }

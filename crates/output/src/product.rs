@@ -26,6 +26,7 @@ pub enum Product {
     Results,
     /// What a run said of each test row.
     Predictions,
+    Suspects,
     Methods,
     Settings,
     Prototypes,
@@ -54,6 +55,7 @@ impl Product {
             Self::Codes => "codes",
             Self::Results => "results",
             Self::Predictions => "a run's predictions",
+            Self::Suspects => "suspects",
             Self::Methods => "a methods text",
             Self::Settings => "settings",
             Self::Prototypes => "prototypes",
@@ -73,6 +75,7 @@ impl Product {
         match self {
             Self::Segments
             | Self::Predictions
+            | Self::Suspects
             | Self::ScoredTable
             | Self::CompletedTable
             | Self::FilledTake => &[Csv, Parquet],
@@ -120,6 +123,10 @@ impl Product {
             }),
             Self::Predictions => has_columns(|names| {
                 names == ["id", "group", "split", "label", "predicted", "margin"]
+            }),
+            Self::Suspects => has_columns(|names| {
+                let shares = ["label_share", "predicted_share"];
+                names == [&["id", "label", "predicted", "suspicion"][..], &shares, &["group"]].concat()
             }),
             Self::Methods => has_text(|text| {
                 text.lines().next_back().is_some_and(|line| line.starts_with(METHODS_SIGNATURE))

@@ -37,6 +37,6 @@ pub use run::run;
 pub use stage::{Stage, StageReport, Status};
 pub use stages::{
     DistanceStage, FindEvents, Halt, Pipeline, Trained, Trial, digest_of_labels, prepare_ingested,
-    prepare_samples, prepare_study, store_samples,
+    prepare_samples, prepare_study, store_samples, suspects,
 };
 pub use stored::{SampleList, recordings_of};

@@ -12,6 +12,7 @@ mod paired;
 mod permutation;
 mod sampling;
 mod series;
+mod suspects;
 mod tally;
 mod text_table;
 mod timeline_words;
@@ -24,6 +25,7 @@ pub use figures::Figures;
 pub use permutation::PermutationTest;
 pub use sampling::Sampling;
 pub use series::{ResultRow, Series};
+pub use suspects::{ClassShares, Suspect};
 pub use tally::ClassScore;
 
 #[cfg(test)]

@@ -14,6 +14,7 @@
 //! # Ok::<(), nnksc_core::Error>(())
 //! ```
 
+mod all_tested;
 mod arrays;
 mod copies;
 mod feature_view;

@@ -161,7 +161,7 @@ impl<'a> LabelledSamples<'a> {
         overlap: Option<(usize, usize)>,
         progress: &dyn Progress,
     ) -> Result<()> {
-        self.check_classes(pool, progress).map_err(|error| self.at_smallest_class(error, pool))?;
+        self.warn_of_unseen_classes(pool, progress);
         if self.samples.training_count.is_some() {
             return Ok(());
         }
@@ -175,16 +175,10 @@ impl<'a> LabelledSamples<'a> {
         self.check_units(pool)
     }
 
-    fn check_classes(&self, pool: Pool, progress: &dyn Progress) -> Result<()> {
+    fn warn_of_unseen_classes(&self, pool: Pool, progress: &dyn Progress) {
         let (Some(labels), Some(trained)) = (&self.dataset.labels, pool.labels) else {
-            return Ok(());
+            return;
         };
-        if let [only] = trained.names() {
-            return Err(Error::new(
-                format!("every training recording has the label \"{only}\""),
-                "add a second class, or set data.labels = false to learn without labels",
-            ));
-        }
         let unseen: Vec<_> =
             labels.names().iter().filter(|name| !trained.names().contains(name)).collect();
         if !unseen.is_empty() {
@@ -192,7 +186,6 @@ impl<'a> LabelledSamples<'a> {
             progress
                 .warn(&format!("only test recordings are labelled {unseen}; they count as wrong"));
         }
-        Ok(())
     }
 
     /// Each fold needs a group of its own to test, or a recording.

@@ -2,7 +2,7 @@
 
 use nnksc_coding::Dictionary;
 use nnksc_config::Manifest;
-use nnksc_core::{Labels, Progress, Result};
+use nnksc_core::{Error, Labels, Progress, Result};
 use nnksc_estimator::{Dataset, Fold, MAX_SHAPE_LANDMARKS, shape_landmarks};
 use nnksc_eval::{Pool, Protocol};
 
@@ -64,6 +64,18 @@ impl<'a> Study<'a> {
             .keep_together(&Vec::from_iter(across.map(|copy| (copy.sample, copy.original))));
         self.folds = vec![Fold::of_all(&self.dataset, manifest.protocol.seed)];
         self.landmarks = self.samples.landmarks().place(&mut self.folds, &self.dataset);
+    }
+
+    /// A model can learn a single class, but its accuracy would mean nothing.
+    pub fn check_can_be_scored(&self) -> Result<()> {
+        let trained = self.dataset.labels_of(&Vec::from_iter(0..self.samples.dealt_count()));
+        let Some([only]) = trained.as_ref().map(Labels::names) else { return Ok(()) };
+        let error = Error::new(
+            format!("every training recording has the label \"{only}\", so there is nothing to score"),
+            "add a second class, or set data.labels = false to learn without labels; \
+             `nnksc export MANIFEST model OUT` needs neither, and gives a model for `predict --against`",
+        );
+        Err(error.at(self.samples.place_of_label(0)))
     }
 
     /// Checks another manifest that shares this study, such as a point of a sweep.

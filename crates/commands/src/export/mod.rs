@@ -14,6 +14,7 @@ mod results;
 mod segments;
 mod settings;
 mod timeline;
+mod suspects;
 
 use nnksc_config::Manifest;
 use nnksc_core::{Progress, Result};
@@ -41,6 +42,7 @@ pub fn export(
         Exportable::Results => results::export(&job),
         Exportable::Predictions => predictions::export(&job),
         Exportable::Timeline => timeline::export(&job),
+        Exportable::Suspects => suspects::export(&job),
         Exportable::Methods => methods::export(&job),
         Exportable::Settings => settings::export(&job),
         Exportable::Prototypes => prototypes::export(&job),

@@ -29,13 +29,14 @@ pub enum Exportable {
     Results,
     Predictions,
     Timeline,
+    Suspects,
     Methods,
     Settings,
     Prototypes,
 }
 
 impl Exportable {
-    pub const ALL: [Self; 11] = [
+    pub const ALL: [Self; 12] = [
         Self::Segments,
         Self::Distances,
         Self::Gram,
@@ -44,6 +45,7 @@ impl Exportable {
         Self::Results,
         Self::Predictions,
         Self::Timeline,
+        Self::Suspects,
         Self::Methods,
         Self::Settings,
         Self::Prototypes,
@@ -59,6 +61,7 @@ impl Exportable {
             Self::Results => "results",
             Self::Predictions => "predictions",
             Self::Timeline => "timeline",
+            Self::Suspects => "suspects",
             Self::Methods => "methods",
             Self::Settings => "settings",
             Self::Prototypes => "prototypes",
@@ -75,6 +78,7 @@ impl Exportable {
             Self::Results => Product::Results,
             Self::Predictions => Product::Predictions,
             Self::Timeline => Product::Timeline,
+            Self::Suspects => Product::Suspects,
             Self::Methods => Product::Methods,
             Self::Settings => Product::Settings,
             Self::Prototypes => Product::Prototypes,

@@ -69,6 +69,9 @@ impl From<Halt> for Error {
 impl<'a> Pipeline<'a> {
     /// Checks what the stages up to `until` need. Nothing is written yet.
     pub fn new(study: &'a Study<'a>, cache: &'a Cache<'a>, until: Stage) -> Result<Self> {
+        if until == Stage::Evaluate {
+            study.check_can_be_scored()?;
+        }
         let warm_models = if until >= Stage::Train { study.read_warm_models()? } else { None };
         if until == Stage::Evaluate && study.manifest().scores_timelines {
             study.held_out_takes(cache.progress)?;

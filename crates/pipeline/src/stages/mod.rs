@@ -17,12 +17,14 @@ mod segment;
 mod space;
 mod split;
 mod timelines;
+mod suspects;
 mod train;
 
 pub use context::{Halt, Pipeline, Trained, Trial};
 pub use distance::{DistanceStage, store_samples};
 pub use split::digest_of_labels;
 pub use timelines::FindEvents;
+pub use suspects::suspects;
 
 use nnksc_config::{Chosen, Manifest};
 use nnksc_core::Result;
