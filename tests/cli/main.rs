@@ -1,5 +1,6 @@
 //! Drives the `nnksc` binary as a user would.
 
+mod against;
 mod agreement;
 mod arrays;
 mod association;
@@ -49,6 +50,7 @@ mod settings;
 mod sharing;
 mod splits;
 mod structure;
+mod suspects;
 mod sweep;
 mod timeline_scores;
 mod understanding;

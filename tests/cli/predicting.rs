@@ -218,3 +218,53 @@ fn a_collection_is_coded_once_and_ranked_with_or_without_labels() {
     );
     assert_eq!(lab.json(&["cache", "verify"])["damaged"], json!([]));
 }
+
+#[test]
+fn with_one_view_the_path_costs_what_that_views_distance_does() {
+    let lab = Lab::with_takes(12);
+    // The second channel is far smaller, so a path by each channel's shape would be another.
+    let values = |number: usize| {
+        let text = crate::lab::take(number);
+        let cells =
+            |line: &str| Vec::from_iter(line.split(',').map(|cell| cell.parse::<f64>().unwrap()));
+        Vec::from_iter(
+            text.lines()
+                .skip(1)
+                .map(cells)
+                .map(|row| [row[1] + number as f64 / 9.0, row[2] / 20.0]),
+        )
+    };
+    for number in 0..13 {
+        let rows = values(number).into_iter().map(|[x, y]| format!("{x},{y}\n"));
+        lab.write(
+            &format!("takes/{number:02}.csv"),
+            rows.fold("x,y\n".to_owned(), |text, row| text + &row),
+        );
+    }
+    lab.append("labels.csv", "12,circle\n");
+    lab.write(
+        "study.toml",
+        "data = { path = 'takes', labels = 'labels.csv' }\nmodel.atom_share = 1\n\
+         distance = { normalize = 'none', radius = 3 }",
+    );
+    let distances = lab.matrix("distances", &[]);
+    lab.text(&["export", "study.toml", "model", "m.nnksc"]);
+    let found = lab.json(&["predict", "m.nnksc", "takes", "--explain"]);
+    let mut compared = 0;
+    for (number, found) in found["predictions"].as_array().unwrap().iter().enumerate() {
+        let [member] = &found["atoms"][0]["recordings"].as_array().unwrap()[..] else { continue };
+        if member["weight"] != 1.0 {
+            continue;
+        }
+        let other: usize = member["id"].as_str().unwrap().parse().unwrap();
+        let path: Vec<[usize; 2]> =
+            serde_json::from_value(found["explanation"]["path"].clone()).unwrap();
+        let (a, b) = (values(number), values(other));
+        let step =
+            |[i, j]: [usize; 2]| (0..2).map(|c| (a[i - 1][c] - b[j - 1][c]).powi(2)).sum::<f64>();
+        let cost = path.into_iter().map(step).sum::<f64>().sqrt();
+        assert!((cost - distances[[number, other]]).abs() < 1e-9, "{number}: {cost}");
+        compared += usize::from(other != number);
+    }
+    assert!(compared >= 3, "{compared}");
+}

@@ -3,6 +3,7 @@
 //! A command takes settings and paths, and gives a result that can be serialised. The binary and the
 //! Python package call the same ones.
 
+mod against;
 mod arrays;
 mod export;
 mod finding;
@@ -18,6 +19,7 @@ mod search;
 mod study_data;
 mod sweep;
 
+pub use against::{Departure, Deviation, Located, Reference, departures_of_cases};
 pub use arrays::{InferredCase, TrainingCases, fit_cases, infer_cases, save_model};
 pub use export::{Export, Exportable, export};
 pub use inspect::{ColumnRole, Event, Inspection, MatrixSummary, RecordingSummary, inspect, read};

@@ -3,6 +3,7 @@
 use std::f64::consts::TAU;
 
 use ndarray::{Array2, ArrayView2};
+use nnksc_core::{Channel, Kind};
 
 use crate::curves::{PHASES, median};
 
@@ -20,7 +21,7 @@ fn angles(turns: &[Option<f64>]) -> impl Iterator<Item = (usize, f64)> {
 }
 
 /// Brings every angle within half a turn of the centre's.
-pub(crate) fn bring_near(values: &mut Array2<f64>, centre: ArrayView2<f64>, turns: &[Option<f64>]) {
+pub fn bring_near(values: &mut Array2<f64>, centre: ArrayView2<f64>, turns: &[Option<f64>]) {
     for (channel, turn) in angles(turns) {
         let near = |angle: &mut f64, centre: &f64| *angle = nearest(*angle, *centre, turn);
         values.column_mut(channel).zip_mut_with(&centre.column(channel), near);
@@ -54,4 +55,13 @@ fn circular_mean(angles: impl Iterator<Item = f64>, turn: f64) -> f64 {
     let points = angles.map(|angle| (angle * TAU / turn).sin_cos());
     let (y, x) = points.fold((0.0, 0.0), |(y, x), (sine, cosine)| (y + sine, x + cosine));
     f64::atan2(y, x) * turn / TAU
+}
+
+/// A channel's unit. An angle has one even where its file names none.
+pub fn unit_of(channel: &Channel) -> &str {
+    match (channel.unit.as_str(), channel.kind) {
+        ("", Kind::Degrees) => "deg",
+        ("", Kind::Radians) => "rad",
+        (unit, _) => unit,
+    }
 }

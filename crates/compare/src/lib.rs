@@ -9,8 +9,11 @@ mod shape;
 mod stretch;
 mod template;
 mod warp;
+mod words;
 
+pub use angles::{bring_near, unit_of};
 pub use curves::{PHASES, share_of};
 pub use shape::Shape;
 pub use stretch::{Stretch, stretches};
 pub use template::{Aligned, Alignment, Template};
+pub use words::amount;

@@ -15,6 +15,7 @@ use crate::lengths::Lengths;
 use crate::marks::Take;
 use crate::preprocessor::{NewSegment, Preprocessor};
 use crate::space::{FittedFeatures, picked};
+use crate::units::Units;
 use crate::views::View;
 
 /// So many distances, over all views, are held at once.
@@ -29,6 +30,8 @@ pub struct Estimator {
     pub model: Model,
     /// The ids of the references.
     pub ids: Vec<String>,
+    /// A model from an earlier release has none.
+    pub units: Option<Units>,
     /// The names of the views in use. One that is used as it is has an empty name.
     pub view_names: Vec<String>,
     pub input: Input,

@@ -9,6 +9,7 @@ use crate::fitted::{DistanceInput, Estimator, Input, RecordingInput};
 use crate::preprocessor::Preprocessor;
 use crate::space::FeatureSource;
 use crate::trial::Basis;
+use crate::units::Units;
 use crate::views::{SHAPE_VIEWS, View};
 use crate::warm::{WarmDistances, WarmStart};
 
@@ -91,6 +92,7 @@ impl<'a> TrainingInput<'a> {
         Ok(Estimator {
             model: basis.into_model(set, trained)?,
             ids: references.iter().map(|&sample| self.ids[sample].to_owned()).collect(),
+            units: Some(trial.dataset.with_pool(references, Units::of_pool)),
             view_names: used.iter().map(|&view| self.view_names[view].clone()).collect(),
             input,
         })

@@ -51,6 +51,7 @@ mod settings;
 mod space;
 mod trial;
 mod unfitted;
+mod units;
 mod views;
 mod warm;
 
@@ -79,5 +80,6 @@ pub use space::{
 };
 pub use trial::{Basis, Distances, GramMaps, Trial};
 pub use unfitted::unfitted_feature_distances;
+pub use units::Units;
 pub use views::{FEATURE_VIEW, SHAPE_VIEWS, View, channels_of_view, family_of_view};
 pub use warm::{WarmDistances, WarmStart};

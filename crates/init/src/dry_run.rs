@@ -84,7 +84,10 @@ impl<'a> DryRun<'a> {
     fn study(&self, draft: &Draft) -> Result<Checked> {
         let check = || {
             let held = HeldWarnings::default();
-            let summary = prepare_study(&self.manifest(draft)?, &self.cache(&held))?.summary();
+            let manifest = self.manifest(draft)?;
+            let study = prepare_study(&manifest, &self.cache(&held))?;
+            study.check_can_be_scored()?;
+            let summary = study.summary();
             Ok(Checked {
                 summary,
                 warnings: held.0.into_inner().expect("no thread panics with it"),

@@ -44,7 +44,9 @@ impl Motions<'_> {
             Radius::Percent(_) => radius,
         });
         let path = match signal {
-            Some(signal) => self.path_in(signal, [registered.view(), prototype.values.view()], radius),
+            Some(signal) => {
+                self.path_in(signal, [registered.view(), prototype.values.view()], radius)
+            }
             None => nnksc_dtw::path(recording.view(), template.view(), radius),
         };
         if sees_posture {

@@ -126,7 +126,9 @@ impl Product {
             }),
             Self::Suspects => has_columns(|names| {
                 let shares = ["label_share", "predicted_share"];
-                names == [&["id", "label", "predicted", "suspicion"][..], &shares, &["group"]].concat()
+                names
+                    == [&["id", "label", "predicted", "suspicion"][..], &shares, &["group"]]
+                        .concat()
             }),
             Self::Methods => has_text(|text| {
                 text.lines().next_back().is_some_and(|line| line.starts_with(METHODS_SIGNATURE))

@@ -115,6 +115,23 @@ impl Model {
         })
     }
 
+    /// Gives as JSON how each case departs from a class, with frames counted as the command does.
+    fn departures(
+        &self,
+        py: Python,
+        cases: &Bound<PyAny>,
+        label: Option<String>,
+        threads: Option<usize>,
+    ) -> PyResult<String> {
+        let cases = recordings_of(cases)?;
+        let file = Arc::clone(&self.0);
+        detached(py, threads, move |watcher| {
+            let found =
+                nnksc_commands::departures_of_cases(&file, cases, label.as_deref(), watcher)?;
+            Ok(serde_json::to_string(&found).expect("they have text keys"))
+        })
+    }
+
     /// Only with `explains` are the cases checked for being unknown, and compared with prototypes.
     fn infer<'py>(
         &self,

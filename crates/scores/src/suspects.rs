@@ -47,7 +47,8 @@ impl Suspect {
 impl ClassShares {
     /// `tested` are the samples of the test rows, and `labels` are those of all samples.
     pub fn suspects(&self, tested: &[usize], labels: &Labels) -> Vec<Suspect> {
-        let in_study = |class: usize| labels.names().partition_point(|name| *name < self.classes[class]);
+        let in_study =
+            |class: usize| labels.names().partition_point(|name| *name < self.classes[class]);
         let members = labels.members();
         let suspect = |((&sample, &predicted), shares): ((&usize, &usize), &Vec<(usize, f64)>)| {
             let (label, predicted) = (labels.classes()[sample], in_study(predicted));
@@ -64,7 +65,15 @@ impl ClassShares {
                 false => UNDECIDED,
             };
             let predicted_share = largest_share(&|class| class == predicted);
-            Suspect { sample, label, predicted, label_share, predicted_share, suspicion, could_be_right }
+            Suspect {
+                sample,
+                label,
+                predicted,
+                label_share,
+                predicted_share,
+                suspicion,
+                could_be_right,
+            }
         };
         tested.iter().zip(&self.predicted).zip(&self.shares).map(suspect).collect()
     }

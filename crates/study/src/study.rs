@@ -71,7 +71,9 @@ impl<'a> Study<'a> {
         let trained = self.dataset.labels_of(&Vec::from_iter(0..self.samples.dealt_count()));
         let Some([only]) = trained.as_ref().map(Labels::names) else { return Ok(()) };
         let error = Error::new(
-            format!("every training recording has the label \"{only}\", so there is nothing to score"),
+            format!(
+                "every training recording has the label \"{only}\", so there is nothing to score"
+            ),
             "add a second class, or set data.labels = false to learn without labels; \
              `nnksc export MANIFEST model OUT` needs neither, and gives a model for `predict --against`",
         );

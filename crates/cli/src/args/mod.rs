@@ -119,6 +119,12 @@ pub enum Command {
         /// Give each label's atoms and differences in full, and in JSON the warping path
         #[arg(long)]
         explain: bool,
+        /// Also say how each recording departs from this class, and how unusual that is
+        #[arg(long, value_name = "CLASS")]
+        against: Option<String>,
+        /// Also draw the recordings against that class, into this .svg file
+        #[arg(long, value_name = "FILE", requires = "against")]
+        figure: Option<PathBuf>,
         /// The share of real recordings that may be called unknown; 0 calls nothing unknown
         #[arg(long, value_name = "SHARE", default_value_t = USUAL_REFUSAL, value_parser = share)]
         refuse: f64,

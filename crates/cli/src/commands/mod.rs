@@ -49,19 +49,32 @@ pub fn execute(session: &Session, command: Command) -> Result<()> {
         Command::Report { job, out, svg, writing } => {
             study::report(session, job, writing.to(&out), svg.as_deref())
         }
-        Command::Predict { usage, files, explain, refuse, out, timeline, writing } => {
+        Command::Predict {
+            usage,
+            files,
+            explain,
+            against,
+            figure,
+            refuse,
+            out,
+            timeline,
+            writing,
+        } => {
             let request = PredictRequest {
                 model: &usage.model,
                 files: &files,
                 overrides: &usage.set,
                 refuse,
                 with_paths: explain,
+                against: against.as_deref(),
+                figure: figure.as_deref().map(|path| writing.to(path)),
                 timeline: timeline.as_deref().map(|path| writing.to(path)),
                 out: out.as_deref().map(|path| writing.to(path)),
             };
             let predictions = nnksc_commands::predict(request, &usage.options(), host)?;
             session.mention(request.out);
             session.mention(request.timeline);
+            session.mention(request.figure);
             session.show(&predictions, |predictions| render::predictions(predictions, explain))?;
             predictions.failure().map_or(Ok(()), |error| host.fall_short(error))
         }

@@ -4,6 +4,7 @@ mod association;
 mod cache;
 mod cells;
 mod data;
+mod departures;
 mod inspect;
 mod paper;
 mod plan;

@@ -4,6 +4,7 @@ use nnksc_commands::{Differences, Group, Prediction, Predictions, Share, Stretch
 use nnksc_core::some_of;
 
 use super::cells::{NONE, comma_separated, named_share, or_none, percent, table};
+use super::departures::departures;
 use crate::host::printable;
 
 const UNKNOWN: &str = "(unknown)";
@@ -13,7 +14,7 @@ const SHOWN_ATOMS: usize = 3;
 const SHOWN_RECORDINGS: usize = 4;
 const SHOWN_CHANNELS: usize = 3;
 
-/// A single prediction is always explained.
+/// A single prediction is always explained: against a class if one was named, and else by its atoms.
 pub fn predictions(outcome: &Predictions, explains: bool) -> String {
     let Predictions { predictions, threshold, timeline, groups, .. } = outcome;
     let header = [
@@ -30,9 +31,11 @@ pub fn predictions(outcome: &Predictions, explains: bool) -> String {
     if let Some(threshold) = threshold {
         parts.push(format!("A strangeness above {threshold:.2} is unknown."));
     }
-    if explains || predictions.len() == 1 {
+    let departures = departures(predictions, explains || predictions.len() == 1);
+    if explains || predictions.len() == 1 && departures.is_empty() {
         parts.extend(predictions.iter().map(explanation));
     }
+    parts.extend(departures);
     if !timeline.is_empty() {
         let header = ["timeline", "frames", "seconds", "label", "segments"];
         parts.push(table(&header, &[1, 2, 4], timeline.iter().map(stretch)));
@@ -73,7 +76,7 @@ fn group(Group { atom, ids }: &Group) -> Vec<String> {
     vec![atom.to_string(), ids.len().to_string(), some_of(ids)]
 }
 
-fn explanation(Prediction { row, atoms, explanation }: &Prediction) -> String {
+fn explanation(Prediction { row, atoms, explanation, .. }: &Prediction) -> String {
     let mut lines = vec![format!("{}:", row.place.id)];
     lines.extend(row.unknown.iter().map(|reason| format!("  It is unknown: {reason}.")));
     lines.extend(atoms.iter().map(used_atom));

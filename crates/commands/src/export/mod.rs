@@ -13,8 +13,8 @@ mod request;
 mod results;
 mod segments;
 mod settings;
-mod timeline;
 mod suspects;
+mod timeline;
 
 use nnksc_config::Manifest;
 use nnksc_core::{Progress, Result};

@@ -30,7 +30,12 @@ impl<'a> Describer<'a> {
         let mut atoms: Vec<_> =
             weights.map(|&(atom, weight)| self.used_atom(atom, weight)).collect();
         atoms.sort_by(|a, b| b.weight.total_cmp(&a.weight));
-        Prediction { explanation: self.differences(&sample), row: self.row(sample), atoms }
+        Prediction {
+            explanation: self.differences(&sample),
+            row: self.row(sample),
+            atoms,
+            departure: None,
+        }
     }
 
     /// The label and its figures, without the costly explanation.

@@ -22,6 +22,7 @@ use nnksc_store::Destination;
 use rayon::prelude::*;
 use serde::Serialize;
 
+use crate::against::{Reference, departures_of_samples};
 use crate::predictor::Predictor;
 use crate::reader::{Failure, Failures};
 use describe::Describer;
@@ -37,6 +38,10 @@ pub struct PredictRequest<'a> {
     pub refuse: f64,
     /// Whether each explanation has its warping path.
     pub with_paths: bool,
+    /// The class that each recording is judged against.
+    pub against: Option<&'a str>,
+    /// A file that gets a picture of the recordings against that class.
+    pub figure: Option<Destination<'a>>,
     /// A file that gets a row for each prediction.
     pub out: Option<Destination<'a>>,
     /// A file that gets the labelled rows of each take's timeline.
@@ -72,6 +77,7 @@ pub fn predict(
     progress: &dyn Progress,
 ) -> Result<Predictions> {
     let output = request.out.map(|out| Output::new(out, Product::NewLabels)).transpose()?;
+    let figure = request.figure.map(|out| Output::new(out, Product::Figure)).transpose()?;
     let timeline_output =
         request.timeline.map(|out| Output::new(out, Product::Timeline)).transpose()?;
     if let Some((out, timeline)) = request.out.zip(request.timeline)
@@ -89,24 +95,33 @@ pub fn predict(
         predictor.input_for_timelines()?;
     }
     let files = predictor.open(request.files)?;
-    for output in output.iter().chain(&timeline_output) {
+    for output in output.iter().chain(&timeline_output).chain(&figure) {
         let paths = files.iter().map(|file| file.path.clone());
         output.check_may_write(paths.chain(predictor.manifest.side_files()))?;
     }
+    let reference = request
+        .against
+        .map(|class| Reference::of_model(&model_file.estimator, Some(class), progress));
+    let reference = reference.transpose().map_err(|error| error.in_file(request.model))?;
     let samples = predictor.infer(&files)?;
     drop(files);
 
     let estimator = &model_file.estimator;
     let describer = Describer::new(estimator, request.refuse, request.with_paths);
-    let predictions: Vec<_> =
+    let judge = |reference| departures_of_samples(&reference, &samples, figure.as_ref());
+    let departures = reference.map(judge).transpose()?.unwrap_or_default();
+    let mut predictions: Vec<_> =
         samples.into_par_iter().map(|sample| describer.prediction(sample)).collect();
+    for (prediction, departure) in predictions.iter_mut().zip(departures) {
+        prediction.departure = Some(departure);
+    }
     let rows: Vec<_> = predictions.iter().map(|prediction| &prediction.row).collect();
     let timelines = Timeline::of_takes(&rows);
     if let Some(output) = timeline_output {
         output.timelines(&Vec::from_iter(timelines.iter().map(Timeline::for_output)), None)?;
     }
     if let Some(output) = output {
-        output.records(&rows)?;
+        output.records(&Vec::from_iter(predictions.iter().map(Prediction::table_row)))?;
     }
     let of_cut_takes = timelines.iter().filter(|timeline| timeline.is_cut);
     Ok(Predictions {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+use crate::against::Departure;
 use crate::predictor::{Place, WholeTake};
 
 #[derive(Clone, Debug, Serialize)]
@@ -15,6 +16,9 @@ pub struct Prediction {
     pub atoms: Vec<UsedAtom>,
     /// How it differs from the prototype of its leading atom.
     pub explanation: Option<Differences>,
+    /// How it departs from the class that the user named, if any.
+    #[serde(flatten)]
+    pub departure: Option<Departure>,
 }
 
 /// The part of a prediction that fits into a table.
@@ -38,6 +42,28 @@ pub struct PredictionRow {
     /// The file's frames of the bout that it lies in, if a labeller found that.
     #[serde(skip)]
     pub bout: Option<Range<usize>>,
+}
+
+/// A row of the table that `--out` writes.
+#[derive(Serialize)]
+pub(super) struct TableRow<'a> {
+    #[serde(flatten)]
+    row: &'a PredictionRow,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    conformity: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    summary: Option<&'a str>,
+}
+
+impl Prediction {
+    pub(super) fn table_row(&self) -> TableRow<'_> {
+        let departure = self.departure.as_ref();
+        TableRow {
+            row: &self.row,
+            conformity: departure.map(|departure| departure.conformity),
+            summary: departure.map(|departure| departure.summary.as_str()),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]

@@ -116,7 +116,7 @@ impl Predictor<'_> {
         Ok(cases)
     }
 
-    pub(super) fn prepare_given(
+    pub fn prepare_given(
         &self,
         input: &RecordingInput,
         mut recordings: Vec<Recording>,

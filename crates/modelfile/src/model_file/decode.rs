@@ -25,9 +25,9 @@ pub(super) fn model_file(artifact: Artifact<Header>) -> Option<ModelFile> {
     }
     let mut reader = ValueReader::new(&values);
     let model = read_model(&header, &mut reader)?;
-    let Header { ids, views: view_names, chosen, grounds, recordings, matrix, .. } = header;
+    let Header { ids, units, views: view_names, chosen, grounds, recordings, matrix, .. } = header;
     let file_with = |input: Input| ModelFile {
-        estimator: Estimator { model, ids, view_names, input },
+        estimator: Estimator { model, ids, units, view_names, input },
         chosen,
         grounds,
         reading: Reading::default(),
@@ -79,6 +79,7 @@ fn is_consistent(header: &Header) -> bool {
         && (header.space.is_none() || header.clipped == 0)
         && header.sigma > 0.0
         && header.labels.as_ref().is_none_or(|labels| labels.len() == reference_count)
+        && header.units.as_ref().is_none_or(|units| units.fit(reference_count))
         && !header.atoms.is_empty()
         && header.atoms.iter().all(atom_fits)
         && header.recordings.as_ref().is_none_or(recordings_fit)

@@ -12,7 +12,7 @@ use super::space::{self, SpaceHeader};
 use crate::values::cylinder_values;
 
 pub(super) fn header(file: &ModelFile) -> Header {
-    let Estimator { model, ids, view_names, input } = &file.estimator;
+    let Estimator { model, ids, units, view_names, input } = &file.estimator;
     let Model {
         factors,
         map,
@@ -38,6 +38,7 @@ pub(super) fn header(file: &ModelFile) -> Header {
     Header {
         ids: ids.clone(),
         labels: labels.as_ref().map(label_names),
+        units: units.clone(),
         views: view_names.clone(),
         factors: factors.clone(),
         sigma: map.sigma,

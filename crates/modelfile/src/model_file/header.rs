@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use nnksc_config::KeyValues;
 use nnksc_core::Digest;
-use nnksc_estimator::Grounds;
+use nnksc_estimator::{Grounds, Units};
 use nnksc_features::FeatureMap;
 use nnksc_timeline::Labeller;
 use serde::{Deserialize, Serialize};
@@ -18,6 +18,8 @@ pub(super) struct Header {
     pub ids: Vec<String>,
     /// The label of each reference.
     pub labels: Option<Vec<String>>,
+    /// Which references are of one person, or share frames. Earlier releases did not write it.
+    pub units: Option<Units>,
     /// The names of the views.
     pub views: Vec<String>,
     pub factors: Vec<f64>,

@@ -16,15 +16,15 @@ mod permutations;
 mod segment;
 mod space;
 mod split;
-mod timelines;
 mod suspects;
+mod timelines;
 mod train;
 
 pub use context::{Halt, Pipeline, Trained, Trial};
 pub use distance::{DistanceStage, store_samples};
 pub use split::digest_of_labels;
-pub use timelines::FindEvents;
 pub use suspects::suspects;
+pub use timelines::FindEvents;
 
 use nnksc_config::{Chosen, Manifest};
 use nnksc_core::Result;

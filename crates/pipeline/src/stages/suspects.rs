@@ -60,7 +60,9 @@ impl Pipeline<'_> {
             |shares: Keyed<ClassShares>| shares.value,
             || self.load_distances(),
             |(), _| Ok(()),
-            |(), part| self.class_shares_of(&trained[part]).inspect(|_| self.cache.progress.advance(1)),
+            |(), part| {
+                self.class_shares_of(&trained[part]).inspect(|_| self.cache.progress.advance(1))
+            },
         )?)
     }
 

@@ -112,6 +112,19 @@ class _SparseModel(ClassNamePrefixFeaturesOutMixin, Estimator):
         }
         return [{**row, "label": classes.get(row["label"], row["label"])} for row in rows]
 
+    def departures(self, X: Cases, against: object = None) -> list[dict[str, Any]]:
+        """How each case departs from the class `against`, which a model of one class need not name.
+
+        Each has the `conformity`, the `deviations` and the `summary` of `predict --against`, so
+        frames count from 1 and ends are included. Give `fit` the people as `groups`, or the
+        conformity of a new person will be too low.
+        """
+        check_is_fitted(self)
+        label = None if against is None else str(against)
+        printed = self.model_.departures(self._checked(X, reset=False), label, self.threads)
+        departures: list[dict[str, Any]] = json.loads(printed)
+        return departures
+
     @property
     def prototypes_(self) -> list[Floats]:
         """Each atom's motion, as (channels, frames). They are worked out on every access."""
