@@ -205,7 +205,8 @@ fn a_take_that_shares_frames_with_training_is_not_scored() {
     write_take(&lab, "takes/t2.csv", &lines);
     let report = lab.run(&sets(&[TIMELINE, "evaluate.test_groups=['p1']"]));
     assert_eq!(report["results"][0]["timeline"]["takes"], 1);
-    assert!(report["warnings"].to_string().contains("1 take with frames that training saw: t2"));
+    let warning = "the timeline's scores leave out 1 take with frames that training saw: \"t2\"";
+    assert!(report["warnings"].as_array().unwrap().contains(&json!(warning)));
 }
 
 #[test]

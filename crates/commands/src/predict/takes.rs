@@ -50,8 +50,13 @@ pub fn find_events(
     let describer = Describer::new(&model_file.estimator, USUAL_REFUSAL, false);
     let rows: Vec<_> = samples.into_par_iter().map(|sample| describer.row(sample)).collect();
     let timelines = Timeline::of_takes(&Vec::from_iter(&rows));
-    assert_eq!(timelines.len(), takes.len(), "every take has a sample");
-    Ok(timelines.iter().map(Timeline::events).collect())
+    let by_id: HashMap<_, _> =
+        timelines.iter().map(|timeline| (&timeline.recording, timeline)).collect();
+    let events_of = |&take: &usize| {
+        let id = &study.recordings().entries[take].recording.id;
+        by_id.get(id).map_or(Vec::new(), |timeline| timeline.events())
+    };
+    Ok(takes.iter().map(events_of).collect())
 }
 
 /// The rows of one take after another. A take without an id goes by its position.
