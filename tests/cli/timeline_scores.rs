@@ -157,6 +157,27 @@ fn the_scores_are_those_of_what_predict_finds_with_the_splits_model() {
 }
 
 #[test]
+fn actions_that_nobody_marked_are_no_false_alarms_if_unlabelled_frames_are_unknown() {
+    let lab = study_of_spans();
+    // The tested person's last two actions go unmarked.
+    let spans = lab.read("spans.csv");
+    let is_unmarked =
+        |row: &str| row.ends_with("p1") && (row.contains(",211,") || row.contains(",301,"));
+    lab.write(
+        "spans.csv",
+        Vec::from_iter(spans.lines().filter(|row| !is_unmarked(row))).join("\n"),
+    );
+    let protocol = "evaluate.test_groups=['p1']";
+    let idle = timeline_scores(&lab, &[protocol]);
+    assert!(idle["false_alarms"].as_u64().unwrap() >= 3, "{idle}");
+
+    let unknown = timeline_scores(&lab, &[protocol, "segment.unlabelled=unknown"]);
+    assert_eq!(unknown["unlabelled_frames"], "left_out");
+    assert_eq!((&unknown["true_events"], &unknown["false_alarms"]), (&json!(4), &json!(0)));
+    assert!(unknown["frame_accuracy"].as_f64().unwrap() > 0.9, "{unknown}");
+}
+
+#[test]
 fn a_files_own_labels_do_not_help_to_find_its_timeline() {
     let lab = Lab::empty();
     for take in 0..TAKES {

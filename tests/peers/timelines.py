@@ -6,6 +6,7 @@ import itertools
 import os
 import subprocess
 import tempfile
+import tomllib
 import warnings
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -34,7 +35,7 @@ STEPS_PER_WINDOW = 4
 MIN_WINDOW = 9
 # The features of more windows at once would fill the memory.
 WINDOWS_AT_ONCE = 2000
-SWITCH_COSTS = (0.5, 1, 2, 3, 4, 6, 8)
+SWITCH_COSTS = (0.25, 0.5, 1, 2, 3, 4, 6, 8)
 
 
 class WindowLabeller:
@@ -96,18 +97,18 @@ def viterbi(scores: Array, switch_cost: float) -> NDArray[np.intp]:
 
 
 def takes_of(
-    manifest: Path, settings: dict[str, str], folder: Path
+    manifest: Path, settings: dict[str, Any], folder: Path
 ) -> dict[str, tuple[Array, list[Event]]]:
     """The prepared frames × channels of each whole take, and its spans."""
     table = folder / "spans.csv"
     nnksc.export(manifest, "segments", table, settings, artifacts=folder / "artifacts")
     truth = events.events_by_take(pd.read_csv(table, dtype={"recording": str, "label": str}))
-    uncut = {**settings, "segment.by": "none", "segment.table": "none", "data.labels": "false"}
+    uncut = {**settings, "segment.by": "none", "segment.table": "none", "data.labels": False}
     whole = nnksc.load_study(manifest, uncut).samples
     return {take.id: (take.values.T, truth[take.id]) for take in whole if take.id in truth}
 
 
-def sides_of(manifest: Path, settings: dict[str, str]) -> Iterator[list[list[str]]]:
+def sides_of(manifest: Path, settings: dict[str, Any]) -> Iterator[list[list[str]]]:
     """For each of the run's splits, the takes that train and those that are tested."""
     study = nnksc.load_study(manifest, settings)
     for sample in study.samples:
@@ -126,9 +127,9 @@ def show(name: str, scores: Mapping[str, Any]) -> None:
     print(f"  {name:<40}{figures}{scores['false_alarms']:14}", flush=True)
 
 
-def compare_scores(manifest: Path, settings: dict[str, str], folder: Path) -> None:
+def compare_scores(manifest: Path, settings: dict[str, Any], folder: Path) -> None:
     print(f"{manifest.stem:<42}{'frames right':>14}{'event F1':>10}{'false alarms':>14}")
-    scored = {**settings, "evaluate.timeline": "true"}
+    scored = {**settings, "evaluate.timeline": True}
     ours = nnksc.run(manifest, scored, artifacts=folder / "artifacts")["results"][0]["timeline"]
     if ours["unlabelled_frames"] != "scored":
         raise ValueError(f"{manifest} leaves the unlabelled frames out, and the peer needs them")
@@ -183,10 +184,17 @@ def main(folder: Path) -> None:
         nargs="*",
         help="studies of labelled spans to score; with none, made takes are timed on one thread",
     )
-    parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")
+    parser.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="a key, with its value in TOML",
+    )
     parser.add_argument("--hours", type=float, nargs="+", default=[1, 10])
     arguments = parser.parse_args()
-    settings = dict(assignment.split("=", 1) for assignment in arguments.set)
+    assignments = (assignment.split("=", 1) for assignment in arguments.set)
+    settings = {key: tomllib.loads(f"value = {value}")["value"] for key, value in assignments}
     warnings.filterwarnings("ignore", module="aeon|sklearn")
     for manifest in arguments.manifests:
         compare_scores(manifest, settings, folder)
