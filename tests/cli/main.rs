@@ -13,6 +13,7 @@ mod c3d_writer;
 mod caching;
 mod clocks;
 mod commands;
+mod comparing;
 mod copies;
 mod crashes;
 mod cutting;

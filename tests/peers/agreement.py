@@ -17,6 +17,7 @@ import peers
 import readers
 import scores
 import sensors
+import significance
 import storage
 from study import Array, Shape, Study, write_ts, z_scores
 
@@ -96,7 +97,8 @@ def main(folder: Path) -> int:
         checks = [readers.agrees(path) for path in arguments.files]
     else:
         checks = distances(folder) + storage.agreement(folder) + readers.agreement(folder)
-        checks += sensors.agreement(folder) + scores.agreement(folder) + events.agreement(folder)
+        checks += sensors.agreement(folder) + scores.agreement(folder)
+        checks += significance.agreement(folder) + events.agreement(folder)
         for name in ("BasicMotions", "JapaneseVowels"):
             checks += baselines.agreement(folder, sorted((SHIPPED / name).glob("*.ts")))
     print(f"{checks.count(True)} passed, {checks.count(False)} failed")

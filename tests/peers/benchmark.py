@@ -19,6 +19,7 @@ import peers
 import permutations
 import readers
 import sensors
+import significance
 import storage
 from study import PLAIN, Array, Shape, Study, write_ts, z_scores
 from timing import best, peak_megabytes, report, timed
@@ -174,6 +175,7 @@ def main(folder: Path) -> None:
         "segments": lambda: features.segments(folder),
         "training": lambda: features.training(folder),
         "permutations": lambda: permutations.benchmark(folder),
+        "compare": lambda: significance.benchmark(folder),
         "using": lambda: features.using(folder),
         "writing": lambda: features.writing(folder),
         "growth": lambda: features.growth(folder),

@@ -5,6 +5,7 @@
 
 mod against;
 mod arrays;
+mod compare;
 mod export;
 mod finding;
 mod inspect;
@@ -21,6 +22,7 @@ mod sweep;
 
 pub use against::{Departure, Deviation, Located, Reference, departures_of_cases};
 pub use arrays::{InferredCase, TrainingCases, fit_cases, infer_cases, save_model};
+pub use compare::{ClassComparison, compare, compare_classes};
 pub use export::{Export, Exportable, export};
 pub use inspect::{ColumnRole, Event, Inspection, MatrixSummary, RecordingSummary, inspect, read};
 pub use model_summary::ModelSummary;

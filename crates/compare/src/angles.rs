@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use ndarray::{Array2, ArrayView2};
+use ndarray::{Array1, Array2, ArrayView2, Zip};
 use nnksc_core::{Channel, Kind};
 
 use crate::curves::{PHASES, median};
@@ -15,37 +15,37 @@ fn nearest(angle: f64, other: f64, turn: f64) -> f64 {
     }
 }
 
-/// The angles among the channels, each with the size of its whole turn.
-fn angles(turns: &[Option<f64>]) -> impl Iterator<Item = (usize, f64)> {
-    turns.iter().enumerate().filter_map(|(channel, turn)| Some((channel, (*turn)?)))
-}
-
 /// Brings every angle within half a turn of the centre's.
 pub fn bring_near(values: &mut Array2<f64>, centre: ArrayView2<f64>, turns: &[Option<f64>]) {
-    for (channel, turn) in angles(turns) {
-        let near = |angle: &mut f64, centre: &f64| *angle = nearest(*angle, *centre, turn);
-        values.column_mut(channel).zip_mut_with(&centre.column(channel), near);
+    if turns.iter().all(Option::is_none) {
+        return;
     }
+    // No value is further than half of an endless turn.
+    let turns: Array1<f64> = turns.iter().map(|turn| turn.unwrap_or(f64::INFINITY)).collect();
+    let cells = Zip::from(values).and(centre).and_broadcast(&turns);
+    cells.for_each(|value, &centre, &turn| *value = nearest(*value, centre, turn));
 }
 
 /// The mean direction of each angle in each phase, as a curve without jumps that lies in the turn
 /// where the recordings have it. Other channels are 0.
 pub(crate) fn mean_directions(curves: &[Array2<f64>], turns: &[Option<f64>]) -> Array2<f64> {
-    let mut centre = Array2::zeros((PHASES, turns.len()));
-    for (channel, turn) in angles(turns) {
+    let (mut lows, mut highs) = (curves[0].clone(), curves[0].clone());
+    for curve in curves {
+        lows.zip_mut_with(curve, |low, value| *low = low.min(*value));
+        highs.zip_mut_with(curve, |high, value| *high = high.max(*value));
+    }
+    let mut centre = Array2::zeros(lows.dim());
+    for (channel, turn) in turns.iter().enumerate() {
+        let Some(turn) = *turn else { continue };
         let mut before = median(curves.iter().map(|curve| curve[[0, channel]]));
-        for phase in 0..PHASES {
-            let values = curves.iter().map(|curve| curve[[phase, channel]]);
-            let (low, high) = values
-                .clone()
-                .fold((f64::MAX, f64::MIN), |(low, high), value| (low.min(value), high.max(value)));
+        for cell in (0..PHASES).map(|phase| [phase, channel]) {
             // Angles within half a turn of each other need no sines to find their side of the circle.
-            let direction = match high - low < turn / 2.0 {
-                true => low.midpoint(high),
-                false => circular_mean(values, turn),
+            let direction = match highs[cell] - lows[cell] < turn / 2.0 {
+                true => lows[cell].midpoint(highs[cell]),
+                false => circular_mean(curves.iter().map(|curve| curve[cell]), turn),
             };
             before = nearest(direction, before, turn);
-            centre[[phase, channel]] = before;
+            centre[cell] = before;
         }
     }
     centre

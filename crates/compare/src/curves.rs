@@ -1,6 +1,6 @@
 //! Curves over the phases of a movement, as phases × channels.
 
-use ndarray::{Array2, ArrayView2, Axis};
+use ndarray::{Array1, Array2, ArrayView2, Axis, azip};
 
 /// A movement is measured at 0%, 1%, …, 100%, as is the custom in biomechanics.
 pub const PHASES: usize = 101;
@@ -45,7 +45,7 @@ pub(crate) fn mean_and_spread<'a>(
     let mut squares = Array2::<f64>::zeros(mean.dim());
     let mut count = 0.0_f64;
     for curve in curves {
-        ndarray::azip!((sum in &mut squares, value in curve, mean in &mean) *sum += (value - mean).powi(2));
+        azip!((sum in &mut squares, value in curve, mean in &mean) *sum += (value - mean).powi(2));
         count += 1.0;
     }
     (mean, squares.mapv_into(|sum| (sum / (count - 1.0).max(1.0)).sqrt()))
@@ -57,14 +57,44 @@ pub(crate) fn mean_of<'a>(mut curves: impl Iterator<Item = &'a Array2<f64>>) -> 
     let mut sums = Array2::<f64>::zeros(first.dim());
     let mut count = 1.0;
     for curve in curves {
-        ndarray::azip!((sum in &mut sums, value in curve, first in first) *sum += value - first);
+        azip!((sum in &mut sums, value in curve, first in first) *sum += value - first);
         count += 1.0;
     }
     sums / count + first
 }
 
+/// The mean in each cell, without its `trimmed` lowest values and as many highest.
+pub(crate) fn trimmed_mean_of(curves: &[&Array2<f64>], trimmed: usize) -> Array2<f64> {
+    if trimmed == 0 {
+        return mean_of(curves.iter().copied());
+    }
+    let mut values = Vec::new();
+    Array2::from_shape_fn(curves[0].dim(), |cell| {
+        values.clear();
+        values.extend(curves.iter().map(|curve| curve[cell]));
+        values.sort_unstable_by(f64::total_cmp);
+        let kept = &values[trimmed..values.len() - trimmed];
+        kept[0] + kept.iter().map(|value| value - kept[0]).sum::<f64>() / kept.len() as f64
+    })
+}
+
+/// How much curves change from one phase to the next, on average and in either direction.
+pub(crate) fn change_per_phase(curves: &[Array2<f64>]) -> Array2<f64> {
+    let mut changes = Array2::zeros(curves[0].dim());
+    for curve in curves {
+        for (phase, changes) in changes.rows_mut().into_iter().enumerate() {
+            let (before, after) = (phase.saturating_sub(1), (phase + 1).min(PHASES - 1));
+            let share = 1.0 / ((after - before) * curves.len()) as f64;
+            azip!((sum in changes, from in curve.row(before), to in curve.row(after)) {
+                *sum += share * (to - from).abs();
+            });
+        }
+    }
+    changes
+}
+
 /// Each channel's mean over the phases.
-pub(crate) fn over_phases(curves: &Array2<f64>) -> ndarray::Array1<f64> {
+pub(crate) fn over_phases(curves: &Array2<f64>) -> Array1<f64> {
     curves.mean_axis(Axis(0)).expect("there are phases")
 }
 

@@ -1,6 +1,6 @@
 //! What a recording is aligned by: the shape of its channels, whatever their level and size.
 
-use ndarray::{Array1, Array2, ArrayView2, Axis};
+use ndarray::{Array1, Array2, ArrayView2};
 use rayon::prelude::*;
 
 use crate::curves::{PHASES, mean_and_spread, median, over_phases};
@@ -10,11 +10,13 @@ use crate::warp::{self, POSITIONS};
 const SMALLEST_SIZE: f64 = 0.3;
 /// No channel counts as more regular than this variance, where its whole movement has 1.
 const SMALLEST_VARIANCE: f64 = 0.02;
+/// A channel with less than this share of the best one's weight is not worth its time.
+const SMALLEST_WEIGHT: f64 = 0.05;
 /// A mismatch costs no more beyond so many variances. Neither a flipped Euler angle nor a real
 /// difference in one channel can then outweigh the other channels.
-const MAX_MISMATCH: f32 = 4.0;
+const MAX_MISMATCH: f64 = 3.0;
 /// What an uneven pace costs, against mismatches.
-const STIFFNESS: f32 = 2.0;
+const STIFFNESS: f64 = 6.0;
 
 /// The usual course of each channel, with its level and its size taken out. A shallower squat
 /// then matches a deep one as it is, and no unit outweighs another.
@@ -57,39 +59,75 @@ impl Shape {
         Self { sizes, mean, variance: spread.pow2() }
     }
 
-    /// The warp under which a recording fits best. It comes at all [`POSITIONS`], and as `curves`
-    /// under its warp so far, since its level and size depend on where it lingers.
-    pub(crate) fn warp_of(&self, positions: ArrayView2<f64>, curves: &Array2<f64>) -> Vec<f64> {
-        let (levels, factors) = level_and_factor(curves, &self.sizes);
+    /// Readies the shape for aligning recordings to it.
+    pub(crate) fn matcher(&self) -> Matcher<'_> {
         let noise = over_phases(&self.variance) + SMALLEST_VARIANCE;
-        let signal = self.mean.pow2().mean_axis(Axis(0)).expect("there are phases");
+        let signal = over_phases(&self.mean.pow2());
         // A channel counts by the share of its movement that the recordings have in common.
         let weights = (&signal / (&signal + &noise)).pow2();
+        let least = SMALLEST_WEIGHT * weights.fold(0.0, |largest, weight| weight.max(largest));
+        let channels =
+            Vec::from_iter((0..weights.len()).filter(|&channel| weights[channel] > least));
+        let targets = Array2::from_shape_fn((PHASES, channels.len()), |(phase, column)| {
+            let channel = channels[column];
+            let variance = self.variance[[phase, channel]].midpoint(noise[channel]);
+            Target {
+                mean: self.mean[[phase, channel]] as f32,
+                weight: (weights[channel] / variance) as f32,
+                max_cost: (weights[channel] * MAX_MISMATCH) as f32,
+            }
+        });
+        // Channels move together, so their evidence grows more slowly than their number.
+        let stiffness = (STIFFNESS * weights.sum().max(1.0).sqrt()) as f32;
+        Matcher { sizes: &self.sizes, channels, targets, stiffness }
+    }
+}
 
-        let mut costs = Array2::<f32>::zeros((PHASES, POSITIONS));
-        for channel in (0..weights.len()).filter(|&channel| weights[channel] > 0.0) {
-            let standardise = |value: &f64| ((value - levels[channel]) * factors[channel]) as f32;
-            let values: Vec<f32> = positions.column(channel).iter().map(standardise).collect();
-            let weight = weights[channel] as f32;
-            nnksc_core::vectorized(
-                #[inline(always)]
-                || {
-                    for (phase, row) in costs.rows_mut().into_iter().enumerate() {
-                        let mean = self.mean[[phase, channel]] as f32;
-                        let variance = self.variance[[phase, channel]].midpoint(noise[channel]);
-                        let precision = (variance as f32).recip();
-                        let reached = warp::reachable(phase);
-                        let row = &mut row.into_slice().expect("it is row-major")[reached.clone()];
-                        for (cost, value) in row.iter_mut().zip(&values[reached]) {
-                            let mismatch = (value - mean).powi(2) * precision;
-                            *cost += weight
-                                * if mismatch < MAX_MISMATCH { mismatch } else { MAX_MISMATCH };
+/// What one channel should be in one phase, and what it costs to miss that.
+struct Target {
+    mean: f32,
+    weight: f32,
+    max_cost: f32,
+}
+
+pub(crate) struct Matcher<'a> {
+    sizes: &'a Array1<f64>,
+    /// The channels that say something of the phase.
+    channels: Vec<usize>,
+    /// Phases × those channels.
+    targets: Array2<Target>,
+    stiffness: f32,
+}
+
+impl Matcher<'_> {
+    /// The warp under which a recording fits best. It comes at all [`POSITIONS`], and as `curves`
+    /// under its warp so far, since its level and size depend on where it lingers.
+    pub fn warp_of(&self, positions: ArrayView2<f64>, curves: &Array2<f64>) -> Vec<f64> {
+        let (levels, factors) = level_and_factor(curves, self.sizes);
+        let standardise = |&channel: &usize| -> [f32; POSITIONS] {
+            let (values, level, factor) =
+                (positions.column(channel), levels[channel], factors[channel]);
+            std::array::from_fn(|position| ((values[position] - level) * factor) as f32)
+        };
+        let standardised: Vec<_> = self.channels.iter().map(standardise).collect();
+        let mut costs = vec![[0.0_f32; POSITIONS]; PHASES];
+        nnksc_core::vectorized(
+            #[inline(always)]
+            || {
+                for (phase, costs) in costs.iter_mut().enumerate() {
+                    let reached = warp::reachable(phase);
+                    let channels = standardised.iter().zip(self.targets.row(phase));
+                    for (values, &Target { mean, weight, max_cost }) in channels {
+                        for (sum, value) in
+                            costs[reached.clone()].iter_mut().zip(&values[reached.clone()])
+                        {
+                            let cost = (value - mean) * (value - mean) * weight;
+                            *sum += if cost < max_cost { cost } else { max_cost };
                         }
                     }
-                },
-            );
-        }
-        // Channels move together, so their evidence grows more slowly than their number.
-        warp::cheapest(&costs, STIFFNESS * weights.sum().max(1.0).sqrt() as f32)
+                }
+            },
+        );
+        warp::cheapest(&costs, self.stiffness)
     }
 }

@@ -25,7 +25,14 @@ pub enum Alignment {
 }
 
 impl Alignment {
-    pub const NAMES: [(&str, Self); 2] = [("dtw", Self::Dtw), ("linear", Self::Linear)];
+    pub const ALL: [Self; 2] = [Self::Dtw, Self::Linear];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Dtw => "dtw",
+            Self::Linear => "linear",
+        }
+    }
 }
 
 /// A recording on the phases of a template.
@@ -74,11 +81,13 @@ impl Template {
             progress.start("aligning", (ROUNDS * recordings.len()) as u64);
             for _ in 0..ROUNDS {
                 let shape = Shape::of(&curves);
+                let matcher = shape.matcher();
+                let around = sampled(centre.view(), &even_shares(POSITIONS));
                 let warp_of = |(recording, curves): (&ArrayView2<f64>, _)| {
                     progress.check()?;
                     progress.advance(1);
-                    let positions = on_positions(*recording, centre.view(), &turns);
-                    Ok(shape.warp_of(positions.view(), curves))
+                    let positions = on_positions(*recording, around.view(), &turns);
+                    Ok(matcher.warp_of(positions.view(), curves))
                 };
                 warps = recordings.par_iter().zip(&curves).map(warp_of).collect::<Result<_>>()?;
                 warp::centre(&mut warps);
@@ -101,9 +110,11 @@ impl Template {
         };
         let stretched = under(even_shares(PHASES));
         let Some(shape) = &self.shape else { return stretched };
-        let positions = on_positions(recording, self.mean.view(), &self.turns);
+        let (matcher, around) =
+            (shape.matcher(), sampled(self.mean.view(), &even_shares(POSITIONS)));
+        let positions = on_positions(recording, around.view(), &self.turns);
         (0..ROUNDS)
-            .fold(stretched, |so_far, _| under(shape.warp_of(positions.view(), &so_far.values)))
+            .fold(stretched, |so_far, _| under(matcher.warp_of(positions.view(), &so_far.values)))
     }
 }
 
@@ -120,14 +131,13 @@ fn on_phases(
     (curves, centre)
 }
 
-/// A recording at every position that a phase can be matched with.
+/// A recording at every position that a phase can be matched with. The centre has as many.
 fn on_positions(
     recording: ArrayView2<f64>,
     centre: ArrayView2<f64>,
     turns: &[Option<f64>],
 ) -> Array2<f64> {
-    let shares = even_shares(POSITIONS);
-    let mut positions = sampled(recording, &shares);
-    bring_near(&mut positions, sampled(centre, &shares).view(), turns);
+    let mut positions = sampled(recording, &even_shares(POSITIONS));
+    bring_near(&mut positions, centre, turns);
     positions
 }

@@ -1,8 +1,6 @@
 //! A warp says, for each phase, what share of a recording has passed. It never goes back, and
 //! runs from 0 to 1.
 
-use ndarray::Array2;
-
 use crate::curves::{PHASES, even_shares, neighbours};
 
 /// At an even pace, a warp moves on by so many positions in a phase.
@@ -13,8 +11,9 @@ const MAX_STEP: usize = 4 * EVEN_STEP;
 pub(crate) const POSITIONS: usize = (PHASES - 1) * EVEN_STEP + 1;
 /// A phase is never further from its place at an even pace than this, which is 35% of a recording.
 const REACH: usize = 35 * EVEN_STEP;
-/// How often a path's steps are averaged with their neighbours.
-const SMOOTHINGS: usize = 8;
+/// How often a path's steps are averaged with their neighbours. That blurs it by four phases, so it
+/// cannot bend around a short difference.
+const SMOOTHINGS: usize = 30;
 
 /// The positions that a phase can be matched with.
 pub(crate) fn reachable(phase: usize) -> std::ops::Range<usize> {
@@ -22,33 +21,51 @@ pub(crate) fn reachable(phase: usize) -> std::ops::Range<usize> {
     even.saturating_sub(REACH)..(even + REACH + 1).min(POSITIONS)
 }
 
+/// A move from one phase to the next.
+struct Step {
+    /// The time that it covers on both sides, so that skipping frames is not free.
+    length: f32,
+    penalty: f32,
+}
+
+impl Step {
+    fn new(positions: usize, stiffness: f32) -> Self {
+        let pace = positions as f32 / EVEN_STEP as f32;
+        Self { length: pace.midpoint(1.0), penalty: stiffness * (pace.sqrt() - 1.0).powi(2) }
+    }
+
+    #[inline(always)]
+    fn total(&self, origin: f32, cost: f32) -> f32 {
+        origin + self.length * cost + self.penalty
+    }
+}
+
 /// The cheapest warp through costs of phases × positions, smoothed.
 ///
 /// Plain DTW changes its pace for nothing, and so hides a difference of size by lingering beside
 /// it. Here each step pays for how far its pace is from even, times `stiffness`.
-pub(crate) fn cheapest(costs: &Array2<f32>, stiffness: f32) -> Vec<f64> {
-    // A step pays for the time that it covers on both sides, so that skipping frames is not free.
-    let steps: [_; MAX_STEP + 1] = std::array::from_fn(|step| {
-        let pace = step as f32 / EVEN_STEP as f32;
-        (pace.midpoint(1.0), stiffness * (pace.sqrt() - 1.0).powi(2))
-    });
-    let costs = costs.as_slice().expect("it is row-major");
-    let mut totals = vec![f32::INFINITY; PHASES * POSITIONS];
-    totals[0] = 0.0;
+pub(crate) fn cheapest(costs: &[[f32; POSITIONS]], stiffness: f32) -> Vec<f64> {
+    let steps: [_; MAX_STEP + 1] = std::array::from_fn(|positions| Step::new(positions, stiffness));
+    // Each row has a border of positions that are never reached, so that no step is a special case.
+    let width = MAX_STEP + POSITIONS;
+    let mut totals = vec![f32::INFINITY; PHASES * width];
+    totals[MAX_STEP] = 0.0;
     nnksc_core::vectorized(
         #[inline(always)]
         || {
             for phase in 1..PHASES {
-                let (before, current) = totals[(phase - 1) * POSITIONS..].split_at_mut(POSITIONS);
+                let (before, current) = totals[(phase - 1) * width..].split_at_mut(width);
                 let reached = reachable(phase);
-                for (step, &(weight, penalty)) in steps.iter().enumerate() {
-                    let first = reached.start.max(step);
-                    let costs = &costs[phase * POSITIONS..][first..reached.end];
-                    let cells = current[first..].iter_mut().zip(&before[first - step..]).zip(costs);
-                    for ((total, before), cost) in cells {
-                        let through = before + weight * cost + penalty;
-                        *total = if through < *total { through } else { *total };
+                let costs = &costs[phase][reached.clone()];
+                let current = &mut current[MAX_STEP..][reached.clone()];
+                let origins = before[reached.start..].array_windows::<{ MAX_STEP + 1 }>();
+                for ((total, origins), &cost) in current.iter_mut().zip(origins).zip(costs) {
+                    let mut least = f32::INFINITY;
+                    for (step, origin) in steps.iter().zip(origins.iter().rev()) {
+                        let through = step.total(*origin, cost);
+                        least = if through < least { through } else { least };
                     }
+                    *total = least;
                 }
             }
         },
@@ -59,13 +76,11 @@ pub(crate) fn cheapest(costs: &Array2<f32>, stiffness: f32) -> Vec<f64> {
     for phase in (1..PHASES).rev() {
         warp[phase] = position as f64 / (POSITIONS - 1) as f64;
         let through = |&step: &usize| {
-            let (weight, penalty) = steps[step];
-            let before = totals[(phase - 1) * POSITIONS + position - step];
-            before + weight * costs[phase * POSITIONS + position] + penalty
+            let origin = totals[(phase - 1) * width + MAX_STEP + position - step];
+            steps[step].total(origin, costs[phase][position])
         };
-        let cheapest =
-            (0..=MAX_STEP.min(position)).min_by(|a, b| through(a).total_cmp(&through(b)));
-        position -= cheapest.expect("a pause is always possible");
+        let cheapest = (0..=MAX_STEP).min_by(|a, b| through(a).total_cmp(&through(b)));
+        position -= cheapest.expect("there are steps");
     }
     smoothed(warp)
 }

@@ -141,12 +141,7 @@ impl Grouping {
             return Self::by_take(samples, labels, progress);
         }
         if is_guess {
-            progress.warn(&format!(
-                "\"{}\" is taken for the people, as several recordings share each of {}; to confirm \
-                 or change that, set data.group or write {{subject}} in data.name",
-                grouping.column,
-                some_of(grouping.groups.names())
-            ));
+            warn_of_guess(&grouping.column, &grouping.groups, progress);
         }
         let checked = match samples.training_count {
             None => labels.map_or(Ok(()), |labels| grouping.check_classes(labels, progress)),
@@ -258,6 +253,14 @@ impl Grouping {
         }
         Ok(())
     }
+}
+
+pub(crate) fn warn_of_guess(column: &str, groups: &Labels, progress: &dyn Progress) {
+    progress.warn(&format!(
+        "\"{column}\" is taken for the people, as several recordings share each of {}; to confirm \
+         or change that, set data.group or write {{subject}} in data.name",
+        some_of(groups.names())
+    ));
 }
 
 /// The groups that are both among the first `training` samples and among the rest.

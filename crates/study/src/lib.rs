@@ -44,6 +44,7 @@ mod study;
 mod summary;
 mod test_groups;
 mod training;
+mod units;
 mod views;
 
 pub use arrays::Cases;
@@ -67,4 +68,5 @@ pub use study::{Anchors, Study};
 pub use summary::{CopySummary, DataSummary, LeftOutFile, SensorSummary};
 pub use test_groups::TestGroups;
 pub use training::WarmModels;
+pub use units::Units;
 pub use views::{StudyViews, view_of_recipe, view_recipe};

@@ -2,11 +2,13 @@
 
 mod associate;
 mod cache;
+mod compare;
 mod values;
 mod writing;
 
 pub use associate::{AssociateTask, FitArguments, TableQuery};
 pub use cache::CacheTask;
+pub use compare::CompareArguments;
 pub use writing::Writing;
 
 use std::ffi::OsString;
@@ -151,6 +153,9 @@ pub enum Command {
         #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..))]
         top: u32,
     },
+    /// Say in which channels and phases two classes differ, and by how much
+    #[command(after_help = "Example:\n  nnksc compare study.toml walk run")]
+    Compare(CompareArguments),
     /// Write one offline HTML page of a study's results and prototypes, computing what is missing
     #[command(after_help = "Example:\n  nnksc report study.toml --out gait.html")]
     Report {

@@ -46,6 +46,7 @@ pub fn execute(session: &Session, command: Command) -> Result<()> {
                 },
             )
         }
+        Command::Compare(arguments) => study::compare(session, arguments),
         Command::Report { job, out, svg, writing } => {
             study::report(session, job, writing.to(&out), svg.as_deref())
         }

@@ -4,12 +4,12 @@ use std::path::Path;
 
 use nnksc_commands::{Export, Exportable, Exported, find_events};
 use nnksc_config::Grid;
-use nnksc_core::Result;
+use nnksc_core::{Result, Seed};
 use nnksc_pipeline::{Options, Shard, Stage};
 use nnksc_store::Destination;
 use serde::Serialize;
 
-use crate::args::{Job, Sharing};
+use crate::args::{CompareArguments, Job, Sharing};
 use crate::render;
 use crate::session::Session;
 
@@ -82,6 +82,19 @@ pub fn report(session: &Session, job: Job, out: Destination, svg: Option<&Path>)
     let exported =
         nnksc_reporting::report(&manifest, &running.set, out, svg, &options, session.host)?;
     announce(session, &exported)
+}
+
+pub fn compare(session: &Session, arguments: CompareArguments) -> Result<()> {
+    let CompareArguments { job, first, second, align, permutations } = arguments;
+    let (manifest, options) = job.resolve()?;
+    let settings = nnksc_compare::Settings {
+        alignment: align,
+        permutations: permutations as usize,
+        seed: Seed(manifest.protocol.seed),
+    };
+    let compared =
+        nnksc_commands::compare(&manifest, [&first, &second], settings, &options, session.host)?;
+    session.show(&compared, render::class_comparison)
 }
 
 /// Does the work as one shard, and between a pull and a push, if the user asked for those.

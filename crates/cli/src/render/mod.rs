@@ -3,6 +3,7 @@
 mod association;
 mod cache;
 mod cells;
+mod compare;
 mod data;
 mod departures;
 mod inspect;
@@ -16,6 +17,7 @@ mod sweep;
 
 pub use association::{experiment, fit, quality};
 pub use cache::{listing, pruned, pulled, pushed, verification};
+pub use compare::class_comparison;
 pub use data::{fetched, initialised};
 pub use inspect::inspection;
 pub use paper::comparison;

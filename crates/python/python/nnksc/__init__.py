@@ -8,7 +8,7 @@ array([[5.]])
 import importlib
 from typing import TYPE_CHECKING
 
-from nnksc._commands import export, inspect, plan, predict, report, run, search, sweep
+from nnksc._commands import compare, export, inspect, plan, predict, report, run, search, sweep
 from nnksc._files import SharedMatrix, load, load_matrix, read
 from nnksc._native import VERSION, Error, NNKSCWarning, Recording, dtw_matrix
 from nnksc._study import Study, load_study
@@ -28,6 +28,7 @@ __all__ = [
     "Recording",
     "SharedMatrix",
     "Study",
+    "compare",
     "dtw_matrix",
     "export",
     "inspect",

@@ -37,6 +37,20 @@ def export(
     return _call("export", [manifest, what, out], settings, options)
 
 
+def compare(
+    manifest: StrPath,
+    first: str | int,
+    second: str | int,
+    settings: Settings | None = None,
+    **options: Any,
+) -> Json:
+    """Says in which channels and phases the second class differs from the first, and by how much.
+
+    `align` is "dtw" or "linear".
+    """
+    return _call("compare", [manifest, str(first), str(second)], settings, options)
+
+
 def report(manifest: StrPath, settings: Settings | None = None, **options: Any) -> Json:
     """Writes one offline HTML page, to `out`."""
     return _call("report", [manifest], settings, options)
