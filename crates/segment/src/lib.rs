@@ -24,7 +24,7 @@ mod series;
 pub use cut::{Cutting, Method};
 pub use normalize::Normalize;
 pub use prepare::{
-    Body, Bone, Fault, Figure, Pose, Preparation, QuaternionRole, Report, Room, SettledQuaternion,
+    Body, Bone, Boundary, Fault, Figure, LivePreparer, Pose, Preparation, Prepared, QuaternionRole, Report, Room, SettledQuaternion,
     Standard,
 };
 pub use series::{Treatment, recentred, thinned};

@@ -8,6 +8,7 @@ use super::gaps::Gap;
 use super::markers::{self, Point};
 use super::matching::Matcher;
 use super::report::{Tally, Warnings};
+use super::room::Correction;
 use super::root::Placement;
 use super::{Fault, Preparation, Report, Standard};
 use super::{angles, channels, filter, gaps, recall, resample, root, skips, units};
@@ -35,7 +36,7 @@ impl Preparation {
         let logs = recordings.par_iter_mut().enumerate().try_fold(
             Log::default,
             |mut log, (index, recording)| {
-                conformer.conform(index, recording, &mut log).map(|()| log)
+                conformer.conform(index, recording, Extent::Whole, &mut log).map(|()| log)
             },
         );
         // `try_reduce` would give whichever fault a thread met first.
@@ -46,6 +47,37 @@ impl Preparation {
             ..Report::default()
         })
     }
+}
+
+/// Gives one block of a stream the standard's form, and says what there is to warn of. The first
+/// block that shows the body settles the `correction` for all later ones.
+pub(super) fn conform_block(
+    settings: &Preparation,
+    standard: &Standard,
+    block: &mut Recording,
+    correction: &mut Option<Correction>,
+) -> Result<Vec<String>, Fault> {
+    let mut log = Log::default();
+    Conformer::new(settings, standard).conform(0, block, Extent::Block(correction), &mut log)?;
+    Ok(log.warnings.into_lines())
+}
+
+/// Refuses a recording that lacks some of the standard's channels, whatever its values are.
+pub(super) fn check_channels(
+    settings: &Preparation,
+    standard: &Standard,
+    mut recording: Recording,
+) -> Result<(), Error> {
+    let conformer = Conformer::new(settings, standard);
+    conformer.declare(&mut recording);
+    conformer.matcher.find(&conformer.placed_blank(&recording)?.channels).map(drop)
+}
+
+/// How much of a take a recording is.
+enum Extent<'a> {
+    Whole,
+    /// Its ends are not those of the take, and its body may have been judged before.
+    Block(&'a mut Option<Correction>),
 }
 
 /// What there is to report about a run of recordings.
@@ -90,14 +122,12 @@ impl<'a> Conformer<'a> {
 
     /// The steps are in the order of [`Preparation::fit`]. Other channels are dropped as late as
     /// there, since they take part in trimming, in recall and in the measure of a turn.
-    fn conform(&self, index: usize, recording: &mut Recording, log: &mut Log) -> Result<(), Fault> {
+    fn conform(&self, index: usize, recording: &mut Recording, extent: Extent, log: &mut Log) -> Result<(), Fault> {
         let Self { settings, standard, .. } = *self;
         let fault = |error| Fault::in_recording(index, error);
         let mut tally = Tally::default();
 
-        standard.mark_sensors(&mut recording.channels);
-        // A channel that is no coordinate only matters if the standard needs it, and is missed there.
-        channels::declare(settings, recording).ok();
+        self.declare(recording);
         angles::mark_as_in(recording, standard);
         angles::make_continuous(recording);
         if standard.is_legacy {
@@ -115,7 +145,8 @@ impl<'a> Conformer<'a> {
         if let Some(warning) = filled.warning {
             log.warnings.push(|| warning);
         }
-        if !standard.is_legacy || standard.rate.and(recording.timing.rate).is_some() {
+        let trims = !standard.is_legacy || standard.rate.and(recording.timing.rate).is_some();
+        if trims && matches!(extent, Extent::Whole) {
             tally.trimmed = gaps::trim(recording);
         }
         // A failure to bridge only counts if it leaves a gap in a channel of the standard.
@@ -123,10 +154,7 @@ impl<'a> Conformer<'a> {
         tally.bridged = *bridged.as_ref().unwrap_or(&0);
         tally.dropouts = gaps::bridge_dropouts(settings, recording, &mut log.warnings);
         tally.recalled = self.recall(index, recording, &mut log.warnings)?;
-        if let Some(room) = &standard.room {
-            room::conform(settings, recording, &standard.body, room, &mut log.warnings)
-                .map_err(fault)?;
-        }
+        self.correct_room(recording, extent, &mut log.warnings).map_err(fault)?;
 
         tally.placement = Some(self.place(recording).map_err(fault)?);
         self.pick_channels(recording).map_err(fault)?;
@@ -142,6 +170,40 @@ impl<'a> Conformer<'a> {
         filter::differentiate(settings, recording).map_err(fault)?;
         log.tally.add(tally);
         Ok(())
+    }
+
+    fn declare(&self, recording: &mut Recording) {
+        self.standard.mark_sensors(&mut recording.channels);
+        // A channel that is no coordinate only matters if the standard needs it, and is missed there.
+        channels::declare(self.settings, recording).ok();
+    }
+
+    fn correct_room(
+        &self,
+        recording: &mut Recording,
+        extent: Extent,
+        warnings: &mut Warnings,
+    ) -> Result<(), Error> {
+        let Standard { body, room: Some(room), .. } = self.standard else { return Ok(()) };
+        let Extent::Block(held) = extent else {
+            return room::conform(self.settings, recording, body, room, warnings);
+        };
+        let correction = match *held {
+            Some(correction) => correction,
+            None => room::find_correction(self.settings, recording, body, room, warnings)?,
+        };
+        correction.apply(recording, body, room);
+        *held = correction.is_measured.then_some(correction);
+        Ok(())
+    }
+
+    /// One frame of zeros with the channels that the recording will have once it is placed.
+    fn placed_blank(&self, recording: &Recording) -> Result<Recording, Error> {
+        let width = recording.channels.len();
+        let mut blank = Recording::new("", recording.channels.clone(), Array2::zeros((1, width)));
+        blank.skeleton.clone_from(&recording.skeleton);
+        self.place(&mut blank)?;
+        Ok(blank)
     }
 
     fn place(&self, recording: &mut Recording) -> Result<Placement, Error> {
@@ -212,10 +274,7 @@ impl<'a> Conformer<'a> {
     fn needed_hidden_markers(&self, recording: &Recording) -> Result<Vec<Point>, Error> {
         // Placing changes the channels, and leaves the markers in their columns after the
         // skeleton's. So one blank frame shows which of them will be picked.
-        let width = recording.channels.len();
-        let mut blank = Recording::new("", recording.channels.clone(), Array2::zeros((1, width)));
-        blank.skeleton.clone_from(&recording.skeleton);
-        self.place(&mut blank)?;
+        let blank = self.placed_blank(recording)?;
         let skeleton_width = recording.skeleton_width();
         let of_skeleton = |channel: &&Channel| {
             skeleton_width > 0 && channel.sensor == recording.channels[0].sensor

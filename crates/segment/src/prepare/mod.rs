@@ -16,6 +16,7 @@ mod gaps;
 mod gravity;
 mod interpolate;
 mod kinematics;
+mod live;
 mod markers;
 mod matching;
 mod orientations;
@@ -37,6 +38,7 @@ mod vertical;
 
 pub use fault::Fault;
 pub use figure::{Bone, Figure};
+pub use live::{Boundary, LivePreparer, Prepared};
 pub use report::Report;
 pub use standard::{Body, Pose, QuaternionRole, Room, SettledQuaternion, Standard};
 

@@ -16,7 +16,7 @@ const ANTI_ALIAS: f64 = 0.4;
 /// At or above this share of the old rate, too little folds back to be worth filtering.
 const FILTERED_BELOW: f64 = 0.8;
 /// Keeps rounding from losing a last frame that falls exactly on the end.
-const FRAME_SLACK: f64 = 1e-6;
+pub(super) const FRAME_SLACK: f64 = 1e-6;
 
 /// The lower median of the rates that are stated.
 pub(super) fn median(recordings: &[Recording]) -> Option<f64> {
@@ -95,7 +95,7 @@ pub(super) fn to_rate(
 }
 
 /// Unless the settings name the rate, a recording that is near it stays as it is.
-fn differs(settings: &Preparation, recording: &Recording, rate: f64) -> bool {
+pub(super) fn differs(settings: &Preparation, recording: &Recording, rate: f64) -> bool {
     match (recording.timing.rate, settings.rate) {
         (Some(stated), None) => (stated / rate - 1.0).abs() > SAME_RATE_WITHIN,
         (Some(stated), Some(_)) => stated != rate || !recording.timing.times.is_empty(),
@@ -103,7 +103,8 @@ fn differs(settings: &Preparation, recording: &Recording, rate: f64) -> bool {
     }
 }
 
-/// Interpolates along straight lines between the frames, each at the time that it was taken.
+/// Interpolates along straight lines between the frames, each at the time that it was taken. The
+/// first new frame is at the timing's start.
 fn resample(recording: &mut Recording, rate: f64) -> Result<()> {
     let Recording { values, timing, .. } = recording;
     let old_rate = timing.rate.unwrap_or(rate);

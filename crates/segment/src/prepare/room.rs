@@ -91,6 +91,30 @@ fn stated_unit(recording: &Recording, keys: &[String]) -> Option<Unit> {
     }
 }
 
+/// What gives a recording the study's scale and vertical axis.
+#[derive(Clone, Copy)]
+pub(super) struct Correction {
+    factor: Option<f64>,
+    /// The recording's vertical axis, where that matters.
+    up: Option<usize>,
+    /// Whether the body was seen whole, and so could be judged.
+    pub is_measured: bool,
+}
+
+impl Correction {
+    pub fn apply(self, recording: &mut Recording, body: &Body, room: &Room) {
+        if let Some(factor) = self.factor {
+            rescale(recording, &room.markers, factor);
+        }
+        if let Some(up) = self.up {
+            if up != body.up {
+                swap_axes(recording, up, body.up);
+            }
+            recording.up = Some(body.up);
+        }
+    }
+}
+
 /// Gives the recording the study's scale and vertical axis, and warns of what its file did not state.
 pub(super) fn conform(
     settings: &Preparation,
@@ -99,12 +123,24 @@ pub(super) fn conform(
     room: &Room,
     warnings: &mut Warnings,
 ) -> Result<(), Error> {
+    find_correction(settings, recording, body, room, warnings)?.apply(recording, body, room);
+    Ok(())
+}
+
+pub(super) fn find_correction(
+    settings: &Preparation,
+    recording: &Recording,
+    body: &Body,
+    room: &Room,
+    warnings: &mut Warnings,
+) -> Result<Correction, Error> {
     let shape = Shape::of_body(recording, &room.markers);
+    let mut correction = Correction { factor: None, up: None, is_measured: shape.is_some() };
     if let Some(size) = shape.as_ref().and_then(Shape::size) {
-        conform_scale(recording, size, room, warnings)?;
+        correction.factor = find_factor(recording, size, room, warnings)?;
     }
     if settings.keeps_root || !room.is_up_known {
-        return Ok(());
+        return Ok(correction);
     }
     let stated = settings.up.or(recording.up);
     let verdict = match (stated, &shape, room.clearance) {
@@ -115,7 +151,7 @@ pub(super) fn conform(
     let study_axis = AXES[body.up];
     let export_again = format!("export it again with {study_axis} up");
     match verdict {
-        Verdict::Same => {}
+        Verdict::Same => correction.up = Some(body.up),
         Verdict::Unclear(up) => {
             let problem = format!(
                 "the body lies along {0}, or else {0} is up in this file and {study_axis} in the others",
@@ -137,7 +173,7 @@ pub(super) fn conform(
             return Err(Error::new(problem, remedy));
         }
         Verdict::Other(up) => {
-            swap_axes(recording, up, body.up);
+            correction.up = Some(up);
             if stated.is_none() {
                 warnings.push(|| {
                     format!(
@@ -148,8 +184,7 @@ pub(super) fn conform(
             }
         }
     }
-    recording.up = Some(body.up);
-    Ok(())
+    Ok(correction)
 }
 
 /// Programs differ in where they put the level axes, which matters unless the heading is removed,
@@ -175,13 +210,14 @@ fn swap_axes(recording: &mut Recording, from: usize, to: usize) {
     }
 }
 
-fn conform_scale(
-    recording: &mut Recording,
+/// The power of ten by which a body of this size must be multiplied, if by any.
+fn find_factor(
+    recording: &Recording,
     size: f64,
     room: &Room,
     warnings: &mut Warnings,
-) -> Result<(), Error> {
-    let Some(usual_size) = room.size else { return Ok(()) };
+) -> Result<Option<f64>, Error> {
+    let Some(usual_size) = room.size else { return Ok(None) };
     // Where training states no unit, one that is stated here is not converted.
     let units = stated_unit(recording, &room.markers).zip(room.unit);
     let factor =
@@ -193,7 +229,7 @@ fn conform_scale(
     };
     let is_within = |factor: f64, bound: f64| (1.0 / bound..=bound).contains(&factor);
     if is_within(factor, tolerance) {
-        return Ok(());
+        return Ok(None);
     }
 
     let comparison = |factor: f64| match factor {
@@ -209,7 +245,6 @@ fn conform_scale(
             "state the right unit of length in the file, or export it again in the others' unit",
         ));
     }
-    rescale(recording, &room.markers, power);
     warnings.push(|| {
         format!(
             "the body is about {} in \"{}\" than in the others, so its lengths are taken to be in another unit, and multiplied by {power}",
@@ -217,7 +252,7 @@ fn conform_scale(
             recording.id,
         )
     });
-    Ok(())
+    Ok(Some(power))
 }
 
 fn rescale(recording: &mut Recording, keys: &[String], factor: f64) {

@@ -6,7 +6,7 @@ use nnksc_core::{Error, Recording, Result, Timing, count_of};
 use super::{Preparation, gaps};
 
 /// A step shorter than this many frames has left none out.
-const MIN_SKIP_STEP: f64 = 1.5;
+pub(super) const MIN_SKIP_STEP: f64 = 1.5;
 /// Frames that only came late are made up for within so many frames.
 const CATCH_UP_FRAMES: usize = 16;
 /// A worn sensor loses its radio link for seconds. Such dropouts are bridged while they make up no
@@ -40,10 +40,7 @@ pub(super) fn fill(settings: &Preparation, recording: &mut Recording) -> Result<
     if frames / MAX_GROWTH > recording.frames() {
         return Err(Error::new(problem, "correct that time, or give each take a file of its own"));
     }
-    let limit = match settings.max_gap.and_then(|max_gap| max_gap.frames(recording.timing.rate)) {
-        Some(limit) => limit,
-        None => gaps::usual_frames(recording.timing.rate).max(gaps::HARMLESS_FRAMES),
-    };
+    let limit = limit(settings, recording.timing.rate);
     let dropped: usize = skips.iter().map(|skip| skip.frames).filter(|&lost| lost > limit).sum();
     let may_drop_out = settings.max_gap.is_none() && !recording.has_markers();
     let share = dropped as f64 / (recording.frames() + frames) as f64;
@@ -70,6 +67,18 @@ pub(super) fn leave(recording: &Recording) -> Filled {
         format!("in \"{id}\" {problem}, which a model of an earlier release does not fill; train it again")
     });
     Filled { frames: 0, warning }
+}
+
+/// The frame that follows the longest skip, if any is too long to be filled in every case.
+pub(super) fn end_of_longest(settings: &Preparation, timing: &Timing) -> Option<usize> {
+    let longest = find(timing).into_iter().max_by_key(|skip| skip.frames)?;
+    (longest.frames > limit(settings, timing.rate)).then_some(longest.after + 1)
+}
+
+/// The frames of the longest skip that is always filled.
+pub(super) fn limit(settings: &Preparation, rate: Option<f64>) -> usize {
+    let stated = settings.max_gap.and_then(|max_gap| max_gap.frames(rate));
+    stated.unwrap_or(gaps::usual_frames(rate).max(gaps::HARMLESS_FRAMES))
 }
 
 /// A long step is a skip only as far as the frames after it stay behind those before it.

@@ -32,6 +32,12 @@ impl Standard {
         self.channels.iter().any(is_way_through_room)
     }
 
+    /// Whether its channels are measured from a body's root, and so are not those of any file.
+    pub fn has_root(&self) -> bool {
+        let is_turn = |channel| is_way_through_room(channel) && channel.kind == Kind::Heading;
+        self.body.is_marked() || self.channels.iter().any(is_turn)
+    }
+
     /// Tells channels their sensors by their names, which is all that files and arrays keep.
     pub fn mark_sensors(&self, channels: &mut [Channel]) {
         for channel in channels.iter_mut().filter(|channel| channel.sensor.is_none()) {

@@ -1,5 +1,6 @@
 mod conforming;
 mod hidden;
+mod live;
 mod orientations;
 mod rooms;
 

@@ -18,7 +18,7 @@ const BODY: [(&str, Vector); 7] = [
 ];
 
 /// A body that nods. `to_room` takes each point from a place with y up, in mm.
-fn person(id: &str, to_room: impl Fn(Vector, f64) -> Vector) -> Recording {
+pub(super) fn person(id: &str, to_room: impl Fn(Vector, f64) -> Vector) -> Recording {
     let take = markers(&BODY.map(|(name, _)| name), 40, |frame, marker| {
         let (name, point) = BODY[marker];
         let nod = if name == "Head" { 50.0 * (frame / 6.0).sin() } else { 0.0 };
