@@ -50,6 +50,7 @@ mod sensors;
 mod settings;
 mod sharing;
 mod splits;
+mod streams;
 mod structure;
 mod suspects;
 mod sweep;

@@ -9,6 +9,11 @@ pub trait Host: Progress {
     /// Takes the command's result.
     fn print(&self, text: &str) -> Result<()>;
 
+    /// Takes part of a result at once, and says whether anyone still reads it.
+    fn print_if_read(&self, text: &str) -> Result<bool> {
+        self.print(text).map(|()| true)
+    }
+
     /// Takes a remark that is no part of the result.
     fn say(&self, _message: &str) {}
 

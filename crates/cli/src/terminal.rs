@@ -23,12 +23,16 @@ pub struct Terminal {
 
 impl Host for Terminal {
     fn print(&self, text: &str) -> Result<()> {
-        match io::stdout().lock().write_all(text.as_bytes()) {
+        self.print_if_read(text).map(drop)
+    }
+
+    fn print_if_read(&self, text: &str) -> Result<bool> {
+        let mut stdout = io::stdout().lock();
+        match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+            Ok(()) => Ok(true),
             // A reader such as `head` has seen enough.
-            Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
-                Err(Error::unwritable("standard output".as_ref(), cause))
-            }
-            _ => Ok(()),
+            Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => Ok(false),
+            Err(cause) => Err(Error::unwritable("standard output".as_ref(), cause)),
         }
     }
 

@@ -28,11 +28,13 @@ pub use inspect::{ColumnRole, Event, Inspection, MatrixSummary, RecordingSummary
 pub use model_summary::ModelSummary;
 pub use nnksc_init::{Initialised, Unfinished, init};
 pub use nnksc_output::Exported;
+pub use nnksc_stream::Delay;
 pub use paper::{Comparison, PaperRow, PaperStudy, Published, paper};
 pub use predict::{
     Differences, ExplainedStretch, Group, Phase, PredictRequest, Prediction, PredictionRow,
     Predictions, Share, Stretch, UsedAtom, find_events, predict, timeline_of_cases,
 };
+pub use predict::{Stream, StreamRequest, TextStream};
 pub use predictor::Place;
 pub use prototypes::Prototypes;
 pub use reader::Failure;

@@ -8,6 +8,7 @@ use nnksc_core::Result;
 use nnksc_estimator::Grounds;
 use nnksc_modelfile::ModelFile;
 use nnksc_segment::Cutting;
+use nnksc_stream::{Delay, Rule};
 use serde::Serialize;
 
 #[derive(Clone, Debug, Serialize)]
@@ -22,6 +23,8 @@ pub struct ModelSummary {
     pub has_recordings: bool,
     pub channels: Vec<String>,
     pub rate: Option<f64>,
+    /// How long after its end a stream's row can come out.
+    pub delay: Option<Delay>,
     pub views: Vec<String>,
     /// How files are read, prepared and cut, where that is not the default, and what was chosen.
     pub settings: KeyValues,
@@ -53,6 +56,9 @@ impl ModelSummary {
             has_recordings: input.is_some(),
             channels: channels.map(|channel| channel.name.clone()).collect(),
             rate: input.and_then(|input| input.preprocessor.standard.rate),
+            delay: input.and_then(|input| {
+                Some(Rule::of(input, &input.preprocessor).ok()?.delay(&input.preprocessor))
+            }),
             views: estimator.view_names.iter().filter(|name| !name.is_empty()).cloned().collect(),
             settings,
             grounds: model_file.grounds.clone(),

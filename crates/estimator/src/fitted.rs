@@ -125,14 +125,14 @@ impl RecordingInput {
     }
 
     /// Gives a bare array the model's channels, in their order. Places in the room are no such
-    /// channels, since the model's have had the room taken out.
+    /// channels where the model's are measured from a body's root.
     pub fn name_channels(&self, recording: &mut Recording) {
         let known = &self.preprocessor.standard.channels;
         let is_bare = recording
             .names()
             .enumerate()
             .all(|(column, name)| name.strip_prefix(UNNAMED_CHANNEL) == Some(&column.to_string()));
-        let are_in_room = self.preprocessor.standard.has_room_removed();
+        let are_in_room = self.preprocessor.standard.has_root();
         let are_named = known.iter().any(|channel| !channel.name.starts_with(UNNAMED_CHANNEL));
         if is_bare && are_named && !are_in_room && known.len() == recording.channels.len() {
             recording.channels.clone_from(known);

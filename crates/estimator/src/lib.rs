@@ -69,7 +69,7 @@ pub use landmarks::Landmarks;
 pub use lengths::Lengths;
 pub use marks::{Segmenting, Take, find_spans, segment_id};
 pub use overlong::{Window, Windows};
-pub use preprocessor::{NewSegment, Preprocessor, prepare};
+pub use preprocessor::{NewSegment, Preprocessor, pieces_of_bout, prepare};
 pub use refit::{RefitInput, refit};
 pub use reliance::{FrequencyBand, Grounds, Reliance, Shapelet};
 pub use seeds::Stream;

@@ -170,7 +170,23 @@ impl Preprocessor {
     }
 }
 
-/// Each bout is cut as a span was in training, and gives at least one segment.
+/// A bout is cut as a span was in training, and gives at least one piece.
+pub fn pieces_of_bout(
+    recording: &Recording,
+    frames: Range<usize>,
+    cutting: Cutting,
+    lengths: Lengths,
+) -> Result<Vec<Range<usize>>> {
+    let mut pieces = match cutting.method {
+        Method::Spans => Vec::new(),
+        _ => cutting.cut(recording, frames.clone())?,
+    };
+    if pieces.is_empty() {
+        pieces.push(frames.start..frames.end.min(frames.start + lengths.longest_movement));
+    }
+    Ok(pieces)
+}
+
 fn cut_into_bouts(
     take: usize,
     recording: &Recording,
@@ -180,13 +196,7 @@ fn cut_into_bouts(
 ) -> Result<Vec<NewSegment>> {
     let mut segments = Vec::new();
     for Bout { frames, class } in labeller.label(recording.values.view()) {
-        let mut pieces = match cutting.method {
-            Method::Spans => Vec::new(),
-            _ => cutting.cut(recording, frames.clone())?,
-        };
-        if pieces.is_empty() {
-            pieces.push(frames.start..frames.end.min(frames.start + lengths.longest_movement));
-        }
+        let pieces = pieces_of_bout(recording, frames.clone(), cutting, lengths)?;
         let bout = Bout { frames: recording.file_frames(&frames), class };
         let segment = |frames| NewSegment::new(take, recording, frames, Some(bout.clone()));
         segments.extend(pieces.into_iter().map(segment));

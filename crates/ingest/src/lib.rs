@@ -36,7 +36,10 @@ pub use arrays::ArrayAxis;
 pub use counting::counting_channels;
 pub use entry::{Entry, Origin, Repeat, SensorFrames, Stretch};
 pub use find::{FoundFiles, PassedOver, find_files, search_files};
-pub use format::{Format, Options, ReadingKey, array_shape, read as read_file, unused_key};
+pub use format::{
+    Format, Options, ReadingKey, array_shape, read as read_file, read_head, unused_key,
+};
+pub use frames::RowLayout;
 pub use given::{check_whole, given_entries, given_source, unnamed};
 pub use labels::{
     LabelTable, SpanTable, TableKind, canonical_spelling, is_missing, kind_of_table,

@@ -10,6 +10,7 @@ mod pickle;
 mod recording;
 mod settings;
 mod shared_matrix;
+mod stream;
 mod study;
 mod work;
 
@@ -32,6 +33,8 @@ mod _native {
     use crate::recording::{Recording, read};
     #[pymodule_export]
     use crate::shared_matrix::read_matrix;
+    #[pymodule_export]
+    use crate::stream::Stream;
     #[pymodule_export]
     use crate::study::{load_splits, load_study};
     #[pymodule_export]

@@ -27,6 +27,13 @@ pub struct Model(Arc<ModelFile>);
 /// X, and whether it holds distances.
 type Given<'py> = (Bound<'py, PyAny>, bool);
 
+impl Model {
+    pub fn file(&self) -> Arc<ModelFile> {
+        let Self(file) = self;
+        Arc::clone(file)
+    }
+}
+
 #[pymethods]
 impl Model {
     #[staticmethod]
@@ -165,7 +172,7 @@ fn cases_of((given, are_distances): Given) -> PyResult<Cases> {
     recordings_of(&given).map(Cases::Recordings)
 }
 
-fn recordings_of(given: &Bound<PyAny>) -> PyResult<Vec<nnksc_core::Recording>> {
+pub fn recordings_of(given: &Bound<PyAny>) -> PyResult<Vec<nnksc_core::Recording>> {
     let mut recordings = Vec::new();
     each_case("X", given, |case| {
         recordings.push(match case {

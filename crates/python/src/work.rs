@@ -2,7 +2,7 @@
 
 use std::ffi::CString;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -58,24 +58,35 @@ impl Progress for Watcher {
     }
 }
 
-/// After Ctrl-C this returns at once, and the work ends by itself at its next step. Each call has its
-/// own pool, as a shared one would be dead in a forked process.
+/// After Ctrl-C this returns at once, and the work ends by itself at its next step.
 pub fn detached<T: Send + 'static>(
     py: Python,
     threads: Option<usize>,
     work: impl FnOnce(&Watcher) -> Result<T> + Send + 'static,
 ) -> PyResult<T> {
+    let watcher = Arc::<Watcher>::default();
+    let progress = Arc::clone(&watcher);
+    let (sender, receiver) = mpsc::channel();
+    let pool = pool_of(threads)?;
+    pool.spawn(move || drop(sender.send(work(&progress))));
+    awaited(py, receiver, &watcher)
+}
+
+/// Each call has its own pool, as a shared one would be dead in a forked process.
+pub fn pool_of(threads: Option<usize>) -> PyResult<rayon::ThreadPool> {
     let pool = rayon::ThreadPoolBuilder::new()
         .num_threads(threads.unwrap_or(0))
         .panic_handler(|_| {})
         .build();
-    let pool = pool.map_err(|cause| {
-        PyRuntimeError::new_err(format!("the threads cannot be started: {cause}"))
-    })?;
-    let watcher = Arc::<Watcher>::default();
-    let progress = Arc::clone(&watcher);
-    let (sender, mut receiver) = mpsc::channel();
-    pool.spawn(move || drop(sender.send(work(&progress))));
+    pool.map_err(|cause| PyRuntimeError::new_err(format!("the threads cannot be started: {cause}")))
+}
+
+/// Waits for the result of some work, and passes on its warnings.
+pub fn awaited<T: Send>(
+    py: Python,
+    mut receiver: Receiver<Result<T>>,
+    watcher: &Watcher,
+) -> PyResult<T> {
     let result = loop {
         let waiting = &mut receiver;
         match py.detach(move || waiting.recv_timeout(SIGNAL_INTERVAL)) {

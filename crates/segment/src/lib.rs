@@ -21,10 +21,10 @@ mod normalize;
 mod prepare;
 mod series;
 
-pub use cut::{Cutting, Method};
+pub use cut::{Cutting, Method, WindowSize};
 pub use normalize::Normalize;
 pub use prepare::{
-    Body, Bone, Boundary, Fault, Figure, LivePreparer, Pose, Preparation, Prepared, QuaternionRole, Report, Room, SettledQuaternion,
-    Standard,
+    Body, Bone, Boundary, Fault, Figure, LivePreparer, Pose, Preparation, Prepared, QuaternionRole,
+    Report, Room, SettledQuaternion, Standard,
 };
 pub use series::{Treatment, recentred, thinned};

@@ -3,10 +3,13 @@
 
 use nnksc_core::Result;
 
-use crate::clock::{self, Clock, Count, Fall, Timeline, median, repeats, rises};
+use crate::clock::{
+    self, Clock, Count, Fall, RATE_TOLERANCE, Timeline, median, pace, repeats, rises,
+};
 use crate::columns::{Role, name_key};
 use crate::grid::Sheet;
 use crate::heading::Column;
+use crate::live_clock::LiveClock;
 
 /// The spans of two clocks may differ by so many seconds, as one may tick in whole seconds.
 const SPAN_SLACK: f64 = 1.0;
@@ -20,7 +23,12 @@ pub struct Clocks<'a> {
     sheet: &'a Sheet,
     /// The clocks by name, and then the other dates.
     clocks: Vec<Clock>,
-    counters: Vec<Vec<f64>>,
+    counters: Vec<Counter>,
+}
+
+struct Counter {
+    column: usize,
+    numbers: Vec<f64>,
 }
 
 /// A clock with a known unit, and the seconds that it gives each of a recording's rows.
@@ -45,7 +53,9 @@ impl<'a> Clocks<'a> {
             column.field.role == Role::Counter
                 && !ROW_COUNTERS.contains(&name_key(column.name()).as_str())
         });
-        let counters = counters.filter_map(|column| clock::numbers(sheet, column.position));
+        let counters = counters.filter_map(|&Column { position: column, .. }| {
+            Some(Counter { column, numbers: clock::numbers(sheet, column)? })
+        });
         Self { sheet, clocks: clocks.collect(), counters: counters.collect() }
     }
 
@@ -64,7 +74,7 @@ impl<'a> Clocks<'a> {
         if readings.iter().any(Reading::runs) {
             readings.retain(Reading::runs);
         }
-        let count = || self.count(rows, &unitless);
+        let count = || Ok(self.count(rows, &unitless)?.map(|(_column, count)| count));
         let finest = readings.iter().find(|reading| !repeats(&reading.seconds));
         let timeline = match (finest, readings.first()) {
             (Some(fine), _) => Timeline::of_clock(fine.seconds.clone(), stated),
@@ -90,17 +100,40 @@ impl<'a> Clocks<'a> {
         Ok(timeline)
     }
 
-    /// What the first steady one says among the clocks with no unit and the counters.
-    fn count(&self, rows: &[usize], unitless: &[&Clock]) -> Result<Option<Count>, Fall> {
-        let clocks = unitless.iter().map(|clock| clock::count(&clock.ticks(rows), true));
-        let counters = self.counters.iter().filter_map(|numbers| {
+    /// The clock by which a stream goes on that begins with these rows. One that repeats its
+    /// stamps, or runs against the `stated` rate, cannot tell the time of a single frame.
+    pub fn live(&self, rows: &[usize], stated: Option<f64>, start: f64) -> Option<LiveClock> {
+        let mut unitless = Vec::new();
+        for clock in &self.clocks {
+            let Some(seconds) = clock.seconds(rows) else {
+                unitless.push(clock);
+                continue;
+            };
+            let is_right = |rate: f64| (rate * pace(&seconds) - 1.0).abs() < RATE_TOLERANCE;
+            if seconds.len() > 1 && !repeats(&seconds) && stated.is_none_or(is_right) {
+                let mut units =
+                    seconds.iter().zip(clock.ticks(rows)).map(|(time, tick)| time / tick);
+                let unit = units.find(|unit| unit.is_finite())?;
+                return Some(LiveClock::new(clock.column, Some(unit), start));
+            }
+        }
+        let (column, _) = self.count(rows, &unitless).ok()??;
+        Some(LiveClock::new(column, None, start))
+    }
+
+    /// The column of the first steady one among the clocks with no unit and the counters, and what
+    /// it says.
+    fn count(&self, rows: &[usize], unitless: &[&Clock]) -> Result<Option<(usize, Count)>, Fall> {
+        let clocks =
+            unitless.iter().map(|clock| (clock.column, clock::count(&clock.ticks(rows), true)));
+        let counters = self.counters.iter().filter_map(|Counter { column, numbers }| {
             let numbers: Vec<_> = rows.iter().map(|&row| numbers[row]).collect();
-            numbers
-                .iter()
-                .all(|number| number.fract() == 0.0)
-                .then(|| clock::count(&numbers, false))
+            let are_whole = numbers.iter().all(|number| number.fract() == 0.0);
+            are_whole.then(|| (*column, clock::count(&numbers, false)))
         });
-        clocks.chain(counters).find_map(Result::transpose).transpose()
+        let mut all = clocks.chain(counters);
+        all.find_map(|(column, count)| Some(count.transpose()?.map(|count| (column, count))))
+            .transpose()
     }
 
     /// The frames' times on the clock that has run longest: a date comes before a time of day, and

@@ -12,6 +12,7 @@ pub mod gzip;
 pub mod heading;
 pub mod joints;
 pub mod layout;
+pub mod live_clock;
 pub mod long;
 pub mod names;
 pub mod number;

@@ -26,6 +26,9 @@ use nnksc_pipeline::{Options, Shard, Stage};
 
 use values::{Split, one_of, share, split};
 
+/// What a user writes in place of a file's name to have the standard input read.
+pub const STANDARD_INPUT: &str = "-";
+
 /// Learns sparse, readable models of motion recordings
 #[derive(Parser)]
 #[command(
@@ -118,6 +121,9 @@ pub enum Command {
         /// Recordings or folders of them; for a model of an imported matrix, rows of distances
         #[arg(required = true, value_name = "FILE")]
         files: Vec<PathBuf>,
+        /// Label CSV frames as they come, from - (standard input) or a pipe, and print each row as a line of JSON
+        #[arg(long, conflicts_with_all = ["out", "timeline", "against"])]
+        stream: bool,
         /// Give each label's atoms and differences in full, and in JSON the warping path
         #[arg(long)]
         explain: bool,
@@ -324,6 +330,14 @@ impl Cli {
                 if until.until != Stage::Distance =>
             {
                 "--shard shares out the distances, so it needs --until distance"
+            }
+            Command::Predict { files, stream: true, .. } if files.len() > 1 => {
+                "--stream follows one source, which is - for standard input"
+            }
+            Command::Predict { files, stream: false, .. }
+                if files.iter().any(|file| file == STANDARD_INPUT) =>
+            {
+                "standard input is read only with --stream"
             }
             _ => return Ok(cli),
         };

@@ -2,6 +2,7 @@
 
 mod associate;
 mod cache;
+mod stream;
 mod study;
 
 use clap::CommandFactory;
@@ -50,6 +51,9 @@ pub fn execute(session: &Session, command: Command) -> Result<()> {
         Command::Report { job, out, svg, writing } => {
             study::report(session, job, writing.to(&out), svg.as_deref())
         }
+        Command::Predict { usage, files, stream: true, explain, refuse, .. } => {
+            stream::follow(host, &usage, &files[0], refuse, explain)
+        }
         Command::Predict {
             usage,
             files,
@@ -60,6 +64,7 @@ pub fn execute(session: &Session, command: Command) -> Result<()> {
             out,
             timeline,
             writing,
+            stream: false,
         } => {
             let request = PredictRequest {
                 model: &usage.model,

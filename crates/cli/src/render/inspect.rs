@@ -40,6 +40,7 @@ fn model(model: &ModelSummary) -> String {
         ("references", references),
         ("channels", model.channels.join(", ")),
         ("rate", model.rate.map(hertz).unwrap_or_default()),
+        ("delay in a stream", model.delay.map(|delay| delay.to_string()).unwrap_or_default()),
         ("views", some_of(&model.views)),
     ];
     // The views can be hundreds, and already have their row.

@@ -3,11 +3,13 @@
 mod describe;
 mod overview;
 mod prediction;
+mod stream;
 mod takes;
 mod timeline;
 
 pub use overview::Group;
 pub use prediction::{Differences, Phase, Prediction, PredictionRow, Share, UsedAtom};
+pub use stream::{Stream, StreamRequest, TextStream};
 pub use takes::{ExplainedStretch, find_events, timeline_of_cases};
 pub use timeline::Stretch;
 

@@ -27,6 +27,16 @@ pub struct ExplainedStretch {
     pub explanation: Option<Differences>,
 }
 
+impl ExplainedStretch {
+    pub(super) fn new(stretch: Stretch, prediction: Option<&Prediction>) -> Self {
+        Self {
+            stretch,
+            atoms: prediction.map_or(Vec::new(), |prediction| prediction.atoms.clone()),
+            explanation: prediction.and_then(|prediction| prediction.explanation.clone()),
+        }
+    }
+}
+
 /// Lets work be interrupted, but shows neither its bars nor its advice for `predict`.
 struct Muted<'a>(&'a dyn Progress);
 
@@ -86,11 +96,7 @@ fn explained_stretches(predictions: &[Prediction]) -> Vec<ExplainedStretch> {
     let by_id: HashMap<_, _> = by_id.collect();
     let explained = |stretch: Stretch| {
         let prediction = stretch.prediction.as_ref().map(|id| by_id[id]);
-        ExplainedStretch {
-            atoms: prediction.map_or(Vec::new(), |prediction| prediction.atoms.clone()),
-            explanation: prediction.and_then(|prediction| prediction.explanation.clone()),
-            stretch,
-        }
+        ExplainedStretch::new(stretch, prediction)
     };
     Timeline::of_takes(&rows).iter().flat_map(Timeline::stretches).map(explained).collect()
 }

@@ -113,7 +113,7 @@ impl Timeline {
 }
 
 /// The best explained of a bout's predictions stands for it. It has no label if most are unknown.
-fn piece_of_bout(rows: &[&PredictionRow]) -> Option<Piece<String>> {
+pub(super) fn piece_of_bout(rows: &[&PredictionRow]) -> Option<Piece<String>> {
     let (known, unknown): (Vec<&PredictionRow>, _) =
         rows.iter().partition(|row| row.label.is_some());
     let most = if known.len() >= unknown.len() { known } else { unknown };

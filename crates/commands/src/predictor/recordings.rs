@@ -128,7 +128,7 @@ impl Predictor<'_> {
     }
 
     /// The model's preprocessor, with the user's changes.
-    pub(super) fn preprocessor(&self, input: &RecordingInput) -> Preprocessor {
+    pub fn preprocessor(&self, input: &RecordingInput) -> Preprocessor {
         Preprocessor {
             preparation: self.manifest.input.preparation.clone(),
             segmenting: self.manifest.input.segmenting.clone(),

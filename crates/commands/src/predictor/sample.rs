@@ -29,6 +29,7 @@ pub(crate) struct WholeTake {
     pub timing: Timing,
 }
 
+#[derive(Clone)]
 pub(crate) struct Sample {
     /// The position of its file.
     pub file: usize,

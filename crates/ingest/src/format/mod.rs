@@ -17,6 +17,7 @@ mod parquet;
 mod skeleton;
 mod xlsx;
 
+pub use csv::read_head;
 pub use keys::{ReadingKey, unused_key};
 pub use options::Options;
 

@@ -1,10 +1,12 @@
 //! Turns a table's frames into recordings.
 
 mod individuals;
+mod live;
 mod points;
 mod streams;
 mod text;
 
+pub use live::RowLayout;
 pub(crate) use text::read_text;
 
 use std::collections::HashSet;
@@ -32,22 +34,8 @@ pub(crate) fn entries(
     name: &str,
     id_columns: Option<&[String]>,
 ) -> Result<Vec<Entry>> {
-    if rows.frames() == 0 {
-        let remedy = "write one frame a row, or remove the file";
-        return Err(Error::new("the recording is empty: there is no row of numbers", remedy));
-    }
-    let mut columns = name_columns(rows, &heading)?;
-    let joint_count = heading.rows_per_frame.filter(|&count| count > 1);
-    if let Some(count) = joint_count {
-        joints::check_rows(rows, &mut columns, count)?;
-    }
-    // A frame's first row has its time, its id and its label.
-    let first_rows = joint_count.map(|count| rows.every(count));
+    let Settled { columns, joint_count, first_rows, parts } = settle(rows, &heading, id_columns)?;
     let sheet = first_rows.as_ref().unwrap_or(rows);
-    let parts = long::divide(sheet, &mut columns, id_columns)?;
-    for Column { position, field } in &mut columns {
-        field.role = settle_role(sheet, *position, field.role, &parts)?;
-    }
     let (measured, others): (Vec<_>, Vec<_>) =
         columns.into_iter().partition(|column| column.field.role == Role::Channel);
     long::check_is_wide(sheet, &others)?;
@@ -63,7 +51,9 @@ pub(crate) fn entries(
     let has_gaps = number::accept_all(&mut values, |error, row, column| {
         rows.locate(place(error, row, column), row)
     })?;
-    let has_gaps = points::hide_doubtful(rows, &others, &tracked, &mut values) || has_gaps;
+    let read = |cell: &str| number::parse_either_mark(cell).or(Some(f64::NAN));
+    let numbers_in = |column| rows.numbers(column, read).unwrap_or_default();
+    let has_gaps = points::hide_doubtful(numbers_in, &others, &tracked, &mut values) || has_gaps;
     if let Some(count) = joint_count {
         (channels, values) = joints::side_by_side(&channels, values, count);
     }
@@ -105,6 +95,35 @@ pub(crate) fn entries(
         Ok(entry)
     };
     parts.into_iter().map(entry).collect()
+}
+
+/// What a sheet's columns hold, and how its rows make frames and recordings.
+struct Settled {
+    columns: Vec<Column>,
+    /// The rows of a frame, where there are several.
+    joint_count: Option<usize>,
+    /// The first of those in each frame, which has its time, its id and its label.
+    first_rows: Option<Sheet>,
+    parts: Vec<Part>,
+}
+
+fn settle(rows: &Sheet, heading: &Heading, id_columns: Option<&[String]>) -> Result<Settled> {
+    if rows.frames() == 0 {
+        let remedy = "write one frame a row, or remove the file";
+        return Err(Error::new("the recording is empty: there is no row of numbers", remedy));
+    }
+    let mut columns = name_columns(rows, heading)?;
+    let joint_count = heading.rows_per_frame.filter(|&count| count > 1);
+    if let Some(count) = joint_count {
+        joints::check_rows(rows, &mut columns, count)?;
+    }
+    let first_rows = joint_count.map(|count| rows.every(count));
+    let sheet = first_rows.as_ref().unwrap_or(rows);
+    let parts = long::divide(sheet, &mut columns, id_columns)?;
+    for Column { position, field } in &mut columns {
+        field.role = settle_role(sheet, *position, field.role, &parts)?;
+    }
+    Ok(Settled { columns, joint_count, first_rows, parts })
 }
 
 /// Gives each column its field, and leaves out the blank columns that spreadsheets add.

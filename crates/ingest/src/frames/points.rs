@@ -3,14 +3,12 @@
 use ndarray::Array2;
 use nnksc_core::{Channel, Kind, Quantity, Unit, vectors};
 use nnksc_tables::columns::Role;
-use nnksc_tables::grid::Sheet;
 use nnksc_tables::heading::Column;
-use nnksc_tables::number;
 
 /// Makes a gap of each point that its tracker doubts, and says whether there is one. `points` has
 /// the point of each channel. A point with no confidence was placed by hand, and is kept.
 pub(super) fn hide_doubtful(
-    rows: &Sheet,
+    numbers_in: impl Fn(usize) -> Vec<f64>,
     others: &[Column],
     points: &[Option<usize>],
     values: &mut Array2<f64>,
@@ -20,8 +18,7 @@ pub(super) fn hide_doubtful(
         let Role::Confidence(least) = field.role else { continue };
         let channels: Vec<_> =
             (0..points.len()).filter(|&channel| points[channel] == field.point).collect();
-        let read = |cell: &str| number::parse_either_mark(cell).or(Some(f64::NAN));
-        let confidences = rows.numbers(*position, read).unwrap_or_default();
+        let confidences = numbers_in(*position);
         for (row, _) in confidences.iter().enumerate().filter(|&(_, &value)| value < least) {
             channels.iter().for_each(|&channel| values[[row, channel]] = f64::NAN);
             has_gaps = true;

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from nnksc._commands import compare, export, inspect, plan, predict, report, run, search, sweep
 from nnksc._files import SharedMatrix, load, load_matrix, read
 from nnksc._native import VERSION, Error, NNKSCWarning, Recording, dtw_matrix
+from nnksc._stream import Delay, Stream
 from nnksc._study import Study, load_study
 
 if TYPE_CHECKING:
@@ -21,12 +22,14 @@ __version__ = VERSION
 __all__ = [
     "NNKSC",
     "Association",
+    "Delay",
     "Error",
     "Explanation",
     "NNKSCClassifier",
     "NNKSCWarning",
     "Recording",
     "SharedMatrix",
+    "Stream",
     "Study",
     "compare",
     "dtw_matrix",

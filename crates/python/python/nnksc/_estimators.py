@@ -15,7 +15,8 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 from nnksc import _native
 from nnksc._base import Estimator, setting
 from nnksc._groups import Learned, groups_of
-from nnksc._settings import StrPath
+from nnksc._settings import Settings, StrPath, assignments
+from nnksc._stream import Delay, Stream
 
 Floats = NDArray[np.float64]
 Cases = ArrayLike | Sequence[ArrayLike | _native.Recording]
@@ -106,7 +107,23 @@ class _SparseModel(ClassNamePrefixFeaturesOutMixin, Estimator):
         check_is_fitted(self)
         is_one_array = getattr(X, "ndim", None) == 2 and len(self.channels_) > 1
         takes = [X] if is_one_array or hasattr(X, "columns") else X
-        rows: list[dict[str, Any]] = json.loads(self.model_.timeline(takes, refuse, self.threads))
+        return self._rows_of(self.model_.timeline(takes, refuse, self.threads))
+
+    def stream(
+        self, refuse: float | None = None, *, name: str = "stream", settings: Settings | None = None
+    ) -> Stream:
+        """Starts to follow one take whose frames are still to come. Its rows are a timeline's.
+
+        `name` is their `recording`. `settings` are the keys that `predict` takes for a new file.
+        """
+        check_is_fitted(self)
+        native = _native.Stream(self.model_, name, refuse, assignments(settings), self.threads)
+        return Stream(native, len(self.channels_), self._rows_of)
+
+    def _rows_of(self, printed: str) -> list[dict[str, Any]]:
+        """Gives a timeline's rows the labels that `fit` was given, which need not be text."""
+        if not (rows := json.loads(printed)):
+            return []
         classes = {
             str(label): label for label in np.asarray(getattr(self, "classes_", [])).tolist()
         }
@@ -164,6 +181,7 @@ class _SparseModel(ClassNamePrefixFeaturesOutMixin, Estimator):
         self._n_features_out: int = summary["atoms"]
         self.references_: list[str] = summary["references"]
         self.channels_: list[str] = summary["channels"]
+        self.delay_ = Delay(**summary["delay"]) if summary["delay"] else None
         self.chosen_: dict[str, Any] = summary["settings"]
         self.grounds_: dict[str, Any] | None = summary["grounds"]
         return self

@@ -89,6 +89,14 @@ class Model:
     ) -> dict[str, Any]: ...
 
 @final
+class Stream:
+    def __new__(
+        cls, model: Model, name: str, refuse: float | None, settings: list[str], threads: int | None
+    ) -> Self: ...
+    def delay(self) -> tuple[int, float | None]: ...
+    def advance(self, frames: list[Any] | None) -> str: ...
+
+@final
 class Associator:
     @staticmethod
     def fit(

@@ -35,14 +35,27 @@ pub struct Cutting {
     pub falls_back_on_windows: bool,
 }
 
+/// The frames of a window, and those from its start to the next one's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct WindowSize {
+    pub length: usize,
+    pub step: usize,
+}
+
 impl Cutting {
+    pub fn window_size(&self, rate: Option<f64>) -> Result<WindowSize> {
+        let second = rate.unwrap_or(NOMINAL_RATE).round().max(2.0) as usize;
+        let length = in_frames(self.length, rate, &LENGTH_PROBLEMS)?.unwrap_or(second);
+        let step = in_frames(self.step, rate, &STEP_PROBLEMS)?.unwrap_or(length);
+        Ok(WindowSize { length, step })
+    }
+
     /// The segments within `frames`, in order. There may be none.
     pub fn cut(&self, recording: &Recording, frames: Range<usize>) -> Result<Vec<Range<usize>>> {
         let rate = recording.timing.rate;
         let length = in_frames(self.length, rate, &LENGTH_PROBLEMS)?;
         let windows = || -> Result<Vec<_>> {
-            let length = length.unwrap_or(rate.unwrap_or(NOMINAL_RATE).round().max(2.0) as usize);
-            let step = in_frames(self.step, rate, &STEP_PROBLEMS)?.unwrap_or(length);
+            let WindowSize { length, step } = self.window_size(rate)?;
             let starts = (0..(frames.len() + 1).saturating_sub(length)).step_by(step);
             Ok(starts.map(|start| start..start + length).collect())
         };

@@ -122,7 +122,13 @@ impl<'a> Conformer<'a> {
 
     /// The steps are in the order of [`Preparation::fit`]. Other channels are dropped as late as
     /// there, since they take part in trimming, in recall and in the measure of a turn.
-    fn conform(&self, index: usize, recording: &mut Recording, extent: Extent, log: &mut Log) -> Result<(), Fault> {
+    fn conform(
+        &self,
+        index: usize,
+        recording: &mut Recording,
+        extent: Extent,
+        log: &mut Log,
+    ) -> Result<(), Fault> {
         let Self { settings, standard, .. } = *self;
         let fault = |error| Fault::in_recording(index, error);
         let mut tally = Tally::default();

@@ -27,11 +27,6 @@ pub struct Standard {
 }
 
 impl Standard {
-    /// Whether its channels are what is left of points once the room is taken out.
-    pub fn has_room_removed(&self) -> bool {
-        self.channels.iter().any(is_way_through_room)
-    }
-
     /// Whether its channels are measured from a body's root, and so are not those of any file.
     pub fn has_root(&self) -> bool {
         let is_turn = |channel| is_way_through_room(channel) && channel.kind == Kind::Heading;

@@ -10,9 +10,10 @@ mod wrapping;
 pub(crate) use coarse::repeats;
 pub use counter::Count;
 pub(crate) use counter::count;
-pub(crate) use steps::median;
-pub(crate) use timeline::rises;
+pub(crate) use steps::{median, pace};
 pub use timeline::{Fall, Timeline};
+pub(crate) use timeline::{RATE_TOLERANCE, rises};
+pub(crate) use wrapping::unwrap;
 
 use chrono::{DateTime, FixedOffset, NaiveDate, NaiveDateTime, NaiveTime};
 
@@ -22,7 +23,7 @@ use crate::number;
 /// Seconds since 1970 lie in this range, and no other unit of them does.
 const EPOCH: std::ops::Range<f64> = 5e8..5e9;
 /// The seconds in a day.
-const DAY: f64 = 86_400.0;
+pub(crate) const DAY: f64 = 86_400.0;
 /// The seconds in a tick of the clocks that tell dates, from seconds to nanoseconds.
 const DATE_TICKS: [f64; 4] = [1.0, 1e-3, 1e-6, 1e-9];
 /// Times that would step by fewer seconds than this are not dates in a finer unit.
@@ -32,7 +33,7 @@ const MAX_TIME_PARTS: usize = 3;
 
 /// A time column that has been read.
 pub(crate) struct Clock {
-    column: usize,
+    pub column: usize,
     /// Each row's time in the column's unit. Written dates count seconds from the first row.
     ticks: Vec<f64>,
     /// The seconds in that unit, where they are stated.

@@ -24,7 +24,7 @@ pub(super) fn usual_rise(times: &[f64]) -> Option<f64> {
 }
 
 /// The usual time from one frame to the next, among at least two.
-pub(super) fn pace(times: &[f64]) -> f64 {
+pub(crate) fn pace(times: &[f64]) -> f64 {
     let frames = (times.len() / 4).clamp(1, PACE_FRAMES);
     let paces = times.iter().zip(&times[frames..]).map(|(from, to)| (to - from) / frames as f64);
     let mean = || steps(times).map(f64::abs).sum::<f64>() / (times.len() - 1) as f64;

@@ -9,7 +9,7 @@ use super::order::{self, Restart};
 use super::steps::{GRID_TOLERANCE, SKIP_IN_STEPS, is_multiple, median, pace, share, steps};
 
 /// A clock that is further than this share from the rate that its file states runs wrongly.
-const RATE_TOLERANCE: f64 = 0.05;
+pub(crate) const RATE_TOLERANCE: f64 = 0.05;
 /// The share of the steps that must fit a rate.
 const MOST_STEPS: f64 = 0.9;
 

@@ -18,7 +18,7 @@ const NEVER_BY_CHANCE: f64 = 1e-3;
 const MAX_SHARE_LOST: f64 = 0.125;
 
 /// Adds a period to the ticks after each wrap. `is_written` says that they were times of day.
-pub(super) fn unwrap(ticks: &mut [f64], is_written: bool) {
+pub(crate) fn unwrap(ticks: &mut [f64], is_written: bool) {
     let fall = -steps(ticks).fold(0.0, f64::min);
     if fall == 0.0 {
         return;

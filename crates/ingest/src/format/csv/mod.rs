@@ -11,30 +11,41 @@ use nnksc_tables::heading::{self, Field, Heading};
 use nnksc_tables::layout::{Layout, stated_rate};
 use nnksc_tables::names::all_differ;
 
-use crate::frames::read_text;
+use crate::frames::{RowLayout, read_text};
 use crate::{Entry, Options, counting};
 
 pub(crate) fn parse(text: &str, name: &str, options: &Options) -> Result<Vec<Entry>> {
-    let is_plain = options.describes_columns();
-    if !is_plain && let Some(export) = Export::of(text) {
+    if !options.describes_columns()
+        && let Some(export) = Export::of(text)
+    {
         return read_section(&export, name, options);
     }
-    let mut entries = read_text(text, 1, name, options.id_columns(), |table| {
-        let of_dialect = if is_plain { None } else { nnksc_dialects::describe(table) };
-        let mut description = of_dialect.unwrap_or_else(|| {
-            let heading = plain_heading(table, options)?;
-            Ok(Heading { rows_per_frame: options.rows_per_frame, ..heading }.into())
-        })?;
-        heading::mark_ids(&mut description.heading.fields, options.id_columns());
-        for field in description.heading.fields.iter_mut().flatten() {
-            if let Role::Confidence(least) = &mut field.role {
-                *least = options.confidence.unwrap_or(*least);
-            }
-        }
-        Ok(description)
-    })?;
+    let mut entries =
+        read_text(text, 1, name, options.id_columns(), |table| describe(table, options))?;
     counting::warn(&mut entries);
     Ok(entries)
+}
+
+/// Learns from the first lines of a table how to read its further rows as they come.
+pub fn read_head(text: &str, options: &Options) -> Result<RowLayout> {
+    let table = Table::parse(text)?;
+    RowLayout::new(&table, describe(&table, options)?)
+}
+
+fn describe(table: &Table, options: &Options) -> Result<Description> {
+    let is_plain = options.describes_columns();
+    let of_dialect = if is_plain { None } else { nnksc_dialects::describe(table) };
+    let mut description = of_dialect.unwrap_or_else(|| {
+        let heading = plain_heading(table, options)?;
+        Ok(Heading { rows_per_frame: options.rows_per_frame, ..heading }.into())
+    })?;
+    heading::mark_ids(&mut description.heading.fields, options.id_columns());
+    for field in description.heading.fields.iter_mut().flatten() {
+        if let Role::Confidence(least) = &mut field.role {
+            *least = options.confidence.unwrap_or(*least);
+        }
+    }
+    Ok(description)
 }
 
 /// Reads one section of a Vicon file, with the file's events.

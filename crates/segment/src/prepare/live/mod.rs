@@ -10,7 +10,7 @@ mod seam;
 use std::collections::HashSet;
 use std::ops::Range;
 
-use ndarray::{Array1, Array2, s};
+use ndarray::{Array1, Array2, ArrayView2, s};
 use nnksc_core::{Error, Progress, Recording, Result};
 
 use super::conform::{check_channels, conform_block};
@@ -109,16 +109,21 @@ impl LivePreparer {
         (self.next + self.pace.hop + self.pace.margin).saturating_sub(self.backlog.end())
     }
 
-    /// The end of the frames so far.
-    pub fn end(&self) -> Boundary {
-        self.boundary(self.backlog.end())
+    /// The frames before this have been prepared or given up.
+    pub fn settled(&self) -> Boundary {
+        self.boundary(self.next)
     }
 
-    /// Takes frames with the first ones' channels. Those that have no times follow evenly.
-    pub fn push(&mut self, frames: &Recording, progress: &dyn Progress) -> Result<Vec<Prepared>> {
+    /// Takes frames with the first ones' channels. With no `times`, they follow evenly.
+    pub fn push(
+        &mut self,
+        frames: ArrayView2<f64>,
+        times: &[f64],
+        progress: &dyn Progress,
+    ) -> Result<Vec<Prepared>> {
         let mut prepared = Vec::new();
-        for (frame, values) in frames.values.rows().into_iter().enumerate() {
-            self.backlog.push(values, frames.timing.times.get(frame).copied(), self.next);
+        for (frame, values) in frames.rows().into_iter().enumerate() {
+            self.backlog.push(values, times.get(frame).copied(), self.next);
             while self.frames_wanted() == 0 {
                 self.advance(&mut prepared, progress)?;
             }
@@ -240,7 +245,12 @@ impl LivePreparer {
     }
 
     /// Takes from a prepared block what the stream's frames from `next` to `end` have become.
-    fn take_frames(&mut self, mut recording: Recording, block: &Range<usize>, end: usize) -> Prepared {
+    fn take_frames(
+        &mut self,
+        mut recording: Recording,
+        block: &Range<usize>,
+        end: usize,
+    ) -> Prepared {
         let on_grid = self.first_on_grid(block);
         let mut run = self.run.take().unwrap_or(Run {
             start: self.next,

@@ -26,12 +26,6 @@ impl Run {
     }
 }
 
-fn part(take: &Recording, frames: Range<usize>) -> Recording {
-    let times = take.timing.times.get(frames.clone()).unwrap_or_default().to_vec();
-    let values = take.values.slice(s![frames, ..]).to_owned();
-    Recording { values, timing: Timing { times, ..take.timing }, ..take.clone() }
-}
-
 /// Streams a take in pushes of random sizes, and checks that one push gives the same.
 fn streamed(settings: &Preparation, standard: &Standard, take: &Recording) -> (Vec<Run>, String) {
     let stream = |largest_push: usize| {
@@ -42,7 +36,9 @@ fn streamed(settings: &Preparation, standard: &Standard, take: &Recording) -> (V
         let mut start = 0;
         while start < take.frames() {
             let end = take.frames().min(start + random.random_range(0..=largest_push));
-            prepared.extend(preparer.push(&part(take, start..end), &warnings).unwrap());
+            let times = take.timing.times.get(start..end).unwrap_or_default();
+            let frames = take.values.slice(s![start..end, ..]);
+            prepared.extend(preparer.push(frames, times, &warnings).unwrap());
             start = end;
         }
         prepared.extend(preparer.finish(&warnings).unwrap());
@@ -132,7 +128,10 @@ fn angles_and_quaternions_go_on_through_many_turns() {
         match column {
             0 => (100.0 * time).rem_euclid(360.0) - 180.0,
             1..5 => sign * Quaternion::about(2, time).parts[column - 1],
-            _ => Quaternion::about(2, time).times(Quaternion::about(0, 0.15 * time)).parts[column - 5],
+            _ => {
+                Quaternion::about(2, time).times(Quaternion::about(0, 0.15 * time)).parts
+                    [column - 5]
+            }
         }
     });
     let take = recording(&channels, values, 50.0);
@@ -159,7 +158,8 @@ fn the_first_frames_settle_the_scale_and_the_vertical_axis() {
     let mut take = person("odd", |[x, y, z], _| [x, -z, y].map(|length| length / 1000.0));
     let lying = person("odd", |point, _| point.map(|length| length / 1000.0));
     let standing = take.values.view();
-    let lengths = [standing, standing, standing, standing, lying.values.view(), lying.values.view()];
+    let lengths =
+        [standing, standing, standing, standing, lying.values.view(), lying.values.view()];
     take.values = concatenate(Axis(0), &lengths).unwrap();
     let settings = without_turn();
     let standard = standard_of(&settings, [training]);
@@ -191,7 +191,8 @@ fn a_hidden_marker_is_recalled_from_the_frames_before() {
 fn a_late_frame_takes_its_place() {
     let settings = Preparation::default();
     let standard = standard_of(&settings, [sine(1.0, 50.0, 100)]);
-    let (runs, _) = streamed(&settings, &standard, &timed((0..70).chain([71, 72, 70]).chain(73..200)));
+    let (runs, _) =
+        streamed(&settings, &standard, &timed((0..70).chain([71, 72, 70]).chain(73..200)));
     assert_eq!(runs[0].values, sine(1.0, 50.0, 200).values);
 }
 
@@ -225,7 +226,8 @@ fn a_stream_is_refused_for_what_no_later_frame_can_mend() {
     let giant = person("giant", |point, _| point.map(|length| 30.0 * length));
     let mut preparer = LivePreparer::new(&settings, &standard, &giant).unwrap();
     let warnings = Warnings::default();
-    let outcome = preparer.push(&giant, &warnings).and_then(|_| preparer.finish(&warnings));
+    let outcome =
+        preparer.push(giant.values.view(), &[], &warnings).and_then(|_| preparer.finish(&warnings));
     assert!(outcome.unwrap_err().problem.contains("30 times larger"));
 }
 
