@@ -60,7 +60,7 @@ impl Grid {
         let side = USUAL_SIDE / row_names.len().max(column_names.len()) as f64;
         let cell_height = side.clamp(MIN_CELL_SIDE, MAX_CELL_SIDE).round();
         let text_width = widest(self.cells.iter().flatten().map(|cell| &cell.text));
-        let cell_width = cell_height.max(text_width + 0.25 * cell_height).round();
+        let cell_width = cell_height.max(text_width + 0.3 * cell_height).round();
 
         let left = widest(&row_names) + 28.0;
         let right = left + cell_width * column_names.len() as f64;

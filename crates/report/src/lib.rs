@@ -36,6 +36,6 @@ pub use heat::Heat;
 pub use page::Page;
 pub use plot::{Curve, Lane, Pen, Plot, Shaded};
 pub use stick::Body;
-pub use svg::spaced;
+pub use svg::{extent, spaced};
 pub use text::number;
 pub use timeline::{Span, Timeline};

@@ -4,12 +4,14 @@ use nnksc_core::{count_of, some_of};
 use nnksc_report::Block;
 
 use crate::run::{Answer, Run};
+use crate::suspects;
 
 pub(crate) fn answer(run: &Run) -> Answer {
-    let mut answer = Answer::default();
+    let mut answer = suspects::answer(run);
     let doubts = doubts(run);
     if !doubts.is_empty() {
-        answer.blocks.extend([Block::heading("The study as a whole"), Block::List(doubts)]);
+        answer.summary.splice(..0, doubts.clone());
+        answer.blocks.splice(..0, [Block::heading("The study as a whole"), Block::List(doubts)]);
     }
     answer.blocks.extend([
         Block::heading("Recordings that are unlike the rest"),
@@ -50,17 +52,5 @@ fn doubts(run: &Run) -> Vec<String> {
             some_of(data.copies.iter().map(|copy| &copy.id))
         ));
     }
-    if !data.left_out.is_empty() {
-        doubts.push(format!(
-            "The study leaves out {}: {}. The command \"nnksc run\" says why.",
-            count_of(data.left_out.len(), "file"),
-            some_of(data.left_out.iter().map(|file| file_name(&file.path)))
-        ));
-    }
     doubts
-}
-
-/// A page is passed on, so it does not show the folders of the machine that made it.
-fn file_name(path: &str) -> &str {
-    path.rsplit(std::path::is_separator).next().unwrap_or(path)
 }

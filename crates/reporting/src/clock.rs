@@ -1,6 +1,5 @@
 //! Time as a figure shows it: in seconds, or in frames where the recordings have no rate.
 
-use nnksc_core::Channel;
 use nnksc_report::{Axis, Spacing, number};
 use nnksc_study::CutRecordings;
 
@@ -44,9 +43,4 @@ impl Clock {
     fn amount(self, frames: f64) -> String {
         if self.rate.is_some() { number(self.at(frames)) } else { format!("{frames:.0}") }
     }
-}
-
-/// The vertical axis of a channel's curves.
-pub(crate) fn channel_axis(Channel { name, unit, .. }: &Channel) -> Axis {
-    Axis::named(if unit.is_empty() { name.clone() } else { format!("{name} ({unit})") })
 }

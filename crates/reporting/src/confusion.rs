@@ -52,11 +52,14 @@ impl<'a> Confusion<'a> {
         let pairs = self.pairs();
         let worst = pairs.first().filter(|_| self.names.len() > 2)?;
         let [first, second] = worst.classes.map(|class| &self.names[class]);
-        let all = count_of(pairs.iter().map(|pair| pair.mistakes).sum(), "mistake");
-        Some(format!(
-            "The model most often confuses \"{first}\" and \"{second}\", in {} of its {all}.",
-            worst.mistakes
-        ))
+        let mistakes: usize = pairs.iter().map(|pair| pair.mistakes).sum();
+        Some(match pairs.len() {
+            1 => format!("The model confuses only \"{first}\" and \"{second}\"."),
+            _ => format!(
+                "The model most often confuses \"{first}\" and \"{second}\", in {} of its {mistakes} mistakes.",
+                worst.mistakes
+            ),
+        })
     }
 
     pub fn figure(&self, splits: usize) -> Figure {

@@ -2,6 +2,7 @@
 //! the shapelet that it names.
 
 use ndarray::ArrayView1;
+use nnksc_commands::channel_axis;
 use nnksc_config::Chosen;
 use nnksc_core::{Channel, Labels};
 use nnksc_estimator::{FrequencyBand, Shapelet};
@@ -10,7 +11,7 @@ use nnksc_report::{Axis, Bars, Block, Curve, Figure, Lane, Panel, Pen, Plot, Sha
 use nnksc_scores::words::percent;
 use nnksc_study::CutRecordings;
 
-use crate::clock::{Clock, channel_axis};
+use crate::clock::Clock;
 use crate::order::evenly_spaced;
 use crate::run::Run;
 

@@ -5,7 +5,7 @@ use nnksc_coding::argmax;
 use nnksc_core::Result;
 use nnksc_eval::Assessment;
 use nnksc_pipeline::{Pipeline, Trained, Trial};
-use nnksc_report::Heat;
+use nnksc_report::{Heat, extent};
 use nnksc_study::Study;
 
 use crate::order::{ByClass, evenly_spaced};
@@ -35,8 +35,8 @@ pub(crate) fn distances(pipeline: &Pipeline, trial: &Trial) -> Result<Heat> {
     let ByClass { order, runs } = by_class(pipeline.study, &drawn);
     let samples: Vec<_> = order.into_iter().map(|position| drawn[position]).collect();
     let values = pipeline.blended_distances(trial, &samples, &samples)?.into_array();
-    let farthest = values.iter().copied().fold(0.0, f64::max);
-    let nearest = values.iter().copied().filter(|&value| value > 0.0).fold(farthest, f64::min);
+    let between = values.indexed_iter().filter(|((row, column), _)| row != column);
+    let (nearest, farthest) = extent(between.map(|(_, &distance)| distance));
     Ok(Heat {
         axes: ["training recordings"; 2],
         runs: [runs.clone(), runs],

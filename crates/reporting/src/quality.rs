@@ -25,8 +25,8 @@ pub(crate) fn headlines(run: &Run, is_swept: bool) -> Vec<Headline> {
         let spans = if run.result().on_given_spans { " on given spans" } else { "" };
         add(percent(accuracy), format!("test accuracy{spans}{to_report}"));
         add(interval(scores.accuracy_interval), "is its 95% interval".to_owned());
+        add(percent(scores.chance), "would be chance".to_owned());
         add(percent(scores.balanced_accuracy), "balanced accuracy".to_owned());
-        add(percent(scores.chance), "by chance".to_owned());
         if let Some(timeline) = &run.result().timeline {
             add(percent(timeline.frame_accuracy), "of the frames of whole takes".to_owned());
         }
@@ -95,7 +95,7 @@ fn by_group(run: &Run, scores: &Classification) -> Option<Figure> {
     Some(Figure::new(format!("Accuracy by {column}"), caption, Panel::Bars(Bars(bars.collect()))))
 }
 
-/// Every group's score, which a chart may have no room for.
+/// Every group's score, if the chart has no room for all.
 pub(crate) fn group_table(run: &Run) -> Option<Table> {
     let (column, scores) = run.study.group_column.as_ref().zip(run.scores())?;
     let cells = |GroupScore { group, tested, accuracy }: &GroupScore| {
@@ -103,15 +103,17 @@ pub(crate) fn group_table(run: &Run) -> Option<Table> {
     };
     let mut rows: Vec<_> = scores.per_group.iter().map(cells).collect();
     rows.sort_by(|a, b| natural_order(&a[0], &b[0]));
-    (rows.len() > 1).then(|| Table::new(&[column, "tests", "accuracy"], rows, 1))
+    (rows.len() > MAX_DRAWN_GROUPS).then(|| Table::new(&[column, "tests", "accuracy"], rows, 1))
 }
 
 fn by_size(run: &Run) -> Option<Figure> {
     let growth = &run.tested.growth;
     growth.iter().any(|curve| curve.len() > 1).then(|| {
         let across = format!("{}s learned from", run.noun());
-        let caption = "If the lines still rise at the right, more recordings should help. How \
-                       recordings are compared was learned from all of them, so the left is too kind.";
+        let mut caption = "If the lines still rise at the right, more recordings should help.".to_owned();
+        if !run.outcome.chosen.is_empty() {
+            caption += " The way to compare recordings was learned from all of them, so the left end is too high.";
+        }
         Figure::new("Would more recordings help?", caption, lines_of_splits(&across, "test accuracy", growth))
     })
 }

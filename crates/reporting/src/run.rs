@@ -3,7 +3,7 @@
 use nnksc_pipeline::{Outcome, Trained};
 use nnksc_report::{Block, Table};
 use nnksc_scores::words::TextTable;
-use nnksc_scores::{Classification, ResultRow, Series};
+use nnksc_scores::{Classification, ResultRow, Series, Suspect};
 use nnksc_study::Study;
 
 use crate::tested::Tested;
@@ -17,6 +17,8 @@ pub(crate) struct Run<'a> {
     pub detailed: &'a [Trained<'a>],
     /// What those splits made of their test recordings.
     pub tested: Tested<'a>,
+    /// Every sample that could be held out, the likeliest wrong label first.
+    pub suspects: Vec<Suspect>,
 }
 
 /// The answer to one of a reader's questions.

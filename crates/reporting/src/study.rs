@@ -11,7 +11,7 @@ use crate::confusion::Confusion;
 use crate::run::{Answer, Run};
 use crate::sweep::Contest;
 use crate::tested::Tested;
-use crate::{checks, classes, details, grounds, heat, quality};
+use crate::{checks, classes, details, grounds, heat, pairs, quality};
 
 /// Only so many splits have each test recording looked at and their learning curves drawn. A curve
 /// takes several trainings.
@@ -32,8 +32,9 @@ pub(crate) fn report(
     let manifest = contest.as_ref().map_or(manifest, |contest| contest.winning_manifest);
 
     let cache = &Cache::new(options, progress);
-    let study = prepare_study(manifest, cache)?;
+    let mut study = prepare_study(manifest, cache)?;
     output.check_may_write(study.samples.input_files())?;
+    let suspects = nnksc_pipeline::suspects(&mut study, cache)?;
     let pipeline = Pipeline::new(&study, cache, Stage::Evaluate)?;
     let trained = pipeline.train(pipeline.gram(&[manifest], &study.folds)?)?;
     let (series, results) = match &contest {
@@ -57,7 +58,7 @@ pub(crate) fn report(
 
     let detailed = &trained[..trained.len().min(DETAILED_SPLITS)];
     let tested = Tested::new(&pipeline, detailed)?;
-    let run = Run { study: &study, outcome: &outcome, series: &series, detailed, tested };
+    let run = Run { study: &study, outcome: &outcome, series: &series, detailed, tested, suspects };
     let report = gather(&run, &pipeline, contest.as_ref())?;
     pipeline.finish()?;
     Ok((report, outcome))
@@ -66,15 +67,14 @@ pub(crate) fn report(
 fn gather(run: &Run, pipeline: &Pipeline, contest: Option<&Contest>) -> Result<Report> {
     let confusion = Confusion::new(run);
     let distances = heat::distances(pipeline, &run.detailed[0].trial)?;
+    let mut differences =
+        pairs::answer(run, confusion.as_ref(), &distances, pipeline.cache.progress)?;
+    differences.blocks.extend(grounds::blocks(run));
     let answers = [
         ("quality", "How good is it?", quality::answer(run, confusion.as_ref())),
         ("sweep", "Which settings won?", contest.map(Contest::answer).unwrap_or_default()),
         ("classes", "What does each class look like?", classes::answer(run)),
-        (
-            "differences",
-            "What separates the classes?",
-            Answer { summary: Vec::new(), blocks: grounds::blocks(run) },
-        ),
+        ("differences", "What separates the classes?", differences),
         ("checks", "What should I check?", checks::answer(run)),
         ("details", "How was it made?", details::answer(run, distances)),
     ];

@@ -180,7 +180,7 @@ impl<'a> Contest<'a> {
         let spanning = [keys.get(1).copied(), keys.first().copied()];
         let map = |values: Vec<String>| {
             let settings =
-                others.iter().zip(&values).map(|(key, value)| format!("{key} = {value}"));
+                others.iter().zip(&values).map(|(key, value)| format!("{key}\u{a0}=\u{a0}{value}"));
             let title = if others.is_empty() {
                 "All points".to_owned()
             } else {

@@ -2,6 +2,7 @@
 
 use nnksc_compare::unit_of;
 use nnksc_conformity::{Deviation, Overlay};
+use nnksc_core::Channel;
 use nnksc_report::{Axis, Curve, Figure, Lane, Panel, Pen, Plot, Shaded, Spacing};
 
 use super::located::Located;
@@ -46,13 +47,8 @@ impl Reference<'_> {
                 start: recording.place_of(frames.start),
                 end: recording.place_of(frames.end - 1),
             };
-            let channel = &self.channels[column];
-            let name = match unit_of(channel) {
-                "" => channel.name.clone(),
-                unit => format!("{} ({unit})", channel.bare_name()),
-            };
             Lane {
-                up: Axis::named(name),
+                up: channel_axis(&self.channels[column]),
                 curves: vec![curve("the recording", 0, &overlay.values), usual],
                 shaded: deviations
                     .iter()
@@ -70,6 +66,14 @@ impl Reference<'_> {
             lanes: drawn_channels(&deviations, &overlay).into_iter().map(lane).collect(),
         }
     }
+}
+
+/// The vertical axis of a channel's curves.
+pub fn channel_axis(channel: &Channel) -> Axis {
+    Axis::named(match unit_of(channel) {
+        "" => channel.name.clone(),
+        unit => format!("{} ({unit})", channel.bare_name()),
+    })
 }
 
 /// Those of the strongest deviations, and then those that are furthest from the mean overall.

@@ -6,6 +6,7 @@ mod located;
 mod reference;
 
 pub use departure::{Departure, Deviation};
+pub use figure::channel_axis;
 pub use located::Located;
 pub use reference::Reference;
 

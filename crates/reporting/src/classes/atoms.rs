@@ -1,8 +1,6 @@
 //! The atoms that stand for each class, and what they are made of.
 
-use nnksc_coding::Sparse;
-use nnksc_estimator::Fold;
-use nnksc_study::Study;
+use nnksc_coding::argmax;
 
 use crate::order::ByClass;
 use crate::run::Run;
@@ -13,8 +11,6 @@ const MAX_SHOWN_IN_CLASS: usize = 8;
 const MAX_SHOWN: usize = 360;
 /// A recording with less than this share of an atom's weight is not counted as part of it.
 const NEGLIGIBLE_SHARE: f64 = 0.01;
-/// So many of an atom's recordings are named, which keeps its description short.
-const NAMED_RECORDINGS: usize = 2;
 
 pub(super) struct ClassAtoms {
     pub name: String,
@@ -51,20 +47,15 @@ pub(super) fn by_class(run: &Run) -> Vec<ClassAtoms> {
     runs.into_iter().map(class).collect()
 }
 
-/// Names the heaviest recordings of an atom with their shares, and counts the others.
-pub(super) fn composition(study: &Study, fold: &Fold, atom: &Sparse) -> String {
-    let total: f64 = atom.iter().map(|(_, weight)| weight).sum();
-    let mut members = atom.clone();
-    members.sort_by(|(_, a), (_, b)| b.total_cmp(a));
-    let counted = members.partition_point(|&(_, weight)| weight >= NEGLIGIBLE_SHARE * total).max(1);
-
-    let mut parts = Vec::new();
-    for &(reference, weight) in members.iter().take(counted.min(NAMED_RECORDINGS)) {
-        let id = study.samples.id(fold.fitted[reference]);
-        parts.push(format!("{:.0}%\u{a0}{id}", 100.0 * weight / total));
+/// Names the heaviest recording of one of the first split's atoms, and counts the others.
+pub(super) fn composition(run: &Run, atom: usize) -> String {
+    let first = &run.detailed[0];
+    let members = &first.selected().learned.dictionary.atoms[atom];
+    let Some((heaviest, _)) = argmax(members.iter().copied()) else { return String::new() };
+    let id = run.study.samples.id(first.trial.fold.fitted[heaviest]);
+    let total: f64 = members.iter().map(|(_, weight)| weight).sum();
+    match members.iter().filter(|&&(_, weight)| weight >= NEGLIGIBLE_SHARE * total).count() {
+        0 | 1 => id.to_owned(),
+        counted => format!("{id} and {} more", counted - 1),
     }
-    if counted > NAMED_RECORDINGS {
-        parts.push(format!("{} more", counted - NAMED_RECORDINGS));
-    }
-    parts.join(", ")
 }

@@ -1,8 +1,10 @@
 //! Picks the few channels in which a class is drawn.
 
-use ndarray::{Array1, Array2, ArrayView2};
+use ndarray::{Array1, Array2};
 use nnksc_coding::argmax;
 use nnksc_core::Channel;
+
+use super::excerpts::DrawnClass;
 
 /// A class is drawn in so many channels at most.
 pub(super) const MAX_CHANNELS: usize = 6;
@@ -14,10 +16,10 @@ const POSTURE_WEIGHT: f64 = 0.5;
 /// Gives the positions of each class's channels: first the common ones, which are heavy and vary
 /// much over all classes, and then those in which the class itself moves or stands out most.
 ///
-/// `classes` has each one's curves, as frames × channels. `scales` says how much each channel usually
+///  `scales` says how much each channel usually
 /// moves. `weights` are by the names of channels, or of the parts that views of single channels have.
 pub(super) fn of_each_class(
-    classes: &[Vec<ArrayView2<f64>>],
+    classes: &[DrawnClass],
     channels: &[Channel],
     scales: &Array1<f64>,
     weights: &[(String, f64)],
@@ -25,8 +27,10 @@ pub(super) fn of_each_class(
     if channels.len() <= MAX_CHANNELS {
         return vec![(0..channels.len()).collect(); classes.len()];
     }
-    let joined = |curves: &[ArrayView2<f64>]| {
-        ndarray::concatenate(ndarray::Axis(0), curves).expect("they have the same channels")
+    let joined = |classes: &[DrawnClass]| {
+        let excerpts = classes.iter().flat_map(|class| &class.excerpts);
+        let curves = Vec::from_iter(excerpts.map(|excerpt| excerpt.values.view()));
+        ndarray::concatenate(ndarray::Axis(0), &curves).expect("they have the same channels")
             / scales
     };
     let mean = |values: &Array2<f64>| values.mean_axis(ndarray::Axis(0)).expect("it has frames");
@@ -34,16 +38,16 @@ pub(super) fn of_each_class(
         let part = weights.iter().find(|(part, _)| covers(part, &channel.name));
         part.map_or(1.0 / channels.len() as f64, |&(_, weight)| weight)
     };
-    let all = joined(&classes.concat());
+    let all = joined(classes);
     let usual_posture = mean(&all);
     let weighted = (all - &usual_posture) * Array1::from_iter(channels.iter().map(weight));
     let common = most_varied(weighted, &[], COMMON_CHANNELS);
-    let of_class = |curves: &Vec<ArrayView2<f64>>| {
-        let values = joined(curves);
+    let of_class = |class| {
+        let values = joined(class);
         let origin = mean(&values) * (1.0 - POSTURE_WEIGHT) + &usual_posture * POSTURE_WEIGHT;
         most_varied(values - origin, &common, MAX_CHANNELS)
     };
-    classes.iter().map(of_class).collect()
+    classes.chunks(1).map(of_class).collect()
 }
 
 /// Picks `count` columns, beginning with `first`. Each counts only for what those before it leave, or

@@ -3,66 +3,32 @@
 mod atoms;
 mod channels;
 mod cycle;
+mod excerpts;
+mod scales;
 
-use std::ops::Range;
-
-use ndarray::{ArrayView2, s};
-use nnksc_commands::Prototypes;
+use ndarray::s;
+use nnksc_commands::{Prototypes, channel_axis};
 use nnksc_core::{Kind, count_of};
-use nnksc_model::Prototype;
 use nnksc_report::{Block, Body, Curve, Figure, Lane, Panel, Pen, Plot, Table};
-use nnksc_segment::{Method, Pose, Preparation};
+use nnksc_segment::{Pose, Preparation};
 use nnksc_study::CutRecordings;
 
-use crate::clock::{Clock, channel_axis};
+use crate::clock::Clock;
 use crate::grounds::channel_shares;
 use crate::run::{Answer, Run};
-use atoms::ClassAtoms;
+use atoms::{ClassAtoms, composition};
 use channels::{COMMON_CHANNELS, MAX_CHANNELS};
+use excerpts::{DrawnClass, Excerpt};
+use scales::Scales;
 
 /// This bounds the page's size where there are many classes.
 const MAX_CLASSES: usize = 120;
 /// So many of a class's prototypes are drawn in colour, and named.
 const NAMED_PROTOTYPES: usize = 3;
-/// The classes share one axis of time unless the longest is so many times the shortest.
-const MAX_LENGTH_RATIO: f64 = 4.0;
 
 const INTRODUCTION: &str = "The model describes every recording as a mix of a few prototypes. A \
     prototype is the average of some training recordings of one class, after their timing has been \
-    matched. These are the most used ones of the first split, each with the recordings that it is made of.";
-
-/// The part of a prototype that is drawn.
-struct Excerpt<'a> {
-    atom: usize,
-    prototype: &'a Prototype,
-    frames: Range<usize>,
-    /// Its position among all the prototypes that were made.
-    position: usize,
-}
-
-struct DrawnClass<'a> {
-    atoms: &'a ClassAtoms,
-    /// There is at least one, and the most used comes first.
-    excerpts: Vec<Excerpt<'a>>,
-    shows_one_cycle: bool,
-}
-
-impl<'a> Excerpt<'a> {
-    fn values(&self) -> ArrayView2<'a, f64> {
-        self.prototype.values.slice(s![self.frames.clone(), ..])
-    }
-
-    /// How many frames of a recording it stands for.
-    fn length(&self) -> f64 {
-        self.frames.len() as f64 * self.prototype.stride
-    }
-}
-
-impl DrawnClass<'_> {
-    fn longest(&self) -> f64 {
-        self.excerpts.iter().map(Excerpt::length).fold(0.0, f64::max)
-    }
-}
+    matched. These are the most used ones of the first split, each with the recording that counts most in it.";
 
 pub(crate) fn answer(run: &Run) -> Answer {
     let mut classes = atoms::by_class(run);
@@ -86,15 +52,6 @@ pub(crate) fn answer(run: &Run) -> Answer {
     Answer { summary: Vec::new(), blocks }
 }
 
-fn composition(run: &Run, atom: usize) -> String {
-    let first = &run.detailed[0];
-    atoms::composition(
-        run.study,
-        first.trial.fold,
-        &first.selected().learned.dictionary.atoms[atom],
-    )
-}
-
 fn members(run: &Run, classes: &[ClassAtoms]) -> Table {
     let rows = classes.iter().flat_map(|class| {
         let named = class.shown.iter().take(NAMED_PROTOTYPES);
@@ -108,89 +65,44 @@ fn cards(run: &Run, cut: &CutRecordings, classes: &[ClassAtoms]) -> [Block; 2] {
     let atoms: Vec<_> = classes.iter().flat_map(|class| class.shown.clone()).collect();
     let dictionary = &first.selected().learned.dictionary;
     let prototypes = Prototypes::new(cut, first.trial.fold, dictionary, &atoms);
-    let classes = excerpts(cut, classes, &prototypes);
+    let classes = DrawnClass::all(cut, classes, &prototypes);
     let bodies = may_be_body(cut).then(|| prototypes.figures().ok()).flatten();
 
     let channels = cut.recordings().channels();
-    let curves = classes.iter().map(|class| class.excerpts.iter().map(Excerpt::values).collect());
-    let curves: Vec<Vec<_>> = curves.collect();
     let columns =
-        channels::of_each_class(&curves, channels, &prototypes.scales, &channel_shares(run));
-    // A channel has one scale in all the classes that are drawn in it.
-    let mut ranges = vec![[f64::INFINITY, f64::NEG_INFINITY]; channels.len()];
-    for (curves, columns) in curves.iter().zip(&columns) {
-        for &column in columns {
-            let [low, high] = &mut ranges[column];
-            for &value in curves.iter().flat_map(|values| values.column(column)) {
-                (*low, *high) = (low.min(value), high.max(value));
-            }
-        }
-    }
-    let longest = classes.iter().map(DrawnClass::longest).fold(0.0, f64::max);
-    let shares_time = classes.iter().all(|class| MAX_LENGTH_RATIO * class.longest() >= longest);
-
+        channels::of_each_class(&classes, channels, &prototypes.scales, &channel_shares(run));
+    let scales = scales::of_each_class(&classes, &columns);
     let clock = Clock::of(cut);
-    let card = |(class, columns): (&DrawnClass, &Vec<usize>)| {
-        let lane = |&column: &usize| {
+    let card = |((class, columns), scales): ((&DrawnClass, &Vec<usize>), &Scales)| {
+        let lane = |(lane, &column): (usize, &usize)| {
+            let range =
+                scales.shared_ranges.as_ref().map_or(class.range(column), |shared| shared[lane]);
             let curves = class.excerpts.iter().enumerate();
             let curves = curves.map(|(rank, excerpt)| curve(run, clock, excerpt, rank, column));
-            Lane::new(channel_axis(&channels[column]).covering(ranges[column]), curves.collect())
+            Lane::new(
+                channel_axis(&channels[column]).covering(<[f64; 2]>::from(range)),
+                curves.collect(),
+            )
         };
-        let across = clock.axis(if shares_time { longest } else { class.longest() });
         let leading = &class.excerpts[0];
         let body = bodies.as_ref().map(|bodies| body(&bodies[leading.position], leading, clock));
-        let plot = Plot { across, lanes: columns.iter().map(lane).collect() };
-        let panels = body.map(Panel::Body).into_iter().chain([Panel::Plot(plot)]).collect();
+        let lanes = columns.iter().enumerate().map(lane).collect();
+        let plot = Panel::Plot(Plot { across: clock.axis(scales.frames), lanes });
         Figure {
             title: class.atoms.name.clone(),
-            caption: caption(run, cut, class),
-            panels,
+            caption: caption(run, cut, class, scales),
+            panels: body.map(Panel::Body).into_iter().chain([plot]).collect(),
             columns: 1,
         }
     };
-    let note = reading_note(channels.len(), shares_time, bodies.is_some());
-    [Block::Text(note), Block::Cards(classes.iter().zip(&columns).map(card).collect())]
-}
-
-/// `prototypes` are those of the classes' shown atoms, in their order.
-fn excerpts<'a>(
-    cut: &CutRecordings,
-    classes: &'a [ClassAtoms],
-    prototypes: &'a Prototypes,
-) -> Vec<DrawnClass<'a>> {
-    let cutting = cut.marked.manifest.input.segmenting.cutting.as_ref();
-    let are_cycles = cutting.is_some_and(|cutting| cutting.method == Method::Cycles);
-    let mut made = prototypes.by_atom.iter().enumerate();
-    let class = |atoms: &'a ClassAtoms| {
-        let whole = |(position, (atom, prototype)): (usize, &'a (usize, Prototype))| Excerpt {
-            atom: *atom,
-            prototype,
-            frames: 0..prototype.values.nrows(),
-            position,
-        };
-        let mut excerpts: Vec<_> = made.by_ref().take(atoms.shown.len()).map(whole).collect();
-        let wholes: Vec<_> = excerpts.iter().map(|excerpt| excerpt.prototype).collect();
-        let (channels, rate) = (cut.recordings().channels(), Clock::of(cut).rate);
-        let cycles = (!are_cycles)
-            .then(|| cycle::one_of_each(&wholes, channels, &prototypes.scales, rate))
-            .flatten();
-        let shows_one_cycle = cycles.is_some();
-        if let Some(cycles) = cycles {
-            let cut_down = |(excerpt, cycle): (Excerpt<'a>, Option<_>)| {
-                Some(Excerpt { frames: cycle?, ..excerpt })
-            };
-            excerpts = excerpts.into_iter().zip(cycles).filter_map(cut_down).collect();
-        }
-        DrawnClass { atoms, excerpts, shows_one_cycle }
-    };
-    classes.iter().map(class).collect()
+    let cards = classes.iter().zip(&columns).zip(&scales).map(card).collect();
+    [Block::Text(reading_note(channels.len(), bodies.is_some())), Block::Cards(cards)]
 }
 
 fn curve(run: &Run, clock: Clock, excerpt: &Excerpt, rank: usize, column: usize) -> Curve {
-    let time = |frame: usize| clock.at(frame as f64 * excerpt.prototype.stride);
-    let values = excerpt.values();
-    let points =
-        values.column(column).into_iter().enumerate().map(|(frame, &value)| (time(frame), value));
+    let time = |frame: usize| clock.at(frame as f64 * excerpt.stride);
+    let values = excerpt.values.column(column).into_iter().enumerate();
+    let points = values.map(|(frame, &value)| (time(frame), value));
     if rank >= NAMED_PROTOTYPES {
         return Curve::new("less used prototypes", Pen::Faint, points);
     }
@@ -202,7 +114,7 @@ fn curve(run: &Run, clock: Clock, excerpt: &Excerpt, rank: usize, column: usize)
     )
 }
 
-fn caption(run: &Run, cut: &CutRecordings, class: &DrawnClass) -> String {
+fn caption(run: &Run, cut: &CutRecordings, class: &DrawnClass, scales: &Scales) -> String {
     let clock = Clock::of(cut);
     let mut sentences = Vec::new();
     if let Some(labels) = run.study.labels() {
@@ -220,10 +132,13 @@ fn caption(run: &Run, cut: &CutRecordings, class: &DrawnClass) -> String {
     if class.shows_one_cycle {
         sentences.push("The movement repeats, so one cycle is drawn.".to_owned());
     }
+    if scales.shared_ranges.is_none() {
+        sentences.push("It moves far less than other classes, and is drawn larger.".to_owned());
+    }
     sentences.join(" ")
 }
 
-fn reading_note(channels: usize, shares_time: bool, has_bodies: bool) -> String {
+fn reading_note(channels: usize, has_bodies: bool) -> String {
     let mut note = String::new();
     if channels > MAX_CHANNELS {
         note += &format!(
@@ -232,9 +147,7 @@ fn reading_note(channels: usize, shares_time: bool, has_bodies: bool) -> String 
              moves or stands out most. "
         );
     }
-    note += "A channel has one scale wherever it is drawn, ";
-    note +=
-        if shares_time { "and so has time." } else { "but each class has its own scale of time." };
+    note += "A channel has one scale in all classes, but the scales of time can differ.";
     if has_bodies {
         note += " The stick figures show the first prototype.";
     }
