@@ -10,6 +10,15 @@ use crate::real::Real;
 use crate::series::{GROUP, Series};
 use crate::settings::Radius;
 
+/// From this many 64-bit lanes on, one vector is a batch. Narrower vectors go in twos, so that each
+/// broadcast value serves twice.
+const WIDE: usize = 8;
+
+/// The number of vectors in a full batch.
+pub(crate) const fn batch_vectors<S: Simd>() -> usize {
+    if S::F64_LANES >= WIDE { 1 } else { 2 }
+}
+
 /// One number for each series of a batch, in `V` vectors. They are kept in an [`AVec`], since a
 /// load that straddles two cache lines costs double.
 pub(crate) type Lanes<S, R, const V: usize> = [<R as Real>::Vector<S>; V];

@@ -7,6 +7,7 @@ use nnksc_core::{Block, Distance, Progress, Result, Silent};
 use rayon::prelude::*;
 
 use crate::level::Level;
+use crate::pairwise::{self, Pairwise};
 use crate::real::Real;
 use crate::series::Series;
 use crate::settings::{Precision, Settings};
@@ -74,14 +75,19 @@ fn in_precision<R: Real>(
         Block::Rectangle { columns, .. } => &prepare(columns),
         Block::Triangle(_) => rows,
     };
-    let tasks = cut(block, rows, columns, level.dispatch(BatchWidth::<R>(PhantomData)));
+    let width = level.dispatch(BatchWidth::<R>(PhantomData));
+    let tasks = cut(block, rows, columns, width);
     let costs = tasks
         .par_iter()
         .with_min_len(min_per_thread)
         .with_max_len(1)
         .map(|task| {
             progress.check()?;
-            let costs = level.dispatch(Costs { block, rows, columns, task, settings });
+            let costs = Costs { block, rows, columns, task, settings };
+            let costs = match pairwise::is_faster(&costs, width) {
+                true => level.dispatch(Pairwise(costs)),
+                false => level.dispatch(costs),
+            };
             progress.advance(task_work(series, block, task));
             Ok(costs)
         })

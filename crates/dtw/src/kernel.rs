@@ -1,4 +1,4 @@
-//! The one DTW kernel, generic over the instruction set.
+//! The main DTW kernel, generic over the instruction set.
 //!
 //! The columns of the cost matrix are a batch of series, one in each lane. The rows are a single
 //! series, whose values are broadcast. A strip of rows moves along the columns with its running
@@ -12,21 +12,11 @@ use aligned_vec::{AVec, avec};
 use nnksc_core::Cost;
 use pulp::Simd;
 
-use crate::batch::{Bands, Batch, Lanes, lanes, splat};
+use crate::batch::{Bands, Batch, Lanes, batch_vectors, lanes, splat};
 use crate::real::Real;
 use crate::series::{GROUP, Series};
 use crate::settings::Radius;
-
-/// How the cost of a step is worked out. These stand in for an enum, which cannot be a constant
-/// parameter.
-pub(crate) mod form {
-    /// `(a - b)²`, fused with the running total.
-    pub const ONE_CHANNEL: u8 = 0;
-    /// `Σ(a - b)²`: two operations a channel.
-    pub const DIFFERENCES: u8 = 1;
-    /// `|a|²/2 + |b|²/2 - a·b`: one operation a channel, but digits can cancel.
-    pub const PRODUCTS: u8 = 2;
-}
+use crate::{form, narrow};
 
 /// A batch's cost matrices against one series, of which only the latest row is kept.
 /// The alignment makes the compiler align its register spills too.
@@ -77,14 +67,20 @@ impl<'a, S: Simd, R: Real, const V: usize> Kernel<'a, S, R, V> {
     /// The cost of the series last filled against the one in `lane`.
     #[inline(always)]
     pub fn cost<const FORM: u8>(&self, lane: usize) -> Cost {
-        let total: f64 = lanes::<S, R>(&self.totals[self.columns[lane].len() - 1])[lane].into();
-        Cost(if FORM == form::PRODUCTS { 2.0 * total } else { total })
+        form::cost::<R, FORM>(lanes::<S, R>(&self.totals[self.columns[lane].len() - 1])[lane])
     }
 
     #[inline(always)]
     pub fn fill<const FORM: u8>(&mut self, series: &Series<R>) {
         if series.len() != self.bands.rows {
             self.bands = Bands::new(self.simd, series.len(), self.columns, self.radius);
+        }
+        // The other cases are too rare to repay the time that they would take to compile.
+        if const { FORM != form::DIFFERENCES && S::F64_LANES > 1 && V == batch_vectors::<S>() }
+            && let Some(last_cells) = self.in_narrow_band::<FORM>(series)
+        {
+            self.totals[series.len() - 1] = last_cells;
+            return;
         }
         self.totals.fill(splat::<S, R, V>(self.simd, f64::INFINITY));
         let mut row = 0;
@@ -97,6 +93,24 @@ impl<'a, S: Simd, R: Real, const V: usize> Kernel<'a, S, R, V> {
                 _ => self.fill_strip::<FORM, 1>(series, row),
             };
         }
+    }
+
+    /// The last cells, if all the series have one length and the band is narrow.
+    #[inline(always)]
+    fn in_narrow_band<const FORM: u8>(&self, series: &Series<R>) -> Option<Lanes<S, R, V>> {
+        let (simd, batch) = (self.simd, &self.batch);
+        let radius = self.radius?.frames(series.len());
+        if self.columns.iter().any(|column| column.len() != series.len()) {
+            return None;
+        }
+        Some(match radius {
+            0 => narrow::last_cells::<S, R, V, FORM, 1>(simd, batch, series),
+            1 => narrow::last_cells::<S, R, V, FORM, 3>(simd, batch, series),
+            2 => narrow::last_cells::<S, R, V, FORM, 5>(simd, batch, series),
+            3 => narrow::last_cells::<S, R, V, FORM, 7>(simd, batch, series),
+            4 => narrow::last_cells::<S, R, V, FORM, 9>(simd, batch, series),
+            _ => return None,
+        })
     }
 
     /// Returns the number of rows filled.
@@ -221,13 +235,7 @@ fn add_channels<S: Simd, R: Real, const V: usize, const FORM: u8, const ROWS: us
         for r in 0..ROWS {
             let a = values[offset + r].splat(simd);
             for v in 0..V {
-                let b = frame[v];
-                steps[r][v] = if FORM == form::PRODUCTS {
-                    R::sub_product(simd, a, b, steps[r][v])
-                } else {
-                    let gap = R::sub(simd, a, b);
-                    R::add_product(simd, gap, gap, steps[r][v])
-                };
+                steps[r][v] = form::add_channel::<S, R, FORM>(simd, steps[r][v], a, frame[v]);
             }
         }
     }

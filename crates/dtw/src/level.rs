@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use pulp::{Arch, WithSimd};
+use pulp::{Arch, Simd, WithSimd};
 
 /// An instruction set that this processor has.
 #[derive(Clone, Copy, Debug)]
@@ -38,6 +38,13 @@ impl Level {
     pub(crate) fn dispatch<Op: WithSimd>(self, op: Op) -> Op::Output {
         self.arch.dispatch(op)
     }
+}
+
+/// Runs some `work` as a function of its own, with the instruction set still switched on. One function
+/// for all the kernels would take minutes to compile. The closure must be `#[inline(always)]`.
+#[inline(never)]
+pub(crate) fn apart<T>(simd: impl Simd, work: impl FnOnce() -> T) -> T {
+    simd.vectorize(work)
 }
 
 impl fmt::Display for Level {

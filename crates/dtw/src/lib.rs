@@ -1,4 +1,4 @@
-//! Exact dynamic time warping, vectorised across pairs.
+//! Exact dynamic time warping, between whole series or from a query to a part of one.
 //!
 //! Aligning two frames costs their squared Euclidean distance. With steps right, down and
 //! diagonal, `C[i][j] = cost(i, j) + min(C[i-1][j], C[i][j-1], C[i-1][j-1])`, and the distance is
@@ -7,8 +7,8 @@
 //! A distance depends on its two series and the [`Settings`] alone. It has the same bits in
 //! either order, in any block and at any SIMD [`Level`], which is what lets caches be shared.
 //!
-//! It is slower where a block has fewer than eight columns, which leaves lanes idle, and where
-//! series lie so far from 0 that a pair has to be computed twice to keep its digits.
+//! It is slower where a block has few and short columns, which leaves lanes idle, and where series
+//! lie so far from 0 that a pair has to be computed twice to keep its digits.
 //!
 //! ```
 //! use ndarray::array;
@@ -25,21 +25,27 @@
 mod band;
 mod batch;
 mod blocks;
+mod form;
 mod kernel;
 mod level;
 mod matrix;
+mod narrow;
 pub mod oracle;
+mod pairwise;
 mod path;
 mod real;
 mod series;
 mod settings;
+mod subsequence;
 mod task;
+mod wavefront;
 
 pub use blocks::{distances, is_quick, work};
 pub use level::Level;
 pub use matrix::matrix;
 pub use path::{Barycentre, path};
 pub use settings::{Precision, Radius, Settings, Warping};
+pub use subsequence::{Occurrence, occurrences};
 
 #[cfg(test)]
 mod tests;

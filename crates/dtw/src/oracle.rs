@@ -1,7 +1,9 @@
 //! The recurrence written plainly, as the reference that the kernel is tested against.
 //! It shares no code with the kernel, not even the band.
 
-use ndarray::{Array2, ArrayView2, s};
+use std::ops::Range;
+
+use ndarray::{Array2, ArrayView1, ArrayView2, s};
 use nnksc_core::Cost;
 
 use crate::settings::{Settings, Warping};
@@ -33,10 +35,36 @@ fn one_path(a: ArrayView2<f64>, b: ArrayView2<f64>, radius: Option<usize>) -> f6
             if radius.is_some_and(|radius| i.abs_diff(j).saturating_sub(widening) > radius) {
                 continue;
             }
-            let step: f64 = a.row(i).iter().zip(b.row(j)).map(|(x, y)| (x - y).powi(2)).sum();
             let before = total[[i, j]].min(total[[i, j + 1]]).min(total[[i + 1, j]]);
-            total[[i + 1, j + 1]] = step + before;
+            total[[i + 1, j + 1]] = step(a.row(i), b.row(j)) + before;
         }
     }
     total[[n, m]]
+}
+
+/// The best match of a query anywhere in a take: its cost and its frames. Of equal matches it gives
+/// the one that ends first. Going back from there, a diagonal step is preferred, and then one that
+/// stays on the take's frame.
+pub fn best_match(query: ArrayView2<f64>, take: ArrayView2<f64>) -> (Cost, Range<usize>) {
+    let (n, m) = (query.nrows(), take.nrows());
+    let mut total = Array2::from_elem((n + 1, m + 1), f64::INFINITY);
+    total.row_mut(0).fill(0.0);
+    for i in 0..n {
+        for j in 0..m {
+            let before = total[[i, j]].min(total[[i, j + 1]]).min(total[[i + 1, j]]);
+            total[[i + 1, j + 1]] = step(query.row(i), take.row(j)) + before;
+        }
+    }
+    let by_total = |a: &[usize; 2], b: &[usize; 2]| total[*a].total_cmp(&total[*b]);
+    let last = (1..=m).map(|j| [n, j]).min_by(by_total).expect("the take has a frame");
+    let [mut i, mut j] = last;
+    while i > 1 {
+        let before = [[i - 1, j - 1], [i - 1, j], [i, j - 1]];
+        [i, j] = before.into_iter().min_by(by_total).expect("there are three");
+    }
+    (Cost(total[last]), j - 1..last[1])
+}
+
+fn step(a: ArrayView1<f64>, b: ArrayView1<f64>) -> f64 {
+    a.iter().zip(b).map(|(x, y)| (x - y).powi(2)).sum()
 }

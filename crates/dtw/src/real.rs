@@ -29,6 +29,14 @@ pub(crate) trait Real: Pod + Into<f64> + Send + Sync {
         b: Self::Vector<S>,
         c: Self::Vector<S>,
     ) -> Self::Vector<S>;
+    /// `then` in the lanes where `a < b`, and `otherwise` in the rest.
+    fn if_less<S: Simd>(
+        simd: S,
+        a: Self::Vector<S>,
+        b: Self::Vector<S>,
+        then: Self::Vector<S>,
+        otherwise: Self::Vector<S>,
+    ) -> Self::Vector<S>;
 
     fn lanes<S: Simd>() -> usize {
         size_of::<Self::Vector<S>>() / size_of::<Self>()
@@ -36,7 +44,7 @@ pub(crate) trait Real: Pod + Into<f64> + Send + Sync {
 }
 
 macro_rules! real {
-    ($real:ident, $vector:ident, $within:expr, $splat:ident, $($method:ident($($argument:ident),*) = $simd_method:ident),*) => {
+    ($real:ident, $vector:ident, $within:expr, $splat:ident, $less:ident, $select:ident, $($method:ident($($argument:ident),*) = $simd_method:ident),*) => {
         impl Real for $real {
             type Vector<S: Simd> = S::$vector;
             const ROUNDOFF: f64 = $real::EPSILON as f64 / 2.0;
@@ -50,6 +58,17 @@ macro_rules! real {
             #[inline(always)]
             fn splat<S: Simd>(self, simd: S) -> S::$vector {
                 simd.$splat(self)
+            }
+
+            #[inline(always)]
+            fn if_less<S: Simd>(
+                simd: S,
+                a: S::$vector,
+                b: S::$vector,
+                then: S::$vector,
+                otherwise: S::$vector,
+            ) -> S::$vector {
+                simd.$select(simd.$less(a, b), then, otherwise)
             }
 
             $(
@@ -67,6 +86,8 @@ real!(
     f64s,
     1e-9,
     splat_f64s,
+    less_than_f64s,
+    select_f64s,
     add(a, b) = add_f64s,
     sub(a, b) = sub_f64s,
     min(a, b) = min_f64s,
@@ -78,6 +99,8 @@ real!(
     f32s,
     1e-3,
     splat_f32s,
+    less_than_f32s,
+    select_f32s,
     add(a, b) = add_f32s,
     sub(a, b) = sub_f32s,
     min(a, b) = min_f32s,

@@ -1,5 +1,7 @@
 //! Seeded property tests of the kernel against the oracle.
 
+mod subsequence;
+
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use ndarray::{Array2, ArrayView2, array};
@@ -7,6 +9,8 @@ use nnksc_core::{Block, Distance, Generator, Progress, Seed, Silent};
 use pulp::{Simd, WithSimd};
 use rand::RngExt;
 
+use crate::pairwise::Pairwise;
+use crate::real::Real;
 use crate::series::Series;
 use crate::task::{BatchWidth, Costs, Task};
 use crate::{Level, Precision, Radius, Settings, Warping, distances, oracle, work};
@@ -138,6 +142,40 @@ fn other_vector_widths_give_the_same_bits() {
     }
     check(pulp::Scalar512b);
     check(pulp::Scalar128b);
+}
+
+/// Which of the two a task gets depends on its size, so both must give the same.
+#[test]
+fn one_pair_at_a_time_has_the_bits_of_a_batch() {
+    fn check<R: Real>(simd: impl Simd) {
+        for case in 0..60 {
+            let (arrays, settings) = random_case(&mut Seed(case).generator(), 5);
+            let settings = Settings { radius: None, ..settings };
+            let series: Vec<_> =
+                arrays.iter().map(|array| Series::<R>::new(array.view())).collect();
+            let block = &Block::Rectangle { rows: vec![0, 1, 2], columns: vec![3, 4] };
+            let task = &Task { rows: 0..3, columns: 0..2 };
+            let (rows, columns) = series.split_at(3);
+            let costs = || Costs { block, rows, columns, task, settings };
+            assert_eq!(Pairwise(costs()).with_simd(simd), costs().with_simd(simd), "case {case}");
+        }
+    }
+    check::<f64>(pulp::Scalar512b);
+    check::<f32>(pulp::Scalar128b);
+}
+
+#[test]
+fn a_handful_of_long_series_agree_with_the_oracle() {
+    for (case, channels) in (0..).zip([1, 2, 6, 70]) {
+        let mut random = Seed(case).generator();
+        let mut noise = |_| {
+            let shape = (random.random_range(200..500), channels);
+            Array2::from_shape_simple_fn(shape, || random.random_range(-1.0..1.0))
+        };
+        let [a, b] = [0, 1].map(&mut noise);
+        let expected = oracle::cost(a.view(), b.view(), Settings::default()).distance().0;
+        assert!((distance(&a, &b, Settings::default()) - expected).abs() <= 5e-10 * expected);
+    }
 }
 
 #[test]
