@@ -46,6 +46,7 @@ mod results;
 mod s3;
 mod scaling;
 mod scores;
+mod searching;
 mod sensors;
 mod settings;
 mod sharing;

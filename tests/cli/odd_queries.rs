@@ -139,5 +139,4 @@ fn a_batch_is_labelled_but_for_the_files_that_are_named() {
 
     let message = lab.refusal(&["predict", "m.nnksc", "new/lacking.csv", "new/garbled.c3d"]);
     assert!(message.contains("lacking.csv") && message.contains("garbled.c3d"), "{message}");
-    lab.refusal(&["search", "m.nnksc", "new/a.csv", "--in", "new"]);
 }

@@ -13,6 +13,7 @@ import numpy as np
 
 import baselines
 import events
+import occurrences
 import peers
 import readers
 import scores
@@ -99,6 +100,7 @@ def main(folder: Path) -> int:
         checks = distances(folder) + storage.agreement(folder) + readers.agreement(folder)
         checks += sensors.agreement(folder) + scores.agreement(folder)
         checks += significance.agreement(folder) + events.agreement(folder)
+        checks += occurrences.agreement(folder)
         for name in ("BasicMotions", "JapaneseVowels"):
             checks += baselines.agreement(folder, sorted((SHIPPED / name).glob("*.ts")))
     print(f"{checks.count(True)} passed, {checks.count(False)} failed")

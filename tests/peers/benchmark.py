@@ -15,6 +15,7 @@ import association
 import baselines
 import distances
 import features
+import occurrences
 import peers
 import permutations
 import readers
@@ -177,6 +178,8 @@ def main(folder: Path) -> None:
         "permutations": lambda: permutations.benchmark(folder),
         "compare": lambda: significance.benchmark(folder),
         "using": lambda: features.using(folder),
+        "occurrences": lambda: occurrences.benchmark(folder),
+        "queries": lambda: occurrences.many_queries(folder),
         "writing": lambda: features.writing(folder),
         "growth": lambda: features.growth(folder),
         "association": lambda: association.benchmark(folder),

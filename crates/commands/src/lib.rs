@@ -40,6 +40,6 @@ pub use predict::{Stream, StreamRequest, TextStream};
 pub use predictor::Place;
 pub use prototypes::Prototypes;
 pub use reader::Failure;
-pub use search::{Match, Query, Search, SearchRequest, search};
+pub use search::{Match, Occurrence, Query, Search, SearchRequest, search};
 pub use study_data::{GroupedRecording, Sides, StudyData, load_splits, load_study};
 pub use sweep::{Headline, Sweep, SweepRow, sweep};

@@ -39,6 +39,15 @@ impl Manifest {
         Ok(manifest)
     }
 
+    /// For takes in which a query is looked for, with no model.
+    pub fn for_searching(overrides: &[Override]) -> Result<Self> {
+        let manifest = Self::of_overrides(overrides)?;
+        let prepare = manifest.sections.prepare.clone();
+        let allowed = Sections { prepare, ..manifest.reading_keys() };
+        manifest.allow_only(&allowed, "has no part in a search without a model", "remove it")?;
+        Ok(manifest)
+    }
+
     /// For a take whose hidden markers are filled.
     pub fn for_filling(overrides: &[Override]) -> Result<Self> {
         let manifest = Self::of_overrides(overrides)?;

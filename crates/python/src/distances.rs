@@ -1,11 +1,11 @@
-//! Matrices of DTW distances among Python's arrays.
+//! DTW on Python's arrays: matrices of distances, and the search of long takes.
 
 use ndarray::ArrayView2;
 use nnksc_config::Manifest;
 use nnksc_core::{
     Channel, DistanceRows, Error, Progress, Recording, Result, Silent, count_of, some_of,
 };
-use nnksc_dtw::Level;
+use nnksc_dtw::{Level, Occurrence};
 use nnksc_estimator::View;
 use nnksc_segment::Treatment;
 use numpy::{IntoPyArray, PyArray2};
@@ -52,6 +52,33 @@ pub fn dtw_matrix<'py>(
         false => detached(X.py(), threads, move |watcher| packed.distances(view, watcher))?,
     };
     Ok(distances.into_array().into_pyarray(X.py()))
+}
+
+/// The position of each match's take, the ends of its frames, and its distance.
+#[pyfunction]
+pub fn dtw_search(
+    query: &Bound<PyAny>,
+    takes: &Bound<PyAny>,
+    top: usize,
+    threads: Option<usize>,
+) -> PyResult<Vec<(usize, usize, usize, f64)>> {
+    let mut packed = Packed::default();
+    packed.add("query", query)?;
+    if packed.frames.len() != 1 {
+        return Err(raised(
+            Error::new("it is not one case", "give (channels, frames)").at("query"),
+        ));
+    }
+    packed.first_column = Some(1);
+    packed.add("takes", takes)?;
+
+    let found = match nnksc_dtw::is_quick(packed.cells(), packed.channels) {
+        true => packed.occurrences(top, &Silent).map_err(raised)?,
+        false => detached(query.py(), threads, move |watcher| packed.occurrences(top, watcher))?,
+    };
+    let fields =
+        |Occurrence { take, frames, distance }| (take, frames.start, frames.end, distance.0);
+    Ok(found.into_iter().map(fields).collect())
 }
 
 fn view_of(options: [(&str, Option<&Bound<PyAny>>); 4]) -> PyResult<View> {
@@ -159,6 +186,12 @@ impl Packed {
         let total = |frames: &[usize]| frames.iter().sum::<usize>() as u64;
         let (rows, columns) = self.sides();
         total(rows).saturating_mul(total(columns))
+    }
+
+    /// Where the first series occurs in the others.
+    fn occurrences(&self, top: usize, progress: &dyn Progress) -> Result<Vec<Occurrence>> {
+        let series: Vec<_> = self.views().collect();
+        nnksc_dtw::occurrences(series[0], &series[1..], top, Level::fastest(), progress)
     }
 
     fn distances(&self, view: View, progress: &dyn Progress) -> Result<DistanceRows> {

@@ -26,7 +26,7 @@ mod _native {
     #[pymodule_export]
     use crate::commands::{execute, main};
     #[pymodule_export]
-    use crate::distances::dtw_matrix;
+    use crate::distances::{dtw_matrix, dtw_search};
     #[pymodule_export]
     use crate::model::Model;
     #[pymodule_export]

@@ -3,12 +3,14 @@
 mod associate;
 mod cache;
 mod compare;
+mod search;
 mod values;
 mod writing;
 
 pub use associate::{AssociateTask, FitArguments, TableQuery};
 pub use cache::CacheTask;
 pub use compare::CompareArguments;
+pub use search::SearchArguments;
 pub use writing::Writing;
 
 use std::ffi::OsString;
@@ -145,20 +147,12 @@ pub enum Command {
         #[command(flatten)]
         writing: Writing,
     },
-    /// Find the recordings that are most like a query
-    #[command(after_help = "Example:\n  nnksc search gait.nnksc query.c3d --in recordings")]
-    Search {
-        #[command(flatten)]
-        usage: ModelUsage,
-        /// The recording to look for
-        query: PathBuf,
-        /// The collection: files, folders or globs
-        #[arg(long = "in", required = true, num_args = 1.., value_name = "PATH")]
-        within: Vec<PathBuf>,
-        /// How many matches to give
-        #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..))]
-        top: u32,
-    },
+    /// Find where a query occurs in long takes, and with a model the recordings most like it
+    #[command(
+        override_usage = "nnksc search [OPTIONS] [MODEL] <QUERY> --in <PATH>...",
+        after_help = "Example:\n  nnksc search gait.nnksc query.c3d --in recordings"
+    )]
+    Search(SearchArguments),
     /// Say in which channels and phases two classes differ, and by how much
     #[command(after_help = "Example:\n  nnksc compare study.toml walk run")]
     Compare(CompareArguments),
@@ -288,7 +282,7 @@ pub struct ModelUsage {
     /// Say how to read or cut the files, as in data.rate=120 (repeatable)
     #[arg(long, value_name = "KEY=VALUE")]
     pub set: Vec<Override>,
-    /// The cache folder, in which search keeps a collection's codes
+    /// The cache folder, which only search uses
     #[arg(long, value_name = "DIR", default_value = "artifacts")]
     artifacts: PathBuf,
 }

@@ -1,5 +1,6 @@
 //! Parsers of single values.
 
+use std::ops::Range;
 use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -13,6 +14,15 @@ pub fn split(text: &str) -> Result<Split, &'static str> {
         Ok(number @ 1..) => Ok(Split(Some(number))),
         _ if text == "all" => Ok(Split(None)),
         _ => Err("write a number from 1, or all"),
+    }
+}
+
+/// Reads frames that count from 1 and include their end.
+pub fn frames(text: &str) -> Result<Range<usize>, &'static str> {
+    let ends = text.split_once('-').map(|(first, last)| (first.parse::<usize>(), last.parse()));
+    match ends {
+        Some((Ok(first @ 1..), Ok(last))) if first <= last => Ok(first - 1..last),
+        _ => Err("write the first and the last frame, counted from 1, such as 120-180"),
     }
 }
 

@@ -6,7 +6,7 @@ mod stream;
 mod study;
 
 use clap::CommandFactory;
-use nnksc_commands::{Export, PredictRequest, SearchRequest};
+use nnksc_commands::{Export, PredictRequest};
 use nnksc_config::Override;
 use nnksc_core::Result;
 
@@ -84,15 +84,10 @@ pub fn execute(session: &Session, command: Command) -> Result<()> {
             session.show(&predictions, |predictions| render::predictions(predictions, explain))?;
             predictions.failure().map_or(Ok(()), |error| host.fall_short(error))
         }
-        Command::Search { usage, query, within, top } => {
-            let request = SearchRequest {
-                model: &usage.model,
-                query: &[query],
-                within: &within,
-                top: top as usize,
-                overrides: &usage.set,
-            };
-            session.show(&nnksc_commands::search(request, &usage.options(), host)?, render::search)
+        Command::Search(arguments) => {
+            let search = nnksc_commands::search(arguments.request(), &arguments.options(), host)?;
+            session.show(&search, render::search)?;
+            search.failure().map_or(Ok(()), |error| host.fall_short(error))
         }
         Command::Inspect { files, set } => {
             session.show(&nnksc_commands::inspect(&files, &set, host)?, render::inspection)

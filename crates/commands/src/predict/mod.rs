@@ -16,7 +16,7 @@ pub use timeline::Stretch;
 use std::path::{Path, PathBuf};
 
 use nnksc_config::Override;
-use nnksc_core::{Error, Progress, Result, some_of};
+use nnksc_core::{Error, Progress, Result};
 use nnksc_modelfile::ModelFile;
 use nnksc_output::{Output, Product};
 use nnksc_pipeline::Options;
@@ -66,10 +66,7 @@ pub struct Predictions {
 impl Predictions {
     /// The error for a batch that was labelled only in part.
     pub fn failure(&self) -> Option<Error> {
-        let files = self.failed.chunk_by(|a, b| a.file == b.file).map(|alike| &alike[0].file);
-        let problem = format!("not everything could be labelled in {}", some_of(files));
-        let remedy = "the warnings above say what each one needs";
-        (!self.failed.is_empty()).then(|| Error::new(problem, remedy))
+        Failure::summary(&self.failed, "labelled")
     }
 }
 

@@ -54,6 +54,11 @@ impl<'a> Predictor<'a> {
         Self { progress, ..self.clone() }
     }
 
+    /// Goes on past the files that cannot be used, and notes them in `failures`.
+    pub fn noting(self, failures: &'a Failures) -> Self {
+        Self { failures: Some(failures), ..self }
+    }
+
     pub fn reader(&self) -> Reader<'_> {
         Reader {
             sensors: &self.sensors,

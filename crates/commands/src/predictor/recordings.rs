@@ -23,6 +23,9 @@ impl Predictor<'_> {
         batch: Batch,
     ) -> Result<Vec<Sample>> {
         let Takes { entries, files, positions } = self.takes(input, files, batch)?;
+        if entries.is_empty() {
+            return Ok(Vec::new());
+        }
         let mut samples = self.cut_and_infer(input, &self.preprocessor(input), &entries, &files)?;
         samples.iter_mut().for_each(|sample| sample.file = positions[sample.file]);
         Ok(samples)
@@ -148,7 +151,7 @@ impl Predictor<'_> {
             .map_err(|fault| locate(fault, entries, files, &self.manifest))
     }
 
-    fn infer_prepared<'v>(
+    pub fn infer_prepared<'v>(
         &self,
         input: &RecordingInput,
         samples: impl Iterator<Item = ArrayView2<'v, f64>>,

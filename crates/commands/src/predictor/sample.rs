@@ -27,6 +27,8 @@ pub struct Place {
 pub(crate) struct WholeTake {
     pub frames: usize,
     pub timing: Timing,
+    /// Its frames after trimming and resampling.
+    pub prepared_frames: usize,
 }
 
 #[derive(Clone)]
@@ -55,13 +57,13 @@ pub struct InferredCase {
 impl WholeTake {
     pub(super) fn of(recording: &Recording) -> Arc<Self> {
         let (timing, frames) = recording.in_file();
-        Arc::new(Self { frames, timing: timing.clone() })
+        Arc::new(Self { frames, timing: timing.clone(), prepared_frames: recording.frames() })
     }
 }
 
 impl Place {
     /// A segment that is all of its recording goes by the recording's id.
-    pub(super) fn of_segment(segment: &Segment, recording: &Recording) -> Self {
+    pub(crate) fn of_segment(segment: &Segment, recording: &Recording) -> Self {
         let frames = segment.in_file(recording);
         let (timing, _) = recording.in_file();
         let is_whole = segment.frames.len() == recording.frames();

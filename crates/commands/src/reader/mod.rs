@@ -61,8 +61,23 @@ impl<'a> Reader<'a> {
         batch: Batch,
         prepare: impl Fn(&mut [Entry], &[SourceFile], &dyn Progress) -> Result<()>,
     ) -> Result<Takes<'f>> {
-        let Takes { mut entries, files, positions } = self.readable(files, batch)?;
-        warn_of_files(&entries, &files, self.progress);
+        self.prepared(self.unprepared(files, batch)?, batch, prepare)
+    }
+
+    /// The first half of [`Self::takes`].
+    pub fn unprepared<'f>(&self, files: &'f [SourceFile], batch: Batch) -> Result<Takes<'f>> {
+        let takes = self.readable(files, batch)?;
+        warn_of_files(&takes.entries, &takes.files, self.progress);
+        Ok(takes)
+    }
+
+    /// The second half of [`Self::takes`].
+    pub fn prepared<'f>(
+        &self,
+        Takes { mut entries, files, positions }: Takes<'f>,
+        batch: Batch,
+        prepare: impl Fn(&mut [Entry], &[SourceFile], &dyn Progress) -> Result<()>,
+    ) -> Result<Takes<'f>> {
         if let Err(error) = prepare(&mut entries, &files, self.progress) {
             // The attempt has changed the recordings, so they are read again.
             let check =
@@ -92,6 +107,7 @@ impl<'a> Reader<'a> {
 
     fn read(&self, files: &[SourceFile], batch: Batch) -> Result<Vec<Entry>> {
         match batch {
+            _ if files.is_empty() => Ok(Vec::new()),
             Batch::All => self.naming().read(files, &Silent),
             Batch::Subset => self.naming().read_subset(files, &Silent),
         }

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from nnksc._commands import compare, export, inspect, plan, predict, report, run, search, sweep
 from nnksc._files import SharedMatrix, load, load_matrix, read
 from nnksc._native import VERSION, Error, NNKSCWarning, Recording, dtw_matrix
+from nnksc._occurrences import Occurrence, dtw_search
 from nnksc._stream import Delay, Stream
 from nnksc._study import Study, load_study
 
@@ -27,12 +28,14 @@ __all__ = [
     "Explanation",
     "NNKSCClassifier",
     "NNKSCWarning",
+    "Occurrence",
     "Recording",
     "SharedMatrix",
     "Stream",
     "Study",
     "compare",
     "dtw_matrix",
+    "dtw_search",
     "export",
     "inspect",
     "load",

@@ -64,14 +64,15 @@ def predict(
 
 
 def search(
-    model: StrPath,
+    model: StrPath | None,
     query: StrPath,
     *within: StrPath,
     settings: Settings | None = None,
     **options: Any,
 ) -> Json:
-    """Ranks the recordings in some files by their likeness to those of `query`."""
-    return _call("search", [model, query], settings, {"in": within, **options})
+    """Finds where `query` occurs in long takes. A model also ranks the recordings by likeness."""
+    files = [query] if model is None else [model, query]
+    return _call("search", files, settings, {"in": within, **options})
 
 
 def inspect(*files: StrPath, settings: Settings | None = None) -> Json:
