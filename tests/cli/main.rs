@@ -7,6 +7,7 @@ mod association;
 mod awkward;
 mod bad_input;
 mod baselines;
+mod bouts;
 mod buckets;
 #[path = "../../crates/ingest/src/tests/c3d_writer.rs"]
 mod c3d_writer;

@@ -13,8 +13,8 @@ const RATE: f64 = 25.0;
 const FRAMES: usize = 400;
 const TAKES: usize = 6;
 /// The second is what a spreadsheet would run, and XML would take for markup.
-const CLASSES: [&str; 2] = ["circle", "=<shake> & \"stir\""];
-const ACTIONS: [Range<usize>; 4] = [30..90, 120..180, 210..270, 300..360];
+pub const CLASSES: [&str; 2] = ["circle", "=<shake> & \"stir\""];
+pub const ACTIONS: [Range<usize>; 4] = [30..90, 120..180, 210..270, 300..360];
 const TIMELINE: &str = "evaluate.timeline=true";
 
 fn class_at(take: usize, frame: usize) -> Option<usize> {
@@ -22,7 +22,7 @@ fn class_at(take: usize, frame: usize) -> Option<usize> {
 }
 
 /// The lines of a noisy recording, below its header.
-fn frames(seed: usize, count: usize, class_at: impl Fn(usize) -> Option<usize>) -> Vec<String> {
+pub fn frames(seed: usize, count: usize, class_at: impl Fn(usize) -> Option<usize>) -> Vec<String> {
     let mut random = Seed(seed as u64).generator();
     let line = |frame: usize| {
         let angle = TAU * frame as f64 / 20.0;
@@ -37,7 +37,7 @@ fn frames(seed: usize, count: usize, class_at: impl Fn(usize) -> Option<usize>) 
     (0..count).map(line).collect()
 }
 
-fn write_take(lab: &Lab, name: &str, lines: &[String]) {
+pub fn write_take(lab: &Lab, name: &str, lines: &[String]) {
     lab.write(name, format!("time,x,y\n{}\n", lines.join("\n")));
 }
 
@@ -62,7 +62,7 @@ pub fn study_of_spans() -> Lab {
     lab
 }
 
-fn frames_of(row: &Value) -> Range<usize> {
+pub fn frames_of(row: &Value) -> Range<usize> {
     let frame = |name: &str| row[name].as_u64().unwrap() as usize;
     frame("start_frame") - 1..frame("end_frame")
 }
@@ -71,7 +71,7 @@ fn timeline_scores(lab: &Lab, keys: &[&str]) -> Value {
     lab.run(&sets(&[&[TIMELINE], keys].concat()))["results"][0]["timeline"].take()
 }
 
-fn export_model(lab: &Lab, keys: &[&str]) {
+pub fn export_model(lab: &Lab, keys: &[&str]) {
     lab.text(&[&["export", "study.toml", "model", "m.nnksc"], &sets(keys)[..]].concat());
 }
 

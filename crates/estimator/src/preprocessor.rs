@@ -73,7 +73,7 @@ impl Preprocessor {
         Ok(())
     }
 
-    /// Cuts new takes as those in training were cut. Where nothing marks a long take, the
+    /// Cuts new takes as those in training were cut. Where nothing marks a take, the
     /// `labeller` finds its spans. The segments are sorted by their takes.
     pub fn cut(
         &self,
@@ -105,10 +105,9 @@ impl Preprocessor {
 
         let cut_take = |position: usize| {
             let recording = takes[position].recording;
-            if let Some(labeller) =
-                labeller.filter(|_| recording.frames() > lengths.longest_movement)
-            {
-                return cut_into_bouts(position, recording, labeller, cutting, lengths);
+            let bouts = labeller.map(|labeller| labeller.label(recording.values.view()));
+            if let Some(bouts) = bouts.filter(|bouts| is_more_than_one_movement(bouts, lengths)) {
+                return cut_bouts(position, recording, bouts, cutting, lengths);
             }
             let pieces = self.cut_unmarked(recording, cutting, lengths, progress)?.into_iter();
             Ok(pieces.map(|frames| NewSegment::new(position, recording, frames, None)).collect())
@@ -187,15 +186,21 @@ pub fn pieces_of_bout(
     Ok(pieces)
 }
 
-fn cut_into_bouts(
+/// A clip of one movement lacks the frames around it, so its code says more than a labeller can.
+fn is_more_than_one_movement(bouts: &[Bout], lengths: Lengths) -> bool {
+    bouts.last().is_some_and(|last| last.frames.end > lengths.longest_movement)
+        || bouts.iter().filter(|bout| bout.class.is_some()).count() > 1
+}
+
+fn cut_bouts(
     take: usize,
     recording: &Recording,
-    labeller: &Labeller,
+    bouts: Vec<Bout>,
     cutting: Cutting,
     lengths: Lengths,
 ) -> Result<Vec<NewSegment>> {
     let mut segments = Vec::new();
-    for Bout { frames, class } in labeller.label(recording.values.view()) {
+    for Bout { frames, class } in bouts {
         let pieces = pieces_of_bout(recording, frames.clone(), cutting, lengths)?;
         let bout = Bout { frames: recording.file_frames(&frames), class };
         let segment = |frames| NewSegment::new(take, recording, frames, Some(bout.clone()));

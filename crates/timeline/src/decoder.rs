@@ -10,7 +10,7 @@ use crate::grammar::State;
 use crate::lessons::{Run, first_half};
 
 /// So many steps are seen after a boundary before it is settled.
-const LAG: usize = 24;
+const LAG: usize = 16;
 /// The search runs once in so many steps.
 const PERIOD: usize = 8;
 /// A bout is settled at most so many scored steps after its end.

@@ -19,7 +19,7 @@ const SEED: Seed = Seed(0);
 const FILTERS: usize = 768;
 const TAPS: usize = 13;
 /// This share of the filters sees a level, such as a posture. The others see only changes.
-const OF_LEVELS: f64 = 0.2;
+const OF_LEVELS: f64 = 0.12;
 /// This share of the filters ignores the sign of its response.
 const RECTIFIED: f64 = 0.35;
 /// No threshold lies beyond this share of the responses, at either end.
@@ -27,7 +27,7 @@ const OUTERMOST_THRESHOLD: f64 = 0.03;
 /// So much of a normal distribution lies more than one deviation above its mean.
 const BEYOND_A_DEVIATION: f64 = 0.16;
 /// A feature goes from 0 at its threshold to 1 at so many deviations above it.
-const SOFTNESS: f32 = 0.6;
+const SOFTNESS: f32 = 0.9;
 /// A signal has deviation 1, so responses that differ by less than this differ by rounding.
 const LEAST_WIDTH: f32 = 1e-3;
 /// No real rate gives a longer step, so a file that has one is damaged.

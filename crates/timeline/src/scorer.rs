@@ -21,7 +21,7 @@ pub(crate) const LOOKAHEAD: usize = 24;
 const WINDOWS: [RangeInclusive<isize>; 5] =
     [-(HISTORY as isize)..=-9, -8..=-3, -2..=2, 3..=8, 9..=LOOKAHEAD as isize];
 /// The ridge is this share of the sum of the examples' squared lengths.
-const RIDGE: f64 = 5e-4;
+const RIDGE: f64 = 7e-4;
 /// It keeps the regression solvable where nothing varies.
 const LEAST_RIDGE: f64 = 1e-3;
 /// Idling has one target where a class has two, and so higher scores. This evens that out.
