@@ -100,7 +100,7 @@ fn a_file_of_a_newer_format_is_refused_and_left_as_it_is() {
         lab.write(&path, &newer);
         for more in [&[][..], &["--force", name.split('/').next().unwrap()]] {
             let message = lab.refusal(&[&["run", "study.toml"], more].concat());
-            assert!(message.contains(&format!("{name}: it is in format version 2")), "{message}");
+            assert!(message.contains(&format!("{name}: it is in format version 4")), "{message}");
         }
         assert_eq!(lab.call(&["cache", "verify", "--repair"]).status.code(), Some(1));
         let doomed =

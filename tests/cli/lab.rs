@@ -187,11 +187,11 @@ pub fn pairs_computed(report: &Value) -> u64 {
     report["stages"][2]["pairs_computed"].as_u64().unwrap()
 }
 
-/// The same file, marked as being of format version 2.
+/// The same file, marked as being of format version 4.
 pub fn of_a_newer_format(bytes: &[u8]) -> Vec<u8> {
-    let mark = b"nnksc.format\x18\x011";
+    let mark = b"nnksc.format\x18\x01";
     let end = bytes.windows(mark.len()).position(|window| window == mark).unwrap() + mark.len();
-    [&bytes[..end - 1], b"2", &bytes[end..]].concat()
+    [&bytes[..end], b"4", &bytes[end + 1..]].concat()
 }
 
 /// Returns when `is_due` holds, or the child has ended.

@@ -23,3 +23,24 @@ fn the_reasons_owe_nothing_to_another_study_in_the_cache() {
     lab.write("second.toml", MANIFEST.replace("sparsity = 4", "sparsity = 2"));
     assert_eq!(reasons(&lab, "second.toml")[4..6], [Value::Null, "not stored yet".into()]);
 }
+
+#[test]
+fn every_stage_has_its_seconds_under_every_kind_of_model() {
+    let lab = Lab::with_takes(24);
+    let default = "data = { path = 'takes', labels = 'labels.csv' }\n";
+    let with = |more: &str| format!("{default}{more}");
+    for manifest in [
+        MANIFEST.to_owned(),
+        with("evaluate = { baselines = 'all', permutations = 10 }"),
+        with("distance.views = ['raw', 'zscore-band']"),
+        with("gram.landmarks = 6"),
+        "data.path = 'takes'".to_owned(),
+    ] {
+        lab.write("study.toml", &manifest);
+        let plan = lab.json(&["plan", "study.toml"]);
+        let seconds = column(&plan["stages"], "seconds");
+        let seconds: Vec<_> = seconds.iter().map(|seconds| seconds.as_f64().unwrap()).collect();
+        assert!(seconds.len() == 7 && seconds.iter().all(|&seconds| seconds > 0.0), "{manifest}");
+        assert_eq!(plan["seconds"], seconds.iter().sum::<f64>());
+    }
+}

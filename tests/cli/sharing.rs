@@ -115,7 +115,10 @@ fn a_file_that_is_cut_changed_or_newer_is_refused() {
     for (bytes, expected) in [
         (whole[..whole.len() / 2].to_vec(), "this Parquet file is damaged: its end is missing"),
         (changed, "it is damaged, or has been edited"),
-        (of_a_newer_format(&whole), "it is in format version 2"),
+        (
+            of_a_newer_format(&whole),
+            "it is in format version 4, and this nnksc reads up to version 2",
+        ),
         (tile, "this is a file of the cache"),
     ] {
         lab.write("shared.parquet", bytes);

@@ -17,7 +17,7 @@ use crate::fit::{baseline, fit, keys_of};
 use crate::scores::Scores;
 
 /// This must be raised when a change alters the output of any of the three stages.
-const REVISION: u32 = 1;
+const REVISION: u32 = 2;
 /// A fit can hold a kernel matrix of 300 MB, so only so many run together, or one for each thread.
 const FITS_AT_ONCE: usize = 8;
 

@@ -20,6 +20,7 @@
 
 mod args;
 mod commands;
+mod gauge;
 mod host;
 mod panics;
 mod render;

@@ -13,8 +13,6 @@ use crate::training_data::TrainingSet;
 
 /// Every candidate is trained once for each fold, so there are few.
 const FOLDS: usize = 4;
-/// Choices are made on at most so many rows, which bounds their time.
-const MAX_ROWS: usize = 600;
 /// A candidate must win by this many standard errors of the difference. With less, chance would
 /// decide among settings that are all about as good.
 const MIN_STANDARD_ERRORS: f64 = 2.0;
@@ -48,10 +46,13 @@ pub struct CrossValidation {
 }
 
 impl CrossValidation {
+    /// Choices are made on at most so many rows, which bounds their time.
+    pub const MAX_ROWS: usize = 600;
+
     /// `None` without labels.
     pub fn new(pool: Pool, seed: Seed) -> Option<Self> {
         let classes = pool.labels?.members();
-        let class_limit = fair_share(&classes, MAX_ROWS, FOLDS);
+        let class_limit = fair_share(&classes, Self::MAX_ROWS, FOLDS);
         let mut rows = Vec::new();
         for members in &classes {
             let count = class_limit.min(members.len());

@@ -4,10 +4,9 @@
 use faer::diag::Diag;
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_scratch};
-use faer::linalg::evd::{self, ComputeEigenvectors, SelfAdjointEvdParams, tridiag};
+use faer::linalg::evd::{self, ComputeEigenvectors, SelfAdjointEvdParams};
 use faer::linalg::householder::apply_block_householder_sequence_on_the_left_in_place_with_conj as reflect;
 use faer::linalg::matmul::matmul;
-use faer::linalg::qr::no_pivoting::factor::recommended_block_size;
 use faer::linalg::triangular_solve::{
     solve_lower_triangular_in_place, solve_upper_triangular_in_place,
 };
@@ -15,6 +14,8 @@ use faer::traits::ComplexField;
 use faer::{Accum, Auto, Conj, Mat, MatMut, MatRef, Par, Spec};
 use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut2, Axis, LinalgScalar};
 use rayon::prelude::*;
+
+use crate::tridiagonal;
 
 /// Eigenvalues up to this share of the largest are rounding noise, or negative.
 pub(crate) const KEPT_ABOVE: f64 = 1e-10;
@@ -28,7 +29,8 @@ const ROWS_PER_STRIP: usize = 12;
 /// The ascending eigenvalues of a symmetric matrix, and the eigenvectors of as many of the first
 /// as `wanted` asks for, one in each row.
 ///
-/// These are the three steps of faer's `self_adjoint_evd`, with the last spared the other vectors.
+/// These are the three steps of faer's `self_adjoint_evd`, with a faster first one, and the last
+/// spared the other vectors.
 pub(crate) fn eigen(
     mut matrix: Array2<f64>,
     wanted: impl FnOnce(&Array1<f64>) -> usize,
@@ -41,20 +43,14 @@ pub(crate) fn eigen(
     let mut scratch = MemBuffer::new(scratch);
     let stack = MemStack::new(&mut scratch);
 
-    let mut reduced = as_faer_mut(matrix.view_mut()).transpose_mut();
-    let mut factors = Mat::zeros(recommended_block_size::<f64>(size, size), size - 1);
-    tridiag::tridiag_in_place(
-        reduced.as_mut(),
-        factors.as_mut(),
-        Par::Seq,
-        stack,
-        Default::default(),
-    );
-    let reflectors = reduced.as_ref().submatrix(1, 0, size - 1, size - 1);
+    let cells = matrix.as_slice_memory_order_mut().expect("whole arrays are contiguous");
+    let factors = tridiagonal::reduce(cells, size);
+    let reduced = MatRef::from_column_major_slice(cells, size, size);
+    let reflectors = reduced.submatrix(1, 0, size - 1, size - 1);
 
     let mut values = Diag::<f64>::zeros(size);
     let mut vectors = Mat::zeros(size, size);
-    let diagonal = reduced.as_ref().diagonal();
+    let diagonal = reduced.diagonal();
     let subdiagonal = reflectors.diagonal();
     evd::tridiagonal_self_adjoint_evd(
         diagonal,

@@ -23,6 +23,7 @@ mod map;
 mod once;
 mod pca;
 mod power;
+mod tridiagonal;
 mod whitening;
 
 pub use bandwidth::{Bandwidth, mean_between_pairs};

@@ -171,3 +171,21 @@ fn rows_beside_the_references_whiten_as_references_would() {
     assert!(gaps.iter().all(|gap| gap.abs() < 0.02));
     assert!(Scatter::new(&DistanceRows::new(Array2::zeros((3, 3)))).is_none());
 }
+
+/// The sizes end within a strip, a panel and a block of reflectors. A matrix of blocks has columns
+/// that need no reflector.
+#[test]
+fn eigenvectors_give_their_matrix_back_at_every_size() {
+    for size in (1..40).chain([65, 150, 301]) {
+        let whole = square(&non_metric(size, size as u64), size).into_array();
+        let in_blocks = |(a, b)| if a / 3 == b / 3 { whole[[a, b]] } else { 0.0 };
+        for matrix in [Array2::from_shape_fn(whole.dim(), in_blocks), whole.clone()] {
+            let (values, vectors) = dense::eigen(matrix.clone(), |_| size).unwrap();
+            assert!(largest_gap(&vectors.dot(&vectors.t()), &Array2::eye(size)) < 1e-12, "{size}");
+            assert!(
+                largest_gap(&(&vectors.t() * &values).dot(&vectors), &matrix) < 1e-10,
+                "{size}"
+            );
+        }
+    }
+}

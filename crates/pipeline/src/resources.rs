@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use nnksc_core::{Block, Error, Result};
+use nnksc_forecast::{Work, machine_memory};
 use nnksc_segment::Treatment;
 use nnksc_study::{Imported, Ingested, Recordings, Samples, Source, Study};
 
@@ -35,6 +36,7 @@ pub struct Resources {
     /// The numbers in the samples as DTW sees them.
     series_values: u64,
     samples: u64,
+    mean_frames: Option<f64>,
     distinct_series: usize,
     views: u64,
     /// The pairs that each view holds in memory.
@@ -91,6 +93,7 @@ impl Resources {
         Self {
             series_values: resources.values.max(series_values as u64),
             samples: resources.samples.max(cut.samples.len() as u64),
+            mean_frames: Some(frames as f64 / cut.samples.len() as f64),
             views,
             ..resources
         }
@@ -114,6 +117,11 @@ impl Resources {
         self.folds
     }
 
+    /// It is `None` where only the samples' distances are known.
+    pub(crate) fn mean_frames(&self) -> Option<f64> {
+        self.mean_frames
+    }
+
     /// How many folds may be worked on together, within half of the machine's memory.
     pub(crate) fn folds_at_once(&self) -> usize {
         let spare = (self.machine_memory.unwrap_or(0) / 2).saturating_sub(self.matrix_memory());
@@ -134,13 +142,29 @@ impl Resources {
     /// The peak while a stage runs.
     pub(crate) fn memory(&self, stage: Stage) -> u64 {
         if stage < Stage::Gram {
-            // The text, the recordings, and a copy that is being normalised or written.
-            let numbers = 2 * self.values + self.series_values;
+            // The text, the recordings, the copy that waits to be stored, and one that is being
+            // normalised or written.
+            let numbers = 3 * self.values + self.series_values;
             return BASE_MEMORY + NUMBER * numbers + MEMORY_PER_SAMPLE * self.samples;
         }
         let together = self.folds_at_once().min(rayon::current_num_threads()).min(self.folds);
         let spaces = self.folds.min(self.spaces_kept() + together) as u64;
         self.matrix_memory() + self.fold_memory() * together as u64 + self.space_memory() * spaces
+    }
+
+    /// The same, where a plan has seen the stage make memory grow by so much.
+    pub(crate) fn memory_after_growth(&self, stage: Stage, growth: u64) -> u64 {
+        self.memory(stage).max(BASE_MEMORY + growth)
+    }
+
+    /// The work of writing what a plan has computed and held back.
+    pub(crate) fn storing_work(&self, stage: Stage) -> Work {
+        match stage {
+            Stage::Ingest | Stage::Segment | Stage::Split => {
+                Work::of_storing(1, self.disk(stage, 1) / NUMBER)
+            }
+            _ => Work::default(),
+        }
     }
 
     /// What `parts` new artifacts of a stage take. For distances a part is a pair.
@@ -232,13 +256,6 @@ pub fn check_matrix_fits(rows: usize, columns: usize) -> Result<()> {
         )),
         _ => Ok(()),
     }
-}
-
-fn machine_memory() -> Option<u64> {
-    let mut system = sysinfo::System::new().ok()?;
-    system.refresh_memory();
-    let limit = system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory);
-    (limit > 0).then_some(limit)
 }
 
 pub fn format_bytes(bytes: u64) -> String {

@@ -16,7 +16,6 @@ use parquet::file::properties::{EnabledStatistics, WriterProperties, WriterPrope
 use parquet::file::reader::ChunkReader;
 
 use crate::flaw::Flaw;
-use crate::format::FORMAT;
 
 /// Every Parquet file starts with these bytes.
 pub(crate) const PARQUET_MAGIC: &[u8] = b"PAR1";
@@ -25,12 +24,20 @@ const HEADER_KEY: &str = "nnksc.header";
 const DIGEST_KEY: &str = "nnksc.digest";
 
 /// Returns the metadata entries that carry `header`.
-pub(crate) fn seal(header: String) -> [KeyValue; 3] {
+pub(crate) fn seal(format: u32, header: String) -> [KeyValue; 3] {
     [
-        KeyValue::new(FORMAT_KEY.into(), FORMAT.to_string()),
-        KeyValue::new(DIGEST_KEY.into(), Digest::of_bytes(header.as_bytes()).to_string()),
+        KeyValue::new(FORMAT_KEY.into(), format.to_string()),
+        KeyValue::new(DIGEST_KEY.into(), digest_of(format, &header).to_string()),
         KeyValue::new(HEADER_KEY.into(), header),
     ]
+}
+
+/// From version 2 on, the digest covers the version too.
+fn digest_of(format: u32, header: &str) -> Digest {
+    match format {
+        1 => Digest::of_bytes(header.as_bytes()),
+        _ => Digest::of_texts([format.to_string().as_str(), header]),
+    }
 }
 
 /// Returns options for writing without compression. Measured distances compress by about a
@@ -71,20 +78,21 @@ impl<Source: ChunkReader + 'static> Envelope<Source> {
         [FORMAT_KEY, HEADER_KEY, DIGEST_KEY].iter().any(|key| self.entry(key).is_some())
     }
 
-    /// Returns the checked header and its digest.
-    pub fn header(&self) -> Result<(&str, Digest), Flaw> {
+    /// Returns the checked header and its digest, in any version up to the `latest`.
+    pub fn header(&self, latest: u32) -> Result<(&str, Digest), Flaw> {
+        let checked_as = |format: u32| {
+            let header = self.entry(HEADER_KEY).map(|text| (text, digest_of(format, text)));
+            header.filter(|(_, digest)| self.entry(DIGEST_KEY) == Some(&digest.to_string()))
+        };
         let format = self.entry(FORMAT_KEY).and_then(|format| format.parse::<u32>().ok());
-        let header = self.entry(HEADER_KEY).map(|text| (text, Digest::of_bytes(text.as_bytes())));
-        let header =
-            header.filter(|(_, digest)| self.entry(DIGEST_KEY) == Some(&digest.to_string()));
-        match format.ok_or(Flaw::Damaged)? {
-            FORMAT => header.ok_or(Flaw::Damaged),
-            // One flipped bit turns "1" into these. Later formats put their version under the
-            // digest, so theirs never holds by this one's rule.
-            3 | 5 | 9 if header.is_some() => Err(Flaw::Damaged),
-            0 => Err(Flaw::Damaged),
-            later => Err(Flaw::Newer(later)),
+        let format = format.filter(|&format| format > 0).ok_or(Flaw::Damaged)?;
+        if format <= latest {
+            return checked_as(format).ok_or(Flaw::Damaged);
         }
+        // One flipped bit can turn a known version into a later one, but its digest still tells.
+        let is_flipped =
+            |known: u32| (known ^ format).is_power_of_two() && checked_as(known).is_some();
+        Err(if (1..=latest).any(is_flipped) { Flaw::Damaged } else { Flaw::Newer(format) })
     }
 
     /// Hands each batch of `rows` rows to `take`, which gives `None` for a malformed one.

@@ -1,4 +1,6 @@
-//! The version of the file format.
+//! The versions of the file formats that this nnksc writes, which are the latest that it reads.
 
-/// The version that this nnksc writes, and the latest that it reads. It is part of every key.
+/// That of a record, be it in the cache or a model. It is part of every key.
 pub(crate) const FORMAT: u32 = 1;
+/// That of a shared matrix. A reader of version 1 would miss which samples share frames.
+pub(crate) const MATRIX_FORMAT: u32 = 2;

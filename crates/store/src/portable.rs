@@ -12,6 +12,7 @@ use crate::envelope::PARQUET_MAGIC;
 use crate::flaw::{Flaw, too_new};
 use crate::recipe::Recipe;
 use crate::record::{Artifact, Encoded, Opened, VALUE_COLUMN};
+use crate::shared::SharedMatrix;
 
 /// A kind of file, and the latest version of its contents.
 #[derive(Clone, Copy)]
@@ -58,6 +59,9 @@ impl Portable {
 
     /// Only the footer can tell another kind of file, or a later version, from a damaged one.
     fn explain(self, path: &Path, flaw: Flaw) -> Error {
+        if SharedMatrix::is_in(path) {
+            return self.refusal(path, "is not");
+        }
         if let Flaw::Newer(_) = flaw {
             return flaw.of(path).error();
         }

@@ -20,6 +20,7 @@ use crate::atomic::Partial;
 use crate::checksum;
 use crate::envelope::{self, Envelope};
 use crate::flaw::Flaw;
+use crate::format::FORMAT;
 use crate::recipe::Recipe;
 
 /// The name of the column, unless the numbers are of a kind that has its own.
@@ -78,7 +79,7 @@ impl Encoded {
 
     /// There is no fsync: a file torn by a power cut fails its digest and is computed again.
     pub fn write(self, path: &Path, column: &str) -> Result<()> {
-        let existing = Envelope::open(path).and_then(|old| old.header().map(drop));
+        let existing = Envelope::open(path).and_then(|old| old.header(FORMAT).map(drop));
         if let Err(flaw @ Flaw::Newer(_)) = existing {
             return Err(flaw.of(path).error());
         }
@@ -92,8 +93,10 @@ impl Encoded {
         // One percent is added for the pages' headers.
         let size = size_of_val(&self.values[..]) * 101 / 100 + self.header.len() + FOOTER_BYTES;
         let origins = self.origins.map(|origins| KeyValue::new(ORIGINS_KEY.into(), origins));
-        let metadata =
-            envelope::seal(self.header).into_iter().chain(origins).chain([checksum::blank()]);
+        let metadata = envelope::seal(FORMAT, self.header)
+            .into_iter()
+            .chain(origins)
+            .chain([checksum::blank()]);
         let options = envelope::writer_options(|properties| {
             properties
                 .set_data_page_row_count_limit(PAGE_ROWS)
@@ -119,7 +122,7 @@ pub(crate) struct Opened<T, Source: ChunkReader = File> {
 
 impl<T: DeserializeOwned, Source: ChunkReader + 'static> Opened<T, Source> {
     fn of(envelope: Envelope<Source>) -> Result<Self, Flaw> {
-        let (text, digest) = envelope.header()?;
+        let (text, digest) = envelope.header(FORMAT)?;
         let mut header: Header<T> = serde_json::from_str(text).map_err(|_| Flaw::Damaged)?;
         let origins = envelope.entry(ORIGINS_KEY).and_then(|text| serde_json::from_str(text).ok());
         header.recipe.origins = origins.unwrap_or_default();

@@ -16,7 +16,8 @@ use parquet::arrow::ArrowWriter;
 use serde::{Deserialize, Serialize};
 
 use crate::envelope::{self, Envelope};
-use crate::flaw::Flaw;
+use crate::flaw::{Flaw, too_new};
+use crate::format::MATRIX_FORMAT;
 use crate::recipe::Recipe;
 
 const KIND: &str = "distance matrix";
@@ -221,7 +222,7 @@ impl SharedMatrix {
             recordings: members.len(),
             cells: hasher.finish(),
         };
-        for entry in envelope::seal(serde_json::to_string(&header)?) {
+        for entry in envelope::seal(MATRIX_FORMAT, serde_json::to_string(&header)?) {
             writer.append_key_value_metadata(entry);
         }
         Ok(writer.close().map(drop)?)
@@ -230,7 +231,10 @@ impl SharedMatrix {
     /// Tells by its footer alone whether a file is a shared matrix.
     pub fn is_in(path: &Path) -> bool {
         let Ok(envelope) = Envelope::open(path) else { return false };
-        let header = envelope.header().ok().and_then(|(text, _)| serde_json::from_str(text).ok());
+        let header = envelope
+            .header(MATRIX_FORMAT)
+            .ok()
+            .and_then(|(text, _)| serde_json::from_str(text).ok());
         header.is_some_and(|header: Header| header.kind == KIND)
     }
 
@@ -244,10 +248,11 @@ impl SharedMatrix {
                 "it is damaged, or has been edited: its contents do not match its digest",
                 "copy or export it again; to change its labels, name a table as data.labels",
             ),
-            flaw => flaw.error(),
+            Flaw::Newer(format) => too_new(format, MATRIX_FORMAT),
+            Flaw::Missing => flaw.error(),
         };
         let read = || {
-            let (text, _) = envelope.header().map_err(refuse)?;
+            let (text, _) = envelope.header(MATRIX_FORMAT).map_err(refuse)?;
             let header = serde_json::from_str::<Header>(text);
             let header = header.ok().filter(|header| header.kind == KIND).ok_or_else(|| {
                 let remedy = "write one with: nnksc export MANIFEST distances out.parquet";

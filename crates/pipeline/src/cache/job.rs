@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use nnksc_core::{Digest, Result};
+use nnksc_forecast::Work;
 use nnksc_store::Recipe;
 use rayon::prelude::*;
 
@@ -22,12 +23,13 @@ pub struct Part {
     pub group: Digest,
     /// How far computing it advances the progress bar.
     pub steps: u64,
+    pub work: Work,
 }
 
 impl Part {
-    /// One step of work that shares nothing.
+    /// One step that shares nothing, and whose work is not known.
     pub fn alone(recipe: Recipe) -> Self {
-        Self { group: recipe.key(), recipe, steps: 1 }
+        Self { group: recipe.key(), recipe, steps: 1, work: Work::default() }
     }
 }
 
@@ -38,6 +40,8 @@ struct Found<Kept> {
     kept: BTreeMap<Digest, Kept>,
     /// The first part of each recipe that is not stored.
     missing: Vec<usize>,
+    /// The work that the stored parts spare.
+    spared: Work,
 }
 
 impl<Kept: Clone> Found<Kept> {
@@ -60,7 +64,7 @@ impl Cache<'_> {
         compute: impl Fn(&Shared, usize) -> Result<T> + Sync,
     ) -> Result<Vec<Kept>> {
         let mut found = self.find_all(&parts, &keep)?;
-        let Found { keys, kept, missing } = &mut found;
+        let Found { keys, kept, missing, .. } = &mut found;
         if !missing.is_empty() {
             missing.sort_by_key(|&part| parts[part].group);
             let input = load_input()?;
@@ -76,6 +80,10 @@ impl Cache<'_> {
             };
             self.progress
                 .start(T::STAGE.name(), missing.iter().map(|&part| parts[part].steps).sum());
+            let work: Work = missing.iter().map(|&part| parts[part].work).sum();
+            if work != Work::default() {
+                self.progress.expect(&|| work.seconds());
+            }
             for batch in missing.chunks(at_once) {
                 let groups: Vec<_> =
                     batch.chunk_by(|&a, &b| parts[a].group == parts[b].group).collect();
@@ -98,6 +106,7 @@ impl Cache<'_> {
         keep: impl Fn(Keyed<T>) -> Kept + Sync,
     ) -> Result<Option<Vec<Kept>>> {
         let found = self.find_all(parts, &keep)?;
+        self.foresee(T::STAGE, -found.spared.seconds());
         let Some(&first) = found.missing.first() else { return Ok(Some(found.in_order())) };
         let reason = self.explain(T::STAGE, &parts[first].recipe);
         self.note_pending(T::STAGE, Pending::new(found.missing.len(), reason));
@@ -111,14 +120,15 @@ impl Cache<'_> {
     ) -> Result<Found<Kept>> {
         let keys: Vec<_> = parts.iter().map(|part| part.recipe.key()).collect();
         let mut seen = HashSet::new();
-        let mut distinct: Vec<_> =
-            (0..keys.len()).filter(|&part| seen.insert(keys[part])).collect();
+        let distinct: Vec<_> = (0..keys.len()).filter(|&part| seen.insert(keys[part])).collect();
         let stored = distinct.par_iter().filter_map(|&part| {
             let artifact = self.lookup(&parts[part].recipe).transpose()?;
             Some(artifact.map(|artifact| (keys[part], keep(artifact))))
         });
         let kept = stored.collect::<Result<BTreeMap<_, _>>>()?;
-        distinct.retain(|&part| !kept.contains_key(&keys[part]));
-        Ok(Found { keys, kept, missing: distinct })
+        let (stored, missing): (Vec<_>, _) =
+            distinct.into_iter().partition(|&part| kept.contains_key(&keys[part]));
+        let spared = stored.into_iter().map(|part| parts[part].work).sum();
+        Ok(Found { keys, kept, missing, spared })
     }
 }

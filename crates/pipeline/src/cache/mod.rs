@@ -13,6 +13,7 @@ use std::time::Instant;
 
 use nnksc_config::Manifest;
 use nnksc_core::{Digest, Progress, Result};
+use nnksc_forecast::MemoryWatch;
 use nnksc_store::{Artifact, Draft, Flaw, Recipe, Store, Unusable};
 
 use crate::options::Options;
@@ -30,6 +31,18 @@ pub struct Cache<'a> {
     held: Mutex<Vec<Held>>,
     reports: Mutex<BTreeMap<Stage, StageReport>>,
     pending: Mutex<BTreeMap<Stage, Pending>>,
+    foreseen: Mutex<BTreeMap<Stage, Foreseen>>,
+    /// A plan reads and cuts the recordings as a run does, so it can measure their memory.
+    memory_watch: OnceLock<MemoryWatch>,
+}
+
+/// What a plan has learned of the cost of a stage.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Foreseen {
+    /// The time of the work that the plan leaves out.
+    pub seconds: f64,
+    /// How far memory grew during the work that it did.
+    pub memory_growth: u64,
 }
 
 /// An artifact that has been computed, but is held back until all input has been checked.
@@ -75,6 +88,8 @@ impl<'a> Cache<'a> {
             held: Mutex::default(),
             reports: Mutex::default(),
             pending: Mutex::default(),
+            foreseen: Mutex::default(),
+            memory_watch: OnceLock::new(),
         }
     }
 
@@ -216,10 +231,44 @@ impl<'a> Cache<'a> {
         lock(&self.pending).get(&stage).cloned()
     }
 
+    /// Whether some part of a stage has been computed, or would be.
+    pub(crate) fn runs(&self, stage: Stage) -> bool {
+        let is_computed = |report: &StageReport| report.status == Status::Computed;
+        self.pending(stage).is_some() || lock(&self.reports).get(&stage).is_some_and(is_computed)
+    }
+
+    /// Adds to the time that a plan expects of a stage.
+    pub(crate) fn foresee(&self, stage: Stage, seconds: f64) {
+        lock(&self.foreseen).entry(stage).or_default().seconds += seconds;
+    }
+
+    pub(crate) fn foreseen(&self, stage: Stage) -> Foreseen {
+        lock(&self.foreseen).get(&stage).copied().unwrap_or_default()
+    }
+
+    /// As [`Self::timed`], and a plan also measures the memory.
+    pub(crate) fn measured<R>(&self, stage: Stage, work: impl FnOnce() -> R) -> R {
+        if !self.is_dry {
+            return self.timed(stage, work);
+        }
+        let watch = self.memory_watch.get_or_init(MemoryWatch::start);
+        let (result, growth) = watch.watch(|| self.timed(stage, work));
+        lock(&self.foreseen).entry(stage).or_default().memory_growth = growth;
+        result
+    }
+
     pub fn timed<R>(&self, stage: Stage, work: impl FnOnce() -> R) -> R {
         let start = Instant::now();
         let result = work();
         self.account(stage, |report| report.seconds += start.elapsed().as_secs_f64());
+        result
+    }
+
+    /// Shows a bar for work that reports no steps.
+    pub(crate) fn in_one_step<R>(&self, task: &str, work: impl FnOnce() -> R) -> R {
+        self.progress.start(task, 1);
+        let result = work();
+        self.progress.finish();
         result
     }
 

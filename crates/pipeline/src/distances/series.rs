@@ -63,11 +63,12 @@ impl<'a> DistinctSeries<'a> {
 
     /// The values of each series, as DTW sees them.
     pub fn treated(&self, treatment: Treatment) -> Vec<CowArray<'a, f64, Ix2>> {
-        let cut = self.cut;
-        let treat = |&sample: &usize| {
-            treatment.apply(cut.values_of(sample), &cut.recording_of(sample).channels)
-        };
-        self.examples.par_iter().map(treat).collect()
+        (0..self.count()).into_par_iter().map(|series| self.treat(series, treatment)).collect()
+    }
+
+    pub fn treat(&self, series: usize, treatment: Treatment) -> CowArray<'a, f64, Ix2> {
+        let (cut, sample) = (self.cut, self.examples[series]);
+        treatment.apply(cut.values_of(sample), &cut.recording_of(sample).channels)
     }
 
     /// The pairs that `need` can do without.

@@ -153,6 +153,11 @@ impl<'a> Views<'a> {
         self.cached().iter().map(CachedView::missing_pairs)
     }
 
+    /// How long [`Self::run`] would take.
+    pub(crate) fn seconds_missing(&self) -> f64 {
+        self.cached().iter().map(CachedView::seconds_missing).sum()
+    }
+
     /// What [`Self::run`] would compute, if anything, and why.
     pub(crate) fn pending(&self) -> Option<Pending> {
         let missing = self.cached().iter().zip(self.missing_pairs());

@@ -28,10 +28,11 @@ impl Pipeline<'_> {
             .setting("baseline", baseline.name())
             .with_keys(settings.describe());
         let recipe = self.with_test(recipe, trial);
+        let work = self.forecast(manifest, trial.fold).baseline(baseline, &manifest.baselines);
         if baseline.needs_kernel() {
             let recipe =
                 self.with_training(recipe, trial, &params).setting("training", train::REVISION);
-            return Part { recipe, group: trial.kernel_group(), steps: 1 };
+            return Part { recipe, group: trial.kernel_group(), steps: 1, work };
         }
         let distances = trial.fold.gram_rows().map(|rows| self.distances_digest(trial, rows));
         Part {
@@ -43,6 +44,7 @@ impl Pipeline<'_> {
                 Digest::of_numbers(&trial.blend.factors),
             ]),
             steps: 1,
+            work,
         }
     }
 

@@ -37,7 +37,10 @@ impl Pipeline<'_> {
             pairs.iter().copied().filter(|(manifest, _)| is_needed(manifest)).collect();
         let matrices = OnceLock::new();
         let fitted = self.obtain(
-            needed.iter().map(|(manifest, fold)| Part::alone(self.blend_recipe(manifest, fold))),
+            needed.iter().map(|(manifest, fold)| Part {
+                work: self.forecast(manifest, fold).blend(),
+                ..Part::alone(self.blend_recipe(manifest, fold))
+            }),
             |blend: Keyed<Blend>| blend.value,
             || self.distances.views.for_training().map(|read| matrices.get_or_init(|| read)),
             |matrices, _| Ok(matrices),

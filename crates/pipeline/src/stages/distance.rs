@@ -84,9 +84,10 @@ impl<'a> DistanceStage<'a> {
         Ok(())
     }
 
-    /// Checks the distances that no stage had to read.
+    /// Checks the distances that no stage had to read. A plan notes the time of the missing ones.
     pub fn finish(&self) -> Result<()> {
         if self.cache.is_dry {
+            self.cache.foresee(Stage::Distance, self.views.seconds_missing());
             Ok(())
         } else {
             self.cache.timed(Stage::Distance, || self.views.verify())

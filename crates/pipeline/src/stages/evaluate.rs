@@ -88,6 +88,7 @@ impl Pipeline<'_> {
             recipe: self.evaluate_recipe(trained),
             group: trained.trial.kernel_group(),
             steps: 1,
+            work: self.scoring_work(trained.trial.manifest, trained.trial.fold),
         });
         self.obtain(
             parts,

@@ -15,7 +15,7 @@ use super::context::{Halt, Pipeline, Trial};
 use crate::cache::{Keyed, Outline, Part, Stored, WithKeys};
 use crate::stage::Stage;
 
-const REVISION: u32 = 1;
+const REVISION: u32 = 2;
 
 impl Pipeline<'_> {
     fn gram_recipe(&self, trial: &Trial, fit: Fit) -> Recipe {
@@ -50,6 +50,7 @@ impl Pipeline<'_> {
         let digests = self.obtain(
             wanted.iter().map(|&(trial, fit)| Part {
                 group: self.training_digest(trial, fit),
+                work: self.forecast(trial.manifest, trial.fold).gram(fit),
                 ..Part::alone(self.gram_recipe(trial, fit))
             }),
             |map: Keyed<Outline<GramMap>>| map.digest,

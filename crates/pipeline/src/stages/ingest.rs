@@ -25,7 +25,7 @@ pub(super) fn run(manifest: &Manifest, cache: &Cache) -> Result<Keyed<Ingested>>
         return Err(error.in_file(&manifest.path));
     }
     cache.belong_to(manifest);
-    cache.timed(Stage::Ingest, || {
+    cache.measured(Stage::Ingest, || {
         let of_matrix = |imported: Imported| Keyed {
             digest: imported.digest,
             value: Ingested::Matrix(imported),
@@ -74,7 +74,7 @@ fn read_recordings(
         cache.progress.start("ingest", sources.iter().map(|file| file.bytes.len() as u64).sum());
         let entries = files::read(sources, manifest, cache.progress);
         cache.progress.finish();
-        opened.prepare(entries?, test_groups.as_ref(), manifest)
+        cache.in_one_step("prepare", || opened.prepare(entries?, test_groups.as_ref(), manifest))
     })?;
     Ok(Keyed { value: opened.into_recordings(prepared, manifest, cache.progress), digest })
 }
@@ -94,7 +94,7 @@ fn read_matrix(foreign: &ForeignFile, manifest: &Manifest, cache: &Cache) -> Res
         .optional("file ending", file.path.extension().map(|ending| ending.display()))
         .origin("imported matrix", "source", source_digest(manifest))
         .input("imported matrix", Digest::of_bytes(&file.bytes));
-    let matrix = cache.prepare(recipe, || foreign.read())?.value;
+    let matrix = cache.prepare(recipe, || cache.in_one_step("ingest", || foreign.read()))?.value;
     Ok(Imported::of_foreign(matrix, &file.path))
 }
 

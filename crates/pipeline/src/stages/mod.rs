@@ -9,6 +9,7 @@ mod blend;
 mod context;
 mod distance;
 mod evaluate;
+mod forecast;
 mod gram;
 mod ingest;
 mod memory;
@@ -90,6 +91,9 @@ pub(crate) fn walk(
         Err(Halt::Failed(error)) => return Err(error),
     };
     pipeline.finish()?;
+    if cache.is_dry {
+        pipeline.foresee(until);
+    }
     let sensor_weights = study.samples.sensor_weights(&chosen);
     let outcome =
         Outcome { chosen, results, sensor_weights, ..Outcome::new(study.summary(), cache, until) };

@@ -45,7 +45,11 @@ impl Pipeline<'_> {
         self.distances.complete()?;
         let folds = self.study.unstratified_folds();
         let steps = ((permutations + 1) * folds.len()) as u64;
-        let part = Part { steps, ..Part::alone(self.permutations_recipe(&test, &folds)) };
+        let part = Part {
+            steps,
+            work: self.permutations_work(),
+            ..Part::alone(self.permutations_recipe(&test, &folds))
+        };
         let matrices = OnceLock::new();
         let p_values = self.obtain(
             std::iter::once(part),

@@ -17,7 +17,7 @@ pub(super) fn run<'a>(
     ingested: Keyed<Ingested>,
     cache: &Cache,
 ) -> Result<Samples<'a>> {
-    cache.timed(Stage::Segment, || match ingested.value {
+    cache.measured(Stage::Segment, || match ingested.value {
         Ingested::Matrix(imported) => {
             Samples::of_matrix(manifest, imported).with_test_groups(cache.progress)
         }
@@ -49,8 +49,8 @@ fn cut(marked: &MarkedRecordings, recordings: Digest, cache: &Cache) -> Result<V
         .with_keys(cutting.describe())
         .input("spans", Digest::of_counts(&Vec::from_iter(bounds)))
         .input("labels of the spans", Digest::of_texts(labels));
-    let SampleList(samples) =
-        cache.prepare(recipe, || marked.cut(&spans, cutting).map(SampleList))?.value;
+    let cut = || cache.in_one_step("segment", || marked.cut(&spans, cutting).map(SampleList));
+    let SampleList(samples) = cache.prepare(recipe, cut)?.value;
     marked.check_spans_are_used(&spans, &samples, cutting.method, cache.progress)?;
     selector.select(samples)
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use ndarray::Array2;
 use nnksc_core::{Digest, DistanceRows};
 use nnksc_estimator::{Blend, Distances, FittedSpace, Fold, Reliance, SpaceInput, SpaceRows};
-use nnksc_store::Recipe;
+use nnksc_store::{Name, Recipe};
 use serde::{Deserialize, Serialize};
 
 use super::context::{Halt, Pipeline};
@@ -42,7 +42,10 @@ impl Pipeline<'_> {
         let recipe = |fold: &Fold| self.placing_recipe(Stage::Gram, fold, &fold.seen());
         let recipes: Vec<_> = folds.iter().map(|fold| recipe(fold)).collect();
         self.obtain(
-            recipes.iter().cloned().map(Part::alone),
+            recipes.iter().zip(folds).map(|(recipe, fold)| Part {
+                work: self.forecast(self.study.manifest(), fold).blend(),
+                ..Part::alone(recipe.clone())
+            }),
             |placed: Keyed<Outline<Placed<false>>>| match placed.value {
                 Outline::Computed(Placed { reliance, .. })
                 | Outline::Read(Header { reliance, .. }) => Blend::of_space(reliance),
@@ -90,6 +93,19 @@ impl Pipeline<'_> {
         })
     }
 
+    pub(super) fn has_stored_test_rows(&self, fold: &Fold) -> bool {
+        let recipe = self.placing_recipe(Stage::Evaluate, fold, &self.unseen(fold));
+        self.cache.store.path(&Name::of(&recipe)).is_file()
+    }
+
+    /// The samples that training does not look at.
+    fn unseen(&self, fold: &Fold) -> Vec<usize> {
+        let seen = fold.seen();
+        (0..self.study.samples.count())
+            .filter(|sample| seen.binary_search(sample).is_err())
+            .collect()
+    }
+
     fn fitted_space(&self, fold: &Fold) -> Arc<FittedSpace> {
         self.memory.spaces.get_or(self.space_digest(fold), || {
             let dataset = &self.study.dataset;
@@ -119,10 +135,8 @@ impl Distances for Pipeline<'_> {
             return blend.combine(|view| self.distances.views.select(view, rows, columns));
         }
         let mut parts = vec![self.placed::<false>(fold, fold.seen())];
-        let is_unseen = |sample: &usize| parts[0].row(*sample).is_none();
-        if rows.iter().any(is_unseen) {
-            let unseen = (0..self.study.samples.count()).filter(is_unseen).collect();
-            parts.push(self.placed::<true>(fold, unseen));
+        if rows.iter().any(|&sample| parts[0].row(sample).is_none()) {
+            parts.push(self.placed::<true>(fold, self.unseen(fold)));
         }
         SpaceRows::select(
             &Vec::from_iter(parts.iter().map(Arc::as_ref)),

@@ -53,7 +53,8 @@ impl Pipeline<'_> {
     fn class_shares(&self, trained: &[Trained]) -> Result<Vec<ClassShares>> {
         let parts = trained.iter().map(|Trained { trial, model }| {
             let recipe = Recipe::new(Stage::Evaluate, REVISION).setting("answers", "class shares");
-            Part::alone(self.with_test(recipe, trial).input("model", model.digest))
+            let recipe = self.with_test(recipe, trial).input("model", model.digest);
+            Part { work: self.scoring_work(trial.manifest, trial.fold), ..Part::alone(recipe) }
         });
         Ok(self.obtain(
             parts,

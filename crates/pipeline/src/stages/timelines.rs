@@ -63,7 +63,8 @@ impl Pipeline<'_> {
             let Trained { trial, model } = &trained[fold];
             let rows = [&trial.fold.fitted, &trial.fold.seen(), &by_fold[fold]];
             let rows = Digest::of_digests(rows.map(|rows| Digest::of_counts(rows)));
-            Part::alone(shared_recipe.clone().input("model", model.digest).input("split", rows))
+            let recipe = shared_recipe.clone().input("model", model.digest).input("split", rows);
+            Part { work: self.timelines_work(trial.fold), ..Part::alone(recipe) }
         });
         let stored = |Event { frames, label }| {
             let class = names.iter().position(|name| *name == label);

@@ -95,6 +95,7 @@ impl Pipeline<'_> {
             recipe: self.train_recipe(trial),
             group: trial.kernel_group(),
             steps: trial.manifest.estimator.params.restarts as u64,
+            work: self.training_work(trial.manifest, trial.fold),
         });
         let models = self.obtain(
             parts,

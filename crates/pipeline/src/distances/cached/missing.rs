@@ -1,6 +1,7 @@
 //! Which pairs a view still lacks, and the tiles in which this run computes them.
 
 use nnksc_core::{Block, Digest, count_of};
+use nnksc_forecast::DtwForecast;
 use nnksc_store::{Recipe, Tile};
 
 use super::CachedView;
@@ -17,12 +18,31 @@ pub(super) const MAX_TILE_SIDE: usize = 512;
 impl CachedView<'_> {
     /// The number of pairs that this run has yet to compute.
     pub fn missing_pairs(&self) -> usize {
+        self.missing_blocks().iter().map(Block::pair_count).sum()
+    }
+
+    /// How long they will take, by a trial of a few.
+    pub fn seconds_missing(&self) -> f64 {
+        let (blocks, treatment) = (self.missing_blocks(), self.view.treatment);
+        if blocks.iter().all(|block| block.pair_count() == 0) {
+            return 0.0;
+        }
+        let length = |series| self.series.length(series, treatment);
+        let forecast = DtwForecast {
+            lengths: (0..self.series.count()).map(length).collect(),
+            channels: self.series.width(treatment),
+            settings: self.view.dtw,
+            level: self.cache.options.simd,
+        };
+        forecast.seconds(&blocks, |series| self.series.treat(series, treatment))
+    }
+
+    fn missing_blocks(&self) -> Vec<Block> {
         let tiles = self.tiles();
-        let blocks = match self.shard {
+        match self.shard {
             Some(_) => self.tiles_to_compute(&tiles),
             None => self.missing_from(&tiles),
-        };
-        blocks.iter().map(Block::pair_count).sum()
+        }
     }
 
     /// Says why some pairs are missing.
