@@ -32,7 +32,7 @@ class Movement:
 
 MOVEMENTS = {
     "squat": Movement(Pose(hip=85, knee=100, trunk=25), seconds=2.6),
-    "shallow squat": Movement(Pose(hip=85, knee=80, trunk=37), seconds=2.2),
+    "shallow squat": Movement(Pose(hip=85, knee=85, trunk=32), seconds=2.2),
     "bow": Movement(Pose(hip=65, knee=12, trunk=65), seconds=2.4),
     "march": Movement(Pose(hip=50, knee=65, trunk=4), seconds=7.7, repeats=True),
 }

@@ -9,6 +9,8 @@ use crate::download::archive_on_loopback;
 use crate::lab::{Lab, shipped};
 use crate::preparing::bvh;
 
+const TUTORIAL: &str = "docs/tutorial.md";
+
 /// A take whose first marker swings at the pace of its class.
 fn take(number: usize) -> Vec<u8> {
     let mut bytes = c3d(INTEL, true);
@@ -25,7 +27,7 @@ fn take(number: usize) -> Vec<u8> {
 /// A lab with the files that the pages speak of.
 fn workplace() -> Lab {
     let lab = Lab::empty();
-    for folder in ["pipelines", "data/BasicMotions", "data/JapaneseVowels"] {
+    for folder in ["pipelines", "data/BasicMotions", "data/JapaneseVowels", "data/Exercises"] {
         for (path, bytes) in lab.files(&shipped(folder)) {
             lab.write(path.strip_prefix(shipped("")).unwrap().to_str().unwrap(), bytes);
         }
@@ -50,7 +52,7 @@ fn workplace() -> Lab {
 }
 
 #[track_caller]
-fn run_in_shell(lab: &Lab, line: &str, server: &str) {
+fn run_in_shell(lab: &Lab, line: &str, server: &str) -> String {
     let folder = Path::new(env!("CARGO_BIN_EXE_nnksc")).parent().unwrap();
     let variables = [
         ("PATH", format!("{}:/usr/bin:/bin", folder.display())),
@@ -66,21 +68,17 @@ fn run_in_shell(lab: &Lab, line: &str, server: &str) {
         .output()
         .unwrap();
     assert!(output.status.success(), "{line}\n{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
 }
 
-/// Returns a page's `nnksc` commands. `.ci/run` runs the ones that build, install and test.
-fn commands_in(page: &str) -> Vec<String> {
-    let text = fs::read_to_string(shipped(page)).unwrap().replace("\\\n", "");
-    let blocks = text
-        .split("```")
-        .skip(1)
-        .step_by(2)
-        .filter(|block| block.starts_with("sh") || block.starts_with("bash"));
-    blocks
-        .flat_map(str::lines)
-        .filter(|line| line.starts_with("nnksc "))
-        .map(String::from)
-        .collect()
+/// Each block of code in a page, after its language.
+fn blocks_in(page: &str) -> impl Iterator<Item = (&str, &str)> {
+    page.split("```").skip(1).step_by(2).filter_map(|block| block.split_once('\n'))
+}
+
+/// `.ci/run` runs the other commands, which build, install and test.
+fn commands_in(block: &str) -> impl Iterator<Item = &str> {
+    block.lines().filter(|line| line.starts_with("nnksc "))
 }
 
 #[test]
@@ -92,22 +90,61 @@ fn every_command_of_the_manual_runs() {
     let pages = fs::read_dir(shipped("docs"))
         .unwrap()
         .map(|entry| format!("docs/{}", entry.unwrap().file_name().display()))
-        .filter(|page| page.ends_with(".md"));
+        .filter(|page| page.ends_with(".md") && page != TUTORIAL);
     for page in ["README.md".to_owned()].into_iter().chain(pages) {
         let path = if page.ends_with("models.md") { "skeletons" } else { "recordings" };
         lab.write(
             "study.toml",
             format!("data.path = '{path}'\nevaluate.repeats = 2\nsweep.model.beta = [0.5, 1]\n"),
         );
-        for line in commands_in(&page) {
+        let text = fs::read_to_string(shipped(&page)).unwrap().replace("\\\n", "");
+        let scripts = blocks_in(&text).filter(|(language, _)| ["sh", "bash"].contains(language));
+        for line in scripts.flat_map(|(_, block)| commands_in(block)) {
             if line.starts_with("nnksc init") {
                 fs::remove_file(lab.path("study.toml")).unwrap();
             }
-            run_in_shell(if page.contains("timeline") { &of_spans } else { &lab }, &line, &server);
+            run_in_shell(if page.contains("timeline") { &of_spans } else { &lab }, line, &server);
             count += 1;
         }
     }
     assert!(count > 40, "{count}");
+}
+
+/// Each block of text quotes some lines of what the commands before it have printed.
+#[test]
+fn the_tutorial_prints_what_it_shows() {
+    let lab = Lab::empty();
+    let folder = shipped("data/Exercises");
+    for (path, bytes) in lab.files(&folder) {
+        lab.write(path.strip_prefix(&folder).unwrap().to_str().unwrap(), bytes);
+    }
+    let page = fs::read_to_string(shipped(TUTORIAL)).unwrap();
+    let (mut printed, mut quotations) = (String::new(), 0);
+    for (language, block) in blocks_in(&page) {
+        match language {
+            "sh" => printed = commands_in(block).map(|line| run_in_shell(&lab, line, "")).collect(),
+            "toml" => assert!(block.lines().all(|line| lab.read("study.toml").contains(line))),
+            "text" => {
+                // The last digit of a figure can differ between processors, and a table's padding with it.
+                let words = |line: &str| line.replace(char::is_numeric, "").replace(' ', "");
+                for line in block.lines() {
+                    assert!(
+                        printed.lines().any(|other| words(other) == words(line)),
+                        "{line}\n{printed}"
+                    );
+                }
+                quotations += 1;
+            }
+            _ => {}
+        }
+    }
+    assert!(quotations >= 5);
+    let compared = lab.json(&["compare", "study.toml", "squat", "shallow squat"]);
+    let differences = compared["differences"].as_array().unwrap();
+    for (channel, simulated) in [("knee", -15.0), ("trunk", 7.0)] {
+        let found = differences.iter().find(|found| found["channel"] == channel).unwrap();
+        assert!((found["difference"].as_f64().unwrap() - simulated).abs() < 2.0, "{found}");
+    }
 }
 
 #[test]
@@ -127,7 +164,7 @@ fn every_help_has_an_example_that_runs() {
             )
         };
         assert!(!section("Example:").is_empty(), "{command:?}");
-        section("Example:").iter().for_each(|line| run_in_shell(&lab, line, &server));
+        section("Example:").iter().for_each(|line| drop(run_in_shell(&lab, line, &server)));
         let names = section("Commands:")
             .into_iter()
             .filter_map(|line| line.split(' ').next())

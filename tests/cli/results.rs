@@ -5,7 +5,7 @@ use crate::lab::{Lab, figure, shipped};
 #[test]
 fn the_shipped_pipelines_learn_pure_atoms_that_classify() {
     let lab = Lab::empty();
-    for name in ["basic-motions", "japanese-vowels"] {
+    for name in ["basic-motions", "japanese-vowels", "exercises", "shared/study"] {
         let report = lab.json(&["run", &shipped(&format!("pipelines/{name}.toml"))]);
         assert_eq!(report["results"][0]["method"], "lc-nnksc");
         assert!(

@@ -82,7 +82,7 @@ fn about_learning(draft: Draft) -> Draft {
         .suggest(
             Key::NORMALIZE,
             &quoted("zscore"),
-            "This one view of the data, in place of several with learned weights.",
+            "Plain DTW on z-scores, in place of the default model.",
         )
         .suggest(
             Key::ATOMS_PER_CLASS,

@@ -17,6 +17,9 @@ const SHOWN_CHANNELS: usize = 3;
 /// A single prediction is always explained: against a class if one was named, and else by its atoms.
 pub fn predictions(outcome: &Predictions, explains: bool) -> String {
     let Predictions { predictions, threshold, timeline, groups, .. } = outcome;
+    // The timeline shows the rests, whose codes would only bury those of the movements.
+    let movements = predictions.iter().filter(|prediction| !prediction.row.is_rest);
+    let predictions = &Vec::from_iter(movements.cloned());
     let header = [
         "recording",
         "label",

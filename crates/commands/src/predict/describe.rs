@@ -1,7 +1,6 @@
 //! Puts what a model says of a sample in terms of the user's files.
 
 use nnksc_estimator::{Estimator, Explainer};
-use nnksc_timeline::Bout;
 
 use super::prediction::{Differences, Phase, Prediction, PredictionRow, Share, UsedAtom};
 use crate::predictor::Sample;
@@ -10,6 +9,8 @@ use crate::predictor::Sample;
 const MIN_LISTED_SHARE: f64 = 0.01;
 /// A take of markers can have hundreds of channels, of which only the first few tell anything.
 const LISTED_CHANNELS: usize = 10;
+/// A found bout has rougher ends than a span of training, and so may be this many times as strange.
+const STRANGENESS_OF_BOUTS: f64 = 2.0;
 
 pub(super) struct Describer<'a> {
     estimator: &'a Estimator,
@@ -40,13 +41,15 @@ impl<'a> Describer<'a> {
 
     /// The label and its figures, without the costly explanation.
     pub fn row(&self, sample: Sample) -> PredictionRow {
-        let Sample { place, take, bout, values, inference, .. } = sample;
+        let Sample { place, take, bout, values, mut inference, .. } = sample;
+        if bout.is_some() {
+            inference.strangeness /= STRANGENESS_OF_BOUTS;
+        }
+        let is_rest = bout.as_ref().is_some_and(|bout| bout.class.is_none());
         let best_label = self.estimator.class_name(inference.class);
-        let unknown = match bout {
-            Some(Bout { class: None, .. }) => {
-                Some("it is like what lay between the labelled spans".to_owned())
-            }
-            _ => self.explainer.why_unknown(values.view(), &inference, self.refusal),
+        let unknown = match is_rest {
+            true => Some("it is like what lay between the labelled spans".to_owned()),
+            false => self.explainer.why_unknown(values.view(), &inference, self.refusal),
         };
         let class = bout.as_ref().map_or(inference.class, |bout| bout.class);
         PredictionRow {
@@ -61,6 +64,7 @@ impl<'a> Describer<'a> {
             leading_atom: inference.leading_atom().map(|atom| atom + 1),
             take,
             bout: bout.map(|bout| bout.frames),
+            is_rest,
         }
     }
 

@@ -42,6 +42,9 @@ pub struct PredictionRow {
     /// The file's frames of the bout that it lies in, if a labeller found that.
     #[serde(skip)]
     pub bout: Option<Range<usize>>,
+    /// Whether that bout lies between movements.
+    #[serde(skip)]
+    pub is_rest: bool,
 }
 
 /// A row of the table that `--out` writes.
