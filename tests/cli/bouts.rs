@@ -21,7 +21,7 @@ fn write_new_take(lab: &Lab) {
 }
 
 fn predict(lab: &Lab, file: &str, keys: &[&str]) -> Value {
-    lab.json(&[&["predict", "m.nnksc", file, "--refuse", "0"], &sets(keys)[..]].concat())
+    lab.json(&[&["predict", "m.nnksc", file], &sets(keys)[..]].concat())
 }
 
 #[track_caller]
@@ -102,13 +102,34 @@ fn frames_that_were_not_looked_at_are_not_learned_as_rest() {
     let kept = table.lines().filter(|line| !line.contains(",211,") && !line.contains(",301,"));
     lab.write("spans.csv", Vec::from_iter(kept).join("\n"));
     export_model(&lab, &["segment.unlabelled=unknown"]);
-    let rows = predict(&lab, "takes/t0.csv", &[])["timeline"].take();
+    let rows =
+        lab.json(&["predict", "m.nnksc", "takes/t0.csv", "--refuse", "0"])["timeline"].take();
     assert!(!column(&rows, "label").contains(&Value::Null), "{rows}");
     let at = |frame| rows.as_array().unwrap().iter().find(|row| frames_of(row).contains(&frame));
     assert_eq!([240, 330].map(|frame| &at(frame).unwrap()["label"]), CLASSES);
 
     let message = lab.refusal(&["predict", "m.nnksc", "takes", "--set", "segment.unlabelled=idle"]);
     assert!(message.contains("segment.unlabelled was settled in training"), "{message}");
+}
+
+#[test]
+fn a_movement_of_no_known_class_gets_no_label() {
+    let lab = study_of_spans();
+    write_new_take(&lab);
+    export_model(&lab, &[]);
+    let (replaced, _) = SCRIPT[2].clone();
+    let line = |(frame, row): (usize, Vec<String>)| match replaced.contains(&frame) {
+        true => format!("{},{:.3},-0.8", row[0], (frame % 11) as f64 / 5.0 - 1.0),
+        false => row.join(","),
+    };
+    write_take(
+        &lab,
+        "new.csv",
+        &Vec::from_iter(lab.rows("new.csv").into_iter().enumerate().map(line)),
+    );
+    let mut labels = column(&predict(&lab, "new.csv", &[])["timeline"], "label");
+    labels.retain(|label| !label.is_null());
+    assert_eq!(labels, [CLASSES[1]; 3]);
 }
 
 #[test]

@@ -1,46 +1,120 @@
 //! One warping path, and the average of several series along theirs.
 
-use ndarray::{Array2, ArrayView2, Axis};
+use std::array;
+use std::ops::Range;
+
+use ndarray::{Array2, ArrayView2, Axis, s};
+use nnksc_core::vectorized;
 
 use crate::band::Band;
 use crate::settings::Radius;
 
 /// The barycentre is realigned at most so many times, in case its paths never settle.
 const MAX_ROUNDS: usize = 10;
+/// So many cells are computed together. Those of one antidiagonal do not wait for each other.
+const BLOCK: usize = 16;
+/// A cell is reached from the one before it in the first series, in the second, or in both.
+const FROM_ABOVE: u8 = 1;
+const FROM_LEFT: u8 = 2;
+const FROM_BOTH: u8 = FROM_ABOVE | FROM_LEFT;
 
-/// The pairs of frames on the cheapest path within the band. It holds the whole cost matrix.
+/// The pairs of frames on the cheapest path within the band. It holds a byte for each cell.
 pub fn path(a: ArrayView2<f64>, b: ArrayView2<f64>, radius: Option<Radius>) -> Vec<(usize, usize)> {
-    let band = Band::new(a.nrows(), b.nrows(), radius);
-    let by_channel = b.t().as_standard_layout().into_owned();
-    // The totals have a border above and to the left, so that no cell is a special case.
-    let width = b.nrows() + 1;
-    let mut totals = vec![f64::INFINITY; (a.nrows() + 1) * width];
-    totals[0] = 0.0;
-    for (row, frame) in a.rows().into_iter().enumerate() {
-        let (above, current) = totals[row * width..][..2 * width].split_at_mut(width);
-        let columns = band.columns(row, b.nrows());
-        current[1..][columns.clone()].fill(0.0);
-        for (value, others) in frame.iter().zip(by_channel.rows()) {
-            let others = others.to_slice().expect("it is row-major");
-            current[1..]
-                .iter_mut()
-                .zip(others)
-                .for_each(|(cost, other)| *cost += (value - other).powi(2));
+    let moves = vectorized(
+        #[inline(always)]
+        || Moves::new(a, b, Band::new(a.nrows(), b.nrows(), radius)),
+    );
+    let before = |&(row, column): &(usize, usize)| match (row, column) {
+        (0, _) => Some((0, column.checked_sub(1)?)),
+        (_, 0) => Some((row - 1, 0)),
+        _ => {
+            let from = moves.at(row, column);
+            Some((row - usize::from(from != FROM_LEFT), column - usize::from(from != FROM_ABOVE)))
         }
-        for column in columns.start + 1..=columns.end {
-            let before = above[column - 1].min(above[column]);
-            current[column] +=
-                if current[column - 1] < before { current[column - 1] } else { before };
-        }
-    }
-    let steps = std::iter::successors(Some((a.nrows() - 1, b.nrows() - 1)), |&(i, j)| {
-        let moves = [(1, 1), (1, 0), (0, 1)].into_iter().filter(|&(up, left)| up <= i && left <= j);
-        let total = |&(i, j): &(usize, usize)| totals[(i + 1) * width + j + 1];
-        moves.map(|(up, left)| (i - up, j - left)).min_by(|a, b| total(a).total_cmp(&total(b)))
-    });
-    let mut steps: Vec<_> = steps.collect();
+    };
+    let last = (a.nrows() - 1, b.nrows() - 1);
+    let mut steps: Vec<_> = std::iter::successors(Some(last), before).collect();
     steps.reverse();
     steps
+}
+
+/// From where each cell is best reached.
+struct Moves {
+    antidiagonals: Vec<Antidiagonal>,
+    moves: Vec<u8>,
+}
+
+struct Antidiagonal {
+    /// The rows of its cells that lie in the band.
+    rows: Range<usize>,
+    /// Where their moves begin.
+    offset: usize,
+}
+
+impl Moves {
+    #[inline(always)]
+    fn new(a: ArrayView2<f64>, b: ArrayView2<f64>, band: Band) -> Self {
+        let (height, width) = (a.nrows(), b.nrows());
+        // With the second series reversed, both run forwards along an antidiagonal.
+        let (a, b) = (padded_channels(a), padded_channels(b.slice(s![..;-1, ..])));
+        // Each has a total for the row above the first, so that no cell is a special case.
+        let [mut older, mut old, mut new] =
+            array::from_fn(|_| vec![f64::INFINITY; height + BLOCK + 1]);
+        older[0] = 0.0;
+        let (mut antidiagonals, mut moves, mut rows) = (Vec::new(), Vec::new(), 0..0);
+        for sum in 0..height + width - 1 {
+            let columns = |row: usize| band.columns(row, width);
+            rows.start += usize::from(rows.start + columns(rows.start).end <= sum);
+            rows.end += usize::from(rows.end < height && rows.end + columns(rows.end).start <= sum);
+            antidiagonals.push(Antidiagonal { rows: rows.clone(), offset: moves.len() });
+            for row in rows.clone().step_by(BLOCK) {
+                let mut totals = [0.0; BLOCK];
+                for (a, b) in a.chunks_exact(height + BLOCK).zip(b.chunks_exact(width + BLOCK)) {
+                    let (a, b) = (block(a, row), block(b, row + width - 1 - sum));
+                    for cell in 0..BLOCK {
+                        totals[cell] += (a[cell] - b[cell]).powi(2);
+                    }
+                }
+                let (both, above, left) =
+                    (block(&older, row), block(&old, row), block(&old, row + 1));
+                let mut from = [FROM_BOTH; BLOCK];
+                for cell in 0..BLOCK {
+                    let is_left = left[cell] < above[cell];
+                    let side = if is_left { left[cell] } else { above[cell] };
+                    let is_side = side < both[cell];
+                    totals[cell] += if is_side { side } else { both[cell] };
+                    let from_side = if is_left { FROM_LEFT } else { FROM_ABOVE };
+                    from[cell] = if is_side { from_side } else { FROM_BOTH };
+                }
+                new[row + 1..][..BLOCK].copy_from_slice(&totals);
+                moves.extend_from_slice(&from);
+            }
+            // The next two antidiagonals look at most one row beyond this one's.
+            new[rows.start] = f64::INFINITY;
+            new[rows.end + 1] = f64::INFINITY;
+            (older, old, new) = (old, new, older);
+        }
+        Self { antidiagonals, moves }
+    }
+
+    /// Only costs that overflow can lead a path out of the band.
+    fn at(&self, row: usize, column: usize) -> u8 {
+        let Antidiagonal { rows, offset } = &self.antidiagonals[row + column];
+        if rows.contains(&row) { self.moves[offset + row - rows.start] } else { FROM_BOTH }
+    }
+}
+
+/// One channel after another, each with room for a last block.
+fn padded_channels(series: ArrayView2<f64>) -> Vec<f64> {
+    let mut channels = Array2::zeros((series.ncols(), series.nrows() + BLOCK));
+    channels.slice_mut(s![.., ..series.nrows()]).assign(&series.t());
+    let (values, _) = channels.into_raw_vec_and_offset();
+    values
+}
+
+#[inline(always)]
+fn block(values: &[f64], start: usize) -> &[f64; BLOCK] {
+    values[start..].first_chunk().expect("there is room for a last block")
 }
 
 /// How some weighted series line up with their DTW barycentre (Petitjean, Ketterlin and Gançarski,
@@ -93,7 +167,7 @@ mod tests {
     fn walks(seed: u64) -> Vec<Array2<f64>> {
         let mut random = Seed(seed).generator();
         let mut walk = |_| {
-            let mut steps = Array2::from_shape_simple_fn((random.random_range(1..20), 2), || {
+            let mut steps = Array2::from_shape_simple_fn((random.random_range(1..50), 2), || {
                 random.random_range(-1.0..1.0)
             });
             steps.accumulate_axis_inplace(Axis(0), |before, value| *value += before);

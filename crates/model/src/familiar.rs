@@ -6,11 +6,16 @@ use nnksc_core::Result;
 
 use crate::anomaly::Anomaly;
 use crate::model::{Inference, Model};
+use crate::spreads::Spreads;
 
 /// The novelty score's components explain this share of the variance.
 const NOVELTY_VARIANCE_SHARE: f64 = 0.95;
 /// The novelty score has no more components than this, which bounds its time and its stored size.
 const MAX_NOVELTY_COMPONENTS: usize = 100;
+/// Ends that are a few frames off add less than this to a squared distance between features, where
+/// an unrelated movement lies at 4 or more. The second is the same for a residual.
+const GAP_OF_ROUGH_ENDS: f64 = 1.0;
+const RESIDUAL_OF_ROUGH_ENDS: f64 = 0.3;
 
 impl Model {
     /// Fits the subspace that the novelty score is measured from. `kernel` is the references' K₊.
@@ -38,6 +43,16 @@ impl Model {
         let held_out = &self.held_out_strangeness;
         let rank = ((held_out.len() + 1) as f64 * (1.0 - share)).ceil() as usize;
         held_out.get(rank.min(held_out.len()).saturating_sub(1)).copied()
+    }
+
+    /// Lowers the strangeness of a sample whose ends were found, and not marked as those in training
+    /// were. The allowance is fixed, since clean data would make any multiple of their spread too small.
+    pub fn allow_for_rough_ends(&self, inference: &mut Inference) {
+        let allowance = match &self.spreads {
+            Some(Spreads(spreads)) => GAP_OF_ROUGH_ENDS / spreads[inference.class.unwrap_or(0)],
+            None => RESIDUAL_OF_ROUGH_ENDS,
+        };
+        inference.strangeness = (inference.strangeness - allowance).max(0.0);
     }
 
     /// Flags an empty code, and a strangeness above the [`Self::threshold`] for `share`.

@@ -32,8 +32,23 @@ pub struct Follower {
     decoder: Decoder,
 }
 
+impl Labeller {
+    /// Begins a take whose frames will come bit by bit.
+    pub fn follow(&self) -> Follower {
+        Follower::new(&self.states)
+    }
+
+    /// The bouts of a prepared take. Each frame is in exactly one of them.
+    pub fn label(&self, take: ArrayView2<f64>) -> Vec<Bout> {
+        let mut follower = self.follow();
+        let mut bouts = follower.push(self, take);
+        bouts.extend(follower.finish(self));
+        bouts
+    }
+}
+
 impl Follower {
-    pub(crate) fn new(states: &[State]) -> Self {
+    fn new(states: &[State]) -> Self {
         Self {
             values: Vec::new(),
             channel_count: 0,

@@ -1,13 +1,11 @@
 //! All that has been learned of some takes.
 
-use ndarray::ArrayView2;
 use nnksc_core::{Channel, Progress, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::bout::{Bout, MarkedTake};
+use crate::bout::MarkedTake;
 use crate::decoder::DECISION_STEPS;
 use crate::filters::Filters;
-use crate::follower::Follower;
 use crate::grammar::{self, State};
 use crate::lessons::Lessons;
 use crate::scorer::{LOOKAHEAD, Scorer};
@@ -56,19 +54,6 @@ impl Labeller {
     /// Whether it has seen frames in which nothing known happens. If not, every bout has a class.
     pub fn knows_idling(&self) -> bool {
         self.states.iter().any(|state| state.class.is_none())
-    }
-
-    /// Begins a take whose frames will come bit by bit.
-    pub fn follow(&self) -> Follower {
-        Follower::new(&self.states)
-    }
-
-    /// The bouts of a prepared take. Each frame is in exactly one of them.
-    pub fn label(&self, take: ArrayView2<f64>) -> Vec<Bout> {
-        let mut follower = self.follow();
-        let mut bouts = follower.push(self, take);
-        bouts.extend(follower.finish(self));
-        bouts
     }
 
     /// Whether one that was read from a file suits a model with so many channels and classes.

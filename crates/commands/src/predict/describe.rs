@@ -9,8 +9,6 @@ use crate::predictor::Sample;
 const MIN_LISTED_SHARE: f64 = 0.01;
 /// A take of markers can have hundreds of channels, of which only the first few tell anything.
 const LISTED_CHANNELS: usize = 10;
-/// A found bout has rougher ends than a span of training, and so may be this many times as strange.
-const STRANGENESS_OF_BOUTS: f64 = 2.0;
 
 pub(super) struct Describer<'a> {
     estimator: &'a Estimator,
@@ -43,7 +41,7 @@ impl<'a> Describer<'a> {
     pub fn row(&self, sample: Sample) -> PredictionRow {
         let Sample { place, take, bout, values, mut inference, .. } = sample;
         if bout.is_some() {
-            inference.strangeness /= STRANGENESS_OF_BOUTS;
+            self.estimator.model.allow_for_rough_ends(&mut inference);
         }
         let is_rest = bout.as_ref().is_some_and(|bout| bout.class.is_none());
         let best_label = self.estimator.class_name(inference.class);
