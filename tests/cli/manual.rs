@@ -103,7 +103,8 @@ fn every_command_of_the_manual_runs() {
             if line.starts_with("nnksc init") {
                 fs::remove_file(lab.path("study.toml")).unwrap();
             }
-            run_in_shell(if page.contains("timeline") { &of_spans } else { &lab }, line, &server);
+            let has_long_takes = page.contains("timeline") || page.ends_with("streams.md");
+            run_in_shell(if has_long_takes { &of_spans } else { &lab }, line, &server);
             count += 1;
         }
     }

@@ -1,4 +1,6 @@
 import itertools
+import re
+import runpy
 from pathlib import Path
 
 import nnksc
@@ -102,6 +104,14 @@ def test_a_model_of_whole_cases_streams_in_its_own_classes():
     assert spans(rows) == [(1, 120, 10), (121, 180, 2)]
     assert model.delay_.seconds is None
     assert model.stream().finish() == []
+
+
+@pytest.mark.usefixtures("model")
+def test_the_manuals_code_runs(root, capsys):
+    (code,) = re.findall(r"```python\n(.*?)```", (root / "docs/streams.md").read_text(), re.DOTALL)
+    Path("page.py").write_text(code)
+    assert runpy.run_path("page.py")["last_rows"][-1]["end_frame"] == 6 * ROUND
+    assert "slow" in capsys.readouterr().out
 
 
 def test_a_model_of_distances_has_no_stream():

@@ -1,6 +1,5 @@
 """Labels frames as they come."""
 
-import json
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
