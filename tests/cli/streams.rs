@@ -15,6 +15,8 @@ const ROUND: usize = 100;
 const REST: usize = 40;
 const CLASSES: [&str; 2] = ["slow", "quick"];
 const NEW_FRAMES: usize = 12 * ROUND;
+/// Made actions are so alike that one which is cut a little otherwise would be unknown.
+const ALL_KNOWN: &[&str] = &["--refuse", "0"];
 
 /// Four channels that rest, and swing slowly or quickly in turn.
 fn frames(seed: u64, count: usize) -> Vec<[f64; 4]> {
@@ -67,7 +69,8 @@ fn timed_lab(keys: &str) -> Lab {
 }
 
 fn start(lab: &Lab, more: &[&str]) -> Child {
-    let mut command = lab.command(&[&["predict", "model.nnksc", "-", "--stream"], more].concat());
+    let mut command =
+        lab.command(&[&["predict", "model.nnksc", "-", "--stream"], ALL_KNOWN, more].concat());
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
 }
 
@@ -75,7 +78,8 @@ fn start(lab: &Lab, more: &[&str]) -> Child {
 #[track_caller]
 fn streamed(lab: &Lab, bytes: impl AsRef<[u8]>, more: &[&str]) -> (Vec<Value>, String) {
     lab.write("sent", bytes);
-    let mut command = lab.command(&[&["predict", "model.nnksc", "-", "--stream"], more].concat());
+    let mut command =
+        lab.command(&[&["predict", "model.nnksc", "-", "--stream"], ALL_KNOWN, more].concat());
     let output = command.stdin(std::fs::File::open(lab.path("sent")).unwrap()).output().unwrap();
     let messages = String::from_utf8(output.stderr).unwrap();
     assert!(output.status.success(), "{messages}");
@@ -86,6 +90,12 @@ fn streamed(lab: &Lab, bytes: impl AsRef<[u8]>, more: &[&str]) -> (Vec<Value>, S
         end = last;
     }
     (rows, messages)
+}
+
+#[track_caller]
+fn streamed_spans(lab: &Lab, bytes: impl AsRef<[u8]>, more: &[&str]) -> Vec<(u64, u64, Value)> {
+    let (rows, _) = streamed(lab, bytes, more);
+    spans(&rows)
 }
 
 /// Each row as it is printed.
@@ -108,7 +118,7 @@ fn spans(rows: &[Value]) -> Vec<(u64, u64, Value)> {
 }
 
 fn whole(lab: &Lab, more: &[&str]) -> Vec<Value> {
-    let predicted = lab.json(&[&["predict", "model.nnksc", "new"], more].concat());
+    let predicted = lab.json(&[&["predict", "model.nnksc", "new"], ALL_KNOWN, more].concat());
     let rows = predicted["timeline"].as_array().unwrap().clone();
     assert!(CLASSES.iter().all(|class| rows.iter().any(|row| row["label"] == *class)), "{rows:?}");
     rows
@@ -158,7 +168,6 @@ fn windows_make_the_rows_that_they_make_of_a_whole_take() {
     let lab = timed_lab("");
     for step in ["segment.step=0.4", "segment.step=2.4", "segment.step=4"] {
         let keys = sets(&["segment.by=window", "segment.length=2.4", step]);
-        let keys = [&keys[..], &["--refuse", "0"]].concat();
         let (rows, _) = streamed(&lab, lab.read("new/t9.csv"), &keys);
         let of_whole = whole(&lab, &keys);
         assert_eq!(spans(&rows), spans(&of_whole), "{step}");
@@ -182,12 +191,12 @@ fn a_model_of_whole_recordings_streams_by_windows_of_their_length() {
     lab.text(&["export", "study.toml", "model", "model.nnksc", "--split", "all"]);
     let [slow, quick] = actions(9);
     let take = timed(&[&slow[..], &slow, &quick, &quick, &slow[..7]].concat());
-    let (rows, _) = streamed(&lab, take, &["--refuse", "0"]);
+    let (rows, _) = streamed(&lab, take, &[]);
     assert_eq!(
         spans(&rows),
         [(1, 120, "slow".into()), (121, 240, "quick".into()), (241, 247, Value::Null)]
     );
-    let (short, _) = streamed(&lab, timed(&quick[..55]), &["--refuse", "0"]);
+    let (short, _) = streamed(&lab, timed(&quick[..55]), &[]);
     assert_eq!(spans(&short), [(1, 55, "quick".into())]);
 }
 
@@ -227,14 +236,14 @@ fn a_table_as_people_send_it_gives_the_same_rows() {
         }),
     ];
     for form in forms {
-        assert_eq!(spans(&streamed(&lab, &form, &[]).0), expected, "{}", &form[..80]);
+        assert_eq!(streamed_spans(&lab, &form, &[]), expected, "{}", &form[..80]);
     }
     let wide =
         format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
-    assert_eq!(spans(&streamed(&lab, wide, &[]).0), expected);
+    assert_eq!(streamed_spans(&lab, wide, &[]), expected);
     let (_, bare) = clean.split_once('\n').unwrap();
     let named = sets(&["data.columns=['time', 'a', 'b', 'c', 'd']"]);
-    assert_eq!(spans(&streamed(&lab, bare, &named).0), expected);
+    assert_eq!(streamed_spans(&lab, bare, &named), expected);
 }
 
 #[test]
@@ -254,7 +263,32 @@ fn rows_with_no_header_are_read_as_the_training_files_were() {
     let header = "joint2.x,joint2.y,joint1.x,joint1.y\n";
     let by_name =
         text(header, &frames(9, NEW_FRAMES), |_, [a, b, c, d]| format!("{c},{d},{a},{b}"));
-    assert_eq!(spans(&streamed(&lab, by_name, &[]).0), expected);
+    assert_eq!(streamed_spans(&lab, by_name, &[]), expected);
+}
+
+#[test]
+fn doubtful_points_and_rows_of_joints_are_read_as_in_a_file() {
+    let header = "frame,nose_x,nose_y,nose_confidence,wrist_x,wrist_y,wrist_confidence\n";
+    let with_confidences = |frames: &[[f64; 4]]| {
+        text(header, frames, |frame, [a, b, c, d]| match frame % 30 {
+            7 => format!("{frame},{a},{b},0.9,900,900,0.01"),
+            _ => format!("{frame},{a},{b},0.9,{c},{d},0.9"),
+        })
+    };
+    let by_joint = |frames: &[[f64; 4]]| {
+        text("", frames, |frame, [a, b, c, d]| format!("{frame},{a},{b}\n{frame},{c},{d}"))
+    };
+    let check = |keys: &str, table: &dyn Fn(&[[f64; 4]]) -> String| {
+        let lab = lab_with(keys, |lab, folder, name, frames| {
+            lab.write(&format!("{folder}/{name}.csv"), table(frames));
+        });
+        let (rows, _) = streamed(&lab, lab.read("new/t9.csv"), &[]);
+        let predictions = &lab.json(&["predict", "model.nnksc", "new"])["predictions"];
+        assert_eq!(spans(&rows), spans(&whole(&lab, &[])));
+        assert_eq!(column(&rows.into(), "atoms"), column(predictions, "atoms"));
+    };
+    check("", &with_confidences);
+    check("data.columns = ['frame', 'x', 'y']\ndata.rows_per_frame = 2", &by_joint);
 }
 
 #[test]
@@ -276,7 +310,7 @@ fn the_rows_of_several_sensors_come_side_by_side() {
 
     let header = "gyro.dim_0,gyro.dim_1,acc.dim_0,acc.dim_1\n";
     let by_name = text(header, &frames, |_, [a, b, c, d]| format!("{c},{d},{a},{b}"));
-    assert_eq!(spans(&streamed(&lab, by_name, &[]).0), expected);
+    assert_eq!(streamed_spans(&lab, by_name, &[]), expected);
 
     lab.write(
         "five.txt",
@@ -346,7 +380,9 @@ fn what_cannot_be_streamed_is_refused_with_its_remedy() {
     };
     let clean = lab.read("new/t9.csv");
     assert!(refusal(&clean.replace(",d\n", ",e\n"), &[]).contains("lacks the model's \"d\""));
-    assert!(refusal(clean.split_once('\n').unwrap().1, &[]).contains("--set data.columns"));
+    assert!(
+        refusal(clean.trim_start_matches("time,a,b,c,d\n"), &[]).contains("--set data.columns")
+    );
     assert!(refusal(&"words\n".repeat(2000), &[]).contains("no row of numbers"));
     assert!(refusal(&clean, &sets(&["segment.by=cycles"])).contains("needs a whole take"));
     assert!(
@@ -359,7 +395,7 @@ fn what_cannot_be_streamed_is_refused_with_its_remedy() {
         let (rows, messages) = streamed(&lab, nothing, &[]);
         assert!(rows.is_empty() && messages.contains("before its first frame"), "{messages}");
     }
-    assert_eq!(streamed(&lab, "a,b,c,d\n0,0,0,0", &[]).0.len(), 1);
+    assert_eq!(streamed_spans(&lab, "a,b,c,d\n0,0,0,0", &[]).len(), 1);
 }
 
 #[test]
@@ -369,7 +405,8 @@ fn each_row_comes_within_the_delay_and_ctrl_c_gives_the_rest() {
     let delay = &lab.json(&["inspect", "model.nnksc"])["models"][0]["delay"]["frames"];
     let delay = delay.as_u64().unwrap();
     let take = timed(&frames(9, NEW_FRAMES));
-    let expected = spans(&streamed(&lab, &take, &[]).0);
+    let expected = streamed_spans(&lab, &take, &[]);
+    let ends = Vec::from_iter(expected.iter().map(|&(_, last, _)| last));
 
     let mut child = start(&lab, &[]);
     let mut input = child.stdin.take().unwrap();
@@ -378,7 +415,7 @@ fn each_row_comes_within_the_delay_and_ctrl_c_gives_the_rest() {
     for (frame, line) in (0..).zip(take.split_inclusive('\n')) {
         input.write_all(line.as_bytes()).unwrap();
         // No more is sent until the rows that are due have come.
-        while expected[rows.len()].1 + delay <= frame {
+        while ends[rows.len()] + delay <= frame {
             rows.push(
                 printed.recv_timeout(std::time::Duration::from_secs(60)).expect("a row is due"),
             );
@@ -393,7 +430,7 @@ fn each_row_comes_within_the_delay_and_ctrl_c_gives_the_rest() {
     // The last frames may still have been on their way.
     let settled = rows.len() - 2;
     assert_eq!(spans(&rows[..settled]), expected[..settled]);
-    assert!(rows[rows.len() - 1]["end_frame"].as_u64().unwrap() > expected[settled].1);
+    assert!(rows[rows.len() - 1]["end_frame"].as_u64().unwrap() > ends[settled]);
 }
 
 #[test]

@@ -15,6 +15,8 @@ use crate::model::{Model, recordings_of};
 use crate::settings::overrides;
 use crate::work::{Watcher, awaited, pool_of, raised};
 
+const START_ANOTHER: &str = "call the model's stream() for another";
+
 /// The rows that Python has not taken yet. They outlast a call that Ctrl-C has interrupted.
 type Outbox = Arc<Mutex<Vec<ExplainedStretch>>>;
 
@@ -83,7 +85,7 @@ impl Stream {
         let call = Call { frames, watcher: Arc::clone(&watcher), answer };
         if self.process != std::process::id() || self.calls.send(call).is_err() {
             let problem = "the stream has failed, or is another process's";
-            return Err(raised(Error::new(problem, "start another with model.stream()")));
+            return Err(raised(Error::new(problem, START_ANOTHER)));
         }
         awaited(py, answered, &watcher)?;
         let rows = std::mem::take(&mut *self.outbox.lock().unwrap_or_else(PoisonError::into_inner));
@@ -97,9 +99,7 @@ fn serve(stream: nnksc_commands::Stream, calls: &Receiver<Call>, outbox: &Outbox
     for Call { frames, watcher, answer } in calls {
         let rows = match (frames, &mut stream) {
             (Some(frames), Some(stream)) => stream.push(frames, &*watcher),
-            (Some(_), None) => {
-                Err(Error::new("the stream has ended", "start another with model.stream()"))
-            }
+            (Some(_), None) => Err(Error::new("the stream has ended", START_ANOTHER)),
             (None, stream) => {
                 stream.take().map_or(Ok(Vec::new()), |stream| stream.finish(&*watcher))
             }

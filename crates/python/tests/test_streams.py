@@ -49,7 +49,7 @@ def spans(rows):
 def test_rows_do_not_depend_on_the_pushes(model, settings):
     values = take(9, rounds=10)
     values[1, 333:337] = np.nan
-    expected = rows_of(model.stream(settings=settings), [values])
+    expected = rows_of(model.stream(refuse=0, settings=settings), [values])
     assert len(expected) > 5
     cuts = np.cumsum(np.random.default_rng(0).integers(0, 9, 200))
     parts = np.split(values, [2, *(cuts + 2)], axis=1)
@@ -60,12 +60,12 @@ def test_rows_do_not_depend_on_the_pushes(model, settings):
         [pd.DataFrame(part.T, columns=CHANNELS)[["z", "x", "y"]] for part in parts],
         [nnksc.Recording(part, CHANNELS, rate=25) for part in np.split(values, 10, axis=1)],
     ):
-        assert rows_of(model.stream(settings=settings), pushes) == expected
+        assert rows_of(model.stream(refuse=0, settings=settings), pushes) == expected
 
 
 def test_each_row_of_the_timeline_comes_within_the_delay(model):
     values = take(9, rounds=10)
-    stream = model.stream(name="ann")
+    stream = model.stream(refuse=0, name="ann")
     assert stream.delay == model.delay_ == (stream.delay.frames, stream.delay.frames / 25)
     rows = []
     for count, frame in enumerate(values.T, 1):
@@ -73,7 +73,7 @@ def test_each_row_of_the_timeline_comes_within_the_delay(model):
         assert all(count - row["end_frame"] <= stream.delay.frames for row in settled)
     rest = stream.finish()
     assert all(count - row["end_frame"] < stream.delay.frames for row in rest)
-    assert spans(rows + rest) == spans(model.timeline(values))
+    assert spans(rows + rest) == spans(model.timeline(values, refuse=0))
     assert {row["recording"] for row in rows} == {"ann"}
 
 
@@ -111,7 +111,7 @@ def test_the_manuals_code_runs(root, capsys):
     (code,) = re.findall(r"```python\n(.*?)```", (root / "docs/streams.md").read_text(), re.DOTALL)
     Path("page.py").write_text(code)
     assert runpy.run_path("page.py")["last_rows"][-1]["end_frame"] == 6 * ROUND
-    assert "slow" in capsys.readouterr().out
+    assert "rows come within" in capsys.readouterr().out
 
 
 def test_a_model_of_distances_has_no_stream():

@@ -57,6 +57,8 @@ impl<'a> Stream<'a> {
         let preprocessor = predictor.preprocessor(input);
         check_needs_no_whole_take(&predictor.manifest)?;
         let estimator = &model_file.estimator;
+        // The first coding prepares the references, which would hold up the first row.
+        input.infer(&estimator.model, &input.reference_views()[..1], level, &Silent)?;
         let describer = Describer::new(estimator, refuse, with_paths);
         Ok(Self {
             name: name.to_owned(),

@@ -113,6 +113,8 @@ impl<'a> RowMaker<'a> {
             typical: typical.map(Arc::new),
         };
         let before = self.explain(self.unlabelled_until(start.frame), start.time);
+        // The clock may have jumped since the last row.
+        self.end_time = start.time;
         Ok(before.into_iter().chain(self.explain(row, end.time)).collect())
     }
 

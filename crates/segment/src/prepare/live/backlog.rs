@@ -44,7 +44,8 @@ impl Backlog {
         self.form.channels.len()
     }
 
-    fn step(&self) -> f64 {
+    /// The usual time from one frame to the next.
+    pub fn step(&self) -> f64 {
         self.form.timing.rate.map_or(1.0, f64::recip)
     }
 

@@ -276,7 +276,12 @@ impl LivePreparer {
         run.prepared_frames += frames.len();
 
         let starts = frames.map(|frame| (block.start + recording.file_frame(frame)).min(end));
-        let boundaries = starts.chain([end]).map(|frame| self.boundary(frame)).collect();
+        let mut boundaries = Vec::from_iter(starts.map(|frame| self.boundary(frame)));
+        boundaries.push(match end < block.end {
+            true => self.boundary(end),
+            // The clock may jump before the next frame.
+            false => self.boundary_at(end, self.backlog.time_of(end - 1) + self.backlog.step()),
+        });
         self.run = Some(run);
         self.next = end;
         self.has_begun = true;
@@ -285,7 +290,11 @@ impl LivePreparer {
     }
 
     fn boundary(&self, frame: usize) -> Boundary {
-        let time = self.backlog.time_of(frame);
+        self.boundary_at(frame, self.backlog.time_of(frame))
+    }
+
+    /// The time is the backlog's, which counts frames in a stream with no rate.
+    fn boundary_at(&self, frame: usize, time: f64) -> Boundary {
         let has_rate = self.form().timing.rate.is_some();
         let time = self.standard.rate.map(|rate| if has_rate { time } else { time / rate });
         Boundary { frame, time }
@@ -302,6 +311,7 @@ impl LivePreparer {
     }
 
     /// Overlapping blocks would each give the same warning, with counts and frames of their own.
+    /// So numbers, and the s of a plural, do not make a warning new.
     fn warn_once(&mut self, warning: &str, progress: &dyn Progress) {
         let kind = warning.replace(|letter: char| letter.is_ascii_digit() || letter == 's', "");
         if self.warned.len() < MOST_WARNINGS && self.warned.insert(kind) {

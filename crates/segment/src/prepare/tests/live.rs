@@ -208,6 +208,10 @@ fn what_cannot_be_bridged_breaks_the_stream_and_costs_no_other_frames() {
     assert_eq!(frames_of(&timed((0..200).chain(0..100)), "starts again"), [0..200, 200..300]);
     assert_eq!(frames_of(&timed((0..200).chain(900..1000)), "skips"), [0..200, 200..300]);
 
+    let (runs, _) = streamed(&settings, &standard, &timed((0..200).chain(900..1000)));
+    let times = [runs[0].boundaries[200], runs[1].boundaries[0]].map(|at| at.time.unwrap().round());
+    assert_eq!(times, [4.0, 18.0]);
+
     let mut take = sine(1.0, 50.0, 2000);
     take.values.slice_mut(s![200..1500, ..]).fill(NAN);
     let [before, after] = &frames_of(&take, "channel \"a\"")[..] else { panic!() };
