@@ -95,7 +95,9 @@ def saved(folder: Path, query: Array, take: Array, ending: str) -> list[object]:
 
 def by_command(folder: Path, query: Array, take: Array, top: int) -> list[Occurrence]:
     rows = nnksc(*saved(folder, query, take, ".csv"), "--top", top)["occurrences"]
-    return [Occurrence(0, row["start_frame"] - 1, row["end_frame"], row["distance"]) for row in rows]
+    return [
+        Occurrence(0, row["start_frame"] - 1, row["end_frame"], row["distance"]) for row in rows
+    ]
 
 
 def agreement(folder: Path) -> list[bool]:

@@ -13,6 +13,7 @@ use nnksc_core::Cost;
 use pulp::Simd;
 
 use crate::batch::{Bands, Batch, Lanes, batch_vectors, lanes, splat};
+use crate::level::adders_find_minima;
 use crate::real::Real;
 use crate::series::{GROUP, Series};
 use crate::settings::Radius;
@@ -28,16 +29,16 @@ pub(crate) struct Kernel<'a, S: Simd, R: Real, const V: usize> {
     batch: Batch<S, R, V>,
     bands: Bands<S, R, V>,
     totals: AVec<Lanes<S, R, V>>,
-    /// The number 1, hidden from the compiler. `a - 1·b` has the bits of `a - b`, and leaves the
-    /// adders to the minima.
-    one: R::Vector<S>,
+    /// The number 1, hidden from the compiler, where the adders also find minima. `a - 1·b` has the
+    /// bits of `a - b`, and leaves them to that.
+    one: Option<R::Vector<S>>,
 }
 
 /// What a strip carries from one column to the next.
 struct Strip<'a, S: Simd, R: Real, const V: usize, const ROWS: usize> {
     series: &'a Series<R>,
     first_row: usize,
-    one: R::Vector<S>,
+    one: Option<R::Vector<S>>,
     left: [Lanes<S, R, V>; ROWS],
     above_left: Lanes<S, R, V>,
 }
@@ -60,7 +61,7 @@ impl<'a, S: Simd, R: Real, const V: usize> Kernel<'a, S, R, V> {
             batch,
             bands: Bands::new(simd, 0, columns, None),
             totals,
-            one: R::splat(std::hint::black_box(R::of(1.0)), simd),
+            one: adders_find_minima().then_some(std::hint::black_box(R::of(1.0)).splat(simd)),
         }
     }
 
@@ -82,15 +83,27 @@ impl<'a, S: Simd, R: Real, const V: usize> Kernel<'a, S, R, V> {
             self.totals[series.len() - 1] = last_cells;
             return;
         }
+        // Each branch gets loops of its own, which need not ask again.
+        if const { FORM == form::ONE_CHANNEL && S::F64_LANES > 1 }
+            && let Some(one) = self.one
+        {
+            self.fill_strips::<FORM>(series, Some(one));
+        } else {
+            self.fill_strips::<FORM>(series, None);
+        }
+    }
+
+    #[inline(always)]
+    fn fill_strips<const FORM: u8>(&mut self, series: &Series<R>, one: Option<R::Vector<S>>) {
         self.totals.fill(splat::<S, R, V>(self.simd, f64::INFINITY));
         let mut row = 0;
         while row < series.len() {
             // Eight vectors of sums keep two FMA units busy, and still fit in 16 registers.
             row += match series.len() - row {
-                8.. if V == 1 => self.fill_strip::<FORM, 8>(series, row),
-                4.. => self.fill_strip::<FORM, 4>(series, row),
-                2.. => self.fill_strip::<FORM, 2>(series, row),
-                _ => self.fill_strip::<FORM, 1>(series, row),
+                8.. if V == 1 => self.fill_strip::<FORM, 8>(series, row, one),
+                4.. => self.fill_strip::<FORM, 4>(series, row, one),
+                2.. => self.fill_strip::<FORM, 2>(series, row, one),
+                _ => self.fill_strip::<FORM, 1>(series, row, one),
             };
         }
     }
@@ -119,6 +132,7 @@ impl<'a, S: Simd, R: Real, const V: usize> Kernel<'a, S, R, V> {
         &mut self,
         series: &Series<R>,
         row: usize,
+        one: Option<R::Vector<S>>,
     ) -> usize {
         let last_row = row + ROWS - 1;
         let width = self.totals.len();
@@ -135,7 +149,7 @@ impl<'a, S: Simd, R: Real, const V: usize> Kernel<'a, S, R, V> {
             _ => self.totals[start - 1],
         };
         let mut strip =
-            Strip { series, first_row: row, one: self.one, left: [unreachable; ROWS], above_left };
+            Strip { series, first_row: row, one, left: [unreachable; ROWS], above_left };
         self.advance::<FORM, ROWS, true>(&mut strip, start..free_start);
         self.advance::<FORM, ROWS, false>(&mut strip, free_start..free_end);
         self.advance::<FORM, ROWS, true>(&mut strip, free_end..end);
@@ -211,7 +225,10 @@ impl<S: Simd, R: Real, const V: usize, const ROWS: usize> Strip<'_, S, R, V, ROW
                 let cheapest = R::min(simd, R::min(simd, left, above_left[v]), above[v]);
                 above[v] = match FORM {
                     form::ONE_CHANNEL => {
-                        let gap = R::sub_product(simd, self.one, first_channel[v], step);
+                        let gap = match self.one {
+                            Some(one) => R::sub_product(simd, one, first_channel[v], step),
+                            None => R::sub(simd, step, first_channel[v]),
+                        };
                         R::add_product(simd, gap, gap, cheapest)
                     }
                     _ => R::add(simd, step, cheapest),

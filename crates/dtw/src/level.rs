@@ -40,6 +40,17 @@ impl Level {
     }
 }
 
+/// Whether minima keep the adders busy, as from AMD's Zen 3 on, and not the multipliers.
+pub(crate) fn adders_find_minima() -> bool {
+    cfg_select! {
+        target_arch = "x86_64" => {
+            // Only AMD has the first of these, and it has had the second since Zen 3.
+            is_x86_feature_detected!("sse4a") && is_x86_feature_detected!("vaes")
+        }
+        _ => false,
+    }
+}
+
 /// Runs some `work` as a function of its own, with the instruction set still switched on. One function
 /// for all the kernels would take minutes to compile. The closure must be `#[inline(always)]`.
 #[inline(never)]

@@ -1,14 +1,13 @@
 //! The exact pass, in which each cell also knows where its path began.
 
-use ndarray::{ArrayView2, s};
 use nnksc_core::Result;
 use pulp::{Simd, WithSimd};
 
 use super::Pair;
-use super::zones::{Minima, Zone};
+use super::zones::{Minima, Zone, frames_of};
 use crate::form::DIFFERENCES;
 use crate::wavefront::holds::TOTAL_AND_START;
-use crate::wavefront::{Side, Start, Wavefront};
+use crate::wavefront::{Start, Wavefront};
 
 impl Pair<'_> {
     /// Finds the best match of some zones that follow each other.
@@ -41,8 +40,8 @@ impl WithSimd for ExactPass<'_, '_> {
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> Self::Output {
         let Self { pair: Pair { query, take, progress, .. }, zones, start } = self;
-        let frames = zones[0].frames.start..zones[zones.len() - 1].frames.end;
-        let columns = take.slice_move(s![frames.clone(), ..]);
+        let frames = frames_of(zones);
+        let columns = take.part(frames.clone());
         // Matches are near copies, whose products would lose digits.
         let mut wavefront = Wavefront::<S, f64, _, DIFFERENCES, TOTAL_AND_START>::new(
             simd, &query, &columns, start,
@@ -53,27 +52,5 @@ impl WithSimd for ExactPass<'_, '_> {
             minima.add(frames.start + column, cells);
         }
         Ok(minima.found)
-    }
-}
-
-impl Side<f64> for ArrayView2<'_, f64> {
-    #[inline(always)]
-    fn frames(&self) -> usize {
-        self.nrows()
-    }
-
-    #[inline(always)]
-    fn channels(&self) -> usize {
-        self.ncols()
-    }
-
-    #[inline(always)]
-    fn write<'s>(&self, frame: usize, slots: impl Iterator<Item = &'s mut f64>) -> f64 {
-        let mut half_square = 0.0;
-        for (channel, slot) in slots.enumerate() {
-            *slot = self[[frame, channel]];
-            half_square += *slot * *slot / 2.0;
-        }
-        half_square
     }
 }

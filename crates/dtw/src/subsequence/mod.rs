@@ -6,6 +6,7 @@
 //! computed exactly, and so the result is that of computing everything.
 
 mod exact;
+mod frames;
 mod screen;
 mod zones;
 
@@ -16,10 +17,11 @@ use nnksc_core::{Cost, Distance, Progress, Result};
 use rayon::prelude::*;
 
 use crate::level::Level;
+use frames::Frames;
 use zones::{Zones, cheapest};
 
 /// Screening pays once the takes have so many times the frames of the matches that are wanted.
-const SCREENING_RATIO: usize = 5;
+const SCREENING_RATIO: usize = 4;
 
 /// A stretch of a take that is like the query.
 #[derive(Clone, Debug, PartialEq)]
@@ -34,8 +36,8 @@ pub struct Occurrence {
 /// What the passes over one take work on.
 #[derive(Clone, Copy)]
 struct Pair<'a> {
-    query: ArrayView2<'a, f64>,
-    take: ArrayView2<'a, f64>,
+    query: Frames<'a>,
+    take: Frames<'a>,
     level: Level,
     progress: &'a dyn Progress,
 }
@@ -52,12 +54,15 @@ pub fn occurrences(
     level: Level,
     progress: &dyn Progress,
 ) -> Result<Vec<Occurrence>> {
+    let query = query.as_standard_layout();
+    let takes: Vec<_> = takes.iter().map(|take| take.as_standard_layout()).collect();
     let frames: usize = takes.iter().map(|take| take.nrows()).sum();
     let is_screened = frames / query.nrows() / SCREENING_RATIO >= top;
     let is_quick = crate::is_quick(frames.saturating_mul(query.nrows()) as u64, query.ncols());
     let searches =
         takes.par_iter().with_min_len(if is_quick { usize::MAX } else { 1 }).map(|take| {
-            let pair = Pair { query: query.view(), take: take.view(), level, progress };
+            let pair =
+                Pair { query: Frames::new(&query), take: Frames::new(take), level, progress };
             if is_screened { Zones::screened(pair) } else { Zones::exact(pair) }
         });
     let mut searches = searches.collect::<Result<Vec<_>>>()?;

@@ -6,13 +6,14 @@
 
 use std::ops::Range;
 
-use ndarray::{ArrayView2, Axis, s};
+use ndarray::Axis;
 use nnksc_core::Result;
 use pulp::{Simd, WithSimd};
 use rayon::prelude::*;
 
 use super::Pair;
-use super::zones::{Minima, USUAL_STRETCH, Zone};
+use super::frames::Frames;
+use super::zones::{Minima, USUAL_STRETCH, Zone, frames_of};
 use crate::form::{self, PRODUCTS};
 use crate::real::Real;
 use crate::wavefront::holds::TOTAL;
@@ -38,7 +39,8 @@ struct Scaling {
 }
 
 impl Scaling {
-    fn of(query: ArrayView2<f64>) -> Self {
+    fn of(query: Frames) -> Self {
+        let query = query.view();
         let centre = query.mean_axis(Axis(0)).expect("the query has a frame");
         let size = (&query - &centre).fold(MIN_SIZE, |size, value| size.max(value.abs()));
         let margin = (2 * query.ncols() + 8) as f64 * f32::ROUNDOFF;
@@ -56,25 +58,34 @@ impl Scaling {
 impl Pair<'_> {
     /// Gives each zone of a whole take its bound.
     pub(super) fn screen(self, zones: &mut [Zone]) -> Result<()> {
-        let scaling = &Scaling::of(self.query);
-        let lead = USUAL_STRETCH * self.query.nrows();
+        let lead = USUAL_STRETCH * self.query.frames();
         let zones_per_part = PART_FRAMES.max(PART_RATIO * lead).div_ceil(zones[0].frames.len());
         let screen_part = |zones: &mut [Zone]| {
-            let (first, end) = (zones[0].frames.start, zones[zones.len() - 1].frames.end);
-            let frames = first.saturating_sub(lead)..end;
-            let steps = frames.len() + self.query.nrows();
-            let minima =
-                self.level.dispatch(ScreeningPass { pair: self, scaling, frames, zones })?;
-            for (zone, (_, [total])) in zones.iter_mut().zip(minima) {
-                zone.cost = scaling.bound(total, steps);
-            }
-            self.progress.advance((end - first) as u64);
+            let frames = frames_of(zones);
+            self.screen_part(zones, lead.min(frames.start))?;
+            self.progress.advance(frames.len() as u64);
             Ok(())
         };
-        let cells = self.take.nrows().saturating_mul(self.query.nrows()) as u64;
-        let is_quick = crate::is_quick(cells, self.query.ncols());
+        let cells = self.take.frames().saturating_mul(self.query.frames()) as u64;
+        let is_quick = crate::is_quick(cells, self.query.channels());
         let parts = zones.par_chunks_mut(zones_per_part);
         parts.with_min_len(if is_quick { usize::MAX } else { 1 }).try_for_each(screen_part)
+    }
+
+    /// Raises the bounds of some zones that follow each other. The pass begins so many frames of `lead`
+    /// before them. With none, no match may start before them.
+    pub(super) fn screen_part(self, zones: &mut [Zone], lead: usize) -> Result<()> {
+        let scaling = &Scaling::of(self.query);
+        let Range { start: first, end } = frames_of(zones);
+        let frames = first - lead..end;
+        let steps = frames.len() + self.query.frames();
+        let start = if lead == 0 { Start::AnyColumn } else { Start::AnyColumnOrEarlier };
+        let pass = ScreeningPass { pair: self, scaling, frames, start, zones };
+        let minima = self.level.dispatch(pass)?;
+        for (zone, (_, [total])) in zones.iter_mut().zip(minima) {
+            zone.cost = zone.cost.max(scaling.bound(total, steps));
+        }
+        Ok(())
     }
 }
 
@@ -82,6 +93,7 @@ struct ScreeningPass<'a, 'z> {
     pair: Pair<'a>,
     scaling: &'z Scaling,
     frames: Range<usize>,
+    start: Start,
     zones: &'z [Zone],
 }
 
@@ -90,10 +102,9 @@ impl WithSimd for ScreeningPass<'_, '_> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> Self::Output {
-        let Self { pair: Pair { query, take, progress, .. }, scaling, frames, zones } = self;
-        let rows = Scaled { values: query.view(), scaling };
-        let columns = Scaled { values: take.slice(s![frames.clone(), ..]), scaling };
-        let start = if frames.start == 0 { Start::AnyColumn } else { Start::AnyColumnOrEarlier };
+        let Self { pair: Pair { query, take, progress, .. }, scaling, frames, start, zones } = self;
+        let rows = Scaled { values: query, scaling };
+        let columns = Scaled { values: take.part(frames.clone()), scaling };
         let mut wavefront =
             Wavefront::<S, f32, _, PRODUCTS, TOTAL>::new(simd, &rows, &columns, start);
         let mut minima = Minima::new(zones);
@@ -106,27 +117,27 @@ impl WithSimd for ScreeningPass<'_, '_> {
 }
 
 struct Scaled<'a> {
-    values: ArrayView2<'a, f64>,
+    values: Frames<'a>,
     scaling: &'a Scaling,
 }
 
 impl Side<f32> for Scaled<'_> {
     #[inline(always)]
     fn frames(&self) -> usize {
-        self.values.nrows()
+        self.values.frames()
     }
 
     #[inline(always)]
     fn channels(&self) -> usize {
-        self.values.ncols()
+        self.values.channels()
     }
 
     #[inline(always)]
     fn write<'s>(&self, frame: usize, slots: impl Iterator<Item = &'s mut f32>) -> f32 {
         let Scaling { centre, factor, half } = self.scaling;
         let mut square = 0.0;
-        for (channel, (slot, centre)) in slots.zip(centre).enumerate() {
-            let value = (self.values[[frame, channel]] - centre) * factor;
+        for ((slot, value), centre) in slots.zip(self.values.frame(frame)).zip(centre) {
+            let value = (value - centre) * factor;
             let value = value.clamp(-MAX_VALUE, MAX_VALUE);
             square += value * value;
             *slot = value as f32;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use nnksc_core::Result;
 
 use super::Pair;
-use crate::wavefront::Start;
+use crate::wavefront::{Side, Start};
 
 /// A take is divided into at most so many zones.
 const MAX_ZONES: usize = 1024;
@@ -13,6 +13,8 @@ const MAX_ZONES: usize = 1024;
 const MIN_ZONE_FRAMES: usize = 16;
 /// Few matches are longer than so many times the query.
 pub(super) const USUAL_STRETCH: usize = 2;
+/// An exact pass goes on past its zone, whose neighbours are often as good, for its lead over this.
+const LEAD_PER_TRAIL: usize = 8;
 
 /// Some neighbouring frames of a take that no match has taken.
 #[derive(Clone)]
@@ -32,6 +34,8 @@ pub(super) struct Zones<'a> {
     zones: Vec<Zone>,
     /// The position of the zone with the least cost, while there is any.
     best: Option<usize>,
+    /// The end of the latest match, until the zones after it have been screened again.
+    cut: Option<usize>,
     /// How many frames the short exact passes have covered since the last long one.
     spent: usize,
 }
@@ -48,12 +52,12 @@ impl<'a> Zones<'a> {
     pub fn exact(pair: Pair<'a>) -> Result<Self> {
         let mut zones = unknown_zones(pair);
         pair.compute(&mut zones, Start::AnyColumn)?;
-        pair.progress.advance(pair.take.nrows() as u64);
+        pair.progress.advance(pair.take.frames() as u64);
         Ok(Self::new(pair, zones))
     }
 
     fn new(pair: Pair<'a>, zones: Vec<Zone>) -> Self {
-        Self { pair, best: best_of(&zones), zones, spent: 0 }
+        Self { pair, best: best_of(&zones), zones, cut: None, spent: 0 }
     }
 
     pub fn least_cost(&self) -> Option<f64> {
@@ -65,42 +69,65 @@ impl<'a> Zones<'a> {
     pub fn take_best(&mut self) -> Result<Option<(f64, Range<usize>)>> {
         let Some(position) = self.best else { return Ok(None) };
         let Zone { cost, best, .. } = self.zones[position].clone();
-        match &best {
-            Some(frames) => self.remove(frames),
-            None => self.tighten(position)?,
+        match (&best, self.cut.take()) {
+            (Some(frames), _) => self.remove(frames),
+            (None, Some(cut)) => self.screen_after(cut)?,
+            (None, None) => self.tighten(position)?,
         }
         self.best = best_of(&self.zones);
         Ok(best.map(|frames| (cost, frames)))
     }
 
-    /// Computes a zone exactly, with its neighbours as far as the next frames that are taken.
+    /// The zones just after a match owe their low bounds to paths through it.
+    fn screen_after(&mut self, cut: usize) -> Result<()> {
+        let first = self.zones.partition_point(|zone| zone.frames.start < cut);
+        if self.zones.get(first).is_none_or(|zone| zone.frames.start > cut) {
+            return Ok(());
+        }
+        let run = self.run_around(first, cut..cut + self.pair.query.frames());
+        self.pair.screen_part(&mut self.zones[run], 0)
+    }
+
+    /// Computes a zone exactly, with some of its neighbours.
     fn tighten(&mut self, position: usize) -> Result<()> {
         let Zone { frames, lead, .. } = self.zones[position].clone();
         // Where bounds tell too little, as in a long pause, one long pass beats many short ones.
-        let is_long = self.spent > self.pair.take.nrows();
+        let is_long = self.spent > self.pair.take.frames();
         let wanted = match is_long {
             true => 0..usize::MAX,
-            false => frames.start.saturating_sub(lead)..frames.end + self.pair.query.nrows(),
+            false => frames.start.saturating_sub(lead)..frames.end + lead / LEAD_PER_TRAIL,
         };
-        let zones = &self.zones;
-        let follows = |at: usize| at > 0 && zones[at - 1].frames.end == zones[at].frames.start;
+        let run = self.run_around(position, wanted);
+        let start =
+            if self.follows(run.start) { Start::AnyColumnOrEarlier } else { Start::AnyColumn };
+        self.zones[position].lead = lead.saturating_mul(2);
+        let zones = &mut self.zones[run];
+        self.spent = if is_long { 0 } else { self.spent + frames_of(zones).len() };
+        self.pair.compute(zones, start)
+    }
+
+    /// A zone and its neighbours, until they cover the `wanted` frames or meet some that are taken.
+    fn run_around(&self, position: usize, wanted: Range<usize>) -> Range<usize> {
         let (mut first, mut end) = (position, position + 1);
-        while follows(first) && zones[first].frames.start > wanted.start {
+        while self.follows(first) && self.zones[first].frames.start > wanted.start {
             first -= 1;
         }
-        while end < zones.len() && follows(end) && zones[end].frames.start < wanted.end {
+        while self.follows(end) && self.zones[end].frames.start < wanted.end {
             end += 1;
         }
-        let start = if follows(first) { Start::AnyColumnOrEarlier } else { Start::AnyColumn };
-        let covered = zones[end - 1].frames.end - zones[first].frames.start;
-        self.spent = if is_long { 0 } else { self.spent + covered };
-        self.zones[position].lead = lead.saturating_mul(2);
-        self.pair.compute(&mut self.zones[first..end], start)
+        first..end
+    }
+
+    /// Whether there is a zone at a position, and it begins where another ends.
+    fn follows(&self, position: usize) -> bool {
+        (1..self.zones.len()).contains(&position)
+            && self.zones[position - 1].frames.end == self.zones[position].frames.start
     }
 
     /// No match gets cheaper by this, so the costs of those that are lost still serve as bounds.
     fn remove(&mut self, taken: &Range<usize>) {
-        let lead = USUAL_STRETCH * self.pair.query.nrows();
+        self.cut = Some(taken.end);
+        let lead = USUAL_STRETCH * self.pair.query.frames();
         let first = self.zones.partition_point(|zone| zone.frames.end <= taken.start);
         let end = self.zones.partition_point(|zone| zone.frames.start < taken.end);
         let (before, after) = (&self.zones[first], &self.zones[end - 1]);
@@ -119,14 +146,19 @@ impl<'a> Zones<'a> {
 }
 
 fn unknown_zones(Pair { query, take, .. }: Pair) -> Vec<Zone> {
-    let length = take.nrows().div_ceil(MAX_ZONES).max(MIN_ZONE_FRAMES);
+    let length = take.frames().div_ceil(MAX_ZONES).max(MIN_ZONE_FRAMES);
     let zone = |start: usize| Zone {
-        frames: start..take.nrows().min(start + length),
+        frames: start..take.frames().min(start + length),
         cost: 0.0,
         best: None,
-        lead: USUAL_STRETCH * query.nrows(),
+        lead: USUAL_STRETCH * query.frames(),
     };
-    (0..take.nrows()).step_by(length).map(zone).collect()
+    (0..take.frames()).step_by(length).map(zone).collect()
+}
+
+/// The frames of some zones that follow each other.
+pub(super) fn frames_of(zones: &[Zone]) -> Range<usize> {
+    zones[0].frames.start..zones[zones.len() - 1].frames.end
 }
 
 fn best_of(zones: &[Zone]) -> Option<usize> {
