@@ -184,7 +184,7 @@ fn a_search_goes_on_past_bad_files_with_or_without_a_model() {
     assert_eq!(in_part(&of_model, "takes")["queries"], clean[0]["queries"]);
     let found = in_part(&without_model, "takes");
     assert_eq!(found["occurrences"], clean[1]["occurrences"]);
-    assert!(found["failed"][2]["error"].as_str().unwrap().contains("lacks the query's y"));
+    assert!(found["failed"][2]["error"].as_str().unwrap().contains("lacks the query's \"y\""));
 
     fs::rename(lab.path("takes"), lab.path("moved")).unwrap();
     assert_eq!(in_part(&of_model, "moved")["coded"], 0);

@@ -109,6 +109,8 @@ impl Query<'_> {
         let length = self.frames.len() as f64;
         let reach = (SPEED_REACH * length).ceil() as usize;
         Array1::from_shape_fn(way.len(), |frame| {
+            // Reaching further to one side would shift a query's ends in time.
+            let reach = reach.min(frame).min(way.len() - 1 - frame).max(1);
             let (before, after) = (frame.saturating_sub(reach), (frame + reach).min(way.len() - 1));
             let per_frame = (way[after] - way[before]) / (after - before).max(1) as f64;
             per_frame * length / 12f64.sqrt()

@@ -13,7 +13,7 @@ use super::values;
 
 #[derive(Args)]
 pub struct SearchArguments {
-    /// A .nnksc file, from `export MANIFEST model`. It may be left out
+    /// A .nnksc file, from `export MANIFEST model`. Where only one file is named, that is the query
     #[arg(value_name = "MODEL")]
     first: PathBuf,
     /// The recording to look for
