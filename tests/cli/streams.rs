@@ -346,6 +346,14 @@ fn a_bad_line_is_named_and_its_frame_still_counts() {
         }
     }
 
+    let first_times = ["", "#DIV/0!"].map(|cell| {
+        let take = lab.read("new/t9.csv").replacen("\n0,", &format!("\n{cell},"), 1);
+        let (rows, _) = streamed(&lab, take, &[]);
+        assert!(agreement(&rows, &expected) > 0.99);
+        rows[0]["start_time"].as_f64().unwrap()
+    });
+    assert!(first_times.iter().all(|time| time.abs() < 1e-9), "{first_times:?}");
+
     // The clock shows that these took the place of no frame.
     let inserted = lab.read("new/t9.csv").replace("\n8,", "\nlow battery\ntime,a,b,c,d\n8,");
     let (rows, messages) = streamed(&lab, inserted, &[]);

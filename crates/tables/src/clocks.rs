@@ -114,11 +114,12 @@ impl<'a> Clocks<'a> {
                 let mut units =
                     seconds.iter().zip(clock.ticks(rows)).map(|(time, tick)| time / tick);
                 let unit = units.find(|unit| unit.is_finite())?;
-                return Some(LiveClock::new(clock.column, Some(unit), start));
+                let first_seconds = seconds[0] + clock.zero(self.sheet, rows);
+                return Some(LiveClock::of_seconds(clock.column, start, unit, first_seconds));
             }
         }
         let (column, _) = self.count(rows, &unitless).ok()??;
-        Some(LiveClock::new(column, None, start))
+        Some(LiveClock::of_counter(column, start))
     }
 
     /// The column of the first steady one among the clocks with no unit and the counters, and what

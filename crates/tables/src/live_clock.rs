@@ -21,9 +21,22 @@ pub struct LiveClock {
 }
 
 impl LiveClock {
-    /// `start` is the time of the first tick.
-    pub(crate) fn new(column: usize, unit: Option<f64>, start: f64) -> Self {
-        Self { column, unit, start, ticks: Vec::new(), offset: 0.0, ticked: start, latest: None }
+    /// `start` is the time of the first frame.
+    pub(crate) fn of_counter(column: usize, start: f64) -> Self {
+        Self {
+            column,
+            unit: None,
+            start,
+            ticks: Vec::new(),
+            offset: 0.0,
+            ticked: start,
+            latest: None,
+        }
+    }
+
+    /// The clock shows `first_seconds` at the time `start`, and each tick is `unit` seconds.
+    pub(crate) fn of_seconds(column: usize, start: f64, unit: f64, first_seconds: f64) -> Self {
+        Self { unit: Some(unit), offset: start - first_seconds, ..Self::of_counter(column, start) }
     }
 
     pub fn tells_seconds(&self) -> bool {
@@ -61,9 +74,6 @@ impl LiveClock {
         self.ticks.push(tick);
         self.ticked = match self.unit {
             Some(unit) => {
-                if self.ticks.len() == 1 {
-                    self.offset = due - tick * unit;
-                }
                 self.offset += self.period_passed() * unit;
                 self.offset + tick * unit
             }
@@ -113,7 +123,11 @@ mod tests {
     use super::*;
 
     fn times(unit: Option<f64>, step: f64, ticks: impl IntoIterator<Item = f64>) -> Vec<f64> {
-        let mut clock = LiveClock::new(0, unit, 0.0);
+        let ticks = Vec::from_iter(ticks);
+        let mut clock = match unit {
+            Some(unit) => LiveClock::of_seconds(0, 0.0, unit, ticks[0] * unit),
+            None => LiveClock::of_counter(0, 0.0),
+        };
         ticks.into_iter().flat_map(|tick| clock.times(tick, 0, step)).collect()
     }
 
@@ -138,7 +152,7 @@ mod tests {
 
     #[test]
     fn an_unread_line_is_a_frame_if_the_clock_has_room_for_it() {
-        let mut clock = LiveClock::new(0, Some(1.0), 5.0);
+        let mut clock = LiveClock::of_seconds(0, 5.0, 1.0, 5.0);
         assert_eq!(clock.times(5.0, 1, 0.5), [4.5, 5.0]);
         assert_eq!(clock.times(5.5, 1, 0.5), [5.5]);
         assert_eq!(clock.times(6.5, 3, 0.5), [6.0, 6.5]);

@@ -93,7 +93,8 @@ impl Body {
             }
             Err(error) => error,
         };
-        if text.trim_start().starts_with('#') {
+        // A spreadsheet's error, such as #DIV/0!, starts a frame and not a comment.
+        if text.trim_start().starts_with('#') && cells.len() != self.columns.len() {
             return Ok(());
         } else if self.header.iter().any(|header| header == text.trim()) {
             return Err(Error::new("the header comes again", "it is passed over"));
