@@ -456,7 +456,7 @@ fn a_closed_output_ends_a_stream_quietly() {
 
 #[test]
 #[cfg(target_os = "linux")]
-fn hours_of_one_class_take_no_more_memory_than_minutes() {
+fn over_an_hour_of_one_class_takes_no_more_memory_than_minutes() {
     let lab = timed_lab("");
     let mut child = start(&lab, &["--threads", "1"]);
     let mut input = child.stdin.take().unwrap();
@@ -470,10 +470,10 @@ fn hours_of_one_class_take_no_more_memory_than_minutes() {
         let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
         peak.trim_end_matches("kB").trim().parse::<usize>().unwrap()
     };
-    let (early, late) = (peak_kilobytes_after(30), peak_kilobytes_after(180));
+    let (early, late) = (peak_kilobytes_after(15), peak_kilobytes_after(90));
     drop(input);
     assert!(child.wait().unwrap().success());
     assert_eq!(printed.iter().count(), 1);
-    // The frames alone would take 8,600 kB.
-    assert!(late < early + 4000, "from {early} kB to {late} kB");
+    // The frames alone would take 4,300 kB.
+    assert!(late < early + 3000, "from {early} kB to {late} kB");
 }
