@@ -16,6 +16,7 @@ mod clocks;
 mod commands;
 mod comparing;
 mod copies;
+mod counting;
 mod crashes;
 mod cutting;
 mod default_model;

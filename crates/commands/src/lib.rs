@@ -6,6 +6,7 @@
 mod against;
 mod arrays;
 mod compare;
+mod count;
 mod export;
 mod finding;
 mod held_warnings;
@@ -24,6 +25,7 @@ mod sweep;
 pub use against::{Departure, Deviation, Located, Reference, channel_axis, departures_of_cases};
 pub use arrays::{InferredCase, TrainingCases, fit_cases, infer_cases, save_model};
 pub use compare::{ClassComparison, compare, compare_classes};
+pub use count::{Count, CountRequest, Counts, Repetition, count, count_cases};
 pub use export::{Export, Exportable, export};
 pub use held_warnings::HeldWarnings;
 pub use inspect::{ColumnRole, Event, Inspection, MatrixSummary, RecordingSummary, inspect, read};

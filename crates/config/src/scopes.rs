@@ -4,7 +4,7 @@
 
 use std::path::Path;
 
-use nnksc_core::Result;
+use nnksc_core::{Duration, Result};
 
 use crate::describe::Describe;
 use crate::entries::Entries;
@@ -46,6 +46,22 @@ impl Manifest {
         let allowed = Sections { prepare, ..manifest.reading_keys() };
         manifest.allow_only(&allowed, "has no part in a search without a model", "remove it")?;
         Ok(manifest)
+    }
+
+    /// For recordings whose repetitions are counted without a model.
+    pub fn for_counting(overrides: &[Override]) -> Result<Self> {
+        let manifest = Self::of_overrides(overrides)?;
+        let prepare = manifest.sections.prepare.clone();
+        let mut allowed = Sections { prepare, ..manifest.reading_keys() };
+        allowed.segment.period = manifest.sections.segment.period.clone();
+        manifest.allow_only(&allowed, "has no part in counting without a model", "remove it")?;
+        Ok(manifest)
+    }
+
+    /// The rough length of a cycle, also where nothing is cut.
+    pub fn rough_period(&self) -> Option<Duration> {
+        let Setting(period) = &self.sections.segment.period;
+        period.flatten()
     }
 
     /// For a take whose hidden markers are filled.

@@ -149,6 +149,16 @@ impl<'a> Output<'a> {
         self.table(columns::of_records(json.as_array().expect("a slice becomes an array")))
     }
 
+    /// The same, where a table with no record still has the columns that an `example` would give.
+    pub fn records_or_header<R: Serialize>(&self, records: &[&R], example: &R) -> Result<()> {
+        if !records.is_empty() || self.format == Format::Json {
+            return self.records(records);
+        }
+        let json =
+            serde_json::to_value(example).map_err(|cause| Error::unwritable(self.path, cause))?;
+        self.table(columns::of_records(&[json]).iter().map(Column::clear).collect())
+    }
+
     /// Replaces the file at once. Nothing would notice if it were torn, so it is also synced.
     pub fn write(&self, write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>) -> Result<()> {
         // A file may have been put there during the work.

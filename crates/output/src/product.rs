@@ -34,6 +34,7 @@ pub enum Product {
     NewLabels,
     /// The events of whole takes, which users go on to correct.
     Timeline,
+    Repetitions,
     Report,
     Figure,
     AssociationModel,
@@ -61,6 +62,7 @@ impl Product {
             Self::Prototypes => "prototypes",
             Self::NewLabels => "predictions",
             Self::Timeline => "a timeline",
+            Self::Repetitions => "repetitions",
             Self::Report => "a report",
             Self::Figure => "a figure",
             Self::AssociationModel => "an association model",
@@ -83,7 +85,7 @@ impl Product {
             Self::Gram => &[Npy, Csv],
             Self::Model => &[Nnksc, Csv, Parquet],
             Self::Codes => &[Csv, Parquet, Npy],
-            Self::Results | Self::NewLabels => &[Csv, Parquet, Json],
+            Self::Results | Self::NewLabels | Self::Repetitions => &[Csv, Parquet, Json],
             Self::Methods => &[Text, Markdown],
             Self::Settings => &[Toml],
             Self::Prototypes => &[Csv, Parquet, Bvh],
@@ -146,6 +148,10 @@ impl Product {
             }
             Self::Timeline if format == Format::Eaf => has_text(elan::is_ours),
             Self::Timeline => has_columns(|names| names.starts_with(&SPAN_COLUMNS)),
+            Self::Repetitions if has_text(|text| text.trim() == "[]") => true,
+            Self::Repetitions => has_columns(|names| {
+                has_all(names, &["recording", "repetition", "range", "partial"])
+            }),
             Self::Report => has_text(Page::is_page),
             Self::Figure => has_text(Page::is_figure),
             Self::AssociationModel => AssociationFile::is_in(path),

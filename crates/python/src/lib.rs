@@ -4,6 +4,7 @@ mod arrays;
 mod association;
 mod cases;
 mod commands;
+mod count;
 mod distances;
 mod model;
 mod pickle;
@@ -25,6 +26,8 @@ mod _native {
     use crate::association::{Associator, is_association};
     #[pymodule_export]
     use crate::commands::{execute, main};
+    #[pymodule_export]
+    use crate::count::count;
     #[pymodule_export]
     use crate::distances::{dtw_matrix, dtw_search};
     #[pymodule_export]

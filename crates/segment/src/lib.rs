@@ -21,7 +21,8 @@ mod normalize;
 mod prepare;
 mod series;
 
-pub use cut::{Cutting, Method, WindowSize};
+pub use cut::{Cutting, Method, WindowSize, cycles};
+pub use nnksc_cycles::Cycle;
 pub use normalize::Normalize;
 pub use prepare::{
     Body, Bone, Boundary, Fault, Figure, LivePreparer, Pose, Preparation, Prepared, QuaternionRole,

@@ -3,6 +3,7 @@
 mod associate;
 mod cache;
 mod compare;
+mod count;
 mod search;
 mod values;
 mod writing;
@@ -10,6 +11,7 @@ mod writing;
 pub use associate::{AssociateTask, FitArguments, TableQuery};
 pub use cache::CacheTask;
 pub use compare::CompareArguments;
+pub use count::CountArguments;
 pub use search::SearchArguments;
 pub use writing::Writing;
 
@@ -153,6 +155,9 @@ pub enum Command {
         after_help = "Example:\n  nnksc search gait.nnksc query.c3d --in recordings"
     )]
     Search(SearchArguments),
+    /// Count the repetitions in each recording, and give each one's frames, duration and range
+    #[command(after_help = "Example:\n  nnksc count take.c3d")]
+    Count(CountArguments),
     /// Say in which channels and phases two classes differ, and by how much
     #[command(after_help = "Example:\n  nnksc compare study.toml walk run")]
     Compare(CompareArguments),

@@ -47,6 +47,13 @@ pub fn execute(session: &Session, command: Command) -> Result<()> {
                 },
             )
         }
+        Command::Count(arguments) => {
+            let request = arguments.request();
+            let counts = nnksc_commands::count(request, host)?;
+            session.mention(request.out);
+            session.show(&counts, render::counts)?;
+            counts.failure().map_or(Ok(()), |error| host.fall_short(error))
+        }
         Command::Compare(arguments) => study::compare(session, arguments),
         Command::Report { job, out, svg, writing } => {
             study::report(session, job, writing.to(&out), svg.as_deref())

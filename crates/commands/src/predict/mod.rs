@@ -10,6 +10,7 @@ mod timeline;
 pub use overview::Group;
 pub use prediction::{Differences, Phase, Prediction, PredictionRow, Share, UsedAtom};
 pub use stream::{Stream, StreamRequest, TextStream};
+pub(crate) use takes::events_of;
 pub use takes::{ExplainedStretch, find_events, timeline_of_cases};
 pub use timeline::Stretch;
 

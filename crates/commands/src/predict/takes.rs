@@ -16,7 +16,7 @@ use serde::Serialize;
 use super::describe::Describer;
 use super::prediction::{Differences, Prediction, UsedAtom};
 use super::timeline::{Stretch, Timeline};
-use crate::predictor::Predictor;
+use crate::predictor::{Predictor, Sample};
 
 /// A row of a timeline, with the code and the explanation of the prediction that it names.
 #[derive(Clone, Debug, Serialize)]
@@ -57,16 +57,22 @@ pub fn find_events(
     let (manifest, progress) = (study.marked.manifest, Muted(cache.progress));
     let predictor = Predictor::new(model_file, &manifest.path, &[], cache.options.simd, &progress)?;
     let samples = predictor.infer_unmarked(study.recordings(), takes)?;
+    let ids = takes.iter().map(|&take| &study.recordings().entries[take].recording.id);
+    Ok(events_of(model_file, samples, ids))
+}
+
+/// The events of each take that is named, which are none if no sample is of it.
+pub(crate) fn events_of<'a>(
+    model_file: &ModelFile,
+    samples: Vec<Sample>,
+    ids: impl Iterator<Item = &'a String>,
+) -> Vec<Vec<Event>> {
     let describer = Describer::new(&model_file.estimator, USUAL_REFUSAL, false);
     let rows: Vec<_> = samples.into_par_iter().map(|sample| describer.row(sample)).collect();
     let timelines = Timeline::of_takes(&Vec::from_iter(&rows));
     let by_id: HashMap<_, _> =
         timelines.iter().map(|timeline| (&timeline.recording, timeline)).collect();
-    let events_of = |&take: &usize| {
-        let id = &study.recordings().entries[take].recording.id;
-        by_id.get(id).map_or(Vec::new(), |timeline| timeline.events())
-    };
-    Ok(takes.iter().map(events_of).collect())
+    ids.map(|id| by_id.get(id).map_or_default(|timeline| timeline.events())).collect()
 }
 
 /// The rows of one take after another. A take without an id goes by its position.

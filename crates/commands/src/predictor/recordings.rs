@@ -44,7 +44,7 @@ impl Predictor<'_> {
         })
     }
 
-    pub(super) fn cut_and_infer(
+    pub fn cut_and_infer(
         &self,
         input: &RecordingInput,
         preprocessor: &Preprocessor,

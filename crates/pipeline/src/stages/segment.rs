@@ -10,7 +10,7 @@ use crate::cache::{Cache, Keyed, WithKeys};
 use crate::stage::Stage;
 use crate::stored::{RECORDINGS_INPUT, SampleList};
 
-const REVISION: u32 = 2;
+const REVISION: u32 = 3;
 
 pub(super) fn run<'a>(
     manifest: &'a Manifest,

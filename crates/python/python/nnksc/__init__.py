@@ -8,10 +8,11 @@ array([[5.]])
 import importlib
 from typing import TYPE_CHECKING
 
-from nnksc._commands import compare, export, inspect, plan, predict, report, run, search, sweep
+from nnksc._commands import compare, count, export, inspect, plan, predict, report, run, search, sweep
 from nnksc._files import SharedMatrix, load, load_matrix, read
 from nnksc._native import VERSION, Error, NNKSCWarning, Recording, dtw_matrix
 from nnksc._occurrences import Occurrence, dtw_search
+from nnksc._repetitions import repetitions
 from nnksc._stream import Delay, Stream
 from nnksc._study import Study, load_study
 
@@ -34,6 +35,7 @@ __all__ = [
     "Stream",
     "Study",
     "compare",
+    "count",
     "dtw_matrix",
     "dtw_search",
     "export",
@@ -44,6 +46,7 @@ __all__ = [
     "plan",
     "predict",
     "read",
+    "repetitions",
     "report",
     "run",
     "search",

@@ -75,6 +75,11 @@ def search(
     return _call("search", files, settings, {"in": within, **options})
 
 
+def count(*files: StrPath, settings: Settings | None = None, **options: Any) -> Json:
+    """Counts the repetitions in some files or, given a `model`, those of each class in them."""
+    return _call("count", files, settings, options)
+
+
 def inspect(*files: StrPath, settings: Settings | None = None) -> Json:
     """Describes recordings, shared matrices and models."""
     return _call("inspect", files, settings, {})

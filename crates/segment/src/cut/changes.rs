@@ -11,7 +11,7 @@ use ndarray::{Array2, ArrayView1, Axis};
 use rayon::prelude::*;
 
 use super::NOMINAL_RATE;
-use super::signal::{Signal, block_means, local_memory, mean_square, variance};
+use super::signal::{Signal, block_means, centred, local_memory, mean_square, variance};
 
 /// The length of the shortest segment, in seconds.
 const SHORTEST_SECONDS: f64 = 2.0;
@@ -59,9 +59,10 @@ pub(super) fn find(
     shortest: Option<usize>,
     rate: Option<f64>,
 ) -> Vec<Range<usize>> {
-    let frames = signal.values.nrows();
+    let values = centred(signal.values.view());
+    let frames = values.nrows();
     let guessed = || {
-        let memory = local_memory(&standardised(signal.values.clone(), signal));
+        let memory = local_memory(&standardised(values.clone(), signal));
         (SHORTEST_MEMORIES * memory).min(SHORTEST_SECONDS * NOMINAL_RATE)
     };
     let shortest = match (shortest, rate) {
@@ -72,7 +73,7 @@ pub(super) fn find(
     let size = (shortest / SHORTEST_MOMENTS as f64).max(1.0);
     // At a low rate a moment is one frame, and the shortest segment has fewer.
     let least = ((shortest / size).round() as usize).max(NEIGHBOURS / 2);
-    let blocks = block_means(signal.values.view(), size);
+    let blocks = block_means(values.view(), size);
     let cuts = if blocks.nrows() < 2 * least {
         Vec::new()
     } else {
@@ -85,7 +86,7 @@ pub(super) fn find(
 
 fn standardised(mut values: Array2<f64>, signal: &Signal) -> Array2<f64> {
     let typical = (variance(&values) / values.ncols() as f64).sqrt();
-    let least = typical * if signal.has_one_unit { LEAST_SPREAD } else { ROUNDING_SPREAD };
+    let least = typical * if signal.has_one_unit() { LEAST_SPREAD } else { ROUNDING_SPREAD };
     for mut channel in values.axis_iter_mut(Axis(1)) {
         channel /= mean_square(channel.view()).sqrt().max(least).max(f64::MIN_POSITIVE);
     }

@@ -4,10 +4,13 @@ mod changes;
 mod cycles;
 mod signal;
 
+pub use cycles::cycles;
+
 use std::ops::Range;
 
 use ndarray::s;
 use nnksc_core::{Duration, Error, Recording, Result};
+use nnksc_cycles::Cycle;
 
 /// Frames that stand for a second where there is no rate.
 const NOMINAL_RATE: f64 = 100.0;
@@ -50,6 +53,17 @@ impl Cutting {
         Ok(WindowSize { length, step })
     }
 
+    /// The cycles within `frames`, whatever the method, and also those that are partial.
+    pub fn cycles(&self, recording: &Recording, frames: Range<usize>) -> Result<Vec<Cycle>> {
+        let rate = recording.timing.rate;
+        let period = in_frames(self.period, rate, &PERIOD_PROBLEMS)?;
+        let values = recording.values.slice(s![frames.clone(), ..]);
+        let cycles = cycles(values, &recording.channels, period, rate).into_iter();
+        Ok(cycles
+            .map(|cycle| Cycle { frames: shifted(cycle.frames, frames.start), ..cycle })
+            .collect())
+    }
+
     /// The segments within `frames`, in order. There may be none.
     pub fn cut(&self, recording: &Recording, frames: Range<usize>) -> Result<Vec<Range<usize>>> {
         let rate = recording.timing.rate;
@@ -59,17 +73,25 @@ impl Cutting {
             let starts = (0..(frames.len() + 1).saturating_sub(length)).step_by(step);
             Ok(starts.map(|start| start..start + length).collect())
         };
-        let pose =
-            || signal::pose(recording.values.slice(s![frames.clone(), ..]), &recording.channels);
         let segments: Vec<_> = match self.method {
             Method::Spans => return Ok(vec![frames]),
             Method::Windows => windows()?,
             Method::Cycles => {
-                let period = in_frames(self.period, rate, &PERIOD_PROBLEMS)?;
-                let cycles = cycles::find(&pose(), period, rate);
-                if cycles.is_empty() && self.falls_back_on_windows { windows()? } else { cycles }
+                // A piece of a cycle would be a poor sample of its movement.
+                let whole = self
+                    .cycles(recording, frames.clone())?
+                    .into_iter()
+                    .filter(|cycle| !cycle.is_partial);
+                let cycles = Vec::from_iter(whole.map(|cycle| cycle.frames));
+                if !cycles.is_empty() || !self.falls_back_on_windows {
+                    return Ok(cycles);
+                }
+                windows()?
             }
-            Method::Changes => changes::find(&pose(), length, rate),
+            Method::Changes => {
+                let values = recording.values.slice(s![frames.clone(), ..]);
+                changes::find(&signal::pose(values, &recording.channels), length, rate)
+            }
         };
         Ok(segments.into_iter().map(|segment| shifted(segment, frames.start)).collect())
     }

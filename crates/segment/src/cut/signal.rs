@@ -1,6 +1,6 @@
 //! What cycles and changes are looked for in.
 
-use ndarray::{Array2, ArrayView1, ArrayView2, Axis, s};
+use ndarray::{Array2, ArrayView1, ArrayView2, Axis, CowArray, Ix2, s};
 use nnksc_core::{Channel, Kind};
 
 use crate::Treatment;
@@ -8,8 +8,6 @@ use crate::prepare::is_way_through_room;
 
 /// With so many markers, their shape moves even when their middle is held still.
 const CLUSTER: usize = 3;
-/// So many values stay in the cache while they are compared at every lag.
-const STRETCH: usize = 1024;
 /// So many sums side by side let the compiler use vectors.
 const LANES: usize = 16;
 /// [`local_memory`] refines its guess this many times.
@@ -19,15 +17,25 @@ const MEMORIES_PER_STRETCH: f64 = 20.0;
 /// A stretch of fewer frames has too few lags to measure memory by.
 const SHORTEST_STRETCH: usize = 40;
 
-/// Frames × channels, each with mean 0.
-pub(super) struct Signal {
-    pub values: Array2<f64>,
+pub(super) struct Signal<'a> {
+    /// Frames × columns. An angle has two columns.
+    pub values: CowArray<'a, f64, Ix2>,
+    pub channels: Vec<Channel>,
+}
+
+impl Signal<'_> {
     /// Whether all channels state one unit, so that their sizes can be compared.
-    pub has_one_unit: bool,
+    pub fn has_one_unit(&self) -> bool {
+        let unit = &self.channels[0].unit;
+        !unit.is_empty() && self.channels.iter().all(|channel| channel.unit == *unit)
+    }
 }
 
 /// The series without the way through the room, which neither repeats nor stays as it is.
-pub(super) fn pose(values: ArrayView2<f64>, channels: &[Channel]) -> Signal {
+pub(super) fn pose<'a>(values: ArrayView2<'a, f64>, channels: &[Channel]) -> Signal<'a> {
+    if channels.iter().all(|channel| channel.kind == Kind::Plain) {
+        return Signal { values: values.into(), channels: channels.to_vec() };
+    }
     let travelling = channels.iter().filter(|channel| is_way_through_room(channel)).count();
     let is_cluster = travelling >= 3 * CLUSTER;
     let keeps_all = is_cluster || 2 * travelling >= channels.len();
@@ -41,10 +49,8 @@ pub(super) fn pose(values: ArrayView2<f64>, channels: &[Channel]) -> Signal {
     if is_cluster {
         hold_middle_still(&mut values, &channels);
     }
-    let values = Treatment::default().apply(values.view(), &channels);
-    let has_one_unit =
-        channels.iter().all(|channel| !channel.unit.is_empty() && channel.unit == channels[0].unit);
-    Signal { values: centred(values.view()), has_one_unit }
+    let values = Treatment::default().apply(values.view(), &channels).into_owned();
+    Signal { values: values.into(), channels }
 }
 
 /// Measures the positions in each frame from their middle.
@@ -62,7 +68,7 @@ fn hold_middle_still(values: &mut Array2<f64>, channels: &[Channel]) {
 
 /// Gives each channel mean 0. Measured from the first frame, a constant channel is exactly 0.
 pub(super) fn centred(values: ArrayView2<f64>) -> Array2<f64> {
-    let mut values = &values - &values.row(0);
+    let mut values = &values.as_standard_layout() - &values.row(0);
     values -= &(values.sum_axis(Axis(0)) / values.nrows() as f64);
     values
 }
@@ -85,28 +91,7 @@ fn change_over(values: &Array2<f64>, lag: usize) -> f64 {
     squared_distance(&flat[lag * values.ncols()..], flat) / (values.nrows() - lag) as f64
 }
 
-/// [`change_over`] for every lag below `count`, a stretch at a time so that it stays in the cache.
-pub(super) fn changes_over(values: &Array2<f64>, count: usize) -> Vec<f64> {
-    let flat = values.as_slice().expect("signals are stored by frame");
-    let mut sums = vec![0.0; count];
-    nnksc_core::vectorized(
-        #[inline(always)]
-        || {
-            for (start, stretch) in (0..).step_by(STRETCH).zip(flat.chunks(STRETCH)) {
-                for (lag, sum) in sums.iter_mut().enumerate() {
-                    *sum += squared_distance(
-                        flat.get(start + lag * values.ncols()..).unwrap_or_default(),
-                        stretch,
-                    );
-                }
-            }
-        },
-    );
-    sums.into_iter().enumerate().map(|(lag, sum)| sum / (values.nrows() - lag) as f64).collect()
-}
-
 /// The squared distance over the length of the shorter slice.
-#[inline(always)]
 fn squared_distance(a: &[f64], b: &[f64]) -> f64 {
     let length = a.len().min(b.len());
     let (a, a_rest) = a[..length].as_chunks::<LANES>();
@@ -130,7 +115,7 @@ pub(super) fn variance(values: &Array2<f64>) -> f64 {
 
 /// The frames after which a signal has lost half its likeness to itself. It is the signal's
 /// natural measure of time.
-pub(super) fn memory(values: &Array2<f64>) -> f64 {
+fn memory(values: &Array2<f64>) -> f64 {
     let variance = variance(values);
     let mut last_lag = 0.0;
     let mut last_change = 0.0;
