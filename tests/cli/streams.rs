@@ -15,7 +15,7 @@ const ROUND: usize = 100;
 const REST: usize = 40;
 const CLASSES: [&str; 2] = ["slow", "quick"];
 const NEW_FRAMES: usize = 12 * ROUND;
-/// Made actions are so alike that one which is cut a little otherwise would be unknown.
+/// Made actions are so alike that a window which is a little off would be unknown.
 const ALL_KNOWN: &[&str] = &["--refuse", "0"];
 
 /// Four channels that rest, and swing slowly or quickly in turn.
@@ -160,7 +160,10 @@ fn a_stream_has_the_rows_codes_and_explanations_of_its_whole_take() {
     assert!(lab.text(&["inspect", "model.nnksc"]).contains(&stated));
 
     let named = lab.text(&["predict", "model.nnksc", "new/t9.csv", "--stream", "--json"]);
-    assert_eq!(row_of(named.lines().next().unwrap())["recording"], "t9");
+    let by_default = Vec::from_iter(named.lines().map(row_of));
+    assert_eq!(by_default[0]["recording"], "t9");
+    let predicted = lab.json(&["predict", "model.nnksc", "new"]);
+    assert_eq!(agreement(&by_default, predicted["timeline"].as_array().unwrap()), 1.0);
 }
 
 #[test]
