@@ -65,7 +65,7 @@ fn a_model_of_one_class_or_of_none_names_the_channel_the_time_and_the_size() {
         let lab = with_model_of_correct_squats(keys);
         let found = judged(&lab, "shallow.csv");
         let first = &found["deviations"][0];
-        assert_eq!((&first["channel"], &first["unit"]), (&"left knee (deg)".into(), &"deg".into()));
+        assert_eq!((&first["channel"], &first["unit"]), (&"left knee".into(), &"deg".into()));
         assert_near(&first["difference"], -18.0, 4.0);
         assert_near(&first["start_frame"], 37.0, 3.0);
         assert_near(&first["end_frame"], 54.0, 3.0);
@@ -129,7 +129,7 @@ fn what_cannot_be_judged_or_scored_is_refused_with_the_remedy() {
     let lab = with_model_of_correct_squats("");
     let message = lab.refusal(&["predict", "m.nnksc", "shallow.csv", "--against", "Correct"]);
     assert!(
-        message.contains("no class \"Correct\"") && message.contains("one of correct"),
+        message.contains("no class \"Correct\"") && message.contains("one of \"correct\""),
         "{message}"
     );
     assert!(lab.refusal(&["run", "study.toml"]).contains("predict --against"));

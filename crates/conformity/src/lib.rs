@@ -21,7 +21,7 @@ mod band;
 mod calibration;
 mod neighbours;
 mod norm;
-mod resolution;
+mod scales;
 mod statistics;
 
 pub use norm::{Departure, Deviation, MIN_RECORDINGS, Norm, Overlay};

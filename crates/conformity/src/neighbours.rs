@@ -21,6 +21,8 @@ const MIN_GAP: f64 = 3.0;
 const MIN_SIZE: f64 = 0.25;
 /// A gap between the logarithms of two sizes is usual up to at least this.
 const MIN_SIZE_GAP: f64 = 0.15;
+/// The same for two shapes, each of which has a size of 1.
+const MIN_SHAPE_GAP: f64 = 0.45;
 /// The usual gaps are those between recordings that lie these shares of the list apart.
 const PARTNERS: [f64; 3] = [0.25, 0.35, 0.5];
 
@@ -30,17 +32,20 @@ pub(crate) struct Profile {
     levels: Array1<f64>,
     /// Channels × parts, less the levels.
     courses: Array2<f64>,
+    /// The same, each over its standard deviation.
+    shapes: Array2<f64>,
     /// The logarithm of each channel's standard deviation.
     sizes: Array1<f64>,
 }
 
-/// The squared gaps between two recordings in one channel: in values, in course and in size.
-type Gaps = [f64; 3];
+/// The squared gaps between two recordings in one channel: in values, course, shape and size.
+type Gaps = [f64; 4];
 
 pub(crate) struct Neighbours {
     profiles: Vec<Profile>,
     /// For each channel.
     usual_gaps: Vec<Gaps>,
+    weights: Array1<f64>,
 }
 
 impl Profile {
@@ -54,27 +59,35 @@ impl Profile {
         let levels = parts.mean_axis(Axis(0)).expect("there are phases");
         let courses = (&parts - &levels).t().as_standard_layout().into_owned();
         let sizes = (recording.std_axis(Axis(0), 0.0) + MIN_SIZE * resolutions).ln();
-        Self { levels, courses, sizes }
+        let deviations = courses.std_axis(Axis(1), 0.0) + MIN_SIZE * resolutions;
+        let shapes = &courses / &deviations.insert_axis(Axis(1));
+        Self { levels, courses, shapes, sizes }
     }
 
     fn gaps<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = Gaps> {
-        let [courses, other_courses] = [self, other].map(|profile| {
-            let (courses, _) =
-                profile.courses.as_slice().expect("it is row-major").as_chunks::<PARTS>();
-            courses
-        });
-        courses.iter().zip(other_courses).enumerate().map(|(channel, (course, other_course))| {
-            let squares = course.iter().zip(other_course).map(|(a, b)| (a - b).powi(2));
-            let in_course = squares.sum::<f64>() / PARTS as f64;
+        let in_courses = mean_squared_gaps(&self.courses, &other.courses);
+        let in_shapes = mean_squared_gaps(&self.shapes, &other.shapes);
+        in_courses.zip(in_shapes).enumerate().map(|(channel, (in_course, in_shape))| {
             let in_level = (self.levels[channel] - other.levels[channel]).powi(2);
-            [in_level + in_course, in_course, (self.sizes[channel] - other.sizes[channel]).powi(2)]
+            let in_size = (self.sizes[channel] - other.sizes[channel]).powi(2);
+            [in_level + in_course, in_course, in_shape, in_size]
         })
     }
 }
 
+/// For each channel of two arrays of channels × parts.
+fn mean_squared_gaps<'a>(a: &'a Array2<f64>, b: &'a Array2<f64>) -> impl Iterator<Item = f64> {
+    let [(a, _), (b, _)] =
+        [a, b].map(|parts| parts.as_slice().expect("it is row-major").as_chunks::<PARTS>());
+    let squares = |(a, b): (&[f64; PARTS], &[f64; PARTS])| {
+        a.iter().zip(b).map(|(a, b)| (a - b).powi(2)).sum::<f64>()
+    };
+    a.iter().zip(b).map(squares).map(|sum| sum / PARTS as f64)
+}
+
 impl Neighbours {
     /// There are two profiles or more.
-    pub fn new(profiles: Vec<Profile>, resolutions: &Array1<f64>) -> Self {
+    pub fn new(profiles: Vec<Profile>, resolutions: &Array1<f64>, weights: Array1<f64>) -> Self {
         let count = profiles.len();
         let shifts = PARTNERS.map(|share| ((share * count as f64) as usize).max(1));
         let pairs = shifts
@@ -83,12 +96,12 @@ impl Neighbours {
         let gaps: Vec<Vec<Gaps>> =
             pairs.map(|(a, b)| profiles[a].gaps(&profiles[b]).collect()).collect();
         let usual = |(channel, resolution): (usize, &f64)| {
-            let least = [MIN_GAP * resolution, MIN_GAP * resolution, MIN_SIZE_GAP];
+            let least = [MIN_GAP * resolution, MIN_GAP * resolution, MIN_SHAPE_GAP, MIN_SIZE_GAP];
             std::array::from_fn(|kind| {
                 median(gaps.iter().map(|pair| pair[channel][kind])) + least[kind].powi(2)
             })
         };
-        Self { usual_gaps: resolutions.iter().enumerate().map(usual).collect(), profiles }
+        Self { usual_gaps: resolutions.iter().enumerate().map(usual).collect(), profiles, weights }
     }
 
     pub fn distance(&self, profile: &Profile) -> f64 {
@@ -120,7 +133,10 @@ impl Neighbours {
                 .product::<f64>()
                 .ln()
         };
-        let to = |other| profile.gaps(other).zip(&self.usual_gaps).map(of_channel).sum::<f64>();
+        let to = |other| {
+            let of_channels = profile.gaps(other).zip(&self.usual_gaps).map(of_channel);
+            of_channels.zip(&self.weights).map(|(distance, weight)| weight * distance).sum::<f64>()
+        };
         let mut distances = Vec::from_iter(others.map(to));
         distances.sort_by(f64::total_cmp);
         distances.truncate(NEIGHBOURS);

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use crate::band::Band;
 use crate::calibration::{Calibration, Distances};
 use crate::neighbours::{Neighbours, Profile};
-use crate::resolution::resolutions;
+use crate::scales::{resolutions, weights};
 
 /// With fewer, one that is held out would leave no spread.
 pub const MIN_RECORDINGS: usize = 3;
@@ -82,19 +82,16 @@ impl Norm {
         let shortened: Vec<_> =
             recordings.par_iter().map(|&values| shortened(values, channels)).collect();
         let shortened = Vec::from_iter(shortened.iter().map(|values| values.view()));
-        let (template, _) = Template::fit(&shortened, channels, Alignment::Dtw, &Silent).ok()?;
-        // They are aligned once more, in the very way that a new recording will be.
-        let curves: Vec<_> =
-            shortened.par_iter().map(|&values| template.align(values).values).collect();
+        let (template, aligned) =
+            Template::fit(&shortened, channels, Alignment::Dtw, &Silent).ok()?;
+        let curves = Vec::from_iter(aligned.into_iter().map(|aligned| aligned.values));
         let resolutions = resolutions(&template, channels);
         let (band, strongest) = Band::fit(&curves, &template.mean, &units, &resolutions);
         let profile = |(&values, curves): (_, &Array2<f64>)| {
             Profile::new(values, curves.view(), &resolutions)
         };
-        let neighbours = Neighbours::new(
-            recordings.par_iter().zip(&curves).map(profile).collect(),
-            &resolutions,
-        );
+        let profiles = recordings.par_iter().zip(&curves).map(profile).collect();
+        let neighbours = Neighbours::new(profiles, &resolutions, weights(&recordings, channels));
 
         let log_frames =
             recordings.iter().map(|&values| log_frames_of(values)).sum::<f64>() / count as f64;
