@@ -26,6 +26,19 @@ pub fn bring_near(values: &mut Array2<f64>, centre: ArrayView2<f64>, turns: &[Op
     cells.for_each(|value, &centre, &turn| *value = nearest(*value, centre, turn));
 }
 
+/// Takes the jumps out of each angle, and brings its mean within half a turn of the centre's.
+pub fn unwrap_near(values: &mut Array2<f64>, centre: ArrayView2<f64>, turns: &[Option<f64>]) {
+    for (channel, &turn) in turns.iter().enumerate() {
+        let Some(turn) = turn else { continue };
+        let mut curve = values.column_mut(channel);
+        curve.accumulate_axis_inplace(ndarray::Axis(0), |&before, angle| {
+            *angle = nearest(*angle, before, turn);
+        });
+        let (level, usual) = (curve.mean(), centre.column(channel).mean());
+        curve += level.zip(usual).map_or(0.0, |(level, usual)| nearest(level, usual, turn) - level);
+    }
+}
+
 /// The mean direction of each angle in each phase, as a curve without jumps that lies in the turn
 /// where the recordings have it. Other channels are 0.
 pub(crate) fn mean_directions(curves: &[Array2<f64>], turns: &[Option<f64>]) -> Array2<f64> {

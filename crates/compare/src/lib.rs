@@ -33,7 +33,7 @@ mod units;
 mod warp;
 mod words;
 
-pub use angles::{bring_near, unit_of};
+pub use angles::{bring_near, unit_of, unwrap_near};
 pub use classes::{Member, Settings, USUAL_PERMUTATIONS, compare};
 pub use comparison::{
     Comparison, Curves, Difference, DurationDifference, Findings, PermutationTest,

@@ -20,7 +20,7 @@ const LASTING_WEIGHT: f64 = 0.7;
 /// Where a recording merely returns to the mean, there is then none.
 const MAX_BRIEF_GAIN: f64 = 2.0;
 /// Deviations are listed from this strength on, which is between two and three spreads.
-const MIN_STRENGTH: f64 = 2.0;
+pub(crate) const MIN_STRENGTH: f64 = 2.0;
 /// A deviation begins and ends where it has this share of its peak.
 const EDGE_SHARE: f64 = 0.25;
 

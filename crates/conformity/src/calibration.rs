@@ -1,12 +1,15 @@
 //! Turns how far a recording departs into the share of held-out recordings that depart as far.
 
+use crate::band::MIN_STRENGTH;
 use crate::statistics::{largest, median, quantile};
 
-/// The overall distance is measured against that which this share of the class stays within.
-const USUAL_SHARE: f64 = 0.95;
-/// One deviation, or the duration, makes a recording as unusual as that only at so many times the
-/// class's most extreme. Both have long tails, and would otherwise use up the false alarms.
-const BEYOND_EXTREME: f64 = 1.5;
+/// A recording is unusual where fewer than this share of the class depart as far.
+const UNUSUAL_SHARE: f64 = 0.05;
+/// A single deviation makes it so at so many times the class's strongest. Those have a long tail,
+/// and a lower limit would use up the false alarms.
+const BEYOND_STRONGEST: f64 = 1.5;
+/// The same for its duration, in which one person can differ from all others.
+const BEYOND_DURATIONS: f64 = 2.0;
 /// A duration is never called unusual within this factor, even in a class of one length.
 const USUAL_DURATIONS: f64 = 1.25;
 
@@ -22,46 +25,42 @@ pub(crate) struct Distances {
 }
 
 pub(crate) struct Calibration {
-    yardsticks: Distances,
-    /// The scores of the held-out recordings, in ascending order.
+    /// Where each distance becomes unusual.
+    limits: Distances,
+    /// The overall distances of the held-out recordings, in ascending order.
     scores: Vec<f64>,
-}
-
-impl Distances {
-    fn score(self, yardsticks: Self) -> f64 {
-        let ratio = |distance: f64, yardstick: f64| distance / yardstick.max(f64::EPSILON);
-        largest([
-            ratio(self.overall, yardsticks.overall),
-            ratio(self.strongest, yardsticks.strongest),
-            ratio(self.duration, yardsticks.duration),
-        ])
-    }
 }
 
 impl Calibration {
     /// There is at least one held-out recording.
     pub fn new(held_out: &[Distances]) -> Self {
         let all = |kind: fn(&Distances) -> f64| held_out.iter().map(kind);
-        let durations = BEYOND_EXTREME * largest(all(|distances| distances.duration));
-        let yardsticks = Distances {
-            overall: quantile(all(|distances| distances.overall), USUAL_SHARE),
-            strongest: BEYOND_EXTREME * largest(all(|distances| distances.strongest)),
+        let mut scores = Vec::from_iter(all(|distances| distances.overall));
+        scores.sort_by(f64::total_cmp);
+        let durations = BEYOND_DURATIONS * largest(all(|distances| distances.duration));
+        let strongest = BEYOND_STRONGEST * largest(all(|distances| distances.strongest));
+        let limits = Distances {
+            overall: quantile(scores.iter().copied(), 1.0 - UNUSUAL_SHARE).max(f64::EPSILON),
+            strongest: strongest.max(MIN_STRENGTH),
             duration: durations.max(USUAL_DURATIONS.ln()),
         };
-        let mut scores =
-            Vec::from_iter(held_out.iter().map(|distances| distances.score(yardsticks)));
-        scores.sort_by(f64::total_cmp);
-        Self { yardsticks, scores }
+        Self { limits, scores }
     }
 
     pub fn is_unusual_duration(&self, distances: Distances) -> bool {
-        distances.duration > self.yardsticks.duration
+        distances.duration > self.limits.duration
+    }
+
+    /// The overall distance, unless another is further beyond its limit.
+    fn score(&self, Distances { overall, strongest, duration }: Distances) -> f64 {
+        let excess = (strongest / self.limits.strongest).max(duration / self.limits.duration);
+        if excess > 1.0 { overall.max(excess * self.limits.overall) } else { overall }
     }
 
     /// The recording counts as one more of the held-out ones. The share is interpolated between
     /// their scores, and falls exponentially past the last, so that it still ranks what lies beyond.
     pub fn conformity(&self, distances: Distances) -> f64 {
-        let (scores, score) = (&self.scores, distances.score(self.yardsticks));
+        let (scores, score) = (&self.scores, self.score(distances));
         let below = scores.partition_point(|&other| other < score);
         let Some(&before) = scores[..below].last() else { return 1.0 };
         let part = match scores.get(below) {

@@ -3,6 +3,7 @@
 //! A mean would not do here, as a class may be done in several ways: with the left leg or the right.
 
 use ndarray::{Array1, Array2, ArrayView2, Axis};
+use nnksc_compare::{Template, unwrap_near};
 use nnksc_segment::thinned;
 use rayon::prelude::*;
 
@@ -52,9 +53,12 @@ impl Profile {
     /// The sizes come from every frame of the `recording`, since its curves may miss a tremor.
     pub fn new(
         recording: ArrayView2<f64>,
-        curves: ArrayView2<f64>,
+        mut curves: Array2<f64>,
+        template: &Template,
         resolutions: &Array1<f64>,
     ) -> Self {
+        // An angle that is half a turn from the template's has been cut there.
+        unwrap_near(&mut curves, template.mean.view(), &template.turns);
         let parts = thinned(curves.into(), PARTS);
         let levels = parts.mean_axis(Axis(0)).expect("there are phases");
         let courses = (&parts - &levels).t().as_standard_layout().into_owned();

@@ -87,10 +87,8 @@ impl Norm {
         let curves = Vec::from_iter(aligned.into_iter().map(|aligned| aligned.values));
         let resolutions = resolutions(&template, channels);
         let (band, strongest) = Band::fit(&curves, &template.mean, &units, &resolutions);
-        let profile = |(&values, curves): (_, &Array2<f64>)| {
-            Profile::new(values, curves.view(), &resolutions)
-        };
-        let profiles = recordings.par_iter().zip(&curves).map(profile).collect();
+        let profile = |(&values, curves)| Profile::new(values, curves, &template, &resolutions);
+        let profiles = recordings.par_iter().zip(curves).map(profile).collect();
         let neighbours = Neighbours::new(profiles, &resolutions, weights(&recordings, channels));
 
         let log_frames =
@@ -110,7 +108,8 @@ impl Norm {
     pub fn judge(&self, recording: ArrayView2<f64>) -> Departure {
         let aligned = self.align(recording);
         let (strongest, stretches) = self.band.deviations(&aligned.values);
-        let profile = Profile::new(recording, aligned.values.view(), &self.resolutions);
+        let profile =
+            Profile::new(recording, aligned.values.clone(), &self.template, &self.resolutions);
         let log_duration = log_frames_of(recording) - self.log_frames;
         let overall = self.neighbours.distance(&profile);
         let distances = Distances { overall, strongest, duration: log_duration.abs() };
