@@ -19,7 +19,9 @@ SPREADS = [0, 5, 10, np.inf]
 
 def spreads_of(cases: list[Array]) -> Array:
     """Each angle's standard deviation between repetitions, over all moments of the movement."""
-    turned = [case - 360 * np.round((case - cases[0][:, :1]).mean(1) / 360)[:, None] for case in cases]
+    turned = [
+        case - 360 * np.round((case - cases[0][:, :1]).mean(1) / 360)[:, None] for case in cases
+    ]
     return np.asarray(np.array([stretched(case) for case in turned]).std(0).mean(1))
 
 
@@ -39,10 +41,14 @@ def planted_trials(
             start = random.integers(case.shape[1] - length + 1)
             course = np.hanning(length + 2)[1:-1] if kind == "bump" else 1.0
             changed.append(case.copy())
-            changed[-1][channel, start : start + length] += random.choice([-1, 1]) * PLANTED * course
+            changed[-1][channel, start : start + length] += (
+                random.choice([-1, 1]) * PLANTED * course
+            )
             truths.append((kind, channel, start, start + length))
     trials = []
-    for departure, (kind, channel, start, end) in zip(model.departures(changed), truths, strict=True):
+    for departure, (kind, channel, start, end) in zip(
+        model.departures(changed), truths, strict=True
+    ):
         is_found = any(
             first["channel"] == model.channels_[channel]
             and start < (first["start_frame"] + first["end_frame"]) / 2 <= end
@@ -97,7 +103,9 @@ def main() -> None:
         measure(arguments.manifest, path, arguments.usual, arguments.people)
         for path in arguments.paths
     ]
-    table = pd.DataFrame([scores(judged) for judged, _ in results], [Path(path).name for path in arguments.paths])
+    table = pd.DataFrame(
+        [scores(judged) for judged, _ in results], [Path(path).name for path in arguments.paths]
+    )
     table.loc["mean"] = table.mean()
     print(table.round(3).to_string())
     trials = pd.concat([trials for _, trials in results], ignore_index=True)

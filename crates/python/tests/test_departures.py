@@ -3,11 +3,10 @@
 import csv
 from pathlib import Path
 
+import nnksc
 import numpy as np
 import pytest
 from numpy.typing import NDArray
-
-import nnksc
 
 FRAMES = 60
 
@@ -42,7 +41,9 @@ def test_a_model_of_correct_repetitions_says_what_the_command_says(tmp_path: Pat
 
 
 def test_a_model_of_several_classes_needs_one_named() -> None:
-    model = nnksc.NNKSCClassifier().fit(np.r_[squats(8, 0), squats(8, 1) / 2], [*"aaaaaaaabbbbbbbb"])
+    model = nnksc.NNKSCClassifier().fit(
+        np.r_[squats(8, 0), squats(8, 1) / 2], [*"aaaaaaaabbbbbbbb"]
+    )
     with pytest.raises(nnksc.Error, match="name one of"):
         model.departures(squats(1, 2))
     assert model.departures(squats(1, 2), "b")[0]["conformity"] < 0.05
