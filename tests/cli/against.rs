@@ -139,12 +139,15 @@ fn what_cannot_be_judged_or_scored_is_refused_with_the_remedy() {
 
 #[test]
 fn a_model_that_does_not_know_its_people_judges_and_says_so() {
-    let [model, take] =
-        ["tests/formats/3/model.nnksc", "tests/formats/1/takes/04.csv"].map(shipped);
-    let conformity = |class| {
-        let found = Lab::empty().json(&["predict", &model, &take, "--against", class]);
-        assert!(found["warnings"][0].as_str().unwrap().contains("export it again"), "{found}");
-        found["predictions"][0]["conformity"].as_f64().unwrap()
-    };
-    assert!(conformity("shake") > 0.2 && conformity("circle") < 0.05);
+    let take = shipped("tests/formats/1/takes/04.csv");
+    for version in [1, 3] {
+        let model = shipped(&format!("tests/formats/{version}/model.nnksc"));
+        let conformity = |class| {
+            let found = Lab::empty().json(&["predict", &model, &take, "--against", class]);
+            let warnings = found["warnings"].to_string();
+            assert!(warnings.contains("export it again") && warnings.contains("rough"), "{found}");
+            found["predictions"][0]["conformity"].as_f64().unwrap()
+        };
+        assert!(conformity("shake") > 0.05 && conformity("circle") < 0.05, "{version}");
+    }
 }

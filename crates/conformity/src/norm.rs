@@ -14,8 +14,8 @@ use crate::calibration::{Calibration, Distances};
 use crate::neighbours::{Neighbours, Profile};
 use crate::scales::{resolutions, weights};
 
-/// With fewer, one that is held out would leave no spread.
-pub const MIN_RECORDINGS: usize = 3;
+/// A single recording has no spread.
+pub const MIN_RECORDINGS: usize = 2;
 /// Of a larger class, so many evenly spaced recordings are taken. The time grows with their square.
 const MAX_RECORDINGS: usize = 300;
 /// A longer recording is averaged down to so many frames, so that no frame falls between two phases.

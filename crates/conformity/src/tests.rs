@@ -94,9 +94,9 @@ fn a_slow_repetition_departs_in_duration_alone_and_whole_turns_change_nothing() 
 #[test]
 fn tiny_and_degenerate_classes_give_a_finite_answer_or_no_norm() {
     for frames in [1, 2, 30] {
-        let same = vec![Array2::from_elem((frames, JOINTS), 1.0); 3];
-        assert!(norm_of(&same[..2], 1).is_none());
-        let norm = norm_of(&same, 3).unwrap();
+        let same = vec![Array2::from_elem((frames, JOINTS), 1.0); 2];
+        assert!(norm_of(&same[..1], 1).is_none());
+        let norm = norm_of(&same, 2).unwrap();
         let departure = norm.judge(same[0].view());
         assert_eq!((departure.conformity, departure.deviations.len()), (1.0, 0));
         let moved = norm.judge((&same[0] + 5.0).view());

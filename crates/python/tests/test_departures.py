@@ -41,9 +41,8 @@ def test_a_model_of_correct_repetitions_says_what_the_command_says(tmp_path: Pat
 
 
 def test_a_model_of_several_classes_needs_one_named() -> None:
-    model = nnksc.NNKSCClassifier().fit(
-        np.r_[squats(8, 0), squats(8, 1) / 2], [*"aaaaaaaabbbbbbbb"]
-    )
+    cases = np.r_[squats(20, 0), squats(20, 1) / 2]
+    model = nnksc.NNKSCClassifier().fit(cases, ["a"] * 20 + ["b"] * 20)
     with pytest.raises(nnksc.Error, match="name one of"):
         model.departures(squats(1, 2))
     assert model.departures(squats(1, 2), "b")[0]["conformity"] < 0.05

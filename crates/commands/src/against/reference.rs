@@ -7,6 +7,9 @@ use nnksc_estimator::{Estimator, Units};
 use super::departure::Departure;
 use super::located::Located;
 
+/// With fewer recordings than this, a share of 0.05 is less than one of them.
+const ENOUGH_RECORDINGS: usize = 20;
+
 /// What is usual in one class, by which recordings are judged.
 pub struct Reference<'a> {
     /// The class's name.
@@ -44,6 +47,10 @@ impl<'a> Reference<'a> {
         })?;
         if let Some(caveat) = caveat {
             progress.warn(&format!("a new person's conformity may be too low, as {caveat}"));
+        }
+        if members.len() < ENOUGH_RECORDINGS {
+            let count = members.len();
+            progress.warn(&format!("conformity is rough, as it rests on only {count} recordings"));
         }
         if estimator.model.labels.is_none() && is_named {
             let count = count_of(members.len(), "training recording");
