@@ -1,7 +1,7 @@
 """The search for a short query in long takes, on arrays."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -37,8 +37,11 @@ def dtw_search(
     """
     if top < 1:
         raise Error(f"top is {top}\n  hint: give a whole number from 1")
-    # Beside a query of one channel, the rows of a plain array are takes.
-    has_channels_in_rows = getattr(takes, "ndim", 0) == 2 and np.ndim(query) != 1
-    is_one_table = has_channels_in_rows or hasattr(takes, "columns")
-    found = _native.dtw_search([query], [takes] if is_one_table else takes, top, threads)  # type: ignore[list-item]
+    found = _native.dtw_search([query], _as_cases(takes, query), top, threads)
     return [Occurrence(*fields) for fields in found]
+
+
+def _as_cases(takes: Any, query: Any) -> Any:
+    """A table is one take. Only beside a query of one channel are a plain array's rows takes."""
+    has_channels_in_rows = getattr(takes, "ndim", 0) == 2 and np.ndim(query) != 1
+    return [takes] if has_channels_in_rows or hasattr(takes, "columns") else takes
