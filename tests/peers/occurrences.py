@@ -127,11 +127,12 @@ def agreement(folder: Path) -> list[bool]:
 
 
 def benchmark(folder: Path) -> None:
-    print("The ten best occurrences on one thread, beside the peers' bare call for the best one")
+    print("Occurrences on one thread: the best from Python and the peers, and ten from files")
     for case in TIMED:
         query, take = case.series()
         by_channel = [np.ascontiguousarray(values.T) for values in (query, take)]
-        ours = {"Python": warm(functools.partial(dtw_search, *by_channel, top=10, threads=1))}
+        search = functools.partial(dtw_search, *by_channel, threads=1)
+        ours = {"Python": warm(search), "ten": warm(functools.partial(search, top=10))}
         for ending in (".npy", ".csv"):
             line = command(*saved(folder, query, take, ending))
             ours[ending] = warm(
