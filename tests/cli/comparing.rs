@@ -54,7 +54,7 @@ fn the_channel_the_phase_and_the_degrees_are_named_across_the_wrap() {
     let lab = lab(0..10, 0..10);
     let result = compare(&lab, &[]);
     let found = &result["differences"][0];
-    assert_eq!((&found["channel"], &found["unit"]), (&json!("knee (deg)"), &json!("deg")));
+    assert_eq!((&found["channel"], &found["unit"]), (&json!("knee"), &json!("deg")));
     assert!(number(&found["start"]) < 0.47 && number(&found["end"]) > 0.53, "{found}");
     assert!((number(&found["difference"]) + 18.0).abs() < 3.0, "{found}");
     assert_eq!(found["p"], 2.0 / 1024.0);

@@ -19,6 +19,11 @@ BUMP_WIDTH = 0.25
 LEAD = 0.1
 # At an uneven pace, each repetition is ahead or behind by up to these shares in two slow waves.
 UNEVEN_LEADS = (0.15, 0.06)
+KEYS: dict[str, object] = {
+    "data.name": "{label}_s{subject}_t{trial}.npy",
+    "data.axes": ["frame", "channel"],
+    "prepare.angles": ["*"],
+}
 
 
 def paced(take: Array, leads: Array) -> Array:
@@ -54,8 +59,7 @@ class Trial:
             for number, (take, label) in enumerate(zip(self.takes, self.classes, strict=True)):
                 name = f"{'ab'[label]}_s{number // REPETITIONS}_t{number}.npy"
                 np.save(Path(scratch, name), (take + 180) % 360 - 180)
-            keys = {"data.name": "{label}_s{subject}_t{trial}.npy", "prepare.angles": ["*"]}
-            study = Study(Path(scratch), [Path(scratch, "*.npy")], dict(keys))
+            study = Study(Path(scratch), [Path(scratch, "*.npy")], KEYS)
             return study.call("compare", "a", "b", "--align", align)
 
     def within_person(self) -> dict[str, bool]:

@@ -45,7 +45,8 @@ class Design:
         labels = np.repeat(["a", "b"], [self.first, self.second])
         people = np.arange(len(labels)) % (self.first if self.is_paired else len(labels))
         np.savez(folder / "takes.npz", X=self.cases(), y=labels, subject=people)
-        return Study(folder, [folder / "takes.npz"], {"data.group": "subject"})
+        axes = ["recording", "frame", "channel"]
+        return Study(folder, [folder / "takes.npz"], {"data.group": "subject", "data.axes": axes})
 
     def spm1d(self, cases: Array) -> Any:
         """Its two-tailed test of cases × frames, which are stretched as its users stretch them."""

@@ -28,8 +28,9 @@ impl Design {
     /// How many labellings there are. The count is exact wherever they could all be tried.
     fn labellings(self) -> f64 {
         let [first, second] = self.unpaired;
-        let choose = |ways: f64, taken: usize| ways * (second + taken) as f64 / taken as f64;
-        (1..=first).fold(1.0, choose) * 2.0_f64.powf(self.paired as f64)
+        let (fewer, more) = (first.min(second), first.max(second));
+        let choose = |ways: f64, taken: usize| ways * (more + taken) as f64 / taken as f64;
+        (1..=fewer).fold(1.0, choose) * 2.0_f64.powf(self.paired as f64)
     }
 }
 

@@ -26,7 +26,7 @@ fn size(compared: &ClassComparison) -> String {
     let size = &compared.comparison.size;
     let channels = count_of(size.curves.len(), "channel");
     if size.threshold.is_none() {
-        return "There are too few to find a difference. --json has the mean curves.".to_owned();
+        return format!("{} --json has the mean curves.", ClassComparison::TOO_FEW);
     } else if size.differences.is_empty() {
         return format!("No difference of size was found in {channels}.");
     }

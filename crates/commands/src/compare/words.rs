@@ -7,6 +7,9 @@ use nnksc_scores::words::p_value;
 use super::ClassComparison;
 
 impl ClassComparison {
+    /// It stands where differences would, if the units are too few for any.
+    pub const TOO_FEW: &str = "There are too few to find a difference.";
+
     /// What was compared, and how it was tested.
     pub fn test_in_words(&self) -> String {
         let ([first, second], [of_first, of_second]) = (&self.classes, self.comparison.recordings);
@@ -44,7 +47,7 @@ impl ClassComparison {
         (least_p > LEVEL).then(|| {
             format!(
                 "with {}, p cannot be below {}, so no difference can reach {LEVEL}; that takes 6 in \
-                 both classes, or 4 against 4{by_segment}",
+                 both classes, or 3 against 4{by_segment}",
                 self.design_in_words(),
                 p_value(least_p)
             )
@@ -66,6 +69,7 @@ impl ClassComparison {
         };
         match self.comparison.timing.as_ref().map(|timing| &timing.differences[..]) {
             None => vec!["Linear alignment does not tell timing from size.".to_owned()],
+            Some([]) if self.comparison.size.threshold.is_none() => vec![Self::TOO_FEW.to_owned()],
             Some([]) => vec!["No difference of timing was found.".to_owned()],
             Some(differences) => differences.iter().map(sentence).collect(),
         }
@@ -91,5 +95,9 @@ impl ClassComparison {
 
 fn p_in_words(p: f64) -> String {
     let number = p_value(p);
-    if number.starts_with('<') { format!("p {number}") } else { format!("p = {number}") }
+    if number.starts_with('<') {
+        format!("corrected p {number}")
+    } else {
+        format!("corrected p = {number}")
+    }
 }
