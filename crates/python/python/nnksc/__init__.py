@@ -8,7 +8,18 @@ array([[5.]])
 import importlib
 from typing import TYPE_CHECKING
 
-from nnksc._commands import compare, count, export, inspect, plan, predict, report, run, search, sweep
+from nnksc._commands import (
+    compare,
+    count,
+    export,
+    inspect,
+    plan,
+    predict,
+    report,
+    run,
+    search,
+    sweep,
+)
 from nnksc._files import SharedMatrix, load, load_matrix, read
 from nnksc._native import VERSION, Error, NNKSCWarning, Recording, dtw_matrix
 from nnksc._occurrences import Occurrence, dtw_search
