@@ -41,6 +41,25 @@ fn a_shared_matrix_of_version_1_opens_whole() {
     assert_eq!(lab.matrix("distances", &import), computed);
 }
 
+/// It is the default model's matrix of the takes of version 1, with its recordings.
+#[test]
+fn a_shared_matrix_of_version_2_gives_the_results_of_its_recordings() {
+    let lab = version_1();
+    lab.write("shared.parquet", fs::read(shipped("tests/formats/2/shared.parquet")).unwrap());
+    lab.write("study.toml", "distance.import = 'shared.parquet'\nevaluate.repeats = 1");
+    let imported = lab.run(&[]);
+    assert_eq!((pairs_computed(&imported), &imported["data"]["groups"]), (0, &json!(4)));
+
+    lab.write(
+        "study.toml",
+        "data = { path = 'takes', labels = 'labels.csv' }\nevaluate.repeats = 1",
+    );
+    let computed = lab.run(&["--artifacts", "cold"]);
+    for name in ["accuracy", "reconstruction_error"] {
+        assert!((figure(&imported, name) - figure(&computed, name)).abs() < 1e-6, "{name}");
+    }
+}
+
 #[test]
 fn a_model_of_version_1_gives_the_predictions_that_it_gave() {
     let found =

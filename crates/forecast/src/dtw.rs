@@ -6,7 +6,7 @@ use ndarray::{CowArray, Ix2, s};
 use nnksc_core::{Block, Silent};
 use nnksc_dtw::{Level, Settings};
 
-use crate::work::{Work, median_seconds, threads_for};
+use crate::work::{Work, least_seconds, threads_for};
 
 /// The trial has about so many cells × channels, which take some milliseconds.
 const TRIAL_WORK: f64 = 3e7;
@@ -78,7 +78,7 @@ impl DtwForecast {
         let series: Vec<_> = cut_short.collect();
 
         let compare = || nnksc_dtw::distances(&series, &block, self.settings, self.level, &Silent);
-        let time = || median_seconds(2, compare);
+        let time = || least_seconds(2, compare);
         let seconds = match rayon::ThreadPoolBuilder::new().num_threads(1).build() {
             Ok(one_thread) => one_thread.install(time),
             Err(_) => time(),
@@ -105,12 +105,13 @@ impl DtwForecast {
         block.pair_count() as f64 * rows.iter().map(of_row).sum::<f64>()
     }
 
-    /// The cells within the band, and a few more in each row for its edges.
+    /// The cells within the band, and a few more in each row for its edges. Unequal lengths widen
+    /// the band, and count twice because the pairs in one vector then have different bands.
     fn cells_of_pair(&self, frames: f64, other_frames: f64) -> f64 {
         const EDGE: f64 = 8.0;
         let (shorter, longer) = (frames.min(other_frames), frames.max(other_frames));
         let band = self.settings.radius.map_or(longer, |radius| {
-            2.0 * radius.frames(longer as usize) as f64 + 1.0 + (longer - shorter)
+            2.0 * radius.frames(longer as usize) as f64 + 1.0 + 2.0 * (longer - shorter)
         });
         shorter * (band.min(longer) + EDGE)
     }

@@ -161,7 +161,7 @@ impl SplitForecast<'_> {
     /// Drawing the features, embedding the shapes, and the distances among the references.
     fn space(self) -> Work {
         let references = self.fold.fitted.len();
-        let drawing = Work::cells(if self.frames.is_some() { 4e6 } else { 0.0 });
+        let drawing = Work::cells(if self.frames.is_some() { 3e6 } else { 0.0 });
         drawing + eigen(references.min(MAX_SHAPE_LANDMARKS)) + self.placing(references)
     }
 
@@ -221,7 +221,7 @@ fn square(rows: usize) -> f64 {
 
 /// A Gaussian kernel with its eigenvectors.
 fn eigen(rows: usize) -> Work {
-    (Work::flops(8.0 * rows as f64) + Work::cells(10.0)) * square(rows)
+    (Work::flops(6.5 * rows as f64) + Work::cells(8.0)) * square(rows)
 }
 
 /// Coding the samples and updating the atoms once, with `extra` samples beside the landmarks.

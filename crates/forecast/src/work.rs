@@ -98,8 +98,8 @@ impl Rates {
         let map = GramMap::euclidean(&distances, None, Bandwidth::default())
             .expect("points on a line have a kernel");
         let product =
-            median_seconds(CALIBRATION_ROUNDS, || dense::product(square.view(), square.view()));
-        let kernel = median_seconds(CALIBRATION_ROUNDS, || map.train_kernel(&distances));
+            least_seconds(CALIBRATION_ROUNDS, || dense::product(square.view(), square.view()));
+        let kernel = least_seconds(CALIBRATION_ROUNDS, || map.train_kernel(&distances));
         let cells = square.len() as f64;
         Self {
             seconds_per_flop: product / (2.0 * cells * CALIBRATION_ROWS as f64),
@@ -108,14 +108,12 @@ impl Rates {
     }
 }
 
-/// The median leaves out the first round, which is cold, and any that was interrupted.
-pub(crate) fn median_seconds<T>(rounds: usize, work: impl Fn() -> T) -> f64 {
+/// The time of the best round, which was neither cold nor interrupted.
+pub(crate) fn least_seconds<T>(rounds: usize, work: impl Fn() -> T) -> f64 {
     let time = |_| {
         let start = Instant::now();
         black_box(work());
         start.elapsed().as_secs_f64()
     };
-    let mut seconds: Vec<_> = (0..rounds).map(time).collect();
-    seconds.sort_by(f64::total_cmp);
-    seconds[(rounds - 1) / 2]
+    (0..rounds).map(time).fold(f64::INFINITY, f64::min)
 }

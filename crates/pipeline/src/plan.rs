@@ -57,11 +57,11 @@ pub fn plan(
             None => cache.pending(name),
         };
         let pairs = pending.as_ref().map_or(0, |pending| pending.pairs);
-        let Foreseen { seconds, memory_growth } = cache.foreseen(name);
+        let Foreseen { seconds, spared, memory_growth } = cache.foreseen(name);
         let spent = outcome.stages.iter().find(|report| report.name == name);
         let (to_come, memory_bytes) = match pending {
             Some(_) => (
-                seconds.max(0.0) + resources.storing_work(name).seconds(),
+                (seconds - spared.seconds()).max(0.0) + resources.storing_work(name).seconds(),
                 resources.memory_after_growth(name, memory_growth),
             ),
             None => (0.0, 0),

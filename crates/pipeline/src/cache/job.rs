@@ -106,7 +106,7 @@ impl Cache<'_> {
         keep: impl Fn(Keyed<T>) -> Kept + Sync,
     ) -> Result<Option<Vec<Kept>>> {
         let found = self.find_all(parts, &keep)?;
-        self.foresee(T::STAGE, -found.spared.seconds());
+        self.note_spared(T::STAGE, found.spared);
         let Some(&first) = found.missing.first() else { return Ok(Some(found.in_order())) };
         let reason = self.explain(T::STAGE, &parts[first].recipe);
         self.note_pending(T::STAGE, Pending::new(found.missing.len(), reason));

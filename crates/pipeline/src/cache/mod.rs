@@ -13,7 +13,7 @@ use std::time::Instant;
 
 use nnksc_config::Manifest;
 use nnksc_core::{Digest, Progress, Result};
-use nnksc_forecast::MemoryWatch;
+use nnksc_forecast::{MemoryWatch, Work};
 use nnksc_store::{Artifact, Draft, Flaw, Recipe, Store, Unusable};
 
 use crate::options::Options;
@@ -39,8 +39,10 @@ pub struct Cache<'a> {
 /// What a plan has learned of the cost of a stage.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Foreseen {
-    /// The time of the work that the plan leaves out.
+    /// The time of the work that the plan leaves out, as if no part were stored.
     pub seconds: f64,
+    /// The work of the parts that are stored.
+    pub spared: Work,
     /// How far memory grew during the work that it did.
     pub memory_growth: u64,
 }
@@ -240,6 +242,10 @@ impl<'a> Cache<'a> {
     /// Adds to the time that a plan expects of a stage.
     pub(crate) fn foresee(&self, stage: Stage, seconds: f64) {
         lock(&self.foreseen).entry(stage).or_default().seconds += seconds;
+    }
+
+    fn note_spared(&self, stage: Stage, work: Work) {
+        lock(&self.foreseen).entry(stage).or_default().spared += work;
     }
 
     pub(crate) fn foreseen(&self, stage: Stage) -> Foreseen {
