@@ -189,7 +189,7 @@ fn a_sweep_has_its_winner_its_ties_every_key_and_one_score() {
         "sweep.model.alpha=[0.5, 1]",
         "sweep.model.beta=[1, 2]",
         "sweep.model.sparsity=[2, 4]",
-        "sweep.gram.sigma_scale=[1e-6, 1]",
+        "sweep.gram.sigma_scale=[0.5, 1]",
     ]);
     let sweep = lab.json(&[&["sweep", "study.toml"], &grid[..]].concat());
     let report = lab.json(&[&["report", "study.toml"], &grid[..]].concat());
