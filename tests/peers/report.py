@@ -172,7 +172,7 @@ def print_faults(browser: Browser, pdf: Path) -> Iterator[str]:
     browser.print_to(pdf)
     printed = subprocess.check_output(["pdftotext", "-raw", pdf, "-"], text=True)
     letters = "".join(printed.split())
-    for text in ("splits won", "balanced accuracy", "weight of the answer", "Made by nnksc"):
+    for text in ("splits won", "balanced accuracy", "the model says suspicion", "Made by nnksc"):
         if text.replace(" ", "") not in letters:
             yield f'"{text}" is not printed'
 

@@ -19,6 +19,10 @@ impl Progress for HeldWarnings<'_> {
         self.others.start(task, total);
     }
 
+    fn expect(&self, seconds: &dyn Fn() -> f64) {
+        self.others.expect(seconds);
+    }
+
     fn advance(&self, units: u64) {
         self.others.advance(units);
     }

@@ -35,6 +35,15 @@ pub struct Span {
     pub label: String,
 }
 
+impl Span {
+    /// What stands in a span that is too short for its label. Another number would be taken for
+    /// a label that is one.
+    fn tag(&self) -> String {
+        let is_number = self.label.parse::<f64>().is_ok();
+        if is_number { self.label.clone() } else { (self.class + 1).to_string() }
+    }
+}
+
 impl Timeline {
     fn spans(&self) -> impl Iterator<Item = &Span> {
         self.truth.iter().chain(&self.found)
@@ -54,7 +63,7 @@ impl Timeline {
                     // A hair's gap parts two spans of one class.
                     @let room = (x(span.end) - x(span.start) - 0.5).max(0.5);
                     (colour_of(span.class, (x(span.start), top), (room, ROW_HEIGHT)))
-                    @let texts = [span.label.clone(), (span.class + 1).to_string()];
+                    @let texts = [span.label.clone(), span.tag()];
                     @if let Some(text) = texts.iter().find(|text| width(text) + 2.0 < room) {
                         (label((x(span.start) + room / 2.0, middle), "middle", INK, text))
                     }
@@ -72,15 +81,18 @@ impl Timeline {
     }
 }
 
-/// Lists the classes of some timelines by their numbers, which stand in spans too short for a name.
+/// Lists the classes of some timelines, each with its tag.
 pub fn legend<'a>(timelines: impl Iterator<Item = &'a Timeline>) -> Vec<Entry> {
     let spans = timelines.flat_map(Timeline::spans);
-    let classes: BTreeMap<_, _> = spans.map(|span| (span.class, &span.label)).collect();
-    let entry = |(class, label)| Entry {
-        swatch: colour_of(class, (0.0, 0.0), (SWATCH_WIDTH, SWATCH_HEIGHT)),
-        name: format!("{}: {label}", class + 1),
+    let classes: BTreeMap<_, _> = spans.map(|span| (span.class, span)).collect();
+    let entry = |span: &Span| Entry {
+        swatch: colour_of(span.class, (0.0, 0.0), (SWATCH_WIDTH, SWATCH_HEIGHT)),
+        name: match span.tag() {
+            tag if tag == span.label => tag,
+            tag => format!("{tag}: {}", span.label),
+        },
     };
-    classes.into_iter().map(entry).collect()
+    classes.into_values().map(entry).collect()
 }
 
 fn colour_of(class: usize, corner: (f64, f64), size: (f64, f64)) -> Markup {

@@ -178,10 +178,9 @@ fn shapelet(run: &Run, cut: &CutRecordings, labels: &Labels, piece: &Shapelet) -
     };
     let lanes = piece.channels.iter().map(lane).collect::<Option<_>>()?;
     let caption = format!(
-        "The model looks for this piece of \"{}\", at {}, in every recording. Of all its pieces in the \
-         first split, this one tells most about the class.",
-        labels.name_of(sample),
-        clock.range(start, end)
+        "The model looks for this piece of \"{}\" in every recording. Of all its pieces in the first \
+         split, this one tells most about the class.",
+        labels.name_of(sample)
     );
     let plot = Plot { across: clock.axis(0.0), lanes };
     Some(Figure::new("The most telling shapelet", caption, Panel::Plot(plot)))

@@ -12,8 +12,6 @@ use crate::run::{Answer, Run};
 const MAX_PAIRS: usize = 3;
 /// A pair is drawn in so many channels at most.
 const MAX_CHANNELS: usize = 6;
-/// Where nothing differs for certain, fewer are drawn.
-const MAX_UNCERTAIN_CHANNELS: usize = 3;
 const MAX_LISTED_DIFFERENCES: usize = 6;
 const COLUMNS: usize = 3;
 
@@ -22,17 +20,23 @@ const INTRODUCTION: &str = "The recordings of two classes are first matched in t
     having looked at every channel and every moment of one pair. All the study's recordings take part, \
     and \"nnksc compare\" does the same for any other pair.";
 
+const SEVERAL_CYCLES: &str = "These recordings hold several cycles each, which do not line up from one \
+    recording to the next. The mean curves then blur, and differences go unseen. To compare single \
+    cycles, set segment.by = \"cycles\".";
+
 /// Two classes, and why they are compared.
 struct Pair<'a> {
     classes: [&'a str; 2],
     reason: String,
 }
 
-/// There is nothing to compare without labels, or without recordings.
+/// There is nothing to compare without labels, or without recordings. `repeated` names the classes whose
+/// recordings hold several cycles.
 pub(crate) fn answer(
     run: &Run,
     confusion: Option<&Confusion>,
     distances: &Heat,
+    repeated: &[String],
     progress: &dyn Progress,
 ) -> Result<Answer> {
     let mut answer = Answer::default();
@@ -52,6 +56,9 @@ pub(crate) fn answer(
         }
         answer.blocks.push(Block::Heading(format!("{first} and {second}")));
         answer.blocks.extend(blocks(&compared, &reason));
+        if repeated.iter().any(|class| classes.contains(&class.as_str())) {
+            answer.blocks.push(Block::note(SEVERAL_CYCLES));
+        }
         // A test's warnings bear on it alone, so they stand beside it, once.
         said.extend(compared.too_few_in_words());
         for warning in held.warnings() {
@@ -171,7 +178,11 @@ fn figure(compared: &ClassComparison) -> Figure {
     };
     let timing =
         compared.comparison.timing.as_ref().filter(|timing| !timing.differences.is_empty());
-    let room = if size.differences.is_empty() { MAX_UNCERTAIN_CHANNELS } else { MAX_CHANNELS };
+    // The last row is filled up with channels that do not differ.
+    let differs =
+        |curves: &&Curves| size.differences.iter().any(|found| found.channel == curves.channel);
+    let needed = size.curves.iter().filter(differs).count() + usize::from(timing.is_some());
+    let room = needed.clamp(1, MAX_CHANNELS).next_multiple_of(COLUMNS);
     let channels = clearest_channels(size).into_iter().take(room - usize::from(timing.is_some()));
     let of_size = channels.map(|curves| {
         let up = channel_axis(&Channel::new(&curves.channel, &curves.unit));

@@ -14,6 +14,9 @@ use crate::{split, timelines};
 /// A chart has room for so many groups.
 const MAX_DRAWN_GROUPS: usize = 30;
 
+/// An axis of percentages reaches so far beyond its lines, so that a wobble does not look like a trend.
+const MARGIN_POINTS: f64 = 4.0;
+
 /// The few figures that matter most.
 pub(crate) fn headlines(run: &Run, is_swept: bool) -> Vec<Headline> {
     let mean = &run.result().mean;
@@ -130,8 +133,9 @@ pub(crate) fn lines_of_splits(count: &str, share: &str, splits: &[Vec<(usize, f6
     let curves = splits.iter().enumerate().map(curve).collect();
     let percents = splits.iter().flatten().map(|(_, share)| 100.0 * share);
     // A flat line at 100% must not get ticks above it.
-    let ends = percents
-        .flat_map(|percent| [percent - 1.0, percent + 1.0].map(|end| end.clamp(0.0, 100.0)));
+    let ends = percents.flat_map(|percent| {
+        [percent - MARGIN_POINTS, percent + MARGIN_POINTS].map(|end| end.clamp(0.0, 100.0))
+    });
     let lane =
         Lane::new(Axis::named(format!("{share} (%)")).covering(Vec::from_iter(ends)), curves);
     Panel::Plot(Plot::of_one_lane(Axis::named(count).spaced(Spacing::Whole), lane))

@@ -67,13 +67,14 @@ pub(crate) fn report(
 fn gather(run: &Run, pipeline: &Pipeline, contest: Option<&Contest>) -> Result<Report> {
     let confusion = Confusion::new(run);
     let distances = heat::distances(pipeline, &run.detailed[0].trial)?;
+    let (looks, repeated) = classes::answer(run);
     let mut differences =
-        pairs::answer(run, confusion.as_ref(), &distances, pipeline.cache.progress)?;
+        pairs::answer(run, confusion.as_ref(), &distances, &repeated, pipeline.cache.progress)?;
     differences.blocks.extend(grounds::blocks(run));
     let answers = [
         ("quality", "How good is it?", quality::answer(run, confusion.as_ref())),
         ("sweep", "Which settings won?", contest.map(Contest::answer).unwrap_or_default()),
-        ("classes", "What does each class look like?", classes::answer(run)),
+        ("classes", "What does each class look like?", looks),
         ("differences", "What separates the classes?", differences),
         ("checks", "What should I check?", checks::answer(run)),
         ("details", "How was it made?", details::answer(run, distances)),

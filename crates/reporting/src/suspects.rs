@@ -14,68 +14,74 @@ use crate::order::evenly_spaced;
 use crate::run::{Answer, Run};
 
 const MAX_LISTED: usize = 20;
+/// From this suspicion on, another class has half the weight of the label. Two wrong labels of one kind
+/// vouch for each other, and can leave no more trace than that.
+const CLOSE_CALL: f64 = 1.0 / 3.0;
 const MAX_DRAWN: usize = 6;
 /// So many recordings of a class say well enough what is usual in it.
 const MAX_MEMBERS: usize = 60;
 
 /// There is nothing to say without labels.
 pub(crate) fn answer(run: &Run) -> Answer {
-    let suspects = &run.suspects;
     let Some(labels) = run.study.labels() else { return Answer::default() };
-    let noun = run.noun();
-    let disputed: Vec<_> = suspects.iter().filter(|suspect| suspect.is_disputed()).collect();
-    let mut answer =
-        Answer { summary: Vec::new(), blocks: vec![Block::heading("Labels that may be wrong")] };
+    let (noun, suspects) = (run.noun(), &run.suspects);
+    let mut blocks = vec![Block::heading("Labels that may be wrong")];
     if suspects.is_empty() {
-        answer.blocks.push(Block::text("The study is too small to check its labels."));
-        return answer;
+        blocks.push(Block::text("The study is too small to check its labels."));
+        return Answer { summary: Vec::new(), blocks };
     }
-    let method = format!("Every {noun} was given to a model that had not seen it.");
-    if disputed.is_empty() {
-        answer.blocks.push(Block::Text(format!("{method} No label was disputed.")));
-        return answer;
-    }
+    let disputed: Vec<_> = suspects.iter().filter(|suspect| suspect.is_disputed()).collect();
     let count = format!("{} of {}", disputed.len(), count_of(suspects.len(), "label"));
-    let likeliest = run.study.samples.id(disputed[0].sample);
-    answer
-        .summary
-        .push(format!("The model disputes {count}, and most of all that of \"{likeliest}\"."));
-    answer.blocks.extend([
-        Block::Text(format!(
-            "{method} It disputed {count}, and the likeliest wrong one comes first. A disputed label \
-             may also be right, on a {noun} that is hard to tell."
-        )),
-        Block::Table(table(run, labels, &disputed)),
-    ]);
-    let mut note = format!(
-        "A weight is the share of the {noun}'s description that goes to that class's prototypes."
-    );
-    if disputed.len() > MAX_LISTED {
-        note += &format!(
-            " These are the first {MAX_LISTED}, and \"nnksc export\" writes all the suspects."
+    let summary = disputed.first().map(|likeliest| {
+        let id = run.study.samples.id(likeliest.sample);
+        format!("The model disputes {count}, and most of all that of \"{id}\".")
+    });
+    let verdict = match disputed.is_empty() {
+        true => "No label was disputed.".to_owned(),
+        false => format!(
+            "It disputed {count}. Such a label may also be right, on a {noun} that is hard to tell."
+        ),
+    };
+    blocks.push(Block::Text(format!(
+        "Every {noun} was given to a model that had not seen it. {verdict}"
+    )));
+
+    let is_doubtful = |suspect: &&Suspect| {
+        suspect.is_disputed() || suspect.could_be_right && suspect.suspicion >= CLOSE_CALL
+    };
+    let doubtful: Vec<_> = suspects.iter().filter(is_doubtful).collect();
+    if !doubtful.is_empty() {
+        let mut note = format!(
+            "The likeliest wrong label comes first. Suspicion is above 50% where the prototypes of \
+             another class describe more of the {noun} than those of its label do."
         );
+        if doubtful.len() > MAX_LISTED {
+            note += &format!(
+                " These are the first {MAX_LISTED}, and \"nnksc export\" writes all the suspects."
+            );
+        }
+        blocks.extend([Block::Table(table(run, labels, &doubtful)), Block::Note(note)]);
     }
-    answer.blocks.push(Block::Note(note));
     if let Some(cut) = run.study.samples.cut_recordings() {
         let figures = departures(run, cut, labels, &disputed);
-        answer.blocks.extend((!figures.is_empty()).then_some(Block::Cards(figures)));
+        blocks.extend((!figures.is_empty()).then_some(Block::Cards(figures)));
     }
-    answer
+    Answer { summary: Vec::from_iter(summary), blocks }
 }
 
-fn table(run: &Run, labels: &Labels, disputed: &[&Suspect]) -> Table {
+fn table(run: &Run, labels: &Labels, doubtful: &[&Suspect]) -> Table {
     let cells = |suspect: &&Suspect| {
+        let [label, predicted] =
+            [suspect.label, suspect.predicted].map(|class| &labels.names()[class]);
         vec![
             run.study.samples.id(suspect.sample).to_owned(),
-            labels.names()[suspect.label].clone(),
-            labels.names()[suspect.predicted].clone(),
-            percent(suspect.label_share),
-            percent(suspect.predicted_share),
+            label.clone(),
+            if suspect.is_disputed() { predicted.clone() } else { "the same, narrowly".to_owned() },
+            percent(suspect.suspicion),
         ]
     };
-    let header =
-        [run.noun(), "label", "the model says", "weight of the label", "weight of the answer"];
-    Table::new(&header, disputed.iter().take(MAX_LISTED).map(cells).collect(), 3)
+    let header = [run.noun(), "label", "the model says", "suspicion"];
+    Table::new(&header, doubtful.iter().take(MAX_LISTED).map(cells).collect(), 3)
 }
 
 /// Draws the first few against the undisputed recordings of the class that each is labelled with.

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use nnksc_coding::Sparse;
 use nnksc_config::Describe;
-use nnksc_core::{Digest, Progress, Result, Warnings};
+use nnksc_core::{Digest, Progress, Result};
 use nnksc_ingest::{SourceFile, ending};
 use nnksc_model::CodeSimilarity;
 use nnksc_pipeline::{Cache, HeaderOnly, Stage, WithKeys};
@@ -13,6 +13,7 @@ use nnksc_store::Recipe;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::held_warnings::HeldWarnings;
 use crate::predictor::{Place, Predictor, Sample};
 use crate::reader::{Failure, Failures};
 
@@ -62,38 +63,6 @@ struct StoredBucket {
 /// The codes lie with the models, since they too say much about each recording.
 impl HeaderOnly for StoredBucket {
     const STAGE: Stage = Stage::Train;
-}
-
-/// Keeps the warnings of one batch, and passes on the other reports.
-struct HeldWarnings<'a> {
-    warnings: Warnings,
-    others: &'a dyn Progress,
-}
-
-impl Progress for HeldWarnings<'_> {
-    fn start(&self, task: &str, total: u64) {
-        self.others.start(task, total);
-    }
-
-    fn expect(&self, seconds: &dyn Fn() -> f64) {
-        self.others.expect(seconds);
-    }
-
-    fn advance(&self, units: u64) {
-        self.others.advance(units);
-    }
-
-    fn finish(&self) {
-        self.others.finish();
-    }
-
-    fn warn(&self, message: &str) {
-        self.warnings.warn(message);
-    }
-
-    fn check(&self) -> Result<()> {
-        self.others.check()
-    }
 }
 
 impl Collection {
@@ -197,7 +166,7 @@ fn code_buckets(
         homes.extend((0..positions.len()).map(|position| (number, position)));
         batch.extend(positions.iter().map(|&position| files[position].clone()));
     }
-    let held = HeldWarnings { warnings: Warnings::default(), others: predictor.progress };
+    let held = HeldWarnings::new(predictor.progress);
     let failures = Failures::held_back();
     let coded = code(&predictor.reporting_to(&held).noting(&failures), &batch)?;
 
@@ -218,7 +187,7 @@ fn code_buckets(
     for (path, (bucket, _)) in by_path {
         names[bucket].insert(format!("{path}: "));
     }
-    for warning in held.warnings.warnings() {
+    for warning in held.warnings() {
         let is_named = |names: &BTreeSet<String>| names.iter().any(|name| warning.contains(name));
         let is_about_all = !names.iter().any(is_named);
         for (bucket, names) in stored.iter_mut().zip(&names) {

@@ -1,6 +1,6 @@
 //! Picks the few channels in which a class is drawn.
 
-use ndarray::{Array1, Array2};
+use ndarray::{Array1, Array2, ArrayView2, Axis};
 use nnksc_coding::argmax;
 use nnksc_core::Channel;
 
@@ -27,27 +27,38 @@ pub(super) fn of_each_class(
     if channels.len() <= MAX_CHANNELS {
         return vec![(0..channels.len()).collect(); classes.len()];
     }
-    let joined = |classes: &[DrawnClass]| {
-        let excerpts = classes.iter().flat_map(|class| &class.excerpts);
-        let curves = Vec::from_iter(excerpts.map(|excerpt| excerpt.values.view()));
-        ndarray::concatenate(ndarray::Axis(0), &curves).expect("they have the same channels")
-            / scales
-    };
-    let mean = |values: &Array2<f64>| values.mean_axis(ndarray::Axis(0)).expect("it has frames");
     let weight = |channel: &Channel| {
         let part = weights.iter().find(|(part, _)| covers(part, &channel.name));
         part.map_or(1.0 / channels.len() as f64, |&(_, weight)| weight)
     };
-    let all = joined(classes);
-    let usual_posture = mean(&all);
-    let weighted = (all - &usual_posture) * Array1::from_iter(channels.iter().map(weight));
-    let common = most_varied(weighted, &[], COMMON_CHANNELS);
-    let of_class = |class| {
-        let values = joined(class);
-        let origin = mean(&values) * (1.0 - POSTURE_WEIGHT) + &usual_posture * POSTURE_WEIGHT;
-        most_varied(values - origin, &common, MAX_CHANNELS)
+    let postures: Vec<_> = classes.iter().map(|class| posture(class) / scales).collect();
+    let usual =
+        postures.iter().fold(Array1::<f64>::zeros(channels.len()), |sum, posture| sum + posture)
+            / classes.len() as f64;
+    // Prototypes of one class also differ in their postures, which tells nothing of the class.
+    let marks_of = |(class, posture): (&DrawnClass, &Array1<f64>)| {
+        let movements = class.excerpts.iter().map(|part| &part.values - &mean(part.values.view()));
+        joined(&Vec::from_iter(movements)) / scales + (posture - &usual) * POSTURE_WEIGHT
     };
-    classes.chunks(1).map(of_class).collect()
+    let marks: Vec<_> = classes.iter().zip(&postures).map(marks_of).collect();
+    let weighted = joined(&marks) * Array1::from_iter(channels.iter().map(weight));
+    let common = most_varied(weighted, &[], COMMON_CHANNELS);
+    marks.into_iter().map(|marks| most_varied(marks, &common, MAX_CHANNELS)).collect()
+}
+
+fn mean(values: ArrayView2<f64>) -> Array1<f64> {
+    values.sum_axis(Axis(0)) / values.nrows() as f64
+}
+
+fn posture(class: &DrawnClass) -> Array1<f64> {
+    let postures = class.excerpts.iter().map(|part| mean(part.values.view()).insert_axis(Axis(0)));
+    mean(joined(&Vec::from_iter(postures)).view())
+}
+
+/// Puts the frames of some curves one after another.
+fn joined(curves: &[Array2<f64>]) -> Array2<f64> {
+    let curves = Vec::from_iter(curves.iter().map(Array2::view));
+    ndarray::concatenate(Axis(0), &curves).expect("they have the same channels")
 }
 
 /// Picks `count` columns, beginning with `first`. Each counts only for what those before it leave, or

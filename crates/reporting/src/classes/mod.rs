@@ -30,7 +30,8 @@ const INTRODUCTION: &str = "The model describes every recording as a mix of a fe
     prototype is the average of some training recordings of one class, after their timing has been \
     matched. These are the most used ones of the first split, each with the recording that counts most in it.";
 
-pub(crate) fn answer(run: &Run) -> Answer {
+/// Also gives the names of the classes whose movement repeats.
+pub(crate) fn answer(run: &Run) -> (Answer, Vec<String>) {
     let mut classes = atoms::by_class(run);
     let mut blocks = vec![Block::text(INTRODUCTION)];
     if classes.len() > MAX_CLASSES {
@@ -40,16 +41,26 @@ pub(crate) fn answer(run: &Run) -> Answer {
         )));
         classes.truncate(MAX_CLASSES);
     }
-    match run.study.samples.cut_recordings() {
-        Some(cut) => blocks.extend(cards(run, cut, &classes)),
-        None => blocks.extend([
+    let Some(cut) = run.study.samples.cut_recordings() else {
+        blocks.extend([
             Block::text(
                 "The study has distances but no recordings, so there are no motions to draw.",
             ),
             Block::Table(members(run, &classes)),
-        ]),
-    }
-    Answer { summary: Vec::new(), blocks }
+        ]);
+        return (Answer { summary: Vec::new(), blocks }, Vec::new());
+    };
+    let first = &run.detailed[0];
+    let atoms: Vec<_> = classes.iter().flat_map(|class| class.shown.clone()).collect();
+    let prototypes =
+        Prototypes::new(cut, first.trial.fold, &first.selected().learned.dictionary, &atoms);
+    let classes = DrawnClass::all(cut, &classes, &prototypes);
+    blocks.extend(cards(run, cut, &classes, &prototypes));
+    let repeated = classes.iter().filter(|class| class.shows_one_cycle);
+    (
+        Answer { summary: Vec::new(), blocks },
+        repeated.map(|class| class.atoms.name.clone()).collect(),
+    )
 }
 
 fn members(run: &Run, classes: &[ClassAtoms]) -> Table {
@@ -60,18 +71,18 @@ fn members(run: &Run, classes: &[ClassAtoms]) -> Table {
     Table::new(&["class", "prototype", "made of"], rows.collect(), 3)
 }
 
-fn cards(run: &Run, cut: &CutRecordings, classes: &[ClassAtoms]) -> [Block; 2] {
-    let first = &run.detailed[0];
-    let atoms: Vec<_> = classes.iter().flat_map(|class| class.shown.clone()).collect();
-    let dictionary = &first.selected().learned.dictionary;
-    let prototypes = Prototypes::new(cut, first.trial.fold, dictionary, &atoms);
-    let classes = DrawnClass::all(cut, classes, &prototypes);
+fn cards(
+    run: &Run,
+    cut: &CutRecordings,
+    classes: &[DrawnClass],
+    prototypes: &Prototypes,
+) -> [Block; 2] {
     let bodies = may_be_body(cut).then(|| prototypes.figures().ok()).flatten();
 
     let channels = cut.recordings().channels();
     let columns =
-        channels::of_each_class(&classes, channels, &prototypes.scales, &channel_shares(run));
-    let scales = scales::of_each_class(&classes, &columns);
+        channels::of_each_class(classes, channels, &prototypes.scales, &channel_shares(run));
+    let scales = scales::of_each_class(classes, &columns);
     let clock = Clock::of(cut);
     let card = |((class, columns), scales): ((&DrawnClass, &Vec<usize>), &Scales)| {
         let lane = |(lane, &column): (usize, &usize)| {
