@@ -53,7 +53,9 @@ class Browser:
         return answer["result"]
 
     def value(self, expression: str) -> Any:
-        return self.call("Runtime.evaluate", expression=expression)["result"]["value"]
+        answer = self.call("Runtime.evaluate", expression=expression, returnByValue=True)
+        assert "exceptionDetails" not in answer, answer
+        return answer["result"].get("value")
 
     def resize(self, width: int) -> None:
         size = {"width": width, "height": 900, "deviceScaleFactor": 1, "mobile": False}

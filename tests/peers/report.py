@@ -163,7 +163,7 @@ def motion_faults(browser: Browser) -> Iterator[str]:
         for state in states:
             if browser.value(PLAY_STATES) != [state]:
                 yield f"with motion set to {preference}, the figures are not {state}"
-            browser.value("document.querySelector('.switch').click() ?? 0")
+            browser.value("document.querySelector('.switch').click()")
 
 
 def print_faults(browser: Browser, pdf: Path) -> Iterator[str]:
