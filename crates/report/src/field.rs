@@ -58,7 +58,8 @@ pub fn draw(
         }
         (border((0.0, 0.0), (width, height)))
     };
-    Drawing { width, height, marks }
+    // An inner picture cuts off what lies outside the bounds.
+    Drawing { width, height, marks: html! { svg width=(width) height=(height) { (marks) } } }
 }
 
 /// Draws the shading and the contours. NGPCA's potential rises without end, so only the lower

@@ -57,7 +57,7 @@ fn posture(class: &DrawnClass) -> Array1<f64> {
 
 /// Puts the frames of some curves one after another.
 fn joined(curves: &[Array2<f64>]) -> Array2<f64> {
-    let curves = Vec::from_iter(curves.iter().map(Array2::view));
+    let curves = Vec::from_iter(curves.iter().map(|curves| curves.view()));
     ndarray::concatenate(Axis(0), &curves).expect("they have the same channels")
 }
 
