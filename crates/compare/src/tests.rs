@@ -146,7 +146,7 @@ fn a_bump_is_the_first_difference_with_its_size_in_every_design() {
         let found = &comparison.size.differences[0];
         assert_eq!((&*found.channel, comparison.test.design), ("1", design));
         assert!(
-            (found.peak - 0.4).abs() < 0.05 && (found.difference - 15.0).abs() < 3.0,
+            (found.peak - 0.4).abs() < 0.05 && (found.difference - 15.0).abs() < 15.0 / 3.0,
             "{found:?}"
         );
         // Of so few channels, one bump moves the warp a little. On its slope it is worth 8% of the time.

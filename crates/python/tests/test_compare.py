@@ -14,7 +14,9 @@ def manifest():
     cases = cases + np.random.default_rng(0).normal(0, 0.1, (32, 60, 3))
     cases[labels == 1, 20:41, 1] += 2 * np.hanning(21)
     np.savez("takes.npz", X=cases, y=labels, subject=people)
-    Path("study.toml").write_text("data.path = 'takes.npz'")
+    Path("study.toml").write_text(
+        "data = { path = 'takes.npz', axes = ['recording', 'frame', 'channel'] }"
+    )
     return "study.toml"
 
 
