@@ -15,7 +15,7 @@ import scipy.signal
 from aeon.classification.convolution_based import MiniRocketClassifier
 from aeon.classification.distance_based import KNeighborsTimeSeriesClassifier
 from dtaidistance import dtw_ndim
-from nnksc import NNKSC, NNKSCClassifier, dtw_matrix
+from nnksc import NNKSC, NNKSCClassifier, dtw_matrix, repetitions
 from sklearn.decomposition import MiniBatchDictionaryLearning
 
 from study import PLAIN, Array, Shape, Study, nnksc, write_ts
@@ -66,6 +66,9 @@ def segments(folder: Path) -> None:
             study = Study(folder, [folder / "take.npy"], {"data.rate": RATE, "segment.by": by})
             ours = best(functools.partial(study.seconds, "segment"))
             report(f"{by}, {minutes} minutes", ours, {peer.__name__: functools.partial(peer, take)})
+        counted = warm(functools.partial(repetitions, np.ascontiguousarray(steady.T), RATE))
+        peaks = functools.partial(cycles_by_scipy, steady)
+        report(f"repetitions from Python, {minutes} minutes", counted, {"cycles_by_scipy": peaks})
 
 
 class Halves:

@@ -116,7 +116,13 @@ impl Fit {
         const AGREEING_GUESSES: usize = 2;
         const LEAST_IF_BACKED: f32 = 0.18;
         const LEAST_OTHERWISE: f32 = 0.38;
+        /// One whole cycle and a piece show a repetition only if they are this much alike.
+        const LEAST_QUALITY_OF_A_PIECE: f32 = 0.85;
 
+        let whole_cycles = self.turns.iter().filter(|turn| !turn.is_partial).count();
+        if whole_cycles < 2 && self.quality < LEAST_QUALITY_OF_A_PIECE {
+            return false;
+        }
         let by_chance = FOR_UNEVENNESS * self.unevenness()
             + FOR_STRAIGHTNESS * self.straightness()
             + FOR_FEW_CYCLES / self.turns.len() as f32;
@@ -167,6 +173,40 @@ impl Fit {
         self.residual() + self.too_quick
     }
 
+    /// How much more each cycle misses the template as the next but one does than as the next.
+    /// It is near 0 for true cycles, and up to 2 for the two halves of one.
+    fn alternation(&self) -> f32 {
+        /// Misses are summed within so many parts of a cycle.
+        const PARTS: usize = 4;
+
+        let Alignment { steps, path, template, .. } = &self.alignment;
+        let misses = Vec::from_iter(self.turns.iter().map(|turn| {
+            let mut sums = [Pose::default(); PARTS];
+            for step in turn.steps.clone() {
+                let part = (path[step] - turn.phases.start) * PARTS / turn.phases.len();
+                sums[part] += steps[step] - template.at(path[step]);
+            }
+            let length = sums.map(Pose::squared).iter().sum::<f32>().sqrt();
+            sums.map(|sum| sum * length.max(f32::MIN_POSITIVE).recip())
+        }));
+        let likeness = |lag: usize| {
+            let pairs = misses.as_flattened().iter().zip(misses[lag..].as_flattened());
+            pairs.map(|(&a, &b)| a.dot(b)).sum::<f32>() / (misses.len() - lag) as f32
+        };
+        likeness(2) - likeness(1)
+    }
+
+    /// Whether its cycles are poor ones that alternate, and the `longer` ones their pairs.
+    fn has_halves_of(&self, longer: &Self) -> bool {
+        const POOR_QUALITY: f32 = 0.8;
+        const LEAST_ALTERNATION: f32 = 0.2;
+
+        longer.turns.len() >= LEAST_CYCLES
+            && self.turns.len().abs_diff(2 * longer.turns.len()) <= 1 + longer.turns.len() / 4
+            && self.mean_quality() < POOR_QUALITY
+            && self.alternation() > LEAST_ALTERNATION
+    }
+
     /// Whether its cycles are the repetitions, and the `shorter` ones only their parts. Two cycles
     /// fit as well as one, so it must explain clearly more, or keep better time.
     fn outdoes(&self, shorter: &Self) -> bool {
@@ -191,13 +231,17 @@ impl Fit {
         if lead >= CLEAR_LEAD && self.correlation() >= STRONG_CORRELATION && self.turns.len() > 2 {
             return gain > -MAY_LOSE * self.residual();
         }
+        let joins_halves = gain > -MAY_LOSE * self.residual() && shorter.has_halves_of(self);
         let keeps_better_time = lead >= CLEAR_LEAD && self.has_sure_rhythm() && gain > 0.0;
         let is_more_rigid = lead > SLIGHT_LEAD
             && 1.0 - shorter.rigid_quality > RIGID_FACTOR * (1.0 - self.rigid_quality) + NEGLIGIBLE
             && self.quality >= shorter.quality - NEGLIGIBLE / 2.0;
         let needed = (LEAST_GAIN + GAIN_BY_CHANCE / self.alignment.turns()) * self.residual();
         let needed = if lead > 2.0 * SLIGHT_LEAD { WITH_LEAD * needed } else { needed };
-        keeps_better_time || is_more_rigid || gain > needed.max(NEGLIGIBLE * self.variance)
+        joins_halves
+            || keeps_better_time
+            || is_more_rigid
+            || gain > needed.max(NEGLIGIBLE * self.variance)
     }
 }
 

@@ -72,13 +72,14 @@ fn every_repetition_is_found_from_the_first_to_the_last() {
 fn pauses_an_uneven_pace_and_rest_at_the_ends_change_nothing() {
     let lengths = [60, 52, 75, 58, 90, 66, 48, 80];
     let rests = [
-        [0; 9],
         [200, 0, 0, 0, 0, 0, 0, 0, 330],
         [90, 0, 0, 400, 0, 0, 150, 0, 0],
         [50, 70, 45, 160, 90, 40, 200, 60, 80],
     ];
     for shape in SHAPES {
         rests.iter().for_each(|rests| assert_found(&set(shape, &lengths, rests)));
+        // With no rest at all, a cycle may begin in any phase.
+        assert_eq!(cycles(&set(shape, &lengths, &[0; 9]).values).len(), lengths.len());
     }
 }
 

@@ -13,8 +13,6 @@ const LEAST_PART: f32 = 0.65;
 const HALF_WAY: f32 = 0.4;
 /// A cycle that covers less than this share is partial.
 const WHOLE: f32 = 0.75;
-/// A recording within this much of a whole number of cycles was cut to hold them.
-const NEARLY_WHOLE: f32 = 0.06;
 /// Phases within this share of the template's width from a cycle's start are its rest.
 const REST_RADIUS: f32 = 0.12;
 /// A stay of more steps than this in one phase is a pause.
@@ -60,19 +58,21 @@ pub(crate) fn turns(alignment: &Alignment, track: &Track) -> Vec<Turn> {
 /// the movement's peak, so that the cycles of different recordings can be compared.
 fn starts(alignment: &Alignment, way: &Way, track: &Track) -> Vec<usize> {
     let Alignment { speeds, template, .. } = alignment;
-    let cycles = way.cycles();
     // An abrupt start makes the way fall short, and a rest at an end does so to the phases.
-    let off_whole = (cycles - cycles.round()).abs().min((alignment.turns() - cycles.round()).abs());
+    let rounded = way.cycles().round();
+    let is_whole = [way.cycles(), alignment.turns()]
+        .iter()
+        .any(|cycles| (cycles - rounded).abs() < FULL_CIRCLE);
+    let cycles = if is_whole { rounded } else { way.cycles() };
     let [starts_still, ends_still] = [0, speeds.len() - 1].map(|step| speeds[step] < NEARLY_STILL);
     let first = alignment.first();
     let turns_at_first = template.speed_at(first - 1).min(template.speed_at(first)) < NEARLY_STILL;
     let phases = [
-        (starts_still && ends_still && off_whole < FULL_CIRCLE)
-            .then(|| phase_of_longer_rest(alignment)),
+        (starts_still && ends_still && is_whole).then(|| phase_of_longer_rest(alignment)),
         phase_of_pauses(alignment),
-        (off_whole < FULL_CIRCLE && is_closed(alignment)).then_some(first % PHASES),
+        (is_whole && is_closed(alignment)).then_some(first % PHASES),
         Some(phase_opposite_peak(alignment, track)),
-        (starts_still || turns_at_first || off_whole < NEARLY_WHOLE).then_some(first % PHASES),
+        (starts_still || turns_at_first || is_whole).then_some(first % PHASES),
     ];
     let mut choices = phases.into_iter().flatten().map(|phase| {
         let starts = (phase..alignment.last()).step_by(PHASES);

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,12 @@ def test_an_array_a_frame_and_a_file_have_the_same_repetitions(tmp_path: Path) -
         assert [row["duration"] for row in found] == pytest.approx([2] * 6, abs=0.05)
         assert [row["range"] for row in found] == pytest.approx([80] * 6, abs=0.5)
     assert nnksc.repetitions(frame, channel="hip")[0]["range"] == pytest.approx(40, abs=0.5)
+
+
+def test_the_manuals_code_runs(root: Path, capsys: pytest.CaptureFixture[str]) -> None:
+    (code,) = re.findall(r"```python\n(.*?)```", (root / "docs/counting.md").read_text(), re.DOTALL)
+    exec(code, {})
+    assert len(capsys.readouterr().out.splitlines()) == 5
 
 
 def test_noise_has_no_repetitions() -> None:
