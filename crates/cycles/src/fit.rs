@@ -95,8 +95,11 @@ impl Fit {
     pub fn keeps_time(&self) -> bool {
         const LEAST_CORRELATION: f32 = 0.2;
         const LEAST_QUALITY: f32 = 0.5;
+        /// A filter rings for a few cycles, so this over their number is needed too.
+        const RINGING: f32 = 3.0;
 
-        let by_chance = (self.turns.len() as f32).sqrt().recip();
+        let count = self.turns.len() as f32;
+        let by_chance = count.sqrt().recip().max(RINGING / count);
         self.has_sure_rhythm()
             && self.correlation() >= by_chance.max(LEAST_CORRELATION)
             && self.mean_quality() > LEAST_QUALITY
