@@ -1,6 +1,8 @@
 //! Filters that take slow movement out.
 
-use ndarray::{Array2, Axis, s};
+use std::iter::repeat;
+
+use ndarray::{Array2, Axis};
 
 /// A stretch with less than this share of the mean power is still, and is not made louder.
 const LEAST_POWER: f64 = 1e-6;
@@ -22,13 +24,17 @@ pub(crate) fn levelled(quick: Array2<f64>, length: usize) -> Array2<f64> {
 
 /// The mean over about `length` frames, which near an end are the nearest there are.
 fn moving_mean(values: &Array2<f64>, length: usize) -> Array2<f64> {
-    let frames = values.nrows();
-    let mut sums = Array2::zeros((frames + 1, values.ncols()));
-    sums.slice_mut(s![1.., ..]).assign(values);
-    sums.accumulate_axis_inplace(Axis(0), |before, sum| *sum += before);
+    let (frames, width) = values.dim();
     let length = (length | 1).min(frames);
-    Array2::from_shape_fn(values.dim(), |(frame, channel)| {
-        let start = frame.saturating_sub(length / 2).min(frames - length);
-        (sums[[start + length, channel]] - sums[[start, channel]]) / length as f64
-    })
+    let values = values.as_slice().expect("it is row-major");
+    let (first, later) = values.split_at(length * width);
+    let share = (length as f64).recip();
+    let mean_of = |channel: usize| first[channel..].iter().step_by(width).sum::<f64>() * share;
+    let mut means = Vec::from_iter((0..width).map(mean_of)).repeat(length / 2 + 1);
+    means.reserve_exact(values.len() - means.len());
+    let changes = later.iter().zip(values).map(|(entering, leaving)| (entering - leaving) * share);
+    for change in changes.chain(repeat(0.0)).take(values.len() - means.len()) {
+        means.push(means[means.len() - width] + change);
+    }
+    Array2::from_shape_vec((frames, width), means).expect("each value has a mean")
 }

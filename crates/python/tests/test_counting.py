@@ -1,11 +1,10 @@
 import re
 from pathlib import Path
 
+import nnksc
 import numpy as np
 import pandas as pd
 import pytest
-
-import nnksc
 
 KNEE = 40 * (1 - np.cos(np.arange(600) * 2 * np.pi / 100))
 
