@@ -149,5 +149,5 @@ fn the_early_artifacts_are_pinned() {
         let (path, _) = lab.files(&format!("artifacts/{stage}")).pop_first().unwrap();
         path.file_stem().unwrap().to_str().unwrap()[..8].to_owned()
     });
-    assert_eq!(names, ["5cb0f28d", "d26dd4da", "6c8ec243", "f184e124", "91ffc1e0"]);
+    assert_eq!(names, ["8a56e633", "998b461c", "6c8ec243", "f184e124", "d72dfe7f"]);
 }

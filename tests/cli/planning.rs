@@ -33,7 +33,7 @@ fn every_stage_has_its_seconds_under_every_kind_of_model() {
         MANIFEST.to_owned(),
         with("evaluate = { baselines = 'all', permutations = 10 }"),
         with("distance.views = ['raw', 'zscore-band']"),
-        with("gram.landmarks = 6"),
+        with("gram.landmarks = 10"),
         "data.path = 'takes'".to_owned(),
     ] {
         lab.write("study.toml", &manifest);
