@@ -1,5 +1,6 @@
 //! The repetitions in a caller's arrays.
 
+use nnksc_config::Key;
 use pyo3::prelude::*;
 
 use crate::model::recordings_of;
@@ -11,12 +12,13 @@ use crate::work::detached;
 pub fn count(
     py: Python,
     takes: &Bound<PyAny>,
-    settings: Vec<String>,
+    rate: Option<f64>,
+    mut settings: Vec<String>,
     channel: Option<String>,
-    threads: Option<usize>,
 ) -> PyResult<String> {
+    settings.extend(rate.map(|rate| format!("{}={rate}", Key::DATA_RATE.name())));
     let (takes, overrides) = (recordings_of(takes)?, overrides(&settings)?);
-    detached(py, threads, move |watcher| {
+    detached(py, None, move |watcher| {
         let counts = nnksc_commands::count_cases(takes, &overrides, channel.as_deref(), watcher)?;
         Ok(serde_json::to_string(&counts).expect("they have text keys"))
     })

@@ -22,7 +22,6 @@ def repetitions(
     take that has none. `channel` names the one whose range is given. `settings` are the keys that
     `count` takes, as in `{"segment.period": "2 s"}`.
     """
-    keys = {**({} if rate is None else {"data.rate": rate}), **(settings or {})}
-    [count] = json.loads(_native.count([take], assignments(keys), channel, None))
+    [count] = json.loads(_native.count([take], rate, assignments(settings), channel))
     found: list[dict[str, Any]] = count["repetitions"]
     return found
