@@ -159,14 +159,18 @@ fn the_scores_are_those_of_what_predict_finds_with_the_splits_model() {
 #[test]
 fn actions_that_nobody_marked_are_no_false_alarms_if_unlabelled_frames_are_unknown() {
     let lab = study_of_spans();
-    // The tested person's last two actions go unmarked.
-    let spans = lab.read("spans.csv");
-    let is_unmarked =
-        |row: &str| row.ends_with("p1") && (row.contains(",211,") || row.contains(",301,"));
-    lab.write(
-        "spans.csv",
-        Vec::from_iter(spans.lines().filter(|row| !is_unmarked(row))).join("\n"),
-    );
+    // Actions follow each other without rest, and the tested person's last two go unmarked.
+    let mut table = "recording,start_frame,end_frame,label,subject\n".to_owned();
+    for take in 0..TAKES {
+        let lines = frames(take, FRAMES, |frame| Some((take + frame / 100) % 2));
+        write_take(&lab, &format!("takes/t{take}.csv"), &lines);
+        let person = take / 2;
+        for action in 0..if person == 1 { 2 } else { 4 } {
+            let (start, label) = (100 * action, quoted(CLASSES[(take + action) % 2]));
+            table += &format!("t{take},{},{},{label},p{person}\n", start + 1, start + 100);
+        }
+    }
+    lab.write("spans.csv", table);
     let protocol = "evaluate.test_groups=['p1']";
     let idle = timeline_scores(&lab, &[protocol]);
     assert!(idle["false_alarms"].as_u64().unwrap() >= 3, "{idle}");
