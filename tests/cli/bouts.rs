@@ -95,16 +95,14 @@ fn a_clip_stays_whole_and_a_named_way_of_cutting_is_obeyed() {
 }
 
 #[test]
-fn frames_that_were_not_looked_at_are_not_learned_as_rest() {
+fn actions_in_frames_that_were_not_looked_at_are_not_learned_as_rest() {
     let lab = study_of_spans();
     // Only the first two of each take's four actions stay in the table.
     let table = lab.read("spans.csv");
     let kept = table.lines().filter(|line| !line.contains(",211,") && !line.contains(",301,"));
     lab.write("spans.csv", Vec::from_iter(kept).join("\n"));
     export_model(&lab, &["segment.unlabelled=unknown"]);
-    let rows =
-        lab.json(&["predict", "m.nnksc", "takes/t0.csv", "--refuse", "0"])["timeline"].take();
-    assert!(!column(&rows, "label").contains(&Value::Null), "{rows}");
+    let rows = predict(&lab, "takes/t0.csv", &[])["timeline"].take();
     let at = |frame| rows.as_array().unwrap().iter().find(|row| frames_of(row).contains(&frame));
     assert_eq!([240, 330].map(|frame| &at(frame).unwrap()["label"]), CLASSES);
 

@@ -6,7 +6,7 @@ use std::ops::Range;
 use nnksc_annotation::Event;
 use nnksc_core::{Progress, Recording, Result};
 use nnksc_estimator::{Estimator, Fold, Input};
-use nnksc_timeline::{Bout, Labeller, MarkedTake};
+use nnksc_timeline::{Bout, Gaps, Labeller, MarkedTake};
 
 use crate::held_out::{spans_of, true_events};
 use crate::samples::CutRecordings;
@@ -37,7 +37,7 @@ impl Study<'_> {
             for (frames, label) in stretches_of(recording, &truth[take]) {
                 let class =
                     label.and_then(|label| known.names().iter().position(|name| name == label));
-                let is_known = class.is_some() || label.is_none() && self.manifest().gaps_are_idle;
+                let is_known = class.is_some() || label.is_none();
                 let is_withheld =
                     |other: &Range<usize>| other.start < frames.end && frames.start < other.end;
                 if is_known && !withheld.iter().any(is_withheld) {
@@ -48,7 +48,8 @@ impl Study<'_> {
         };
         let takes: Vec<_> = learned_takes(cut, fold).into_iter().map(marked).collect();
         let rate = input.preprocessor.standard.rate;
-        input.labeller = Labeller::fit(&takes, &input.channels, rate, progress)?;
+        let gaps = if self.manifest().gaps_are_idle { Gaps::Idle } else { Gaps::Unexamined };
+        input.labeller = Labeller::fit(&takes, gaps, &input.channels, rate, progress)?;
         Ok(())
     }
 }

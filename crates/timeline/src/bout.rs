@@ -12,6 +12,15 @@ pub struct Bout {
     pub class: Option<usize>,
 }
 
+/// What the bouts without a class are, in training.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Gaps {
+    /// Nothing known happens in them.
+    Idle,
+    /// Nobody has looked at them, so a class wins wherever they resemble it.
+    Unexamined,
+}
+
 /// A prepared take, and what is known of it.
 #[derive(Clone)]
 pub struct MarkedTake<'a> {

@@ -3,7 +3,7 @@
 use nnksc_core::{Channel, Progress, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::bout::MarkedTake;
+use crate::bout::{Gaps, MarkedTake};
 use crate::decoder::DECISION_STEPS;
 use crate::filters::Filters;
 use crate::grammar::{self, State};
@@ -26,12 +26,13 @@ impl Labeller {
     /// There is none unless some bout has a class. It fails only where it is interrupted.
     pub fn fit(
         takes: &[MarkedTake],
+        gaps: Gaps,
         channels: &[Channel],
         rate: Option<f64>,
         progress: &dyn Progress,
     ) -> Result<Option<Self>> {
         let Some(lessons) = Lessons::new(takes, rate) else { return Ok(None) };
-        let examples = lessons.examples();
+        let examples = lessons.examples(gaps);
         let excerpts: Vec<_> =
             takes.iter().map(|take| Excerpt { values: take.values.view(), first: 0 }).collect();
         let some = examples.iter().step_by(examples.len().div_ceil(STEPS_FOR_THRESHOLDS));
@@ -49,11 +50,6 @@ impl Labeller {
     /// Bouts begin at multiples of so many frames.
     pub fn step(&self) -> usize {
         self.filters.step
-    }
-
-    /// Whether it has seen frames in which nothing known happens. If not, every bout has a class.
-    pub fn knows_idling(&self) -> bool {
-        self.states.iter().any(|state| state.class.is_none())
     }
 
     /// Whether one that was read from a file suits a model with so many channels and classes.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use crate::bout::MarkedTake;
+use crate::bout::{Gaps, MarkedTake};
 
 /// The shortest class usually lasts at least so many steps.
 const STEPS_IN_SHORTEST: usize = 6;
@@ -13,6 +13,9 @@ const MAX_STEP_SECONDS: f64 = 1.0 / 3.0;
 const ASSUMED_RATE: f64 = 100.0;
 /// About so many steps are learned from, which bounds the time and memory of the regression.
 const MAX_EXAMPLES: f64 = 3000.0;
+/// Unexamined frames together weigh this share of the lightest class, however many they are. So
+/// they cannot outweigh a class that also occurs among them.
+const WEIGHT_OF_UNEXAMINED: f64 = 0.3;
 
 /// A bout in steps.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -80,7 +83,7 @@ impl Lessons {
 
     /// Steps at even intervals, in the order of their takes and times. A half that is four times as
     /// common as another weighs twice as much in all, so that rare actions are not drowned.
-    pub fn examples(&self) -> Vec<Example> {
+    pub fn examples(&self, gaps: Gaps) -> Vec<Example> {
         let slot = |example: &Example| 2 * example.state + example.half.unwrap_or(0);
         let mut counts = vec![0.0_f64; 2 * self.classes.len()];
         self.all_steps().for_each(|example| counts[slot(&example)] += 1.0);
@@ -97,8 +100,21 @@ impl Lessons {
                 examples.push(Example { weight: share.max(1.0), ..example });
             }
         }
+        if gaps == Gaps::Unexamined {
+            self.lighten_gaps(&mut examples);
+        }
         examples.sort_by_key(|example| (example.take, example.step));
         examples
+    }
+
+    fn lighten_gaps(&self, examples: &mut [Example]) {
+        let mut totals = vec![0.0; self.classes.len()];
+        examples.iter().for_each(|example| totals[example.state] += example.weight);
+        let of_classes = totals.iter().zip(&self.classes).filter(|(_, class)| class.is_some());
+        let lightest = of_classes.map(|(&total, _)| total).fold(f64::INFINITY, f64::min);
+        for example in examples.iter_mut().filter(|example| example.half.is_none()) {
+            example.weight *= (WEIGHT_OF_UNEXAMINED * lightest / totals[example.state]).min(1.0);
+        }
     }
 
     fn all_steps(&self) -> impl Iterator<Item = Example> {

@@ -8,7 +8,7 @@
 //! ```
 //! use ndarray::Array2;
 //! use nnksc_core::{Channel, Silent};
-//! use nnksc_timeline::{Bout, Labeller, MarkedTake};
+//! use nnksc_timeline::{Bout, Gaps, Labeller, MarkedTake};
 //!
 //! // Rest and shaking take turns, every 40 frames.
 //! let is_shaking = |frame: usize| frame / 40 % 2 == 1;
@@ -18,7 +18,8 @@
 //! let bouts: Vec<_> = (0..400).step_by(40).map(bout).collect();
 //!
 //! let marked = [MarkedTake { values: take.view(), bouts: bouts.clone() }];
-//! let labeller = Labeller::fit(&marked, &[Channel::new("x", "")], None, &Silent)?.unwrap();
+//! let channels = [Channel::new("x", "")];
+//! let labeller = Labeller::fit(&marked, Gaps::Idle, &channels, None, &Silent)?.unwrap();
 //! assert_eq!(labeller.label(take.view()), bouts);
 //! # Ok::<(), nnksc_core::Error>(())
 //! ```
@@ -33,7 +34,7 @@ mod lessons;
 mod scorer;
 mod signals;
 
-pub use bout::{Bout, MarkedTake};
+pub use bout::{Bout, Gaps, MarkedTake};
 pub use follower::Follower;
 pub use labeller::Labeller;
 

@@ -4,7 +4,7 @@ use ndarray::{Array2, ArrayView2, s};
 use nnksc_core::{Channel, Kind, Seed, Silent};
 use rand::RngExt;
 
-use crate::{Bout, Labeller, MarkedTake};
+use crate::{Bout, Gaps, Labeller, MarkedTake};
 
 /// The classes: a lasting oscillation, a rise and fall, and the same backwards in the other channel.
 const SHAKE: usize = 0;
@@ -54,7 +54,7 @@ fn learn(takes: &[Take], channels: &[Channel]) -> Labeller {
     let marked = takes
         .iter()
         .map(|take| MarkedTake { values: take.values.view(), bouts: take.bouts.clone() });
-    Labeller::fit(&Vec::from_iter(marked), channels, None, &Silent).unwrap().unwrap()
+    Labeller::fit(&Vec::from_iter(marked), Gaps::Idle, channels, None, &Silent).unwrap().unwrap()
 }
 
 fn plain() -> [Channel; 2] {
@@ -100,7 +100,6 @@ fn actions_that_follow_each_other_without_a_rest_stay_apart() {
         perform(&set.repeat(4), seed)
     };
     let labeller = learn(&[sets(1), sets(2)], &plain());
-    assert!(!labeller.knows_idling());
     let take = perform(&[(Some(OUT), 33); 7], 9);
     assert_near(&labeller.label(take.values.view()), &take.bouts, 6);
 }
@@ -153,11 +152,25 @@ fn neither_the_place_in_the_room_nor_whole_turns_count() {
 fn frames_in_no_bout_teach_nothing() {
     let mut take = session(&[SHAKE, OUT, BACK], 1);
     take.bouts.retain(|bout| bout.class.is_some());
-    assert!(!learn(&[take], &plain()).knows_idling());
+    let values = take.values.clone();
+    assert!(learn(&[take], &plain()).label(values.view()).iter().all(|bout| bout.class.is_some()));
 
     let rest = perform(&[(None, 100)], 1);
     let marked = [MarkedTake { values: rest.values.view(), bouts: rest.bouts }];
-    assert!(Labeller::fit(&marked, &plain(), None, &Silent).unwrap().is_none());
+    assert!(Labeller::fit(&marked, Gaps::Idle, &plain(), None, &Silent).unwrap().is_none());
+}
+
+#[test]
+fn a_class_is_found_although_most_of_it_lay_in_unexamined_frames() {
+    let takes = [1, 2, 3].map(|seed| session(&[OUT, SHAKE, BACK].repeat(5), seed));
+    let marked = takes.each_ref().map(|take| {
+        let mut bouts = take.bouts[..6].to_vec();
+        bouts.push(Bout { frames: bouts[5].frames.end..take.values.nrows(), class: None });
+        MarkedTake { values: take.values.view(), bouts }
+    });
+    let labeller = Labeller::fit(&marked, Gaps::Unexamined, &plain(), None, &Silent);
+    let take = session(&[BACK, SHAKE, OUT, OUT], 9);
+    assert_near(&labeller.unwrap().unwrap().label(take.values.view()), &take.bouts, 16);
 }
 
 #[test]
