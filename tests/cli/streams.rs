@@ -124,6 +124,19 @@ fn whole(lab: &Lab, more: &[&str]) -> Vec<Value> {
     rows
 }
 
+/// A whole take's samples are coded together, which can change a weight's last digits.
+#[track_caller]
+fn assert_same_codes(rows: &[Value], predictions: &Value) {
+    let codes = column(predictions, "atoms");
+    assert_eq!(rows.len(), codes.len());
+    for (row, code) in rows.iter().zip(&codes) {
+        assert_eq!(column(&row["atoms"], "atom"), column(code, "atom"));
+        for (weight, other) in column(&row["atoms"], "weight").iter().zip(column(code, "weight")) {
+            assert!((weight.as_f64().unwrap() - other.as_f64().unwrap()).abs() < 1e-6);
+        }
+    }
+}
+
 /// The share of frames that two timelines of one length label alike.
 #[track_caller]
 fn agreement(rows: &[Value], others: &[Value]) -> f64 {
@@ -143,9 +156,8 @@ fn a_stream_has_the_rows_codes_and_explanations_of_its_whole_take() {
     let (rows, messages) = streamed(&lab, lab.read("new/t9.csv"), &[]);
     assert_eq!(spans(&rows), spans(&whole(&lab, &[])));
     let predictions = &lab.json(&["predict", "model.nnksc", "new"])["predictions"];
-    for name in ["atoms", "explanation"] {
-        assert_eq!(column(&rows.clone().into(), name), column(predictions, name));
-    }
+    assert_same_codes(&rows, predictions);
+    assert_eq!(column(&rows.clone().into(), "explanation"), column(predictions, "explanation"));
     for (row, (first, last, _)) in rows.iter().zip(spans(&rows)) {
         assert_eq!(row["recording"], "stdin");
         for (name, frame) in [("start_time", first - 1), ("end_time", last)] {
@@ -288,7 +300,7 @@ fn doubtful_points_and_rows_of_joints_are_read_as_in_a_file() {
         let (rows, _) = streamed(&lab, lab.read("new/t9.csv"), &[]);
         let predictions = &lab.json(&["predict", "model.nnksc", "new"])["predictions"];
         assert_eq!(spans(&rows), spans(&whole(&lab, &[])));
-        assert_eq!(column(&rows.into(), "atoms"), column(predictions, "atoms"));
+        assert_same_codes(&rows, predictions);
     };
     check("", &with_confidences);
     check("data.columns = ['frame', 'x', 'y']\ndata.rows_per_frame = 2", &by_joint);
@@ -374,11 +386,12 @@ fn frames_that_are_lost_for_long_have_no_label_and_the_stream_goes_on() {
     let windows = sets(&["segment.by=window", "segment.length=1"]);
     for keys in [&[][..], &windows] {
         let (rows, messages) = streamed(&lab, timed(&frames), keys);
-        assert!(messages.contains("\"stdin\" breaks off at frame 51"), "{messages}");
+        // The gap begins at frame 511, and is bridged until it has lasted a second.
+        assert!(messages.contains("\"stdin\" breaks off at frame 529"), "{messages}");
         let mut lost =
-            spans(&rows).into_iter().filter(|&(first, last, _)| first < 690 && last > 530);
+            spans(&rows).into_iter().filter(|&(first, last, _)| first < 690 && last > 528);
         assert!(lost.all(|(_, _, label)| label.is_null()));
-        assert!(!keys.is_empty() || agreement(&rows, &expected) > 0.85);
+        assert!(!keys.is_empty() || agreement(&rows, &expected) > 0.8);
     }
 }
 

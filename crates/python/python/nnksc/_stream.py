@@ -21,7 +21,7 @@ class Delay(NamedTuple):
 
 
 class Stream:
-    """What `model.stream()` gives. Its rows do not depend on how the frames are divided."""
+    """What a model's `stream()` gives. Its rows do not depend on how the frames are divided."""
 
     def __init__(
         self, native: _native.Stream, channels: int, rows_of: Callable[[str], list[Row]]
