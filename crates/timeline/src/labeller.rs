@@ -38,7 +38,8 @@ impl Labeller {
         let some = examples.iter().step_by(examples.len().div_ceil(STEPS_FOR_THRESHOLDS));
         let some: Vec<_> = some.map(|example| (excerpts[example.take], example.step)).collect();
         let filters = Filters::fit(channels, lessons.step, &some);
-        let scorer = Scorer::fit(&filters, &excerpts, &examples, lessons.classes.len(), progress)?;
+        let scorer =
+            Scorer::fit(&filters, &excerpts, &examples, lessons.classes.len(), gaps, progress)?;
         Ok(Some(Self { filters, scorer, states: grammar::states(&lessons) }))
     }
 

@@ -2,7 +2,7 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut1, Axis, s};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, ArrayViewMut1, Axis, s};
 use nnksc_core::{Progress, Result};
 use nnksc_gram::dense::{
     cholesky, single_gram_matrix, single_row_products, solve_lower, solve_upper,
@@ -10,6 +10,7 @@ use nnksc_gram::dense::{
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::bout::Gaps;
 use crate::filters::Filters;
 use crate::lessons::Example;
 use crate::signals::Excerpt;
@@ -47,9 +48,40 @@ impl Scorer {
         takes: &[Excerpt],
         examples: &[Example],
         state_count: usize,
+        gaps: Gaps,
         progress: &dyn Progress,
     ) -> Result<Self> {
-        let mut rows = surroundings(filters, takes, examples, progress)?;
+        let rows = surroundings(filters, takes, examples, progress)?;
+        if gaps == Gaps::Idle {
+            return Self::regress(rows, examples, state_count, progress);
+        }
+        // The wide windows would learn an unmarked action by heart, as rest. So a draft without them
+        // finds the unexamined steps that resemble a class, and those are left out.
+        let first = WINDOWS.len() / 2 * filters.width();
+        let near = rows.slice(s![.., first..first + filters.width()]).to_owned();
+        let draft = Self::regress(near.clone(), examples, state_count, progress)?;
+        let weights = ArrayView2::from_shape((2 * state_count, near.ncols()), &draft.weights);
+        let scores =
+            single_row_products(near.view(), weights.expect("each score has a row of weights"))
+                + ArrayView1::from(&draft.intercepts);
+        let is_kept = |&row: &usize| {
+            // Where there are gaps, theirs are the first two scores.
+            let scores = scores.row(row);
+            let best_of_classes = scores.iter().skip(2).copied().fold(f32::MIN, f32::max);
+            examples[row].half.is_some() || best_of_classes <= scores[0]
+        };
+        let kept: Vec<_> = (0..examples.len()).filter(is_kept).collect();
+        let examples: Vec<_> = kept.iter().map(|&row| examples[row]).collect();
+        Self::regress(rows.select(Axis(0), &kept), &examples, state_count, progress)
+    }
+
+    /// Each example has a row of features.
+    fn regress(
+        mut rows: Array2<f32>,
+        examples: &[Example],
+        state_count: usize,
+        progress: &dyn Progress,
+    ) -> Result<Self> {
         let mut targets = Array2::<f64>::zeros((2 * state_count, examples.len()));
         let mut handicaps = Array1::<f32>::zeros(2 * state_count);
         for (mut targets, example) in targets.columns_mut().into_iter().zip(examples) {
@@ -73,7 +105,7 @@ impl Scorer {
         rows -= &mean_row;
         targets -= &mean_target.view().insert_axis(Axis(1));
 
-        // There are fewer examples than features, so the dual form is the smaller one.
+        // The dual form has a row for each example, and those are limited.
         let mut products = single_gram_matrix(rows.view()).mapv(f64::from);
         progress.check()?;
         let ridge = (RIDGE * products.diag().dot(&weights)).max(LEAST_RIDGE);

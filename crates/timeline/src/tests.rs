@@ -174,6 +174,22 @@ fn a_class_is_found_although_most_of_it_lay_in_unexamined_frames() {
 }
 
 #[test]
+fn the_unexamined_half_of_a_training_take_is_labelled() {
+    let scripts = [[SHAKE, OUT], [OUT, SHAKE]].map(|pair| {
+        let turn = [(None, 30), (Some(pair[0]), 60), (None, 30), (Some(pair[1]), 60)];
+        [&turn[..], &turn, &[(None, 40)]].concat()
+    });
+    let takes = [0, 1, 2, 3].map(|seed| perform(&scripts[seed % 2], seed as u64));
+    let marked = takes.each_ref().map(|take| {
+        let mut bouts = take.bouts[..4].to_vec();
+        bouts.push(Bout { frames: bouts[3].frames.end..take.values.nrows(), class: None });
+        MarkedTake { values: take.values.view(), bouts }
+    });
+    let labeller = Labeller::fit(&marked, Gaps::Unexamined, &plain(), Some(25.0), &Silent);
+    assert_near(&labeller.unwrap().unwrap().label(takes[0].values.view()), &takes[0].bouts, 16);
+}
+
+#[test]
 fn a_constant_take_can_be_learned_from() {
     let mut take = session(&[OUT, BACK], 1);
     take.values.fill(3.0);
