@@ -1,6 +1,6 @@
 //! An axis of numbers, and its ticks.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use crate::palette::{FAINT, MUTED};
 use crate::svg::{extent, label, line, share_of};
@@ -115,7 +115,7 @@ impl Scale {
     }
 
     /// Draws it from `left` to `right` at the height `y`, with its name below.
-    pub fn draw_across(&self, name: &str, (left, right): (f64, f64), y: f64) -> Markup {
+    pub fn draw_across(&self, name: &str, (left, right): (f64, f64), y: f64) -> Html {
         let fitting = |room: f64| self.ticks(((right - left) / room) as usize);
         let room = widest(fitting(TICK_ROOM).iter().map(|tick| &tick.text)) + 10.0;
         html! {

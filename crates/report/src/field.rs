@@ -1,7 +1,7 @@
 //! A potential in the plane, with its contours and what lies on it.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use maud::{Markup, html};
+use maud::{Html, html};
 use ndarray::Array2;
 
 use crate::palette::{INK, MUTED, ORANGE, PAPER, YELLOW};
@@ -64,7 +64,7 @@ pub fn draw(
 
 /// Draws the shading and the contours. NGPCA's potential rises without end, so only the lower
 /// half of the values is shaded.
-fn potential(values: &Array2<f64>, outline: Option<f64>, size: (f64, f64)) -> Markup {
+fn potential(values: &Array2<f64>, outline: Option<f64>, size: (f64, f64)) -> Html {
     let (width, height) = size;
     let (low, _) = extent(values.iter().copied());
     let high = median(values);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use crate::bars::{self, Bars};
 use crate::field::{self, Field};
@@ -93,7 +93,7 @@ impl Figure {
     }
 
     /// On the page each panel is a picture of its own, so that they can wrap on a narrow screen.
-    pub(crate) fn to_html(&self) -> Markup {
+    pub(crate) fn to_html(&self) -> Html {
         let panels: Vec<_> = self.panels.iter().map(|panel| panel.draw(true)).collect();
         html! {
             figure style={"width:" (self.width(&panels)) "px"} {

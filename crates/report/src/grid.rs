@@ -1,6 +1,6 @@
 //! A small matrix with a number in each cell.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 use ndarray::Array2;
 
 use crate::legend::{Entry, SWATCH_HEIGHT, SWATCH_WIDTH};
@@ -39,7 +39,7 @@ pub enum Outline {
 }
 
 impl Outline {
-    fn draw(self, (x, y): (f64, f64), (width, height): (f64, f64)) -> Markup {
+    fn draw(self, (x, y): (f64, f64), (width, height): (f64, f64)) -> Html {
         let (thickness, dashes) = match self {
             Self::Solid(_) => (2.6, "none"),
             Self::Dashed(_) => (1.0, "3 3"),

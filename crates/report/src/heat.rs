@@ -1,7 +1,7 @@
 //! A large matrix in shades, with its classes marked. It is made of lines and not of pixels, which
 //! other programs would blur.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 use ndarray::Array2;
 
 use crate::palette::{BLUE, INK, MUTED, RULE};
@@ -85,7 +85,7 @@ fn named_runs(runs: &[(String, usize)]) -> Vec<Run> {
 }
 
 /// Each shade is one path, with a thick stroke for each run of its cells in a row.
-fn shading(Heat { values, clear, strongest, .. }: &Heat) -> Markup {
+fn shading(Heat { values, clear, strongest, .. }: &Heat) -> Html {
     let (height, width) = (values.nrows().min(MAX_CELLS), values.ncols().min(MAX_CELLS));
     let mut shades = Array2::<u8>::zeros((height, width));
     for ((row, column), value) in values.indexed_iter() {

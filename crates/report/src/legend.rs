@@ -1,6 +1,6 @@
 //! What a figure's lines and colours stand for.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use crate::palette::INK;
 use crate::svg::{Drawing, LINE_HEIGHT, moved, paragraph};
@@ -14,12 +14,12 @@ const ENTRY_GAP: f64 = 18.0;
 
 pub struct Entry {
     /// A sample of the line or colour, of a swatch's size.
-    pub swatch: Markup,
+    pub swatch: Html,
     pub name: String,
 }
 
 /// On the page, the browser breaks the lines.
-pub fn as_list(entries: &[Entry]) -> Markup {
+pub fn as_list(entries: &[Entry]) -> Html {
     html! {
         @if !entries.is_empty() {
             ul.legend {

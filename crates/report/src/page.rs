@@ -1,6 +1,6 @@
 //! Lays a report out as one HTML page.
 
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{DOCTYPE, Html, html};
 
 use crate::content::{Block, Headline, Report, Section, Table};
 use crate::figure::Figure;
@@ -32,7 +32,10 @@ impl Page {
                     meta name="viewport" content="width=device-width, initial-scale=1";
                     link rel="icon" href="data:,";
                     title { (plain(&report.title)) }
-                    style { (PreEscaped(palette::style())) (PreEscaped(include_str!("page.css"))) }
+                    style {
+                        (Html::from_already_escaped(palette::style()))
+                        (Html::from_already_escaped_const(include_str!("page.css")))
+                    }
                 }
                 body {
                     (lead(report, warnings))
@@ -73,7 +76,7 @@ fn figures_in(block: &Block) -> Vec<&Figure> {
 }
 
 /// The warnings stand above the results, since they bear on how those are to be read.
-fn lead(Report { title, subject, headlines, summary, .. }: &Report, warnings: &[String]) -> Markup {
+fn lead(Report { title, subject, headlines, summary, .. }: &Report, warnings: &[String]) -> Html {
     html! {
         header {
             h1 { (plain(title)) }
@@ -91,7 +94,7 @@ fn lead(Report { title, subject, headlines, summary, .. }: &Report, warnings: &[
     }
 }
 
-fn block(part: &Block) -> Markup {
+fn block(part: &Block) -> Html {
     html! {
         @match part {
             Block::Heading(text) => h3 { (plain(text)) },
@@ -110,7 +113,7 @@ fn block(part: &Block) -> Markup {
 }
 
 /// It pauses the figures. For a reader who has asked for less motion they stand, and it starts them.
-fn motion_switch() -> Markup {
+fn motion_switch() -> Html {
     html! {
         label.switch {
             input #motion type="checkbox";
@@ -120,11 +123,11 @@ fn motion_switch() -> Markup {
     }
 }
 
-fn list(items: &[String]) -> Markup {
+fn list(items: &[String]) -> Html {
     html! { ul { @for item in items { li { (plain(item)) } } } }
 }
 
-fn table(Table { header, rows, first_number }: &Table) -> Markup {
+fn table(Table { header, rows, first_number }: &Table) -> Html {
     html! {
         div.wide {
             table {

@@ -1,7 +1,7 @@
 //! The colours. A figure has the light ones as attributes, so that any program can draw it, and the
 //! page's style puts the dark ones in their place.
 
-use maud::Render;
+use maud::{Output, ToHtml};
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Colour {
@@ -46,9 +46,9 @@ pub fn series(position: usize) -> Colour {
     SERIES[position % SERIES.len()]
 }
 
-impl Render for Colour {
-    fn render_to(&self, buffer: &mut String) {
-        buffer.push_str(self.light);
+impl ToHtml for Colour {
+    fn append_html_to(&self, output: &mut Output) {
+        output.push(self.light);
     }
 }
 

@@ -1,6 +1,6 @@
 //! Curves in one or more lanes, above one horizontal axis.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use crate::axis::{AXIS_HEIGHT, Axis, Scale, Tick};
 use crate::legend::{Entry, SWATCH_HEIGHT, SWATCH_WIDTH};
@@ -91,7 +91,7 @@ impl Pen {
         }
     }
 
-    fn stroke(self, points: &[(f64, f64)]) -> Markup {
+    fn stroke(self, points: &[(f64, f64)]) -> Html {
         let (width, dashes) = match self {
             Self::Series(position) => (1.7, DASHES[position % DASHES.len()]),
             Self::Faint => (1.0, "none"),
@@ -143,7 +143,7 @@ impl Area<'_> {
         thinned(pixels.filter(|(x, y)| x.is_finite() && y.is_finite()).collect())
     }
 
-    fn draw(&self, lane: &Lane, ticks: &[Tick]) -> Markup {
+    fn draw(&self, lane: &Lane, ticks: &[Tick]) -> Html {
         html! {
             @for &Shaded { start, end, .. } in &lane.shaded {
                 @let size = ((self.x(end) - self.x(start)).max(2.0), self.height);

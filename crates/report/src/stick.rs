@@ -1,7 +1,7 @@
 //! A body as a row of stick figures. On the page one more of them moves: its poses lie side by side
 //! behind a window, and the page's style steps through them, which a reader can pause.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 use ndarray::Array2;
 
 use crate::palette::{BLUE, Colour, MUTED, RULE};
@@ -68,7 +68,7 @@ impl Poses {
         Self { points, lines: bones.clone(), thickness: 2.0 }
     }
 
-    fn draw(&self, frame: usize, middle: f64, colour: Colour) -> Markup {
+    fn draw(&self, frame: usize, middle: f64, colour: Colour) -> Html {
         let pixel = |point: usize| {
             let (x, y) = self.points[[frame, point]];
             ((middle + x).round(), (FLOOR - y).round())
@@ -77,7 +77,7 @@ impl Poses {
         html! { path d=(path) stroke=(colour) stroke-width=(self.thickness) stroke-linecap="round" {} }
     }
 
-    fn film(&self, seconds: f64) -> Markup {
+    fn film(&self, seconds: f64) -> Html {
         let most = (MOST_POINTS / self.points.ncols()).clamp(FEWEST_POSES, MOST_POSES);
         let frames = Vec::from_iter(spaced(self.points.nrows(), most));
         let (count, length) = (frames.len(), WINDOW_WIDTH * frames.len() as f64);

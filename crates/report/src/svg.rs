@@ -1,6 +1,6 @@
 //! What all drawings share. Styles are attributes, so that a figure looks the same on its own.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use crate::palette::{Colour, INK, PAPER, RULE};
 use crate::text::plain;
@@ -15,7 +15,7 @@ pub const LINE_HEIGHT: f64 = 16.0;
 pub struct Drawing {
     pub width: f64,
     pub height: f64,
-    pub marks: Markup,
+    pub marks: Html,
 }
 
 impl Drawing {
@@ -41,7 +41,7 @@ impl Drawing {
     }
 
     /// The drawing as an `svg` element.
-    pub fn framed(&self, title: &str) -> Markup {
+    pub fn framed(&self, title: &str) -> Html {
         let (width, height) = (self.width.ceil(), self.height.ceil());
         html! {
             svg xmlns="http://www.w3.org/2000/svg" width=(width) height=(height)
@@ -55,19 +55,19 @@ impl Drawing {
     }
 }
 
-pub fn moved((x, y): (f64, f64), marks: &Markup) -> Markup {
+pub fn moved((x, y): (f64, f64), marks: &Html) -> Html {
     html! { g transform={"translate(" (tenths(x)) " " (tenths(y)) ")"} { (marks) } }
 }
 
 /// `anchor` is "start", "middle" or "end". The text is centred on `y`.
-pub fn label((x, y): (f64, f64), anchor: &str, colour: Colour, text: &str) -> Markup {
+pub fn label((x, y): (f64, f64), anchor: &str, colour: Colour, text: &str) -> Html {
     html! {
         text x=(tenths(x)) y=(tenths(y + 4.0)) text-anchor=(anchor) fill=(colour) { (plain(text)) }
     }
 }
 
 /// Draws lines of text below one another, from their top left corner.
-pub fn paragraph((left, top): (f64, f64), colour: Colour, lines: &[String]) -> Markup {
+pub fn paragraph((left, top): (f64, f64), colour: Colour, lines: &[String]) -> Html {
     html! {
         @for (row, line) in lines.iter().enumerate() {
             (label((left, top + LINE_HEIGHT * (row as f64 + 0.5)), "start", colour, line))
@@ -76,11 +76,11 @@ pub fn paragraph((left, top): (f64, f64), colour: Colour, lines: &[String]) -> M
 }
 
 /// Draws a label that reads upwards.
-pub fn upright(at: (f64, f64), anchor: &str, colour: Colour, text: &str) -> Markup {
+pub fn upright(at: (f64, f64), anchor: &str, colour: Colour, text: &str) -> Html {
     moved(at, &html! { g transform="rotate(-90)" { (label((0.0, 0.0), anchor, colour, text)) } })
 }
 
-pub fn line(from: (f64, f64), to: (f64, f64), colour: Colour) -> Markup {
+pub fn line(from: (f64, f64), to: (f64, f64), colour: Colour) -> Html {
     html! { path d=(trace([from, to])) stroke=(colour) {} }
 }
 
@@ -89,14 +89,14 @@ pub fn patch(
     (width, height): (f64, f64),
     colour: Colour,
     opacity: f64,
-) -> Markup {
+) -> Html {
     html! {
         rect x=(tenths(x)) y=(tenths(y)) width=(tenths(width)) height=(tenths(height))
             fill=(colour) fill-opacity=(format!("{opacity:.2}")) {}
     }
 }
 
-pub fn border((x, y): (f64, f64), (width, height): (f64, f64)) -> Markup {
+pub fn border((x, y): (f64, f64), (width, height): (f64, f64)) -> Html {
     html! {
         rect x=(tenths(x)) y=(tenths(y)) width=(tenths(width)) height=(tenths(height))
             fill="none" stroke=(RULE) {}

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use crate::axis::{AXIS_HEIGHT, Axis};
 use crate::legend::{Entry, SWATCH_HEIGHT, SWATCH_WIDTH};
@@ -95,6 +95,6 @@ pub fn legend<'a>(timelines: impl Iterator<Item = &'a Timeline>) -> Vec<Entry> {
     classes.into_values().map(entry).collect()
 }
 
-fn colour_of(class: usize, corner: (f64, f64), size: (f64, f64)) -> Markup {
+fn colour_of(class: usize, corner: (f64, f64), size: (f64, f64)) -> Html {
     patch(corner, size, series(class), MAX_OPACITY_UNDER_TEXT)
 }
