@@ -44,7 +44,8 @@ fn windows_stay_within_their_span() {
 fn cycles_follow_a_changing_pace_in_one_phase() {
     for rate in [25.0, 120.0, 1000.0] {
         let turns = |time: f64| 0.3 + 0.8 * time + 0.005 * time * time;
-        let cycles = cut(Method::Cycles, &take(20.0, rate, |time| stride(turns(time))));
+        // A take that ended in its first pose would have its cycles begin in that.
+        let cycles = cut(Method::Cycles, &take(19.6, rate, |time| stride(turns(time))));
         assert!((17..=18).contains(&cycles.len()), "{} at {rate} Hz", cycles.len());
         assert!(cycles.windows(2).all(|pair| pair[0].end == pair[1].start));
         let mut phases =
