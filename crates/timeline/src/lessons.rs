@@ -15,7 +15,7 @@ const ASSUMED_RATE: f64 = 100.0;
 const MAX_EXAMPLES: f64 = 3000.0;
 /// Unexamined frames together weigh this share of the lightest class, however many they are. So
 /// they cannot outweigh a class that also occurs among them.
-const WEIGHT_OF_UNEXAMINED: f64 = 0.2;
+const WEIGHT_OF_UNEXAMINED: f64 = 0.3;
 
 /// A bout in steps.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -56,7 +56,7 @@ impl Scorer {
             return Self::regress(rows, examples, state_count, progress);
         }
         // The wide windows would learn an unmarked action by heart, as rest. So a draft without them
-        // finds the unexamined steps that resemble a class, and those are left out.
+        // finds the unexamined steps that resemble a class, and those are learned as that class.
         let first = WINDOWS.len() / 2 * filters.width();
         let near = rows.slice(s![.., first..first + filters.width()]).to_owned();
         let draft = Self::regress(near.clone(), examples, state_count, progress)?;
@@ -64,15 +64,16 @@ impl Scorer {
         let scores =
             single_row_products(near.view(), weights.expect("each score has a row of weights"))
                 + ArrayView1::from(&draft.intercepts);
-        let is_kept = |&row: &usize| {
+        let redrafted = |(&example, scores): (&Example, ArrayView1<f32>)| {
             // Where there are gaps, theirs are the first two scores.
-            let scores = scores.row(row);
-            let best_of_classes = scores.iter().skip(2).copied().fold(f32::MIN, f32::max);
-            examples[row].half.is_some() || best_of_classes <= scores[0]
+            let best = (2..scores.len()).max_by(|&a, &b| scores[a].total_cmp(&scores[b]));
+            match best.filter(|&best| example.half.is_none() && scores[best] > scores[0]) {
+                Some(best) => Example { state: best / 2, half: Some(best % 2), ..example },
+                None => example,
+            }
         };
-        let kept: Vec<_> = (0..examples.len()).filter(is_kept).collect();
-        let examples: Vec<_> = kept.iter().map(|&row| examples[row]).collect();
-        Self::regress(rows.select(Axis(0), &kept), &examples, state_count, progress)
+        let examples: Vec<_> = examples.iter().zip(scores.rows()).map(redrafted).collect();
+        Self::regress(rows, &examples, state_count, progress)
     }
 
     /// Each example has a row of features.

@@ -18,7 +18,7 @@ use crate::cache::{Cache, HeaderOnly, Keyed, Part, WithKeys};
 use crate::stage::Stage;
 
 /// It stands for all that `predict` does with a whole take.
-const REVISION: u32 = 8;
+const REVISION: u32 = 9;
 
 /// Gives the events that a model finds in some of a study's takes. It is `predict`'s own code,
 /// which lies above this crate.
